@@ -1,0 +1,1 @@
+"""Translators between the outside world and the types in `core`."""

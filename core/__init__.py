@@ -1,0 +1,1 @@
+"""The method, and the types and protocols that the other packages share."""

@@ -1,0 +1,124 @@
+"""The calibrated calculator: from a text to its place on the compass."""
+
+import asyncio
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Protocol
+
+from core.cleaning import clean
+from core.compass import ORIGIN, Position, Score
+from core.models import Post, Scorer
+from core.passages import split_passages
+from core.usage import Meter
+
+ANCHOR = "The sky is blue and grass is green"
+DEFAULT_PASSES = 3
+DEFAULT_THRESHOLD = 7.0
+# Passes of one model at temperature 0 seldom differ by more than this.
+UNSURE_MARGIN = 2.0
+
+
+class ScoreStore(Protocol):
+    """Keeps scores between runs. `scorer` names a model and prompt version."""
+
+    async def calibration(self, scorer: str) -> Position | None: ...
+
+    async def save_calibration(self, scorer: str, offset: Position) -> None: ...
+
+    async def cached(self, scorer: str, post: Post) -> Score | None: ...
+
+    async def cache(self, scorer: str, post: Post, score: Score) -> None:
+        """Keep the score under a keyed hash of the post, never its text."""
+
+
+class Calculator:
+    def __init__(self, scorer: Scorer, store: ScoreStore, *, passes: int = DEFAULT_PASSES) -> None:
+        self._scorer = scorer
+        self._store = store
+        self._passes = 1 if scorer.deterministic else passes
+        self._offset: Position | None = None
+        self._calibrating = asyncio.Lock()
+
+    @property
+    def model(self) -> str:
+        return self._scorer.name
+
+    @property
+    def prompt_version(self) -> str:
+        return self._scorer.prompt_version
+
+    @property
+    def version(self) -> str:
+        """Names everything that a score depends on besides the text."""
+        return f"{self.model}@{self.prompt_version}"
+
+    async def score(
+        self,
+        text: str,
+        meter: Meter,
+        *,
+        reply_to: str | None = None,
+        near: Sequence[float] | None = None,
+    ) -> Score:
+        """Score raw text by its worst passage.
+
+        `near` lists the magnitudes at which the caller's decision changes. When it is given,
+        the passes after the first are made only for a score close to one of them.
+        """
+        answered = split_passages(clean(reply_to or ""))
+        context = answered[0] if answered else None
+        scores = [
+            await self._score_passage(Post(passage, context), meter, near)
+            for passage in split_passages(clean(text))
+        ]
+        worst = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
+        return Score(worst.position, abusive=any(score.abusive for score in scores))
+
+    async def _score_passage(self, post: Post, meter: Meter, near: Sequence[float] | None) -> Score:
+        offset = await self._calibration(meter)
+        if settled := await self._read_cache(post, self._passes):
+            return _calibrated(settled, offset)
+        first = await self._read_cache(post, 1)
+        if first is None:
+            [first] = await self._scorer.score([post], meter)
+            await self._write_cache(post, 1, first)
+        score = _calibrated(first, offset)
+        if self._passes == 1 or not _is_unsure(score, near):
+            return score
+        settled = _average([first, *await self._scorer.score([post] * (self._passes - 1), meter)])
+        await self._write_cache(post, self._passes, settled)
+        return _calibrated(settled, offset)
+
+    async def _read_cache(self, post: Post, passes: int) -> Score | None:
+        return await self._store.cached(f"{self.version}/{passes}", post)
+
+    async def _write_cache(self, post: Post, passes: int, score: Score) -> None:
+        await self._store.cache(f"{self.version}/{passes}", post, score)
+
+    async def _calibration(self, meter: Meter) -> Position:
+        async with self._calibrating:
+            if self._offset is None:
+                self._offset = await self._store.calibration(self.version)
+            if self._offset is None:
+                readings = await self._scorer.score([Post(ANCHOR)] * self._passes, meter)
+                self._offset = _average(readings).position
+                await self._store.save_calibration(self.version, self._offset)
+            return self._offset
+
+
+def _is_unsure(score: Score, near: Sequence[float] | None) -> bool:
+    if near is None or score.abusive:
+        return True
+    # A post placed at the very centre was read as not political, and stays there.
+    return score.magnitude > 0 and any(abs(score.magnitude - at) <= UNSURE_MARGIN for at in near)
+
+
+def _calibrated(score: Score, offset: Position) -> Score:
+    return Score(score.position.relative_to(offset), score.abusive)
+
+
+def _average(scores: Sequence[Score]) -> Score:
+    return Score(
+        Position(fmean(s.position.x for s in scores), fmean(s.position.y for s in scores)),
+        abusive=2 * sum(score.abusive for score in scores) >= len(scores),
+    )

@@ -1,0 +1,70 @@
+"""The two-axis political compass."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+AXIS_LIMIT = 10.0
+MAX_MAGNITUDE = math.hypot(AXIS_LIMIT, AXIS_LIMIT)
+# A coordinate this close to zero does not name a side.
+CENTRE_BAND = 1.0
+
+
+class Quadrant(StrEnum):
+    AUTHORITARIAN_LEFT = "AL"
+    AUTHORITARIAN_RIGHT = "AR"
+    LIBERTARIAN_LEFT = "LL"
+    LIBERTARIAN_RIGHT = "LR"
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").title()
+
+
+@dataclass(frozen=True)
+class Position:
+    """x runs from left (-10) to right (+10), y from libertarian (-10) to authoritarian (+10)."""
+
+    x: float
+    y: float
+
+    @property
+    def magnitude(self) -> float:
+        return math.hypot(self.x, self.y)
+
+    @property
+    def label(self) -> str:
+        """Name the quadrant, or the axis when the other coordinate is near zero."""
+        if self.magnitude <= CENTRE_BAND:
+            return "Neutral"
+        side = "Left" if self.x < 0 else "Right"
+        authority = "Libertarian" if self.y < 0 else "Authoritarian"
+        if min(abs(self.x), abs(self.y)) > CENTRE_BAND:
+            return f"{authority} {side}"
+        return f"Centrist {side}" if abs(self.x) >= abs(self.y) else f"{authority} Centrist"
+
+    def relative_to(self, origin: "Position") -> "Position":
+        """Move `origin` to the centre, staying on the compass."""
+        return Position(_clamp(self.x - origin.x), _clamp(self.y - origin.y))
+
+
+ORIGIN = Position(0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Where a text stands. `abusive` marks threats, slurs and dehumanising words."""
+
+    position: Position
+    abusive: bool = False
+
+    @property
+    def magnitude(self) -> float:
+        return self.position.magnitude
+
+    def is_flagged(self, threshold: float) -> bool:
+        return self.abusive or self.magnitude > threshold
+
+
+def _clamp(coordinate: float) -> float:
+    return max(-AXIS_LIMIT, min(AXIS_LIMIT, coordinate))

@@ -1,0 +1,50 @@
+"""A chat message, whichever platform or file it came from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Community:
+    """A Discord server, a Slack workspace or an imported file."""
+
+    platform: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    name: str
+    # Discord roles or Slack user groups.
+    group_ids: frozenset[str] = frozenset()
+    # Manage Server on Discord; a workspace admin or owner on Slack.
+    is_admin: bool = False
+    is_bot: bool = False
+
+
+@dataclass(frozen=True)
+class MessageRef:
+    community: Community
+    channel_id: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Message:
+    ref: MessageRef
+    # On Slack only `id` and `is_bot` are sure to be set: `Platform.member` has the rest.
+    author: Member
+    # As the author wrote it, with any forwarded text after it.
+    text: str
+    sent_at: datetime
+    edited_at: datetime | None = None
+    # Set in a Discord thread or forum post, which is a channel of its own.
+    parent_channel_id: str | None = None
+    # The post that this one answers; `Platform.fetch` has its text.
+    reply_to_id: str | None = None
+
+    @property
+    def home_channel_id(self) -> str:
+        """The channel whose settings apply."""
+        return self.parent_channel_id or self.ref.channel_id

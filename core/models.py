@@ -1,0 +1,71 @@
+"""What the method needs from models. Calls raise `ModelError`; results keep the input's order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from core.compass import Score
+from core.usage import Meter
+
+
+@dataclass(frozen=True)
+class Post:
+    """Cleaned text to score, and the cleaned text that it answers."""
+
+    text: str
+    reply_to: str | None = None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Instructions and worked examples, which are ours, and a request, which holds users' text."""
+
+    instructions: str
+    examples: tuple[tuple[str, str], ...]
+    request: str
+    temperature: float = 0.7
+    max_tokens: int = 1024
+
+
+class Scorer(Protocol):
+    @property
+    def name(self) -> str:
+        """The model's name."""
+
+    @property
+    def prompt_version(self) -> str:
+        """Changes whenever the scoring prompt or scale does."""
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether a second pass could only repeat the first."""
+
+    async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
+        """Place each post on the compass, uncalibrated, in one pass."""
+
+
+class Writer(Protocol):
+    async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
+        """Answer the prompts concurrently, each with a complete text that is not empty."""
+
+
+class Chooser(Protocol):
+    async def choose(
+        self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
+    ) -> list[str]:
+        """Answer each prompt with one of the options."""
+
+
+class Model(Scorer, Writer, Chooser, Protocol):
+    async def close(self) -> None:
+        """Stop any work in progress and free the model."""
+
+
+class Encoder(Protocol):
+    def similarity(self, first: str, second: str) -> float:
+        """The cosine of two texts' embeddings. Blocks for milliseconds."""
+
+
+class Screen(Protocol):
+    def passes(self, texts: Sequence[str]) -> list[bool]:
+        """Whether each cleaned text could be political. Blocks: call it off the event loop."""

@@ -1,0 +1,155 @@
+"""The two directions between a chat platform and the bot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from core.card import Answers, Attachment, Card, Form
+from core.message import Community, Member, Message, MessageRef
+
+
+@dataclass(frozen=True)
+class ReplyToken:
+    """Lets any process change a private reply until it expires. The value is a secret."""
+
+    value: str
+    expires_at: datetime
+
+
+class Responder(Protocol):
+    """Answers one interaction. The adapter acknowledges within 3 s however slow the bot is."""
+
+    async def reply(self, card: Card, files: Sequence[Attachment] = ()) -> ReplyToken:
+        """Show a card to this member only. A click on a private card replaces that card."""
+
+    async def open(self, form: Form) -> None:
+        """Open a form. It must come promptly and first, and cannot answer another form."""
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """A member's command, click or form."""
+
+    # The same when the platform delivers it again.
+    id: str
+    # None in a Discord DM, where only buttons and forms arrive.
+    community: Community | None
+    platform: str
+    channel_id: str
+    member: Member
+    responder: Responder
+
+
+@dataclass(frozen=True)
+class CommandSpec:
+    """A `/polquad` subcommand, with at most one optional text argument."""
+
+    name: str
+    description: str
+    argument: str | None = None
+    argument_description: str = ""
+
+
+@dataclass(frozen=True)
+class MessageActionSpec:
+    """An entry in a message's menu."""
+
+    name: str
+    label: str
+
+
+class Inbound(Protocol):
+    """What the bot hears. Once a call returns, the event is safe and may be acknowledged."""
+
+    @property
+    def subcommands(self) -> Sequence[CommandSpec]: ...
+
+    @property
+    def message_actions(self) -> Sequence[MessageActionSpec]: ...
+
+    async def on_message(self, message: Message) -> None:
+        """A new post in a community's channel, a bot's included, but no system notice."""
+
+    async def on_edit(self, message: Message) -> None:
+        """A post's text was changed. Pins and link previews are not edits."""
+
+    async def on_delete(self, ref: MessageRef) -> None: ...
+
+    async def on_command(self, interaction: Interaction, name: str, argument: str) -> None:
+        """`name` is "neutralize", or the word after `/polquad`, which may be unknown or empty."""
+
+    async def on_message_action(
+        self, interaction: Interaction, name: str, message: Message
+    ) -> None: ...
+
+    async def on_button(self, interaction: Interaction, button_id: str) -> None: ...
+
+    async def on_form(self, interaction: Interaction, form_id: str, answers: Answers) -> None: ...
+
+    async def on_presence(self, community: Community, *, present: bool) -> None:
+        """The bot is in a community, or was removed. An outage or a revoked token is neither."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: str
+    name: str
+    # Hidden from ordinary members.
+    is_private: bool
+    # Shared with another organisation (Slack Connect).
+    is_external: bool
+    bot_can_read: bool
+    bot_can_post: bool
+
+
+class Platform(Protocol):
+    """What the bot does, by REST and stored ids alone. Calls raise `PlatformError`."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
+        """Post a card and return its message id. `key` lets `find` recognise it."""
+
+    async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
+        """The id of a recent card of ours that was sent with this key."""
+
+    async def update(self, ref: MessageRef, card: Card) -> None: ...
+
+    async def upload(
+        self, community: Community, channel_id: str, files: Sequence[Attachment]
+    ) -> None: ...
+
+    async def send_direct(self, community: Community, member_id: str, card: Card) -> MessageRef: ...
+
+    async def update_reply(self, token: ReplyToken, card: Card) -> None:
+        """Replace a private reply. Slack allows four of these for one token."""
+
+    async def channel(self, community: Community, channel_id: str) -> Channel | None:
+        """None when there is no such channel in this community, or the bot cannot see it."""
+
+    async def join(self, community: Community, channel_id: str) -> None:
+        """Enter a channel where the platform needs that and lets the bot do it by itself."""
+
+    async def member(self, community: Community, member_id: str) -> Member | None: ...
+
+    async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
+        """Whether the member may write there now. A timed-out member may not."""
+
+    async def fetch(self, ref: MessageRef) -> Message | None: ...
+
+    async def link(self, ref: MessageRef) -> str | None:
+        """A URL that opens the message."""
+
+
+class Connection(Protocol):
+    """A platform's live side."""
+
+    @property
+    def platform(self) -> Platform: ...
+
+    async def serve(self, inbound: Inbound) -> None:
+        """Deliver events until cancelled. Bad credentials or set-up raise `InputError`."""
+
+    async def close(self) -> None: ...
