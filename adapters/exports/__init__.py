@@ -1,0 +1,5 @@
+"""Reads chat exports and other files of messages."""
+
+from adapters.exports.rows import BadRow, Export, Row
+
+__all__ = ["BadRow", "Export", "Row"]
