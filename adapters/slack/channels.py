@@ -1,0 +1,32 @@
+"""What a conversation object says about who may do what."""
+
+from adapters.slack.text import Json
+from core.message import Member
+from core.platform import Channel
+
+
+def read_channel(info: Json, *, bot: Member) -> Channel:
+    is_open_to_bot = bool(info.get("is_member")) and not info.get("is_archived")
+    return Channel(
+        id=info["id"],
+        name=info.get("name", ""),
+        is_private=bool(info.get("is_private")),
+        is_external=bool(info.get("is_ext_shared") or info.get("is_pending_ext_shared")),
+        bot_can_read=is_open_to_bot,
+        bot_can_post=is_open_to_bot and allows_posts(info, bot),
+    )
+
+
+def allows_posts(info: Json, member: Member) -> bool:
+    """Whether the channel's own settings let one of its members write."""
+    if info.get("is_archived"):
+        return False
+    restriction = (info.get("properties") or {}).get("posting_restricted_to")
+    if not restriction:
+        return True
+    kinds = restriction.get("type") or ()
+    return (
+        member.id in (restriction.get("user") or ())
+        or not member.group_ids.isdisjoint(restriction.get("subteam") or ())
+        or (member.is_admin and "admin" in kinds)
+    )

@@ -1,0 +1,84 @@
+"""Who is who in the workspace."""
+
+import asyncio
+import math
+from dataclasses import dataclass
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.slack.cache import BriefCache
+from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.text import Json
+from core.message import Member
+
+# A member who loses a right keeps it here for at most this long.
+_CACHE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The workspace and the bot that the token belongs to."""
+
+    team_id: str
+    user_id: str
+    bot_id: str | None
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    name: str
+    member_ids: frozenset[str]
+
+
+class Directory:
+    def __init__(self, client: AsyncWebClient) -> None:
+        self._client = client
+        self._identity = BriefCache[Identity](math.inf)
+        self._users = BriefCache[Json | None](_CACHE_SECONDS)
+        self._groups = BriefCache[list[Group]](_CACHE_SECONDS)
+
+    async def identity(self) -> Identity:
+        return await self._identity.get("", self._load_identity)
+
+    async def groups(self) -> list[Group]:
+        return await self._groups.get("", self._load_groups)
+
+    async def member(self, member_id: str) -> Member | None:
+        """None for an unknown or deactivated account."""
+        identity, user, groups = await asyncio.gather(
+            self.identity(),
+            self._users.get(member_id, lambda: self._load_user(member_id)),
+            self.groups(),
+        )
+        if user is None or user.get("deleted"):
+            return None
+        profile = user.get("profile") or {}
+        # Someone in a shared channel may be an admin of their own organisation, not of this one.
+        teams = {user.get("team_id"), *(user.get("enterprise_user") or {}).get("teams", ())}
+        return Member(
+            id=member_id,
+            name=profile.get("display_name") or profile.get("real_name") or user.get("name", ""),
+            group_ids=frozenset(group.id for group in groups if member_id in group.member_ids),
+            is_admin=identity.team_id in teams
+            and bool(user.get("is_admin") or user.get("is_owner")),
+            is_bot=bool(user.get("is_bot")),
+        )
+
+    async def _load_identity(self) -> Identity:
+        with core_errors():
+            answer = await self._client.auth_test()
+        return Identity(str(answer["team_id"]), str(answer["user_id"]), answer.get("bot_id"))
+
+    async def _load_user(self, member_id: str) -> Json | None:
+        user: Json | None = None
+        with unless_refused("user_not_found", "user_not_visible"):
+            user = (await self._client.users_info(user=member_id))["user"]
+        return user
+
+    async def _load_groups(self) -> list[Group]:
+        groups: list[Json] = []
+        # Free workspaces have no user groups.
+        with unless_refused("paid_teams_only", "plan_upgrade_required"):
+            groups = (await self._client.usergroups_list(include_users=True)).get("usergroups", [])
+        return [Group(g["id"], g["name"], frozenset(g.get("users") or ())) for g in groups]

@@ -1,0 +1,129 @@
+"""Commands, shortcuts, clicks and forms as `Inbound` calls."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.slack.directory import Directory
+from adapters.slack.forms import read_answers
+from adapters.slack.logs import log_failure
+from adapters.slack.messages import read_message, thread_parent
+from adapters.slack.replies import ReplyRoute
+from adapters.slack.responder import SlackResponder
+from adapters.slack.text import Json, unescape
+from core.card import Card, paragraph
+from core.errors import PlatformError
+from core.message import Community, Member
+from core.platform import Inbound, Interaction
+
+_FAILED = Card("Something went wrong", (paragraph("That did not work. Please try again."),))
+_DRAIN_SECONDS = 5
+
+Call = Callable[[Interaction], Awaitable[None]]
+
+
+class Interactions:
+    """Each method starts the work and returns at once, so that Slack is acknowledged in time."""
+
+    def __init__(self, inbound: Inbound, client: AsyncWebClient, directory: Directory) -> None:
+        self._inbound = inbound
+        self._client = client
+        self._directory = directory
+        self._running: set[asyncio.Task[None]] = set()
+
+    def command(self, community: Community, body: Json) -> None:
+        name, argument = _split_command(body["command"], unescape(body.get("text", "")))
+        route = ReplyRoute(
+            channel_id=body["channel_id"],
+            member_id=body["user_id"],
+            response_url=body["response_url"],
+            # A command's own messages are all private, so there is nothing to overwrite.
+            replaces=True,
+        )
+        self._start(community, body, route, lambda i: self._inbound.on_command(i, name, argument))
+
+    def shortcut(self, community: Community, body: Json) -> None:
+        name = body["callback_id"]
+        message = read_message(community, body["channel"]["id"], body["message"])
+        route = _route_from_message(body, replaces=False)
+        self._start(
+            community, body, route, lambda i: self._inbound.on_message_action(i, name, message)
+        )
+
+    def click(self, community: Community, body: Json) -> None:
+        action = body["actions"][0]
+        if action["type"] != "button":
+            return
+        route = _route_from_message(body, replaces=bool(body["container"].get("is_ephemeral")))
+        self._start(
+            community, body, route, lambda i: self._inbound.on_button(i, action["action_id"])
+        )
+
+    def submission(self, community: Community, body: Json) -> None:
+        view = body["view"]
+        form_id, answers = view["callback_id"], read_answers(view)
+        route = ReplyRoute.model_validate_json(view["private_metadata"])
+        self._start(community, body, route, lambda i: self._inbound.on_form(i, form_id, answers))
+
+    async def drain(self) -> None:
+        """Give work in hand a moment to answer: Slack will not deliver it again."""
+        if self._running:
+            _, unfinished = await asyncio.wait(self._running, timeout=_DRAIN_SECONDS)
+            for task in unfinished:
+                task.cancel()
+
+    def _start(self, community: Community, body: Json, route: ReplyRoute, call: Call) -> None:
+        task = asyncio.create_task(self._run(community, body, route, call))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+
+    async def _run(self, community: Community, body: Json, route: ReplyRoute, call: Call) -> None:
+        kind, trigger_id = body.get("type", "command"), body["trigger_id"]
+        responder = SlackResponder(
+            self._client,
+            self._directory,
+            route,
+            trigger_id=None if kind == "view_submission" else trigger_id,
+        )
+        try:
+            member = await self._directory.member(route.member_id)
+            await call(
+                Interaction(
+                    id=trigger_id,
+                    community=community,
+                    platform=community.platform,
+                    channel_id=route.channel_id,
+                    member=member or Member(route.member_id, name=route.member_id),
+                    responder=responder,
+                )
+            )
+        except Exception as error:
+            log_failure(kind, error)
+            await self._apologise(route)
+
+    async def _apologise(self, route: ReplyRoute) -> None:
+        # Beside the card, not in its place, so that its buttons can be tried again.
+        beside = route.model_copy(update={"replaces": False})
+        responder = SlackResponder(self._client, self._directory, beside, trigger_id=None)
+        try:
+            await responder.reply(_FAILED)
+        except PlatformError as error:
+            log_failure("error notice", error)
+
+
+def _split_command(command: str, text: str) -> tuple[str, str]:
+    if command == "/neutralize":
+        return "neutralize", text.strip()
+    word, rest, *_ = (*text.split(maxsplit=1), "", "")
+    return word.lower(), rest.strip()
+
+
+def _route_from_message(body: Json, *, replaces: bool) -> ReplyRoute:
+    return ReplyRoute(
+        channel_id=body["channel"]["id"],
+        member_id=body["user"]["id"],
+        response_url=body.get("response_url"),
+        replaces=replaces,
+        thread_ts=thread_parent(body.get("message") or {}),
+    )

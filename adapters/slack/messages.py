@@ -1,0 +1,45 @@
+"""Slack's message objects as core messages."""
+
+from datetime import UTC, datetime
+
+from adapters.slack.text import Json, unescape
+from core.message import Community, Member, Message, MessageRef
+
+# The other subtypes are notices: joins, topics, pins and the like.
+_POST_SUBTYPES = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
+_SLACKBOT = "USLACKBOT"
+
+
+def is_post(payload: Json) -> bool:
+    return payload.get("subtype") in _POST_SUBTYPES
+
+
+def written_text(payload: Json) -> str:
+    """What the author wrote, then what they forwarded. Link previews are left out."""
+    shared = [item for item in payload.get("attachments") or () if item.get("is_share")]
+    return "\n\n".join(unescape(part["text"]) for part in (payload, *shared) if part.get("text"))
+
+
+def read_message(community: Community, channel_id: str, payload: Json) -> Message:
+    author_id = payload.get("user") or payload.get("bot_id") or ""
+    # A modern app's post has no subtype, only a bot_id.
+    is_bot = bool(payload.get("bot_id")) or payload.get("subtype") == "bot_message"
+    edited = payload.get("edited")
+    return Message(
+        ref=MessageRef(community, channel_id, payload["ts"]),
+        author=Member(author_id, name="", is_bot=is_bot or author_id == _SLACKBOT),
+        text=written_text(payload),
+        sent_at=_time(payload["ts"]),
+        edited_at=_time(edited["ts"]) if edited else None,
+        reply_to_id=thread_parent(payload),
+    )
+
+
+def thread_parent(payload: Json) -> str | None:
+    """The first post of a thread names itself as the thread, and has no parent."""
+    thread_ts: str | None = payload.get("thread_ts")
+    return None if thread_ts == payload.get("ts") else thread_ts
+
+
+def _time(ts: str) -> datetime:
+    return datetime.fromtimestamp(float(ts), UTC)

@@ -1,0 +1,151 @@
+"""What the bot does in Slack, through the Web API alone."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.slack.cards import card_payload
+from adapters.slack.channels import allows_posts, read_channel
+from adapters.slack.directory import Directory
+from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.messages import is_post, read_message
+from adapters.slack.outbox import open_direct, upload_files
+from adapters.slack.replies import ReplyRoute, send_reply
+from adapters.slack.text import Json
+from core.card import Attachment, Card
+from core.errors import GoneError, RefusedError
+from core.message import Community, Member, Message, MessageRef
+from core.platform import Channel, ReplyToken
+
+NAME = "slack"
+
+_CARD_EVENT = "polquad_card"
+_RECENT_MESSAGES = 200
+_OUT_OF_SIGHT = ("channel_not_found", "not_in_channel", "message_not_found", "thread_not_found")
+
+
+class SlackPlatform:
+    name = NAME
+
+    def __init__(self, client: AsyncWebClient, directory: Directory) -> None:
+        self._client = client
+        self._directory = directory
+
+    async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
+        await self._require(community)
+        return await self._post(channel_id, card, metadata=_metadata(key))
+
+    async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
+        await self._require(community)
+        bot_id = (await self._directory.identity()).bot_id
+        with core_errors():
+            history = await self._client.conversations_history(
+                channel=channel_id, limit=_RECENT_MESSAGES, include_all_metadata=True
+            )
+        messages: list[Json] = history.get("messages", [])
+        for message in messages:
+            payload = (message.get("metadata") or {}).get("event_payload") or {}
+            if message.get("bot_id") == bot_id and payload.get("key") == key:
+                return str(message["ts"])
+        return None
+
+    async def update(self, ref: MessageRef, card: Card) -> None:
+        await self._require(ref.community)
+        with core_errors():
+            await self._client.chat_update(channel=ref.channel_id, ts=ref.id, **card_payload(card))
+
+    async def upload(
+        self, community: Community, channel_id: str, files: Sequence[Attachment]
+    ) -> None:
+        await self._require(community)
+        await upload_files(self._client, channel_id, files)
+
+    async def send_direct(self, community: Community, member_id: str, card: Card) -> MessageRef:
+        await self._require(community)
+        channel_id = await open_direct(self._client, member_id)
+        return MessageRef(community, channel_id, await self._post(channel_id, card))
+
+    async def update_reply(self, token: ReplyToken, card: Card) -> None:
+        try:
+            route = ReplyRoute.model_validate_json(token.value)
+        except ValidationError:
+            raise GoneError("The reply token is not one of Slack's.") from None
+        await send_reply(self._client, route, card)
+
+    async def channel(self, community: Community, channel_id: str) -> Channel | None:
+        info = await self._channel_info(community, channel_id)
+        if info is None:
+            return None
+        identity = await self._directory.identity()
+        return read_channel(info, bot=Member(identity.user_id, name="", is_bot=True))
+
+    async def join(self, community: Community, channel_id: str) -> None:
+        info = await self._channel_info(community, channel_id)
+        # Only an invitation gets the bot into a private channel.
+        if info is not None and not info.get("is_member") and not info.get("is_private"):
+            with core_errors():
+                await self._client.conversations_join(channel=channel_id)
+
+    async def member(self, community: Community, member_id: str) -> Member | None:
+        return await self._directory.member(member_id) if await self._serves(community) else None
+
+    async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
+        info = await self._channel_info(community, channel_id)
+        member = await self.member(community, member_id)
+        if info is None or member is None or not allows_posts(info, member):
+            return False
+        with unless_refused(*_OUT_OF_SIGHT):
+            pages = await self._client.conversations_members(channel=channel_id, limit=1000)
+            async for page in pages:
+                if member_id in page["members"]:
+                    return True
+        return False
+
+    async def fetch(self, ref: MessageRef) -> Message | None:
+        if not await self._serves(ref.community):
+            return None
+        messages: list[Json] = []
+        with unless_refused(*_OUT_OF_SIGHT):
+            # History leaves out thread replies. This finds both, perhaps after the thread's parent.
+            thread = await self._client.conversations_replies(
+                channel=ref.channel_id, ts=ref.id, oldest=ref.id, inclusive=True, limit=2
+            )
+            messages = thread.get("messages", [])
+        found = next((m for m in messages if m["ts"] == ref.id and is_post(m)), None)
+        return None if found is None else read_message(ref.community, ref.channel_id, found)
+
+    async def link(self, ref: MessageRef) -> str | None:
+        if await self._serves(ref.community):
+            with unless_refused(*_OUT_OF_SIGHT):
+                answer = await self._client.chat_getPermalink(
+                    channel=ref.channel_id, message_ts=ref.id
+                )
+                return str(answer["permalink"])
+        return None
+
+    async def _post(self, channel_id: str, card: Card, *, metadata: Json | None = None) -> str:
+        with core_errors():
+            answer = await self._client.chat_postMessage(
+                channel=channel_id, metadata=metadata, **card_payload(card)
+            )
+        return str(answer["ts"])
+
+    async def _channel_info(self, community: Community, channel_id: str) -> Json | None:
+        info: Json | None = None
+        # Direct messages are no part of a community, and we hold no scope to look at them.
+        if not channel_id.startswith("D") and await self._serves(community):
+            with unless_refused(*_OUT_OF_SIGHT):
+                info = (await self._client.conversations_info(channel=channel_id))["channel"]
+        return info
+
+    async def _serves(self, community: Community) -> bool:
+        return community == Community(NAME, (await self._directory.identity()).team_id)
+
+    async def _require(self, community: Community) -> None:
+        if not await self._serves(community):
+            raise RefusedError("The Slack token belongs to another workspace.")
+
+
+def _metadata(key: str) -> Json:
+    return {"event_type": _CARD_EVENT, "event_payload": {"key": key}}
