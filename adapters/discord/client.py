@@ -1,0 +1,75 @@
+"""The discord.py client that passes gateway events to the bot."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import discord
+
+from adapters.discord.commands import Commands
+from adapters.discord.errors import log_failure, platform_errors
+from adapters.discord.forms import read_answers
+from adapters.discord.posts import Posts
+from adapters.discord.responder import answer
+from adapters.discord.translate import to_community
+from core.errors import PlatformError
+from core.platform import Inbound
+
+
+class DiscordClient(discord.Client):
+    def __init__(self, inbound: Inbound) -> None:
+        super().__init__(
+            intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            # The raw events need no cache, and one would hold members' text.
+            max_messages=None,
+        )
+        self._inbound = inbound
+        self._posts = Posts(self, inbound)
+        self.tree = Commands(self, inbound)
+
+    async def setup_hook(self) -> None:
+        # One bulk overwrite: only commands that are new count towards the daily creation cap.
+        try:
+            with platform_errors():
+                await self.tree.sync()
+        except PlatformError as error:
+            # The commands registered last time still work, and so does watching.
+            log_failure("command registration", error)
+
+    async def on_message(self, message: discord.Message) -> None:
+        await self._posts.created(message)
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        await self._posts.updated(event.message)
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._posts.deleted(event.guild_id, event.channel_id, [event.message_id])
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._posts.deleted(event.guild_id, event.channel_id, event.message_ids)
+
+    async def on_interaction(self, source: discord.Interaction) -> None:
+        """Route clicks and forms by their id alone, so that they outlive a restart."""
+        inbound = self._inbound
+        data: Mapping[str, Any] = source.data or {}
+        if source.type is discord.InteractionType.component:
+            await answer(source, lambda heard: inbound.on_button(heard, data["custom_id"]))
+        elif source.type is discord.InteractionType.modal_submit:
+            await answer(
+                source, lambda heard: inbound.on_form(heard, data["custom_id"], read_answers(data))
+            )
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self._inbound.on_presence(to_community(guild.id), present=True)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        await self._inbound.on_presence(to_community(guild.id), present=True)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        # An outage raises guild_unavailable instead.
+        await self._inbound.on_presence(to_community(guild.id), present=False)
+
+    async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:
+        if error := sys.exception():
+            log_failure(event_method, error)

@@ -1,0 +1,118 @@
+"""The live connection to Discord."""
+
+import asyncio
+import logging
+
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_random_exponential
+
+from adapters.discord import wording
+from adapters.discord.client import DiscordClient
+from adapters.discord.errors import log, platform_errors
+from adapters.discord.platform import DiscordPlatform
+from core.errors import InputError, PlatformError
+from core.platform import Inbound, Platform
+
+_AUTHENTICATION_FAILED = 4004
+_LONGEST_RECONNECT_WAIT_SECONDS = 120
+
+
+class DiscordConnection:
+    """`api_url` is the whole REST base, version included. Both URLs apply to the process."""
+
+    def __init__(
+        self, token: str, *, api_url: str | None = None, gateway_url: str | None = None
+    ) -> None:
+        _configure_library(api_url, gateway_url)
+        self._token = token.strip()
+        # A client of its own, so that sending works in a worker and while the gateway is down.
+        self._rest = discord.Client(intents=discord.Intents(guilds=True), max_messages=None)
+        self._logging_in = asyncio.Lock()
+        self._is_logged_in = False
+        self._platform = DiscordPlatform(self._rest, log_in=self._log_in_for_rest)
+        self._gateway: DiscordClient | None = None
+        self._is_closed = False
+
+    @property
+    def platform(self) -> Platform:
+        return self._platform
+
+    async def serve(self, inbound: Inbound) -> None:
+        # discord.py mends a dropped connection by itself, but not one that never came up.
+        reconnecting = AsyncRetrying(
+            retry=retry_if_exception_type(PlatformError),
+            wait=wait_random_exponential(min=1, max=_LONGEST_RECONNECT_WAIT_SECONDS),
+        )
+        async for attempt in reconnecting:
+            with attempt:
+                try:
+                    await self._listen(inbound)
+                except PlatformError as error:
+                    log.warning("%s Trying again shortly.", error)
+                    raise
+
+    async def close(self) -> None:
+        self._is_closed = True
+        if self._gateway:
+            await self._gateway.close()
+        await self._rest.close()
+
+    async def _listen(self, inbound: Inbound) -> None:
+        if self._is_closed:
+            return
+        async with DiscordClient(inbound) as client:
+            self._gateway = client
+            try:
+                with platform_errors():
+                    await self._log_in(client)
+                    await client.connect()
+            except discord.LoginFailure:
+                raise InputError(wording.BAD_TOKEN) from None
+            except discord.PrivilegedIntentsRequired:
+                raise InputError(wording.MISSING_INTENT) from None
+            except discord.ConnectionClosed as error:
+                if error.code == _AUTHENTICATION_FAILED:
+                    raise InputError(wording.BAD_TOKEN) from None
+                raise InputError(wording.GATEWAY_REFUSED.format(code=error.code)) from None
+            except AttributeError:
+                # When the first connection fails, discord.py tries to resume a missing socket.
+                if client.ws:
+                    raise
+                raise PlatformError("Discord's gateway could not be reached.") from None
+
+    async def _log_in(self, client: discord.Client) -> None:
+        if not (self._token and self._token.isascii() and self._token.isprintable()):
+            raise discord.LoginFailure
+        await client.login(self._token)
+
+    async def _log_in_for_rest(self) -> None:
+        async with self._logging_in:
+            if self._is_closed:
+                raise PlatformError("The connection to Discord is closed.")
+            if self._is_logged_in:
+                return
+            try:
+                await self._log_in(self._rest)
+                self._is_logged_in = True
+            except discord.LoginFailure:
+                raise PlatformError(wording.BAD_TOKEN) from None
+            finally:
+                if not self._is_logged_in:
+                    # Each login opens a session, which closes its connector with it.
+                    await self._rest.http.close()
+                    self._rest.http.connector = discord.utils.MISSING
+
+
+def _configure_library(api_url: str | None, gateway_url: str | None) -> None:
+    if api_url:
+        Route.BASE = api_url.rstrip("/")
+    if gateway_url:
+        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway_url)
+    # The bot never uses voice, so its missing libraries are not worth a warning.
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    # At debug level discord.py logs whole payloads: members' text and reply tokens.
+    library_log = logging.getLogger("discord")
+    library_log.setLevel(max(library_log.getEffectiveLevel(), logging.INFO))

@@ -1,0 +1,78 @@
+"""Who may do what in a channel, worked out from fresh REST data."""
+
+import discord
+
+from core.platform import Channel
+
+ServerChannel = discord.abc.GuildChannel | discord.Thread
+
+# What the invite link asks for.
+REQUIRED = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+)
+
+
+async def describe(channel: ServerChannel, bot: discord.Member) -> Channel | None:
+    """None when the bot cannot see the channel."""
+    home = await _home(channel)
+    granted = _granted(home, bot)
+    if not granted.view_channel:
+        return None
+    is_hidden = not _granted(home, channel.guild.default_role).view_channel
+    return Channel(
+        id=str(channel.id),
+        name=channel.name,
+        is_private=is_hidden or channel.type is discord.ChannelType.private_thread,
+        is_external=False,
+        bot_can_read=granted.read_message_history,
+        bot_can_post=granted.embed_links and await _may_write(channel, bot, granted),
+    )
+
+
+async def may_post(channel: ServerChannel, member: discord.Member) -> bool:
+    # A pending member has not yet accepted the server's rules.
+    if member.pending:
+        return False
+    return await _may_write(channel, member, _granted(await _home(channel), member))
+
+
+async def _home(channel: ServerChannel) -> discord.abc.GuildChannel:
+    """The channel whose permissions apply: a thread has none of its own."""
+    if isinstance(channel, discord.Thread):
+        return await _home(await channel.guild.fetch_channel(channel.parent_id))
+    return channel
+
+
+def _granted(
+    home: discord.abc.GuildChannel, who: discord.Member | discord.Role
+) -> discord.Permissions:
+    # The base method covers timeouts. The subclasses' also drop Embed Links wherever Send
+    # Messages is missing, which is wrong for the channel's threads.
+    return discord.abc.GuildChannel.permissions_for(home, who)
+
+
+async def _may_write(
+    channel: ServerChannel, member: discord.Member, granted: discord.Permissions
+) -> bool:
+    if not granted.view_channel:
+        return False
+    if not isinstance(channel, discord.Thread):
+        return granted.send_messages and isinstance(channel, discord.abc.Messageable)
+    if not granted.send_messages_in_threads:
+        return False
+    if granted.manage_threads:
+        return True
+    return not channel.locked and (not channel.is_private() or await _is_in(channel, member))
+
+
+async def _is_in(thread: discord.Thread, member: discord.Member) -> bool:
+    try:
+        await thread.fetch_member(member.id)
+    except discord.NotFound:
+        return False
+    return True

@@ -1,0 +1,153 @@
+"""What the bot does on Discord, by REST and stored ids alone."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import discord
+
+from adapters.discord import permissions
+from adapters.discord.cards import has_reference, render_card, render_files
+from adapters.discord.errors import platform_errors
+from adapters.discord.reply_tokens import edit_reply
+from adapters.discord.translate import (
+    NAME,
+    load_author,
+    parent_id_of,
+    snowflake,
+    to_member,
+    to_message,
+)
+from core.card import Attachment, Card
+from core.errors import GoneError, RefusedError
+from core.message import Community, Member, Message, MessageRef
+from core.platform import Channel, ReplyToken
+
+_CALL_TIMEOUT_SECONDS = 90
+_HISTORY_SEARCHED = 200
+_FILES_PER_MESSAGE = 10
+_UNKNOWN_CHANNEL = 10003
+
+
+class DiscordPlatform:
+    """`log_in` is awaited before each call, for a client that may not be logged in yet."""
+
+    def __init__(
+        self, client: discord.Client, *, log_in: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
+        self._client = client
+        self._log_in = log_in
+
+    @property
+    def name(self) -> str:
+        return NAME
+
+    async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
+        nonce = _nonce(channel_id, key)
+        async with self._calling():
+            # History does not return nonces, so the footer carries this one for `find`.
+            rendered = render_card(card, reference=nonce)
+            sent = await self._messageable(channel_id).send(nonce=nonce, **rendered)
+        return str(sent.id)
+
+    async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
+        nonce = _nonce(channel_id, key)
+        async with self._calling():
+            async for message in self._messageable(channel_id).history(limit=_HISTORY_SEARCHED):
+                if message.author.id == self._own_id and has_reference(message, nonce):
+                    return str(message.id)
+        return None
+
+    async def update(self, ref: MessageRef, card: Card) -> None:
+        async with self._calling():
+            message = self._messageable(ref.channel_id).get_partial_message(snowflake(ref.id))
+            try:
+                await message.edit(**render_card(card))
+            except discord.NotFound as error:
+                if error.code == _UNKNOWN_CHANNEL:
+                    raise GoneError("The Discord message's channel was deleted.") from None
+                raise
+
+    async def upload(
+        self, community: Community, channel_id: str, files: Sequence[Attachment]
+    ) -> None:
+        async with self._calling():
+            for batch in discord.utils.as_chunks(render_files(files), _FILES_PER_MESSAGE):
+                await self._messageable(channel_id).send(
+                    files=batch, allowed_mentions=discord.AllowedMentions.none()
+                )
+
+    async def send_direct(self, community: Community, member_id: str, card: Card) -> MessageRef:
+        async with self._calling():
+            channel = await self._client.create_dm(discord.Object(snowflake(member_id)))
+            sent = await channel.send(**render_card(card))
+        return MessageRef(community, str(channel.id), str(sent.id))
+
+    async def update_reply(self, token: ReplyToken, card: Card) -> None:
+        async with self._calling():
+            await edit_reply(self._client, token, card)
+
+    async def channel(self, community: Community, channel_id: str) -> Channel | None:
+        with suppress(RefusedError):
+            async with self._calling():
+                guild = await self._guild(community)
+                channel = await guild.fetch_channel(snowflake(channel_id))
+                return await permissions.describe(channel, await guild.fetch_member(self._own_id))
+        return None
+
+    async def join(self, community: Community, channel_id: str) -> None:
+        """A Discord bot is already in every channel that its roles let it see."""
+
+    async def member(self, community: Community, member_id: str) -> Member | None:
+        with suppress(RefusedError):
+            async with self._calling():
+                guild = await self._guild(community)
+                return to_member(await guild.fetch_member(snowflake(member_id)))
+        return None
+
+    async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
+        with suppress(RefusedError):
+            async with self._calling():
+                guild = await self._guild(community)
+                channel = await guild.fetch_channel(snowflake(channel_id))
+                member = await guild.fetch_member(snowflake(member_id))
+                return await permissions.may_post(channel, member)
+        return False
+
+    async def fetch(self, ref: MessageRef) -> Message | None:
+        with suppress(RefusedError):
+            async with self._calling():
+                guild = await self._guild(ref.community)
+                channel = await guild.fetch_channel(snowflake(ref.channel_id))
+                message = await self._messageable(ref.channel_id).fetch_message(snowflake(ref.id))
+                await load_author(message, guild)
+                return to_message(message, guild.id, parent_id_of(channel))
+        return None
+
+    async def link(self, ref: MessageRef) -> str | None:
+        return f"https://discord.com/channels/{ref.community.id}/{ref.channel_id}/{ref.id}"
+
+    @asynccontextmanager
+    async def _calling(self) -> AsyncIterator[None]:
+        with platform_errors():
+            async with asyncio.timeout(_CALL_TIMEOUT_SECONDS):
+                if self._log_in:
+                    await self._log_in()
+                yield
+
+    @property
+    def _own_id(self) -> int:
+        assert self._client.user, "the client is logged in"
+        return self._client.user.id
+
+    def _messageable(self, channel_id: str) -> discord.PartialMessageable:
+        return self._client.get_partial_messageable(snowflake(channel_id))
+
+    async def _guild(self, community: Community) -> discord.Guild:
+        return await self._client.fetch_guild(snowflake(community.id), with_counts=False)
+
+
+def _nonce(channel_id: str, key: str) -> str:
+    # Discord compares a nonce with the author's recent messages in every channel.
+    return hashlib.blake2s(f"{channel_id}:{key}".encode(), digest_size=6).hexdigest()

@@ -1,0 +1,69 @@
+"""discord.py's objects as the core's values."""
+
+from contextlib import suppress
+
+import discord
+
+from core.errors import RefusedError
+from core.message import Community, Member, Message, MessageRef
+
+NAME = "discord"
+
+
+def snowflake(stored_id: str) -> int:
+    if not (stored_id.isascii() and stored_id.isdigit()):
+        raise RefusedError("That is not a Discord id.")
+    return int(stored_id)
+
+
+def to_community(guild_id: int) -> Community:
+    return Community(NAME, str(guild_id))
+
+
+def to_ref(guild_id: int, channel_id: int, message_id: int) -> MessageRef:
+    return MessageRef(to_community(guild_id), str(channel_id), str(message_id))
+
+
+def to_member(user: discord.User | discord.Member, *, is_webhook: bool = False) -> Member:
+    if not isinstance(user, discord.Member):
+        return Member(str(user.id), user.display_name, is_bot=user.bot or is_webhook)
+    # An interaction states the member's permissions; elsewhere they follow from the roles.
+    permissions = user.resolved_permissions or user.guild_permissions
+    return Member(
+        str(user.id),
+        user.display_name,
+        group_ids=frozenset(str(role.id) for role in user.roles if not role.is_default()),
+        is_admin=permissions.manage_guild or permissions.administrator,
+        is_bot=user.bot,
+    )
+
+
+def text_of(message: discord.Message) -> str:
+    parts = [message.content, *(forward.content for forward in message.message_snapshots)]
+    return "\n\n".join(part for part in parts if part)
+
+
+def parent_id_of(channel: object) -> str | None:
+    return str(channel.parent_id) if isinstance(channel, discord.Thread) else None
+
+
+def to_message(message: discord.Message, guild_id: int, parent_id: str | None) -> Message:
+    # Forwards and crossposts have references too, to posts in other channels.
+    answered = message.reference if message.type is discord.MessageType.reply else None
+    return Message(
+        ref=to_ref(guild_id, message.channel.id, message.id),
+        author=to_member(message.author, is_webhook=message.webhook_id is not None),
+        text=text_of(message),
+        sent_at=message.created_at,
+        edited_at=message.edited_at,
+        parent_channel_id=parent_id,
+        reply_to_id=str(answered.message_id) if answered and answered.message_id else None,
+    )
+
+
+async def load_author(message: discord.Message, guild: discord.Guild) -> None:
+    """Add the author's roles and nickname, which only gateway events carry."""
+    if message.webhook_id is None:
+        # An author who has left stays a plain user.
+        with suppress(discord.NotFound):
+            message.author = await guild.fetch_member(message.author.id)

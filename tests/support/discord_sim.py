@@ -1,0 +1,93 @@
+"""The real adapter and discord.py over simcord, an in-process Discord.
+
+    sim = DiscordSim()
+    bot = build_bot(platforms=[sim.platform])        # the platform can be used once running
+    async with sim.running(bot):
+        await sim.admin.slash(sim.general, "polquad setup")
+        await sim.alice.send(sim.general, "hello")
+        assert "hello" in shown(sim.review.last_message)
+        await sim.restart(another_bot)
+
+`sim.env` is simcord's `Env`, and `sim.guild` its one server. simcord waits for all the work that
+an event starts, so start the bot's endless background tasks outside of event handlers.
+"""
+
+import re
+from contextlib import asynccontextmanager
+
+import discord
+import simcord
+
+from adapters.discord import permissions
+from adapters.discord.client import DiscordClient
+from adapters.discord.platform import DiscordPlatform
+from adapters.discord.translate import to_community
+
+
+class DiscordSim:
+    """A server with #general, a private #review, an admin and a plain member, alice."""
+
+    def __init__(self):
+        self.client = None
+        self.platform = DiscordPlatform(_CurrentClient(self))
+
+    @asynccontextmanager
+    async def running(self, inbound, **simcord_options):
+        self.client = DiscordClient(inbound)
+        async with simcord.run(self.client, **simcord_options) as self.env:
+            self._populate()
+            await self.env.settle()
+            yield self
+
+    async def restart(self, inbound):
+        """Swap in a new client that remembers nothing. The server and `platform` carry on."""
+        self.client = DiscordClient(inbound)
+        await self.env.restart_bot(self.client)
+
+    def add_member(self, name, *roles):
+        return self.guild.add_member(self.env.create_user(name), roles=roles)
+
+    def _populate(self):
+        self.guild = self.env.create_guild()
+        self.community = to_community(self.guild.id)
+        self.admins = self.guild.create_role(
+            "Admins", permissions=discord.Permissions(manage_guild=True)
+        )
+        self.admin = self.add_member("admin", self.admins)
+        self.alice = self.add_member("alice")
+        self.general = self.guild.create_text_channel("general")
+        allowed = discord.PermissionOverwrite.from_pair(permissions.REQUIRED, discord.Permissions())
+        self.review = self.guild.create_text_channel(
+            "review",
+            overwrites={
+                self.guild.default_role: discord.PermissionOverwrite(view_channel=False),
+                self.admins: allowed,
+                self.client.user: allowed,
+            },
+        )
+
+
+class _CurrentClient:
+    """Lets the platform exist before the client does, as the bot needs, and outlive it."""
+
+    def __init__(self, sim):
+        self._sim = sim
+
+    def __getattr__(self, name):
+        return getattr(self._sim.client, name)
+
+
+def shown(message):
+    """The words that a member sees in a simcord message or response."""
+    return shown_embeds([embed.to_dict() for embed in message.embeds])
+
+
+def shown_embeds(embeds):
+    """The words in embed payloads, with markdown escapes undone."""
+    lines = []
+    for embed in embeds:
+        markdown = [embed.get("title"), embed.get("description")]
+        markdown += [field[part] for field in embed.get("fields", ()) for part in ("name", "value")]
+        lines += [re.sub(r"\\(.)", r"\1", text) for text in markdown if text]
+        lines.append(embed.get("footer", {}).get("text", ""))
+    return "\n".join(lines).replace("\u200b", "").strip()
