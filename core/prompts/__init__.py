@@ -3,7 +3,7 @@
 import hashlib
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -19,14 +19,20 @@ class Template:
     # The name and label of each part of a request, in order.
     labels: Mapping[str, str]
 
-    def fill(self, *, temperature: float = 0.7, max_tokens: int = 1024, **parts: str) -> Prompt:
-        request = _request(self.labels, parts)
+    def fill(
+        self, *, temperature: float = 0.7, max_tokens: int = 1024, **parts: str | None
+    ) -> Prompt:
+        request = labelled_lines(self.labels, parts)
         return Prompt(self.instructions, self.examples, request, temperature, max_tokens)
+
+    def fill_in_order(self, parts: Iterable[tuple[str, str]]) -> Prompt:
+        """Fill a request whose parts may repeat."""
+        request = "\n".join(labelled_lines(self.labels, {name: text}) for name, text in parts)
+        return Prompt(self.instructions, self.examples, request)
 
     @property
     def version(self) -> str:
-        content = json.dumps([self.instructions, self.examples, dict(self.labels)])
-        return hashlib.sha256(content.encode()).hexdigest()[:8]
+        return fingerprint([self.instructions, self.examples, dict(self.labels)])
 
 
 @cache
@@ -36,18 +42,23 @@ def read(name: str) -> dict[str, Any]:
 
 @cache
 def template(name: str) -> Template:
+    """A file with `examples_from` shows that file's examples, under its own labels."""
     source = read(name)
     examples = tuple(
-        (_request(source["labels"], example), example["answer"].strip())
-        for example in source.get("examples", ())
+        (labelled_lines(source["labels"], example), example["answer"].strip())
+        for example in read(source.get("examples_from", name)).get("examples", ())
     )
     return Template(source["instructions"].strip(), examples, source["labels"])
 
 
-def _request(labels: Mapping[str, str], parts: Mapping[str, str]) -> str:
+def labelled_lines(labels: Mapping[str, str], parts: Mapping[str, str | None]) -> str:
     # As a JSON string, a member's text cannot end its own line and pose as one of ours.
     return "\n".join(
         f"{label}: {json.dumps(parts[name], ensure_ascii=False)}"
         for name, label in labels.items()
         if parts.get(name)
     )
+
+
+def fingerprint(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]

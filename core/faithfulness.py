@@ -1,0 +1,56 @@
+"""Checks that a rewrite says what its author said, and no more."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+
+from core import prompts
+from core.inventions import inventions
+from core.language import differ_in_language
+from core.models import Chooser, Encoder
+from core.usage import Meter
+
+# Unrelated political sentences come out at about 0.1 to 0.3.
+MIN_SIMILARITY = 0.35
+_ANSWERS = ("faithful", "reversed", "added")
+_ABOUT_THE_PROCESS = re.compile(
+    r"\b(?:panel(?:ists?)?|opinion agents?|the (?:four )?agents|(?:authoritarian|libertarian) "
+    r"(?:left|right)|(?:the|this|original) (?:post|author|rewrite)|rejected attempt"
+    r"|(?:four|all) (?:perspectives|quadrants)|neutral (?:version|rewrite))\b",
+    re.IGNORECASE,
+)
+
+
+class Faithfulness:
+    def __init__(self, chooser: Chooser, encoder: Encoder) -> None:
+        self._chooser = chooser
+        self._encoder = encoder
+
+    async def faults(self, original: str, rewrite: str, meter: Meter) -> tuple[str, ...]:
+        """Say, in words for the judge, what is wrong. The model is asked only if all else holds."""
+        wording = prompts.read("feedback")
+        if faults := await asyncio.to_thread(tuple, self._plain_faults(original, rewrite)):
+            return faults
+        question = prompts.template("faithfulness").fill(
+            post=original, rewrite=rewrite, temperature=0
+        )
+        [answer] = await self._chooser.choose([question], _ANSWERS, meter)
+        return () if answer == "faithful" else (wording[answer],)
+
+    def _plain_faults(self, original: str, rewrite: str) -> Iterator[str]:
+        wording = prompts.read("feedback")
+        if _process_words(rewrite) - _process_words(original):
+            yield wording["mentions_agents"]
+        if len(rewrite) > max(1.6 * len(original), len(original) + 100):
+            yield wording["too_long"]
+        if differ_in_language(original, rewrite):
+            yield wording["language"]
+            return
+        if invented := inventions(original, rewrite):
+            yield wording["invented"].format(items=", ".join(invented))
+        if self._encoder.similarity(original, rewrite) < MIN_SIMILARITY:
+            yield wording["off_topic"]
+
+
+def _process_words(text: str) -> set[str]:
+    return {words.casefold() for words in _ABOUT_THE_PROCESS.findall(text)}

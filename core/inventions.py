@@ -1,0 +1,74 @@
+"""Finds the numbers, names, links and mentions that a rewrite has and its original lacks."""
+
+import re
+
+from core.language import language_of
+
+_LINK_OR_MENTION = re.compile(
+    r"https?://\S+|\b[\w-]{2,63}\.(?:com|org|net|gov|edu|io|gg)\b|<[@#!][^>\s]+>|@\w+"
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_WORD = re.compile(r"[^\W\d_]+")
+# A capital that does not open a sentence or a quotation.
+_NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
+# "One" is left out: it is more often a pronoun.
+_SMALL_NUMBERS = "two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split(), 2)}
+_LARGE_NUMBER = re.compile(
+    r"\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|[mb]illion"
+    r"|trillion)",
+    re.IGNORECASE,
+)
+# Spelling out a short form invents nothing.
+_LONG_FORMS = {
+    "gop": "republican party",
+    "dem": "democrat party",
+    "dems": "democrat party",
+    "us": "united states america",
+    "usa": "united states america",
+    "america": "united states us",
+    "uk": "united kingdom britain british",
+    "eu": "european union",
+    "potus": "president",
+    "scotus": "supreme court",
+    "ccp": "chinese communist party",
+    "china": "chinese",
+    "sen": "senator",
+    "gov": "governor",
+    "commie": "communist",
+    "commies": "communist",
+    "libs": "liberal",
+    "tories": "conservative party tory",
+    "tory": "conservative party tories",
+}
+# Enough of a name to match its other forms: Democrats, Democratic.
+_STEM_LETTERS = 5
+_CAPITALISES_NOUNS = {"de", "lb"}
+
+
+def inventions(original: str, rewrite: str) -> list[str]:
+    known = original.casefold()
+    found = [item for item in _LINK_OR_MENTION.findall(rewrite) if item.casefold() not in known]
+    found += sorted(_numbers(rewrite) - _numbers(original))
+    found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
+    if language_of(rewrite) not in _CAPITALISES_NOUNS:
+        known += " ".join(["", *(_LONG_FORMS.get(word, "") for word in _WORD.findall(known))])
+        # Searched as text, not as words, so that a name inside a hashtag counts.
+        found += [
+            name
+            for name in _NAME.findall(rewrite)
+            if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known and name != "Party"
+        ]
+    return list(dict.fromkeys(found))
+
+
+def _numbers(text: str) -> set[str]:
+    digits = {re.sub(r",(?=\d{3})", "", number) for number in _NUMBER.findall(text)}
+    words = _WORD.findall(text.casefold())
+    return digits | {_NUMBER_WORDS[word] for word in words if word in _NUMBER_WORDS}
+
+
+def _has_scale(known: str, word: str) -> bool:
+    word = word.casefold()
+    short = {"thousand": "k", "million": "m", "billion": "bn?", "trillion": "tn?"}.get(word)
+    return word in known or bool(short and re.search(rf"\d ?{short}\b", known))

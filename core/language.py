@@ -1,0 +1,36 @@
+"""Tells which language a text is in, when there is enough of it to be sure."""
+
+from functools import cache
+from typing import Any
+
+ENGLISH = "en"
+# Log-likelihood by which one language must beat another. Short chat is easily misread.
+_CLEAR_LEAD = 18.0
+
+
+def language_of(text: str) -> str:
+    """An ISO 639 code. English, unless another language is clearly likelier."""
+    likelihoods = _likelihoods(text)
+    best = max(likelihoods, key=likelihoods.__getitem__)
+    return best if likelihoods[best] - likelihoods[ENGLISH] > _CLEAR_LEAD else ENGLISH
+
+
+def differ_in_language(first: str, second: str) -> bool:
+    """Whether each text is clearly not in the other's language."""
+    one, other = _likelihoods(first), _likelihoods(second)
+    leads = [
+        max(own.values()) - own[max(theirs, key=theirs.__getitem__)]
+        for own, theirs in ((one, other), (other, one))
+    ]
+    return min(leads) > _CLEAR_LEAD
+
+
+def _likelihoods(text: str) -> dict[str, float]:
+    return dict(_identifier().rank(text.lower()))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
