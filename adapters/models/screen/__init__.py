@@ -1,0 +1,5 @@
+"""The first screen: a small learned head on the sentence encoder."""
+
+from adapters.models.screen.screen import EncoderScreen
+
+__all__ = ["EncoderScreen"]

@@ -1,0 +1,1 @@
+"""Fits the screen's weights. Nothing here is imported while the bot runs."""
