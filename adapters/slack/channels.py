@@ -13,20 +13,23 @@ def read_channel(info: Json, *, bot: Member) -> Channel:
         is_private=bool(info.get("is_private")),
         is_external=bool(info.get("is_ext_shared") or info.get("is_pending_ext_shared")),
         bot_can_read=is_open_to_bot,
-        bot_can_post=is_open_to_bot and allows_posts(info, bot),
+        bot_can_post=is_open_to_bot and allows_posts(info, bot, is_guest=False),
     )
 
 
-def allows_posts(info: Json, member: Member) -> bool:
+def allows_posts(info: Json, member: Member, *, is_guest: bool) -> bool:
     """Whether the channel's own settings let one of its members write."""
     if info.get("is_archived"):
         return False
-    restriction = (info.get("properties") or {}).get("posting_restricted_to")
-    if not restriction:
+    restriction = (info.get("properties") or {}).get("posting_restricted_to") or {}
+    if not any(restriction.values()):
         return True
     kinds = restriction.get("type") or ()
+    # Slack does not document the kinds: "ee" is taken as everyone, "ra" as all but guests.
     return (
-        member.id in (restriction.get("user") or ())
+        "ee" in kinds
+        or ("ra" in kinds and not is_guest)
+        or member.id in (restriction.get("user") or ())
         or not member.group_ids.isdisjoint(restriction.get("subteam") or ())
         or (member.is_admin and "admin" in kinds)
     )

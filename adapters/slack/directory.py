@@ -47,9 +47,7 @@ class Directory:
     async def member(self, member_id: str) -> Member | None:
         """None for an unknown or deactivated account."""
         identity, user, groups = await asyncio.gather(
-            self.identity(),
-            self._users.get(member_id, lambda: self._load_user(member_id)),
-            self.groups(),
+            self.identity(), self._user(member_id), self.groups()
         )
         if user is None or user.get("deleted"):
             return None
@@ -65,16 +63,22 @@ class Directory:
             is_bot=bool(user.get("is_bot")),
         )
 
+    async def is_guest(self, member_id: str) -> bool:
+        user = await self._user(member_id) or {}
+        return bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
+
+    async def _user(self, member_id: str) -> Json | None:
+        return await self._users.get(member_id, lambda: self._load_user(member_id))
+
     async def _load_identity(self) -> Identity:
         with core_errors():
             answer = await self._client.auth_test()
         return Identity(str(answer["team_id"]), str(answer["user_id"]), answer.get("bot_id"))
 
     async def _load_user(self, member_id: str) -> Json | None:
-        user: Json | None = None
         with unless_refused("user_not_found", "user_not_visible"):
-            user = (await self._client.users_info(user=member_id))["user"]
-        return user
+            return (await self._client.users_info(user=member_id)).get("user")
+        return None
 
     async def _load_groups(self) -> list[Group]:
         groups: list[Json] = []

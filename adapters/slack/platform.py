@@ -93,7 +93,9 @@ class SlackPlatform:
     async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
         info = await self._channel_info(community, channel_id)
         member = await self.member(community, member_id)
-        if info is None or member is None or not allows_posts(info, member):
+        if info is None or member is None:
+            return False
+        if not allows_posts(info, member, is_guest=await self._directory.is_guest(member_id)):
             return False
         with unless_refused(*_OUT_OF_SIGHT):
             pages = await self._client.conversations_members(channel=channel_id, limit=1000)
@@ -132,12 +134,11 @@ class SlackPlatform:
         return str(answer["ts"])
 
     async def _channel_info(self, community: Community, channel_id: str) -> Json | None:
-        info: Json | None = None
         # Direct messages are no part of a community, and we hold no scope to look at them.
         if not channel_id.startswith("D") and await self._serves(community):
             with unless_refused(*_OUT_OF_SIGHT):
-                info = (await self._client.conversations_info(channel=channel_id))["channel"]
-        return info
+                return (await self._client.conversations_info(channel=channel_id)).get("channel")
+        return None
 
     async def _serves(self, community: Community) -> bool:
         return community == Community(NAME, (await self._directory.identity()).team_id)
