@@ -1,0 +1,149 @@
+"""Scores, writes and chooses with a hosted model."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any, ClassVar
+from weakref import WeakSet
+
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_result,
+    stop_after_attempt,
+    wait_random_exponential,
+)
+
+from adapters.models.hosted import replies
+from adapters.models.hosted.endpoint import Endpoint, close_connections, usage_of
+from adapters.models.hosted.failures import Failure, diagnose
+from adapters.models.hosted.replies import Reply, ReplyFormat
+from core.compass import Position, Score
+from core.errors import BadReplyError
+from core.models import Post, Prompt
+from core.prompts import template
+from core.usage import Meter, Usage
+
+MAX_WAIT_SECONDS = 20.0
+# A short answer still needs room for its JSON, and for the thinking that some models do first.
+_MIN_REPLY_TOKENS = 1024
+_backoff = wait_random_exponential(multiplier=0.5, max=MAX_WAIT_SECONDS)
+
+
+class HostedModel:
+    deterministic = False
+    # litellm's connections are shared, so only the last model to close may close them.
+    _open: ClassVar[WeakSet["HostedModel"]] = WeakSet()
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        api_base: str | None = None,
+        timeout_seconds: float = 60,
+        concurrency: int = 8,
+        attempts: int = 3,
+    ) -> None:
+        self.name = name
+        self.prompt_version = template("rubric").version
+        self._endpoint = Endpoint(name, api_base, timeout_seconds)
+        self._slots = asyncio.Semaphore(concurrency)
+        self._attempts = attempts
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._open.add(self)
+
+    async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
+        prompts = [
+            template("rubric").fill(post=post.text, reply_to=post.reply_to or "", temperature=0)
+            for post in posts
+        ]
+        scores = await self._ask_all(prompts, replies.SCORE, meter)
+        return [Score(Position(score.x, score.y), score.abusive) for score in scores]
+
+    async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
+        return [reply.text for reply in await self._ask_all(prompts, replies.TEXT, meter)]
+
+    async def choose(
+        self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
+    ) -> list[str]:
+        choices = await self._ask_all(prompts, replies.choice(options), meter)
+        return [choice.answer for choice in choices]
+
+    async def close(self) -> None:
+        await _cancel(list(self._tasks))
+        self._open.discard(self)
+        if not self._open:
+            await close_connections()
+
+    async def _ask_all(
+        self, prompts: Sequence[Prompt], form: ReplyFormat[Reply], meter: Meter
+    ) -> list[Reply]:
+        tasks = [asyncio.create_task(self._ask(prompt, form, meter)) for prompt in prompts]
+        self._tasks.update(tasks)
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            self._tasks.difference_update(tasks)
+            await _cancel(tasks)
+
+    async def _ask(self, prompt: Prompt, form: ReplyFormat[Reply], meter: Meter) -> Reply:
+        retrying = AsyncRetrying(
+            retry=retry_if_result(lambda result: isinstance(result, Failure) and result.may_pass),
+            stop=stop_after_attempt(self._attempts),
+            wait=_wait_seconds,
+            retry_error_callback=_last_failure,
+        )
+        result: Reply | Failure = await retrying(self._attempt, prompt, form, meter)
+        if isinstance(result, Failure):
+            raise result.error
+        return result
+
+    async def _attempt(
+        self, prompt: Prompt, form: ReplyFormat[Reply], meter: Meter
+    ) -> Reply | Failure:
+        # Failures are returned, so that no error of ours chains to one that quotes the text.
+        async with self._slots:
+            try:
+                response = await self._endpoint.send(
+                    messages=form.messages(prompt),
+                    response_format=form.response_format,
+                    temperature=prompt.temperature,
+                    max_tokens=max(prompt.max_tokens, _MIN_REPLY_TOKENS),
+                )
+            except Exception as error:  # litellm's errors have no parent of their own.
+                meter.add(Usage(calls=1))
+                return diagnose(error, self.name)
+        meter.add(usage_of(response))
+        try:
+            return form.parse(_content(response))
+        except BadReplyError as error:
+            # The provider is well, so there is nothing to wait for.
+            return Failure(error, may_pass=True, retry_after_seconds=0)
+
+
+def _content(response: Any) -> str:
+    choice = response.choices[0] if response.choices else None
+    if choice and choice.finish_reason == "length":
+        raise BadReplyError("The model's reply was cut off.")
+    if not choice or not choice.message.content or choice.finish_reason == "content_filter":
+        raise BadReplyError("The model refused the text or gave an empty reply.")
+    return str(choice.message.content)
+
+
+def _last_failure(state: RetryCallState) -> Failure:
+    assert state.outcome is not None
+    failure: Failure = state.outcome.result()
+    return failure
+
+
+def _wait_seconds(state: RetryCallState) -> float:
+    asked = _last_failure(state).retry_after_seconds
+    if asked is None:
+        return _backoff(state)
+    # The jitter keeps a batch from coming back all at once.
+    return min(asked + min(asked, _backoff(state)), MAX_WAIT_SECONDS)
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[Any]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

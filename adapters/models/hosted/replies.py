@@ -1,0 +1,88 @@
+"""The JSON that a hosted model must answer in."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationError, create_model
+
+from core.compass import AXIS_LIMIT
+from core.errors import BadReplyError
+from core.models import Prompt
+
+Coordinate = Annotated[float, Field(ge=-AXIS_LIMIT, le=AXIS_LIMIT, allow_inf_nan=False)]
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class ScoreReply(BaseModel):
+    x: Coordinate
+    y: Coordinate
+    abusive: bool = False
+
+
+class TextReply(BaseModel):
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class ChoiceReply(BaseModel):
+    answer: str
+
+
+@dataclass(frozen=True)
+class ReplyFormat(Generic[Reply]):
+    reply_type: type[Reply]
+    # Plainer than pydantic's own schema, whose bounds and defaults some providers refuse.
+    properties: dict[str, dict[str, Any]]
+    # For servers that ignore the schema.
+    shape: str
+
+    @property
+    def response_format(self) -> dict[str, Any]:
+        schema = {
+            "type": "object",
+            "properties": self.properties,
+            "required": list(self.properties),
+            "additionalProperties": False,
+        }
+        named_schema = {"name": "reply", "strict": True, "schema": schema}
+        return {"type": "json_schema", "json_schema": named_schema}
+
+    def messages(self, prompt: Prompt) -> list[dict[str, str]]:
+        instructions = f"{prompt.instructions}\n\nGive your answer as JSON only: {self.shape}"
+        turns = [("system", instructions)]
+        for request, answer in prompt.examples:
+            turns += [("user", request), ("assistant", self._as_json(answer))]
+        turns.append(("user", prompt.request))
+        return [{"role": role, "content": content} for role, content in turns]
+
+    def parse(self, content: str) -> Reply:
+        content = content.strip()
+        if content.startswith("```"):
+            content = content.strip("`").removeprefix("json").removeprefix("JSON")
+        try:
+            return self.reply_type.model_validate_json(content, strict=True)
+        except ValidationError:
+            pass  # Raised outside, because pydantic's error quotes the reply.
+        raise BadReplyError("The model's reply was not in the format that was asked for.")
+
+    def _as_json(self, answer: str) -> str:
+        field, *others = self.properties
+        # An example with several fields can only be written as JSON in the first place.
+        return answer if others else json.dumps({field: answer}, ensure_ascii=False)
+
+
+SCORE = ReplyFormat(
+    ScoreReply,
+    {"x": {"type": "number"}, "y": {"type": "number"}, "abusive": {"type": "boolean"}},
+    '{"x": <number from -10 to 10>, "y": <number from -10 to 10>, "abusive": <true or false>}',
+)
+TEXT = ReplyFormat(TextReply, {"text": {"type": "string"}}, '{"text": "<your whole answer>"}')
+
+
+def choice(options: Sequence[str]) -> ReplyFormat[ChoiceReply]:
+    return ReplyFormat(
+        create_model("Choice", __base__=ChoiceReply, answer=(Literal[tuple(options)], ...)),
+        {"answer": {"type": "string", "enum": list(options)}},
+        f'{{"answer": <one of {json.dumps(list(options), ensure_ascii=False)}>}}',
+    )

@@ -1,0 +1,229 @@
+import asyncio
+import json
+import logging
+import os
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+import pytest
+from tenacity import AsyncRetrying
+
+from adapters.models.hosted import HostedModel
+from adapters.models.hosted.model import MAX_WAIT_SECONDS
+from core.compass import Position, Score
+from core.errors import BadReplyError, InputError, ProviderError
+from core.models import Post, Prompt
+from core.prompts import template
+from core.usage import Meter, Usage
+from tests.support.provider import (
+    BROKEN_JSON,
+    CUT_OFF,
+    DISCONNECT,
+    HANG,
+    REFUSAL,
+    Provider,
+    http_error,
+    reply,
+)
+
+SECRET = "a member's private words"
+POST = Post(SECRET)
+PROMPT = Prompt("Be calm.", (("Loud!", "yes"),), SECRET)
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    for key in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.delenv(key, raising=False)
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture
+async def connect(provider):
+    models = []
+
+    def connect(name=provider.model, **options):
+        models.append(HostedModel(name, **{"api_base": provider.url} | options))
+        return models[-1]
+
+    yield connect
+    for model in models:
+        await model.close()
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    waits = []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(
+        "adapters.models.hosted.model.AsyncRetrying",
+        lambda **options: AsyncRetrying(sleep=sleep, **options),
+    )
+    return waits
+
+
+async def test_scores_keep_their_order_and_are_metered(provider, connect):
+    provider.scores = {"right": (8, 1.5), "vermin": (-6, 7, True)}
+    model, meter = connect(), Meter()
+    scores = await model.score([Post("right"), Post("hi", "vermin"), Post("vermin")], meter)
+    assert scores == [Score(Position(8, 1.5)), Score(Position(0, 0)), Score(Position(-6, 7), True)]
+    assert meter.total == Usage(3, 300, 30, None)
+    assert 'It answers: "vermin"\nPost: "hi"' in [request.text for request in provider.requests]
+    assert provider.requests[0].body["temperature"] == 0
+    assert model.prompt_version == template("rubric").version
+
+
+async def test_a_priced_model_reports_its_cost(connect):
+    meter = Meter()
+    await connect("openai/gpt-4o-mini").score([POST], meter)
+    assert meter.total.cost_usd == pytest.approx(100 * 0.15e-6 + 10 * 0.6e-6)
+
+
+async def test_a_model_that_takes_no_temperature_still_scores(provider, connect):
+    await connect("openai/gpt-5-nano").score([POST], Meter())
+    assert ["temperature" in request.body for request in provider.requests] == [False]
+
+
+async def test_writing_shows_the_shape_and_wraps_the_examples(provider, connect):
+    provider.rewrite = " Calm words. "
+    assert await connect().write([PROMPT], Meter()) == ["Calm words."]
+    system, _, example, _ = provider.requests[0].body["messages"]
+    assert '{"text":' in system["content"]
+    assert json.loads(example["content"]) == {"text": "yes"}
+
+
+async def test_choosing_accepts_only_an_option(provider, connect):
+    provider.faults.append(reply('{"answer": "maybe"}'))
+    assert await connect().choose([PROMPT], ["yes", "no"], Meter()) == ["yes"]
+    assert [request.options for request in provider.requests] == [["yes", "no"]] * 2
+
+
+async def test_a_fenced_reply_without_abusive_is_accepted(provider, connect):
+    provider.fault = reply('```json\n{"x": 1, "y": -2}\n```')
+    assert await connect().score([POST], Meter()) == [Score(Position(1, -2), abusive=False)]
+
+
+async def test_blank_writing_is_a_bad_reply(provider, connect):
+    provider.rewrite = " "
+    with pytest.raises(BadReplyError):
+        await connect().write([PROMPT], Meter())
+
+
+BAD_SCORES = [reply(f'{{"x": {x}, "y": 0}}') for x in ("11", "NaN", '"3"', "true", "null")]
+BAD_REPLIES = [REFUSAL, CUT_OFF, BROKEN_JSON, reply(""), reply(SECRET), *BAD_SCORES]
+TOO_LONG = f"This model's maximum context length is 8 tokens: {SECRET}"
+
+
+@pytest.mark.parametrize(
+    ("fault", "error", "advice", "requests"),
+    [
+        *[(fault, BadReplyError, "reply", 3) for fault in BAD_REPLIES],
+        (http_error(429, SECRET), ProviderError, "rate limit", 3),
+        (http_error(500, SECRET), ProviderError, "down", 3),
+        (http_error(503, SECRET), ProviderError, "down", 3),
+        (DISCONNECT, ProviderError, "reached", 3),
+        (http_error(401, SECRET), ProviderError, "API key", 1),
+        (http_error(400, "API key not valid"), ProviderError, "API key", 1),
+        (http_error(404, SECRET), ProviderError, "POLQUAD_MODEL", 1),
+        (http_error(422, SECRET), ProviderError, "JSON schema", 1),
+        (http_error(400, TOO_LONG), BadReplyError, "too long", 1),
+        (http_error(400, "Rejected by our content policy"), BadReplyError, "policy", 1),
+    ],
+)
+async def test_faults_become_core_errors(provider, connect, caplog, fault, error, advice, requests):
+    provider.fault, meter = fault, Meter()
+    with caplog.at_level(logging.DEBUG), pytest.raises(error, match=advice) as raised:
+        await connect().score([POST], meter)
+    assert len(provider.requests) == meter.total.calls == requests
+    assert "private words" not in "".join(traceback.format_exception(raised.value)) + caplog.text
+
+
+async def test_a_hang_times_out_and_is_retried(provider, connect):
+    provider.fault, meter = HANG, Meter()
+    with pytest.raises(ProviderError, match="in time"):
+        await connect(timeout_seconds=0.1, attempts=2).score([POST], meter)
+    assert meter.total.calls == 2
+
+
+async def test_retry_after_is_obeyed_up_to_a_cap(provider, connect, waits):
+    provider.faults += [http_error(429, retry_after=7), http_error(429, retry_after=3600)]
+    provider.faults += [http_error(500)]
+    await connect(attempts=4).score([POST], Meter())
+    assert 7 <= waits[0] <= 8
+    assert waits[1] == MAX_WAIT_SECONDS
+    assert 0 < waits[2] <= 2
+
+
+@pytest.mark.parametrize("name", ["openai/gpt-4o-mini", "anthropic/claude-haiku-4-5"])
+async def test_a_missing_key_fails_at_once(provider, connect, monkeypatch, waits, name):
+    monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    monkeypatch.setenv("ANTHROPIC_API_BASE", provider.url)
+    with pytest.raises(ProviderError, match="API key"):
+        await connect(name, api_base=None).score([POST], Meter())
+    assert waits == provider.requests == []
+
+
+async def test_concurrency_is_bounded(provider, connect):
+    provider.latency_seconds = 0.05
+    await connect(concurrency=2).score([POST] * 6, Meter())
+    assert len(provider.requests) == 6
+    assert provider.peak <= 2
+
+
+async def test_one_failure_cancels_the_rest_of_the_batch(provider, connect):
+    provider.fault = lambda request: http_error(401) if request.post == "bad" else HANG
+    with pytest.raises(ProviderError, match="API key"):
+        await connect().score([POST, Post("bad"), POST], Meter())
+    assert not [task for task in asyncio.all_tasks() if "HostedModel" in repr(task)]
+
+
+async def test_closing_stops_work_and_spares_other_models(provider, connect):
+    provider.faults.append(HANG)
+    first, second = connect(), connect()
+    work = asyncio.create_task(first.score([POST], Meter()))
+    while not provider.requests:
+        await asyncio.sleep(0.01)
+    await first.close()
+    with pytest.raises(asyncio.CancelledError):
+        await work
+    assert await second.write([PROMPT], Meter()) == [provider.rewrite]
+
+
+@pytest.mark.parametrize("name", ["no-such-model", "nobody/model", "openai/", ""])
+def test_a_name_that_cannot_be_routed_is_bad_input(provider, name):
+    with pytest.raises(InputError, match="POLQUAD_MODEL"):
+        HostedModel(name, api_base=provider.url)
+    assert provider.requests == []
+
+
+SCRIPT = """
+import asyncio, sys
+from adapters.models.hosted import HostedModel
+from core.models import Post
+from core.usage import Meter
+
+async def main():
+    model = HostedModel("openai/loopback", api_base=sys.argv[1])
+    await model.score([Post("hello")], Meter())
+    await model.close()
+
+asyncio.run(main())
+"""
+
+
+def test_a_process_prints_nothing_even_after_an_error(provider):
+    provider.faults.append(http_error(500, retry_after=0))
+    process = subprocess.run(
+        [sys.executable, "-c", SCRIPT, provider.url],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"LITELLM_LOG": "DEBUG"},
+        capture_output=True,
+        text=True,
+    )
+    assert (process.returncode, process.stdout, process.stderr) == (0, "", "")
