@@ -1,0 +1,74 @@
+"""Turns what a format's reader found into numbered, keyed rows."""
+
+import hashlib
+import re
+from collections import Counter, OrderedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from adapters.exports.limits import MAX_MESSAGE_CHARACTERS, MAX_REPLY_DISTANCE
+from adapters.exports.rows import BadRow, Row
+
+# Databases refuse these, and JSON escapes can spell them.
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Entry:
+    # Where it is in the file, such as "line 3".
+    place: str
+    text: str
+    id: str = ""
+    channel: str = ""
+    author: str = ""
+    sent_at: datetime | None = None
+    is_bot: bool = False
+    is_notice: bool = False
+    reply_to_id: str = ""
+    reply_to_text: str = ""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    place: str
+    reason: str
+    id: str = ""
+
+
+Entries = Iterator[Entry | Unreadable]
+
+
+def to_rows(entries: Iterable[Entry | Unreadable]) -> Iterator[Row | BadRow]:
+    repeats: Counter[bytes] = Counter()
+    recent: OrderedDict[tuple[str, str], str] = OrderedDict()
+    for position, entry in enumerate(entries, start=1):
+        row_id = tidy(entry.id) or str(position)
+        if isinstance(entry, Entry) and len(entry.text) > MAX_MESSAGE_CHARACTERS:
+            reason = f"the message is over {MAX_MESSAGE_CHARACTERS:,} characters"
+            entry = Unreadable(entry.place, reason)
+        if isinstance(entry, Unreadable):
+            yield BadRow(row_id, f"{entry.place}: {entry.reason}")
+            continue
+        channel, text = tidy(entry.channel), tidy(entry.text)
+        digest = hashlib.sha256(f"{channel}\0{row_id}\0{text}".encode()).digest()[:10]
+        repeats[digest] += 1
+        reply_to = recent.get((channel, entry.reply_to_id)) or tidy(entry.reply_to_text)
+        yield Row(
+            id=row_id,
+            key=f"{row_id[:40]}-{digest.hex()}-{repeats[digest]}",
+            channel=channel,
+            author=tidy(entry.author),
+            text=text,
+            sent_at=entry.sent_at,
+            is_bot=entry.is_bot,
+            is_notice=entry.is_notice,
+            reply_to=reply_to[:MAX_MESSAGE_CHARACTERS] or None,
+        )
+        recent[channel, row_id] = text
+        if len(recent) > MAX_REPLY_DISTANCE:
+            recent.popitem(last=False)
+
+
+def tidy(text: str) -> str:
+    return _UNSTORABLE.sub("", text).strip()

@@ -1,0 +1,103 @@
+"""Streams the values in JSON documents and JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TextIO
+
+import ijson
+
+from adapters.exports.entries import Unreadable
+from adapters.exports.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARACTERS
+from adapters.exports.text import lines
+
+_CHUNK_CHARACTERS = 2**16
+_DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+
+
+@dataclass(frozen=True)
+class Item:
+    place: str
+    value: object
+
+
+Items = Iterator[Item | Unreadable]
+
+
+class _LimitError(ValueError):
+    pass
+
+
+_PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
+
+
+class _Feed:
+    """Gives the parser a line at a time, since it does not count lines itself."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._newlines = 0
+        self.line = 1
+        self.characters_in_item = 0
+
+    def read(self, size: int) -> bytes:
+        chunk = self._stream.readline(size)
+        if chunk:
+            self.line = self._newlines + 1
+        self._newlines += chunk.endswith("\n")
+        self.characters_in_item += len(chunk)
+        if self.characters_in_item > MAX_RECORD_CHARACTERS:
+            raise _LimitError(f"a record is over {MAX_RECORD_CHARACTERS:,} characters")
+        return chunk.encode()
+
+    def events(self) -> Any:
+        return ijson.parse(self._shallow_events())
+
+    def _shallow_events(self) -> Iterator[tuple[str, object]]:
+        depth = 0
+        for event in ijson.basic_parse(
+            self, buf_size=_CHUNK_CHARACTERS, multiple_values=True, allow_comments=True
+        ):
+            depth += _DEPTH_CHANGE.get(event[0], 0)
+            if depth > MAX_JSON_DEPTH:
+                raise _LimitError(f"the JSON is nested over {MAX_JSON_DEPTH} deep")
+            yield event
+
+
+def document_items(stream: TextIO, prefix: str, file: str = "") -> Items:
+    """Yield the values at an ijson prefix, each placed at the line where it ends."""
+    feed = _Feed(stream)
+    where = f"{file}, line" if file else "line"
+    try:
+        for value in ijson.items(feed.events(), prefix):
+            feed.characters_in_item = 0
+            yield Item(f"{where} {feed.line}", value)
+    except _PARSE_ERRORS as error:
+        # The parser's own message quotes the text.
+        reason = str(error) if isinstance(error, _LimitError) else "the JSON is broken or cut off"
+        yield Unreadable(f"{where} {feed.line}", f"{reason}, so the rest of it was not read")
+
+
+def line_items(stream: TextIO) -> Items:
+    for number, line in enumerate(lines(stream), start=1):
+        if line.strip():
+            place = f"line {number}"
+            try:
+                value = json.loads(line.strip().rstrip(","), parse_float=Decimal, strict=False)
+            except (*_PARSE_ERRORS, RecursionError):
+                yield Unreadable(place, "not valid JSON")
+            else:
+                yield Item(place, value)
+
+
+def first_list(stream: TextIO, keys: tuple[str, ...]) -> str | None:
+    """Which of the keys holds a list in the document's top object."""
+    with suppress(*_PARSE_ERRORS):
+        for prefix, event, _ in _Feed(stream).events():
+            if event == "start_array" and prefix.lower() in keys:
+                return str(prefix)
+            if event == "end_map" and not prefix:
+                break
+    return None

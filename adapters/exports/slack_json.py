@@ -1,0 +1,54 @@
+"""Messages and members as Slack writes them in JSON."""
+
+from collections.abc import Mapping
+from xml.sax.saxutils import unescape
+
+from adapters.exports.entries import Entry, Unreadable
+from adapters.exports.values import as_flag, as_object, as_text, as_time
+from core.message import Member
+
+_WRITTEN_SUBTYPES = (
+    "",
+    "bot_message",
+    "file_comment",
+    "file_share",
+    "me_message",
+    "reply_broadcast",
+    "thread_broadcast",
+)
+
+
+def is_message(record: Mapping[str, object]) -> bool:
+    return record.get("type") == "message" and "ts" in record
+
+
+def to_member(user: Mapping[str, object]) -> Member:
+    name = _name(as_object(user.get("profile"))) or _name(user)
+    return Member(as_text(user.get("id")), name, is_bot=as_flag(user.get("is_bot")))
+
+
+def to_entry(
+    place: str, message: Mapping[str, object], channel: str, members: Mapping[str, Member]
+) -> Entry | Unreadable:
+    ts, thread_ts = as_text(message.get("ts")), as_text(message.get("thread_ts"))
+    text = message.get("text") or ""
+    if not isinstance(text, str):
+        return Unreadable(place, "'text' is not text", ts)
+    user_id, subtype = as_text(message.get("user")), as_text(message.get("subtype"))
+    member = members.get(user_id) or Member(user_id, _name(as_object(message.get("user_profile"))))
+    bot_id = as_text(message.get("bot_id"))
+    return Entry(
+        place,
+        unescape(text),
+        id=ts,
+        channel=channel or as_text(message.get("channel")),
+        author=member.name or as_text(message.get("username")) or user_id or bot_id,
+        sent_at=as_time(ts),
+        is_bot=member.is_bot or bool(bot_id) or subtype == "bot_message" or user_id == "USLACKBOT",
+        is_notice=subtype not in _WRITTEN_SUBTYPES,
+        reply_to_id=thread_ts if thread_ts != ts else "",
+    )
+
+
+def _name(profile: Mapping[str, object]) -> str:
+    return as_text(profile.get("display_name") or profile.get("real_name") or profile.get("name"))
