@@ -1,0 +1,166 @@
+"""The Web API's methods, each named as in the SDK."""
+
+import json
+
+from tests.support.slack_server import block_kit
+from tests.support.slack_server.state import (
+    BOT_ID,
+    BOT_USER_ID,
+    TEAM_ID,
+    ApiError,
+    Channel,
+    Modal,
+    Upload,
+)
+
+TRIGGER_SECONDS = 3
+# Slack may return fewer than asked for; a small page makes callers follow the cursor.
+MEMBERS_PER_PAGE = 3
+
+
+class Methods:
+    def __init__(self, workspace, socket_mode):
+        self._workspace = workspace
+        self._socket_mode = socket_mode
+
+    async def call(self, method, args):
+        handler = getattr(self, method.replace(".", "_").lower(), None)
+        if handler is None:
+            raise self._workspace.refuse("unknown_method", method)
+        return await handler(args)
+
+    async def auth_test(self, args):
+        return {"team_id": TEAM_ID, "user_id": BOT_USER_ID, "bot_id": BOT_ID}
+
+    async def apps_connections_open(self, args):
+        return {"url": self._socket_mode.new_url()}
+
+    async def chat_postmessage(self, args):
+        channel = self._writable(args["channel"])
+        sent = self._workspace.add_sent(args["channel"], args)
+        await self._socket_mode.publish_message(sent.channel_id, channel.history[sent.ts])
+        return {"channel": sent.channel_id, "ts": sent.ts}
+
+    async def chat_postephemeral(self, args):
+        if args["user"] not in self._workspace.members_of(self._writable(args["channel"])):
+            raise ApiError("user_not_in_channel")
+        sent = self._workspace.add_sent(args["channel"], args, only_for=args["user"])
+        return {"message_ts": sent.ts}
+
+    async def chat_update(self, args):
+        if args["ts"] not in self._writable(args["channel"]).history:
+            raise ApiError("message_not_found")
+        sent = next((sent for sent in self._workspace.sent if sent.ts == args["ts"]), None)
+        if sent is None:
+            raise ApiError("cant_update_message")
+        self._workspace.update_sent(sent, args)
+        return {"channel": sent.channel_id, "ts": sent.ts}
+
+    async def chat_getpermalink(self, args):
+        if args["message_ts"] not in self._visible(args["channel"]).history:
+            raise ApiError("message_not_found")
+        path = f"archives/{args['channel']}/p{args['message_ts'].replace('.', '')}"
+        return {"permalink": f"{self._workspace.url}/{path}"}
+
+    async def conversations_info(self, args):
+        channel = self._visible(args["channel"])
+        if channel.info.get("is_im"):
+            raise ApiError("missing_scope")
+        return {"channel": channel.info | {"is_member": channel.has_bot}}
+
+    async def conversations_join(self, args):
+        channel = self._visible(args["channel"])
+        if channel.info["is_archived"]:
+            raise ApiError("is_archived")
+        channel.has_bot = True
+        return {"channel": channel.info}
+
+    async def conversations_members(self, args):
+        members = self._workspace.members_of(self._visible(args["channel"]))
+        start = int(args.get("cursor") or 0)
+        end = start + MEMBERS_PER_PAGE
+        cursor = str(end) if end < len(members) else ""
+        return {"members": members[start:end], "response_metadata": {"next_cursor": cursor}}
+
+    async def conversations_history(self, args):
+        newest_first = reversed(self._joined(args["channel"]).history.values())
+        messages = [m for m in newest_first if m.get("thread_ts", m["ts"]) == m["ts"]]
+        if args.get("include_all_metadata") not in ("1", "true", True):
+            messages = [{k: v for k, v in m.items() if k != "metadata"} for m in messages]
+        return {"messages": messages[: int(args.get("limit", 100))]}
+
+    async def conversations_replies(self, args):
+        history = self._joined(args["channel"]).history
+        if args["ts"] not in history:
+            raise ApiError("thread_not_found")
+        parent = history[args["ts"]].get("thread_ts", args["ts"])
+        thread = [
+            message
+            for ts, message in history.items()
+            if ts == parent or (message.get("thread_ts") == parent and ts >= args.get("oldest", ""))
+        ]
+        return {"messages": thread[: int(args.get("limit", 1000))]}
+
+    async def conversations_open(self, args):
+        member_id = args["users"]
+        if member_id not in self._workspace.users:
+            raise ApiError("user_not_found")
+        info = {"id": f"D{member_id}", "is_im": True, "is_private": True, "is_archived": False}
+        self._workspace.channels.setdefault(info["id"], Channel(info, {member_id}, has_bot=True))
+        return {"channel": info}
+
+    async def users_info(self, args):
+        if args["user"] not in self._workspace.users:
+            raise ApiError("user_not_found")
+        return {"user": self._workspace.users[args["user"]]}
+
+    async def usergroups_list(self, args):
+        hidden = () if args.get("include_users") in ("1", "true", True) else ("users",)
+        groups = [{k: v for k, v in g.items() if k not in hidden} for g in self._workspace.groups]
+        return {"usergroups": groups}
+
+    async def views_open(self, args):
+        trigger = self._workspace.triggers.get(args["trigger_id"])
+        if trigger is None:
+            raise self._workspace.refuse("invalid_trigger_id", "it was never issued")
+        if trigger.is_used:
+            raise self._workspace.refuse("exchanged_trigger_id", "it works once")
+        if self._workspace.now() - trigger.issued_at > TRIGGER_SECONDS:
+            raise self._workspace.refuse("expired_trigger_id", "the form came too late")
+        self._workspace.inspect(args["view"], block_kit.check_view)
+        trigger.is_used = True
+        view = args["view"] | {"id": self._workspace.new_id("V"), "team_id": TEAM_ID}
+        self._workspace.modals.append(Modal(trigger.member_id, view))
+        return {"view": view}
+
+    async def files_getuploadurlexternal(self, args):
+        if not int(args["length"]):
+            raise ApiError("invalid_arguments")
+        file_id = self._workspace.new_id("F")
+        self._workspace.files[file_id] = Upload(args["filename"])
+        return {"file_id": file_id, "upload_url": f"{self._workspace.url}/upload/{file_id}"}
+
+    async def files_completeuploadexternal(self, args):
+        self._writable(args["channel_id"])
+        files = json.loads(args["files"])
+        for file in files:
+            self._workspace.files[file["id"]].channel_id = args["channel_id"]
+        return {"files": files}
+
+    def _visible(self, channel_id):
+        channel = self._workspace.channels.get(channel_id)
+        if channel is None or (channel.info["is_private"] and not channel.has_bot):
+            raise ApiError("channel_not_found")
+        return channel
+
+    def _joined(self, channel_id):
+        channel = self._visible(channel_id)
+        if not channel.has_bot:
+            raise ApiError("not_in_channel")
+        return channel
+
+    def _writable(self, channel_id):
+        channel = self._joined(channel_id)
+        if channel.info["is_archived"]:
+            raise ApiError("is_archived")
+        return channel
