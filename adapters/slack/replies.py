@@ -10,6 +10,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from adapters.slack.cards import card_payload
 from adapters.slack.clients import webhook_client
 from adapters.slack.errors import SlackGoneError, core_errors, error_for
+from adapters.slack.text import Json
 from core.card import Card
 from core.platform import ReplyToken
 
@@ -45,7 +46,7 @@ class ReplyRoute(BaseModel):
 async def send_reply(client: AsyncWebClient, route: ReplyRoute, card: Card) -> None:
     if datetime.now(UTC) >= route.expires_at:
         raise SlackGoneError("expired_url")
-    payload = card_payload(card) | {"thread_ts": route.thread_ts}
+    payload: Json = card_payload(card) | {"thread_ts": route.thread_ts}
     with core_errors():
         if route.response_url is None:
             await client.chat_postEphemeral(
