@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from datetime import timedelta
 
 import discord
 import yarl
@@ -17,7 +18,7 @@ from core.errors import InputError, PlatformError
 from core.platform import Inbound, Platform
 
 _AUTHENTICATION_FAILED = 4004
-_LONGEST_RECONNECT_WAIT_SECONDS = 120
+_RECONNECT_WAIT = wait_random_exponential(min=timedelta(seconds=1), max=timedelta(minutes=2))
 
 
 class DiscordConnection:
@@ -44,7 +45,7 @@ class DiscordConnection:
         # discord.py mends a dropped connection by itself, but not one that never came up.
         reconnecting = AsyncRetrying(
             retry=retry_if_exception_type(PlatformError),
-            wait=wait_random_exponential(min=1, max=_LONGEST_RECONNECT_WAIT_SECONDS),
+            wait=_RECONNECT_WAIT,
         )
         async for attempt in reconnecting:
             with attempt:

@@ -1,0 +1,137 @@
+"""The one guild's state, kept as the payloads that Discord sends."""
+
+import discord
+
+from adapters.discord import permissions
+from tests.support.discord_server.records import StoredMessage
+
+MANAGE_GUILD = discord.Permissions(manage_guild=True).value
+VIEW_CHANNEL = discord.Permissions(view_channel=True).value
+PUBLIC_THREAD = 11
+
+
+def now():
+    return discord.utils.utcnow().isoformat()
+
+
+class World:
+    def __init__(self):
+        self._last_id = 0
+        self.guild_id = self.new_id()
+        self.roles, self.members, self.channels, self.messages = {}, {}, {}, {}
+        self.direct_channels, self.exchanges = {}, {}
+        self.commands = []
+        self.add_role("@everyone", permissions.REQUIRED.value, role_id=self.guild_id)
+        self.admin_role_id = self.add_role("Admins", MANAGE_GUILD)
+        self.owner_id = self.add_member("owner")
+        self.bot_id = self.add_member("POLQUAD", bot=True)
+
+    def new_id(self):
+        # Snowflakes hold the time, from which discord.py reads a message's and a token's age.
+        self._last_id = max(self._last_id + 1, discord.utils.time_snowflake(discord.utils.utcnow()))
+        return str(self._last_id)
+
+    def add_role(self, name, granted=0, *, role_id=None):
+        role_id = role_id or self.new_id()
+        self.roles[role_id] = {"id": role_id, "name": name, "permissions": str(granted)}
+        return role_id
+
+    def add_member(self, name, roles=(), *, bot=False):
+        user = {"id": self.new_id(), "username": name, "discriminator": "0", "avatar": None}
+        member = {"user": user | {"bot": bot}, "roles": list(roles), "joined_at": now(), "flags": 0}
+        self.members[user["id"]] = member
+        return user["id"]
+
+    def add_channel(self, name, **fields):
+        channel = {"id": self.new_id(), "guild_id": self.guild_id, "name": name, "type": 0}
+        self.channels[channel["id"]] = channel | {"position": 0} | fields
+        return channel["id"]
+
+    def private_overwrites(self):
+        return [
+            {"id": self.guild_id, "type": 0, "allow": "0", "deny": str(VIEW_CHANNEL)},
+            {"id": self.admin_role_id, "type": 0, "allow": str(VIEW_CHANNEL), "deny": "0"},
+            {"id": self.bot_id, "type": 1, "allow": str(VIEW_CHANNEL), "deny": "0"},
+        ]
+
+    def add_thread(self, name, parent_id):
+        metadata = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": now()}
+        return self.add_channel(
+            name,
+            type=PUBLIC_THREAD,
+            parent_id=parent_id,
+            owner_id=self.owner_id,
+            message_count=0,
+            member_count=0,
+            thread_metadata=metadata,
+        )
+
+    def direct_channel(self, member_id):
+        if member_id not in self.direct_channels:
+            channel = {"id": self.new_id(), "type": 1, "recipients": [self.user(member_id)]}
+            self.direct_channels[member_id] = self.channels[channel["id"]] = channel
+        return self.direct_channels[member_id]
+
+    def add_message(self, author_id, channel_id, **fields):
+        payload = {
+            "id": self.new_id(),
+            "channel_id": channel_id,
+            "author": self.user(author_id),
+            "type": 0,
+            "flags": 0,
+            "content": "",
+            "embeds": [],
+            "components": [],
+            "attachments": [],
+            "timestamp": now(),
+            "edited_timestamp": None,
+        }
+        message = self.messages[payload["id"]] = StoredMessage(payload | fields)
+        return message
+
+    def history(self, channel_id):
+        return [
+            message
+            for message in self.messages.values()
+            if message.channel_id == channel_id and not (message.deleted or message.is_private)
+        ]
+
+    def user(self, member_id):
+        return self.members[member_id]["user"]
+
+    def permissions_of(self, member_id):
+        granted = 0
+        for role_id in (self.guild_id, *self.members[member_id]["roles"]):
+            granted |= int(self.roles[role_id]["permissions"])
+        return str(granted)
+
+    def guild(self):
+        roles = list(self.roles.values())
+        return {"id": self.guild_id, "name": "Loopback", "owner_id": self.owner_id, "roles": roles}
+
+    def guild_event(self):
+        # Threads are left out, as archived ones are on Discord, so the bot must look them up.
+        channels = [channel for channel in self.channels.values() if channel["type"] == 0]
+        extras = {
+            "unavailable": False,
+            "channels": channels,
+            "members": [self.members[self.bot_id]],
+        }
+        return self.guild() | extras
+
+    def message_event(self, message):
+        member = self.members[message.payload["author"]["id"]]
+        return message.payload | {"guild_id": self.guild_id, "member": member}
+
+    def application(self):
+        return {
+            "id": self.bot_id,
+            "name": "POLQUAD",
+            "description": "",
+            "icon": None,
+            "bot_public": False,
+            "bot_require_code_grant": False,
+            "owner": self.user(self.owner_id),
+            "verify_key": "",
+            "flags": 0,
+        }
