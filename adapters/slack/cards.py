@@ -1,10 +1,9 @@
 """A card as a Block Kit message."""
 
-import json
 from dataclasses import replace
 
 from adapters.slack.sections import section_block
-from adapters.slack.text import ELLIPSIS, Json, cut, escape, plain_text
+from adapters.slack.text import ELLIPSIS, Json, cut, escape, json_bytes, plain_text
 from core.card import Button, Card, Emphasis, paragraph
 
 _TITLE_LIMIT = 150
@@ -43,7 +42,7 @@ def _fitted_blocks(card: Card) -> list[Json]:
 
 
 def _fits(blocks: list[Json]) -> bool:
-    return len(json.dumps(blocks, ensure_ascii=False).encode()) <= _MAX_BYTES
+    return json_bytes(blocks) <= _MAX_BYTES
 
 
 def _blocks(card: Card, kept: int, limit: int) -> list[Json]:

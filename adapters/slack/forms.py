@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from adapters.slack.text import Json, cut, plain_text
+from adapters.slack.text import Json, cut, json_bytes, plain_text
 from core.card import Answers, Choice, Field, Form, Option, Picker, Picks, TextInput
 
 _TITLE_LIMIT = 24
@@ -11,13 +11,18 @@ _LABEL_LIMIT = 2000
 _INPUT_LIMIT = 3000
 _OPTION_LIMIT = 75
 _OPTIONS_PER_GROUP = 100
-# Keeps a modal of several group pickers under Slack's 250 kB.
-_MAX_OPTIONS = 500
+# Slack takes a view of 250 kB.
+_MAX_BLOCKS_BYTES = 240_000
 _ACTION_ID = "answer"
 
 
 def form_view(form: Form, *, groups: Sequence[Option], private_metadata: str) -> Json:
     """`groups` are the workspace's user groups, for which Slack has no picker."""
+    while True:
+        blocks = [_block(field, groups) for field in form.fields]
+        if not groups or json_bytes(blocks) <= _MAX_BLOCKS_BYTES:
+            break
+        groups = groups[: len(groups) * 3 // 4]
     return {
         "type": "modal",
         "callback_id": form.id,
@@ -25,7 +30,7 @@ def form_view(form: Form, *, groups: Sequence[Option], private_metadata: str) ->
         "submit": plain_text(form.submit_label, _TITLE_LIMIT),
         "close": plain_text("Cancel", _TITLE_LIMIT),
         "private_metadata": private_metadata,
-        "blocks": [_block(field, groups) for field in form.fields],
+        "blocks": blocks,
     }
 
 
@@ -96,7 +101,7 @@ def _picker(picker: Picker, groups: Sequence[Option]) -> Json | None:
 
 
 def _select(options: Sequence[Option], initial: Sequence[str], *, many: bool) -> Json | None:
-    offered = list({option.value: _option(option) for option in options}.values())[:_MAX_OPTIONS]
+    offered = list({option.value: _option(option) for option in options}.values())
     if not offered:
         return None
     element: Json = {"type": "multi_static_select" if many else "static_select"}

@@ -1,5 +1,6 @@
 """Text on its way to and from Slack."""
 
+import json
 from typing import Any
 from xml.sax import saxutils
 
@@ -15,6 +16,10 @@ unescape = saxutils.unescape
 def length(text: str) -> int:
     """UTF-16 units, the stricter of the ways in which Slack may count."""
     return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def json_bytes(blocks: list[Json]) -> int:
+    return len(json.dumps(blocks, ensure_ascii=False).encode())
 
 
 def cut(text: str, limit: int) -> str:

@@ -91,7 +91,7 @@ async def test_a_workspace_without_groups_still_gets_the_form(slack, bot, open_f
 
 
 async def test_chosen_groups_survive_a_long_list(slack, bot, open_form):
-    chosen = ([slack.add_group(f"team {n}") for n in range(600)][-1], "SDISABLED")
+    chosen = ([slack.add_group(f"team {n}") for n in range(3000)][-1], "SDISABLED")
     groups = Picker("groups", "Moderators", Picks.GROUPS, many=True, initial=chosen)
     await slack.submit(await open_form(Form("v1:x:", "Title", (groups,))))
 
