@@ -1,0 +1,172 @@
+"""Settings, from flags, the environment, `.env` and `polquad.toml`, in that order."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from dotenv import load_dotenv
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
+
+from core.compass import MAX_MAGNITUDE, Quadrant
+from core.errors import InputError
+
+LOCAL_MODEL = "local"
+ENV_FILE = Path(".env")
+TOML_FILE = Path("polquad.toml")
+# These keep the names that the platforms' own guides use.
+_UNPREFIXED = ("discord_token", "slack_bot_token", "slack_app_token")
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(value: str) -> str:
+        parts = urlsplit(value)
+        if parts.scheme not in schemes or not parts.hostname:
+            raise ValueError(f"should be a URL that starts with {schemes[0]}:// or {schemes[1]}://")
+        return value
+
+    return AfterValidator(check)
+
+
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("names a home folder that does not exist") from None
+
+
+def _existing_file(path: Path) -> Path:
+    if not path.is_file():
+        raise ValueError(f"there is no file at {path}")
+    return path
+
+
+def _on_compass(magnitude: float) -> float:
+    if magnitude > MAX_MAGNITUDE:
+        raise ValueError(f"should be at most {MAX_MAGNITUDE:.2f}, the corner of the compass")
+    return magnitude
+
+
+def _quadrant_codes(value: object) -> object:
+    return value.upper().replace(",", " ").split() if isinstance(value, str) else value
+
+
+Magnitude = Annotated[float, Field(ge=0, allow_inf_nan=False), AfterValidator(_on_compass)]
+Location = Annotated[Path, AfterValidator(_expanded)]
+ExistingFile = Annotated[Location, AfterValidator(_existing_file)]
+HttpUrl = Annotated[str, _url("https", "http")]
+SocketUrl = Annotated[str, _url("wss", "ws")]
+Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
+
+
+class Settings(BaseSettings):
+    """Build these with `load_settings`. The constructor alone reads no outside source."""
+
+    model_config = SettingsConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, protected_namespaces=()
+    )
+
+    home: Location = Field(default_factory=lambda: user_data_path("polquad", appauthor=False))
+
+    model: str = Field(default=LOCAL_MODEL, min_length=1)
+    api_base: HttpUrl | None = None
+    timeout_seconds: float = Field(default=60, gt=0, allow_inf_nan=False)
+    concurrency: int = Field(default=4, ge=1, le=256)
+    model_file: ExistingFile | None = None
+    threads: int | None = Field(default=None, ge=1, le=1024)
+    screen_file: ExistingFile | None = None
+
+    threshold: Magnitude = 7.0
+    tau: Magnitude = 1.0
+    max_rewrites: int = Field(default=3, ge=1, le=20)
+    passes: int = Field(default=3, ge=1, le=20)
+    stop_when_halved: bool = True
+    agents: Agents = tuple(Quadrant)
+
+    discord_token: SecretStr | None = None
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    discord_api_url: HttpUrl | None = None
+    discord_gateway_url: SocketUrl | None = None
+    slack_api_url: HttpUrl | None = None
+
+    @field_validator("agents")
+    @classmethod
+    def _each_agent_once(cls, agents: tuple[Quadrant, ...]) -> tuple[Quadrant, ...]:
+        if not agents:
+            raise ValueError("should name at least one of AL, AR, LL and LR")
+        return tuple(quadrant for quadrant in Quadrant if quadrant in agents)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+
+def load_settings(**flags: object) -> Settings:
+    """Read every source. A flag that is None was not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    environment = _read_environment()
+    try:
+        return Settings(**{**_read_toml(), **environment, **given})
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        name = str(fault["loc"][0])
+        if name in given:
+            source = "--" + name.replace("_", "-")
+        else:
+            source = variable_name(name) if name in environment else f"{name} in {TOML_FILE}"
+        reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        if fault["type"] == "extra_forbidden":
+            reason = "there is no such setting"
+        raise InputError(f"{source}: {reason}.") from None
+
+
+def variable_name(setting: str) -> str:
+    return (setting if setting in _UNPREFIXED else f"polquad_{setting}").upper()
+
+
+def _read_environment() -> dict[str, Any]:
+    try:
+        # Into the environment itself, because that is where litellm looks for provider keys.
+        load_dotenv(ENV_FILE, override=False, encoding="utf-8-sig")
+    except (OSError, ValueError):
+        raise InputError(f"{ENV_FILE} cannot be read as UTF-8 text.") from None
+    unprefixed = EnvSettingsSource(Settings, env_prefix="", env_ignore_empty=True)()
+    prefixed = EnvSettingsSource(Settings, env_prefix="POLQUAD_", env_ignore_empty=True)()
+    return {
+        **{name: value for name, value in prefixed.items() if name not in _UNPREFIXED},
+        **{name: value for name, value in unprefixed.items() if name in _UNPREFIXED},
+    }
+
+
+def _read_toml() -> dict[str, Any]:
+    try:
+        return tomllib.loads(TOML_FILE.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{TOML_FILE} is not valid TOML: {error}.") from None
+    except (OSError, UnicodeError):
+        raise InputError(f"{TOML_FILE} cannot be read as UTF-8 text.") from None

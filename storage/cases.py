@@ -1,0 +1,121 @@
+"""Cases. Whatever changes what a card shows also raises the case's `version`."""
+
+from sqlmodel import Session, col
+
+from core.compass import Score
+from core.message import Community, MessageRef
+from core.result import Neutralization
+from core.usage import Usage
+from storage.tables import Case, PendingPost, PostState, RewriteState
+from storage.tables.post import PostData
+
+
+def get(session: Session, community: Community, case_id: int) -> Case | None:
+    return session.exec(Case.of(community).where(Case.id == case_id)).first()
+
+
+def for_message(session: Session, ref: MessageRef) -> Case | None:
+    return session.exec(
+        Case.of(ref.community).where(Case.channel_id == ref.channel_id, Case.message_id == ref.id)
+    ).first()
+
+
+def page(session: Session, community: Community, *, after_id: int, limit: int) -> list[Case]:
+    later = Case.of(community).where(Case.id > after_id)
+    return list(session.exec(later.order_by(col(Case.id)).limit(limit)))
+
+
+def needing_rewrite(session: Session, community: Community, limit: int) -> list[Case]:
+    waiting = Case.of(community).where(
+        Case.post_state == PostState.FLAGGED, Case.rewrite_state == RewriteState.WAITING
+    )
+    return list(session.exec(waiting.order_by(col(Case.magnitude).desc()).limit(limit)))
+
+
+def record_score(
+    session: Session,
+    post: PendingPost,
+    score: Score,
+    *,
+    flagged: bool,
+    reply_to: str | None,
+    model: str,
+    prompt_version: str,
+    usage: Usage,
+) -> Case | None:
+    """Open a case for a flagged post, or bring the case that it already has up to date."""
+    case = for_message(session, post.ref)
+    if case is None:
+        if not flagged:
+            return None
+        case = Case.model_validate(post.model_dump(include=set(PostData.model_fields)))
+        session.add(case)
+    elif case.post_state is PostState.DELETED:
+        return case
+    elif case.text != post.text:
+        # The receipt, which numbers revisions, may have expired since the last one.
+        case.revision = max(case.revision + 1, post.revision)
+    basis = (post.text, model, prompt_version, score.abusive)
+    outdated = basis != (case.text, case.model, case.prompt_version, case.abusive)
+    case.text, case.model, case.prompt_version, case.abusive = basis
+    case.x, case.y, case.magnitude = score.position.x, score.position.y, score.magnitude
+    case.reply_to_text = reply_to
+    case.post_state = PostState.FLAGGED if flagged else PostState.CLEARED
+    case.version += 1
+    _add_usage(case, usage)
+    if outdated:
+        _reset_rewrite(case)
+    session.flush()
+    return case
+
+
+def request_rewrite(session: Session, community: Community, case_id: int) -> Case | None:
+    if case := get(session, community, case_id):
+        _reset_rewrite(case)
+        case.version += 1
+    return case
+
+
+def record_rewrite(
+    session: Session,
+    community: Community,
+    started_from: Case,
+    *,
+    result: Neutralization | None,
+    failure: str | None,
+    rewriter: str,
+    usage: Usage,
+) -> Case | None:
+    """Keep a result or a failure, unless the case has moved on since the work began."""
+    case = get(session, community, started_from.id)
+    if case is None:
+        return None
+    _add_usage(case, usage)
+    if case.rewrite_attempt != started_from.rewrite_attempt:
+        return case
+    case.rewrite_state = RewriteState(result.verdict) if result else RewriteState.FAILED
+    case.result, case.rewrite_failure, case.rewriter = result, failure, rewriter
+    if result and result.best:
+        case.rewrite_x, case.rewrite_y = result.best.score.position.x, result.best.score.position.y
+    case.version += 1
+    return case
+
+
+def mark_deleted(session: Session, ref: MessageRef) -> Case | None:
+    case = for_message(session, ref)
+    if case and case.post_state is not PostState.DELETED:
+        case.post_state = PostState.DELETED
+        case.version += 1
+    return case
+
+
+def _reset_rewrite(case: Case) -> None:
+    case.rewrite_state = RewriteState.ABUSIVE if case.abusive else RewriteState.WAITING
+    case.rewrite_attempt += 1
+    case.result = case.rewriter = case.rewrite_failure = case.rewrite_x = case.rewrite_y = None
+
+
+def _add_usage(case: Case, usage: Usage) -> None:
+    total = case.usage + usage
+    case.calls, case.cost_usd = total.calls, total.cost_usd
+    case.input_tokens, case.output_tokens = total.input_tokens, total.output_tokens

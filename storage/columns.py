@@ -1,0 +1,72 @@
+"""Column types. All of them work on SQLite and on PostgreSQL."""
+
+import json
+import re
+from dataclasses import asdict
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from pydantic import TypeAdapter
+from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, Text, TypeDecorator
+
+from core.result import Neutralization
+
+# SQLite numbers rows by itself only in a column declared INTEGER.
+RowId = BigInteger().with_variant(Integer(), "sqlite")
+# PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_NEUTRALIZATION = TypeAdapter(Neutralization)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def one_of(choices: type[StrEnum]) -> Enum:
+    """Store an enum's values as text, so that a new member needs no migration."""
+    return Enum(
+        choices, native_enum=False, length=32, values_callable=lambda kind: [m.value for m in kind]
+    )
+
+
+class Moment(TypeDecorator[datetime]):
+    """An instant, in UTC. SQLite would drop the zone without converting."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.astimezone(UTC) if value else None
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=value.tzinfo or UTC) if value else None
+
+
+class MemberText(TypeDecorator[str]):
+    """The one way in for a member's words, anything made from them, and reply tokens.
+
+    No query compares, sorts or indexes such a column, so its stored form is free to change.
+    """
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else storable(value)
+
+
+class NeutralizationText(TypeDecorator[Neutralization]):
+    """A result with its opinions and attempts, as JSON inside `MemberText`."""
+
+    impl = MemberText
+    cache_ok = True
+
+    def process_bind_param(self, value: Neutralization | None, dialect: Dialect) -> str | None:
+        return None if value is None else json.dumps(asdict(value), ensure_ascii=False)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Neutralization | None:
+        return None if value is None else _NEUTRALIZATION.validate_json(value)

@@ -1,0 +1,64 @@
+"""Daily totals of messages and of model usage."""
+
+from collections import Counter
+from datetime import date
+
+from sqlmodel import Session
+
+from core.message import Community
+from core.usage import Usage
+from storage.columns import now
+from storage.tables import DailyCount, DailyUsage, Outcome
+
+
+class Tally:
+    """Gathers changes to the counts, so that a batch writes each row once."""
+
+    def __init__(self) -> None:
+        self._changes: Counter[tuple[date, str, Outcome]] = Counter()
+
+    def add(self, day: date, channel_id: str, outcome: Outcome, messages: int) -> None:
+        self._changes[day, channel_id, outcome] += messages
+
+    def save(self, session: Session, community: Community) -> None:
+        for (day, channel_id, outcome), messages in self._changes.items():
+            if not messages:
+                continue
+            key = {
+                "platform": community.platform,
+                "community_id": community.id,
+                "day": day,
+                "channel_id": channel_id,
+                "outcome": outcome,
+            }
+            row = session.get(DailyCount, key) or DailyCount.model_validate(key)
+            row.messages += messages
+            session.add(row)
+        self._changes.clear()
+
+
+def totals(session: Session, community: Community) -> Counter[Outcome]:
+    messages: Counter[Outcome] = Counter()
+    for row in session.exec(DailyCount.of(community)):
+        messages[row.outcome] += row.messages
+    return +messages
+
+
+def add_usage(session: Session, community: Community, model: str, usage: Usage) -> None:
+    if not usage.calls:
+        return
+    key = {
+        "platform": community.platform,
+        "community_id": community.id,
+        "day": now().date(),
+        "model": model,
+    }
+    row = session.get(DailyUsage, key) or DailyUsage.model_validate(key)
+    row.calls += usage.calls
+    row.input_tokens += usage.input_tokens
+    row.output_tokens += usage.output_tokens
+    if usage.cost_usd is None:
+        row.unpriced_calls += usage.calls
+    else:
+        row.cost_usd += usage.cost_usd
+    session.add(row)

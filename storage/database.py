@@ -1,0 +1,140 @@
+"""Opens the database and runs transactions off the event loop."""
+
+import asyncio
+import hmac
+import json
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import Session
+
+from core.errors import InputError, PolquadError
+from storage.migrations import migrate
+from storage.tables import Secret
+
+FILENAME = "polquad.db"
+BUSY_TIMEOUT_SECONDS = 30
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class StorageError(PolquadError):
+    """The database failed while in use: a full disk, damage, a lock held too long."""
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        # SQLite has one writer, so more threads would only wait for each other.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        with self._transaction("IMMEDIATE") as session:
+            self._hash_key = _hash_key(session)
+
+    @classmethod
+    def open(cls, home: Path) -> Self:
+        """Create or upgrade the database in `home`."""
+        path = home / FILENAME
+        engine = sqlite_engine(path)
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # SQLite gives its WAL file the same permissions.
+            if not path.exists():
+                path.touch(mode=0o600)
+            # Switching a new file to WAL ignores the busy timeout, so starts take turns.
+            with FileLock(home / "migrate.lock"):
+                migrate(engine)
+                return cls(engine)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to {home}: {error.strerror}. Set POLQUAD_HOME to another folder."
+            ) from None
+        except (DBAPIError, StorageError) as error:
+            engine.dispose()
+            reason = getattr(error, "orig", error)
+            raise InputError(
+                f"Cannot open {path} ({reason}). Restore it, or set POLQUAD_HOME to another folder."
+            ) from None
+
+    async def read(
+        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run("DEFERRED", lambda session: work(session, *args, **kwargs))
+
+    async def write(
+        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work` in one transaction that holds the write lock from its start."""
+        return await self._run("IMMEDIATE", lambda session: work(session, *args, **kwargs))
+
+    def digest(self, *texts: str | None) -> str:
+        """A keyed hash, which cannot be matched against another installation's."""
+        return hmac.digest(self._hash_key, json.dumps(texts).encode(), "sha256")[:16].hex()
+
+    async def flush_log(self) -> None:
+        """Empty the WAL file, where deleted text would otherwise linger."""
+
+        def checkpoint() -> None:
+            with self._transaction(None) as session:
+                session.connection().exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        await asyncio.get_running_loop().run_in_executor(self._thread, checkpoint)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._engine.dispose()
+
+    async def _run(self, begin: str, work: Callable[[Session], T]) -> T:
+        def transact() -> T:
+            with self._transaction(begin) as session:
+                return work(session)
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, transact)
+
+    @contextmanager
+    def _transaction(self, begin: str | None) -> Iterator[Session]:
+        engine = self._engine.execution_options(begin=begin)
+        try:
+            with Session(engine, expire_on_commit=False) as session, session.begin():
+                yield session
+        except DBAPIError as error:
+            raise StorageError(f"The database failed: {error.orig}") from error
+
+
+def sqlite_engine(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": BUSY_TIMEOUT_SECONDS},
+        # Otherwise an error's message quotes the text being stored.
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        # Stops the driver from beginning transactions by its own rules.
+        connection.isolation_level = None
+        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if mode := connection.get_execution_options().get("begin", "IMMEDIATE"):
+            connection.exec_driver_sql(f"BEGIN {mode}")
+
+    return engine
+
+
+def _hash_key(session: Session) -> bytes:
+    secret = session.get(Secret, "hash_key")
+    if secret is None:
+        secret = Secret(name="hash_key", value=secrets.token_hex(32))
+        session.add(secret)
+    return bytes.fromhex(secret.value)

@@ -1,0 +1,85 @@
+"""Receipts, and the daily counts that move with them."""
+
+from collections.abc import Collection
+from datetime import UTC
+
+from sqlmodel import Session, col
+
+from core.compass import Score
+from core.message import Community, Message, MessageRef
+from storage.columns import now
+from storage.counts import Tally
+from storage.expiry import RECEIPT_LIFETIME
+from storage.tables import Outcome, Receipt
+
+
+def find_all(
+    session: Session, community: Community, refs: Collection[MessageRef]
+) -> dict[MessageRef, Receipt]:
+    rows = session.exec(
+        Receipt.of(community).where(
+            col(Receipt.channel_id).in_({ref.channel_id for ref in refs}),
+            col(Receipt.message_id).in_({ref.id for ref in refs}),
+        )
+    )
+    return {MessageRef(community, row.channel_id, row.message_id): row for row in rows}
+
+
+def issue(
+    session: Session,
+    message: Message,
+    text_hash: str,
+    outcome: Outcome,
+    *,
+    replacing: Receipt | None,
+    tally: Tally,
+) -> Receipt:
+    ref = message.ref
+    receipt = replacing or Receipt(
+        platform=ref.community.platform,
+        community_id=ref.community.id,
+        channel_id=ref.channel_id,
+        message_id=ref.id,
+        home_channel_id=message.home_channel_id,
+        day=message.sent_at.astimezone(UTC).date(),
+        text_hash=text_hash,
+        outcome=outcome,
+        expires_at=now(),
+    )
+    if replacing:
+        _count(receipt, tally, -1)
+    if receipt.text_hash != text_hash:
+        receipt.revision += 1
+    receipt.text_hash = text_hash
+    receipt.edited_at = message.edited_at
+    receipt.expires_at = now() + RECEIPT_LIFETIME
+    _record(receipt, outcome, None, None)
+    _count(receipt, tally, +1)
+    session.add(receipt)
+    return receipt
+
+
+def settle(
+    session: Session,
+    ref: MessageRef,
+    outcome: Outcome,
+    score: Score | None = None,
+    scorer: str | None = None,
+) -> None:
+    if receipt := find_all(session, ref.community, [ref]).get(ref):
+        tally = Tally()
+        _count(receipt, tally, -1)
+        _record(receipt, outcome, score, scorer)
+        _count(receipt, tally, +1)
+        tally.save(session, ref.community)
+
+
+def _record(receipt: Receipt, outcome: Outcome, score: Score | None, scorer: str | None) -> None:
+    receipt.outcome = outcome
+    receipt.x, receipt.y = (score.position.x, score.position.y) if score else (None, None)
+    receipt.abusive = bool(score and score.abusive)
+    receipt.scorer = scorer
+
+
+def _count(receipt: Receipt, tally: Tally, messages: int) -> None:
+    tally.add(receipt.day, receipt.home_channel_id, receipt.outcome, messages)

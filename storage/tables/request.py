@@ -1,0 +1,49 @@
+"""A member's request to neutralize a text."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field
+
+from core.result import Neutralization
+from storage.columns import MemberText, Moment, NeutralizationText, RowId, one_of
+from storage.tables.base import IDS_NEVER_REUSED, CommunityData, owned_by_community
+
+
+class RequestState(StrEnum):
+    WAITING = "waiting"
+    # Still waiting, and the member has been told that the provider is down.
+    DELAYED = "delayed"
+    ANSWERED = "answered"
+    FAILED = "failed"
+
+
+UNFINISHED = (RequestState.WAITING, RequestState.DELAYED)
+
+
+class Request(CommunityData, table=True):
+    __tablename__ = "requests"
+    __table_args__ = (
+        owned_by_community(),
+        UniqueConstraint("platform", "community_id", "interaction_id"),
+        Index(None, "platform", "community_id", "member_id"),
+        IDS_NEVER_REUSED,
+    )
+
+    id: int = Field(default=None, primary_key=True, sa_type=RowId)
+    interaction_id: str
+    channel_id: str
+    member_id: str
+    text: str = Field(sa_type=MemberText)
+    state: RequestState = Field(default=RequestState.WAITING, sa_type=one_of(RequestState))
+    result: Neutralization | None = Field(default=None, sa_type=NeutralizationText)
+    # Dropped once the answer has been shown, or never can be.
+    reply_token: str | None = Field(default=None, sa_type=MemberText)
+    reply_expires_at: datetime | None = Field(default=None, sa_type=Moment)
+    reply_updates: int = 0
+    expires_at: datetime = Field(sa_type=Moment, index=True)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in UNFINISHED
