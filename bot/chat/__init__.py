@@ -1,0 +1,1 @@
+"""Commands, actions and cards, written once for every platform."""

@@ -1,0 +1,42 @@
+"""`/neutralize`, its message action, and `/polquad last`."""
+
+from bot import wording
+from bot.chat import request_cards
+from bot.chat.context import Context, NotAllowedError, notice
+from bot.jobs.job import answering
+from core.cleaning import clean
+from core.message import Message
+from storage import requests
+
+# The most that Discord lets a command's option hold.
+MAX_CHARACTERS = 6000
+
+
+async def neutralize_text(context: Context, text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise NotAllowedError(wording.TOO_LONG.format(limit=MAX_CHARACTERS))
+    if not clean(text):
+        raise NotAllowedError(wording.NO_TEXT)
+    request = await context.database.write(
+        requests.add,
+        context.community,
+        interaction_id=context.interaction.id,
+        channel_id=context.interaction.channel_id,
+        member_id=context.member.id,
+        text=text,
+    )
+    if request is None:
+        return
+    token = await context.reply(request_cards.WORKING)
+    await context.database.write(requests.set_token, context.community, request.id, token)
+    await context.scheduler.enqueue([answering(request)])
+
+
+async def neutralize_message(context: Context, message: Message) -> None:
+    await neutralize_text(context, message.text)
+
+
+async def show_last(context: Context, _: str) -> None:
+    request = await context.database.read(requests.latest, context.community, context.member.id)
+    card = request_cards.request_card(request) if request else notice(wording.NO_REQUEST)
+    await context.reply(card)

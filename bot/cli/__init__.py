@@ -1,0 +1,55 @@
+"""The `polquad` command. A command imports what is slow to load only when it runs."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from bot.cli import cases, neutralize, run, scan, score
+from bot.cli.output import ClosedPipeError, complain, use_utf8
+from bot.logs import configure_logging
+from core.errors import InputError, PolquadError
+
+FAILED = 1
+BAD_INPUT = 2
+# What a shell reports for SIGINT and SIGPIPE.
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+app = typer.Typer(
+    help="Flag stridently partisan posts and suggest neutral rewrites.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run.run, score.score, neutralize.neutralize, scan.scan, cases.cases):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    use_utf8()
+    configure_logging(logging.WARNING)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = app(list(arguments) or ["--help"], prog_name="polquad", standalone_mode=False)
+    except typer.TyperException as error:
+        complain(error.format_message())
+        return BAD_INPUT
+    except PolquadError as error:
+        complain(str(error))
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except ClosedPipeError:
+        # Otherwise Python fails again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except Exception:
+        logging.getLogger(__name__).exception("This is a bug in polquad. Please report it.")
+        return FAILED
+    if status == INTERRUPTED:
+        complain("Interrupted.")
+    return status if isinstance(status, int) else 0

@@ -1,0 +1,41 @@
+"""The JSON forms of results."""
+
+from dataclasses import asdict
+
+from core.compass import Score
+from core.result import Neutralization
+from core.usage import Usage
+
+Record = dict[str, object]
+
+
+def score_record(score: Score | None) -> Record:
+    if score is None:
+        return dict.fromkeys(("x", "y", "magnitude", "label", "abusive"))
+    return {
+        "x": score.position.x,
+        "y": score.position.y,
+        "magnitude": score.magnitude,
+        "label": score.position.label,
+        "abusive": score.abusive,
+    }
+
+
+def rewrite_record(result: Neutralization | None) -> Record:
+    best = result.best if result else None
+    attempts = result.attempts if result else ()
+    return {
+        "rewrite": best.text if best else None,
+        "rewritten": score_record(best.score) if best else None,
+        "converged": result.converged if result else None,
+        "iterations": len(attempts),
+        "opinions": [asdict(opinion) for opinion in result.opinions] if result else [],
+        "attempts": [
+            {"text": attempt.text, **score_record(attempt.score), "faults": attempt.faults}
+            for attempt in attempts
+        ],
+    }
+
+
+def usage_record(usage: Usage) -> Record:
+    return asdict(usage)

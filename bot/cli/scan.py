@@ -1,0 +1,82 @@
+"""`polquad scan`."""
+
+import asyncio
+from contextlib import aclosing
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli import options
+
+if TYPE_CHECKING:
+    from adapters.exports import Export
+    from bot.cli.scan_report import ScanReport
+    from bot.settings import Settings
+
+
+def scan(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="A Slack or Discord export, JSON Lines, CSV or text."),
+    ],
+    threshold: options.Threshold = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=10**12, help="Stop after N messages.")
+    ] = None,
+    no_rewrite: Annotated[
+        bool, typer.Option("--no-rewrite", help="Flag posts without rewriting them.")
+    ] = False,
+    no_screen: Annotated[
+        bool, typer.Option("--no-screen", help="Score every message, ordinary chat included.")
+    ] = False,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column or key that holds the text.")
+    ] = None,
+    as_json: options.Json = False,
+    model: options.Model = None,
+    home: options.Home = None,
+) -> None:
+    """Flag and rewrite the posts in a file. A rerun resumes."""
+    from adapters.exports import read_export
+    from bot.cli.scan_report import ScanReport
+    from bot.settings import load_settings
+
+    settings = load_settings(threshold=threshold, model=model, home=home)
+    export = read_export(file, column=column)
+    report = ScanReport(as_json=as_json)
+    asyncio.run(
+        _scan(settings, export, report, limit=limit, screen=not no_screen, rewrite=not no_rewrite)
+    )
+    report.summarise()
+    if report.has_failures:
+        raise typer.Exit(1)
+
+
+async def _scan(
+    settings: "Settings",
+    export: "Export",
+    report: "ScanReport",
+    *,
+    limit: int | None,
+    screen: bool,
+    rewrite: bool,
+) -> None:
+    from bot.cli.progress import bar
+    from bot.pipeline.scan import Scan
+    from bot.wiring import open_toolkit
+
+    # Counting first also finds a broken file before any model is fetched or paid.
+    total = sum(1 for _ in islice(export, limit))
+    async with open_toolkit(settings) as toolkit:
+        loaded_screen = await toolkit.load_screen() if screen else None
+        await toolkit.prepare()
+        scanning = Scan(toolkit, export.name, screen=loaded_screen, rewrite=rewrite)
+        with bar() as display:
+            task = display.add_task("Scanning", total=total)
+            async with aclosing(scanning.lines(islice(export, limit))) as lines:
+                async for line in lines:
+                    report.add(line)
+                    display.advance(task)
+        await toolkit.database.flush_log()

@@ -1,0 +1,1 @@
+"""Brings what people see in chat up to date with our tables."""

@@ -1,0 +1,49 @@
+"""Updates the private reply to a request, within the few changes that its token allows."""
+
+from contextlib import suppress
+
+from bot.chat import request_cards
+from core.card import Card
+from core.errors import PlatformError, RefusedError
+from core.loop import Progress
+from core.platform import Platform
+from storage import requests
+from storage.database import Database
+from storage.tables import Request
+
+# Slack allows four. Progress stops early enough to leave one for a delay and one for the answer.
+UPDATES_IN_ALL = 4
+UPDATES_BEFORE_THE_ANSWER = 3
+UPDATES_FOR_PROGRESS = 2
+
+
+class PrivateReply:
+    def __init__(self, database: Database, platform: Platform, request: Request) -> None:
+        self._database = database
+        self._platform = platform
+        self._community = request.community
+        self._request_id = request.id
+
+    async def show_progress(self, progress: Progress) -> None:
+        with suppress(PlatformError):
+            await self._update(request_cards.progress_card(progress), UPDATES_FOR_PROGRESS)
+
+    async def show_delay(self) -> None:
+        with suppress(PlatformError):
+            await self._update(request_cards.DELAYED, UPDATES_BEFORE_THE_ANSWER)
+
+    async def show_answer(self) -> None:
+        """When the reply is out of reach, `/polquad last` still has the answer."""
+        request = await self._database.read(requests.get, self._community, self._request_id)
+        if request is None or request.reply_token is None:
+            return
+        with suppress(RefusedError):
+            await self._update(request_cards.request_card(request), UPDATES_IN_ALL)
+        await self._database.write(requests.set_token, self._community, self._request_id, None)
+
+    async def _update(self, card: Card, allowance: int) -> None:
+        token = await self._database.write(
+            requests.claim_update, self._community, self._request_id, allowance=allowance
+        )
+        if token:
+            await self._platform.update_reply(token, card)

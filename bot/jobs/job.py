@@ -1,0 +1,58 @@
+"""A job names a row and a stage. It holds no text, and running it twice does no harm."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from core.message import Community
+from storage.tables import Case, PendingPost, Request
+
+
+class Stage(StrEnum):
+    """Each has a queue of its own."""
+
+    INTERACTIVE = "interactive"
+    SCORING = "scoring"
+    REWRITING = "rewriting"
+    DELIVERY = "delivery"
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: Stage
+    community: Community
+    row_id: int
+    revision: int = 0
+    attempt: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.stage}:{self.row_id}:{self.revision}:{self.attempt}"
+
+
+class Scheduler(Protocol):
+    async def enqueue(self, jobs: Iterable[Job]) -> None:
+        """Queue each job unless one with its key is already waiting or running."""
+
+
+def answering(request: Request) -> Job:
+    return Job(Stage.INTERACTIVE, request.community, request.id)
+
+
+def scoring(post: PendingPost) -> Job:
+    return Job(Stage.SCORING, post.community, post.id, post.revision)
+
+
+def rewriting(case: Case) -> Job:
+    return Job(Stage.REWRITING, case.community, case.id, case.revision, case.rewrite_attempt)
+
+
+def delivery(case: Case) -> Job:
+    return Job(Stage.DELIVERY, case.community, case.id, case.revision, case.version)
+
+
+def due_for(case: Case) -> list[Job]:
+    """What to enqueue after any change to a case."""
+    jobs = [delivery(case)] if case.version > case.shown_version else []
+    return [*jobs, rewriting(case)] if case.needs_rewrite else jobs

@@ -1,0 +1,1 @@
+"""The stages of a message's way. Jobs and `scan` call the same ones, and each can be rerun."""

@@ -1,0 +1,24 @@
+"""The stage behind `/neutralize`."""
+
+from bot.gate import Priority
+from bot.pipeline.attempt import ModelWork
+from core.loop import OnProgress
+from storage import requests
+from storage.tables import Request, RequestState
+
+
+async def answer_request(work: ModelWork, request: Request, on_progress: OnProgress) -> str | None:
+    """Store the answer, or return why there is none."""
+    toolkit = work.toolkit
+    tried = await work.attempt(
+        request.community,
+        Priority.INTERACTIVE,
+        lambda meter: toolkit.neutralizer.neutralize(
+            request.text, toolkit.strategy(), meter, on_progress=on_progress
+        ),
+    )
+    state = RequestState.ANSWERED if tried.value else RequestState.FAILED
+    await toolkit.database.write(
+        requests.set_state, request.community, request.id, state, tried.value
+    )
+    return tried.failure

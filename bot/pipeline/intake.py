@@ -1,0 +1,99 @@
+"""The first stage: screen a batch of messages, and record all of it in one commit."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from core.cleaning import clean
+from core.message import Community, Message
+from core.models import Screen
+from storage import cases, communities, pending, receipts
+from storage.counts import Tally
+from storage.database import Database
+from storage.tables import Outcome, PendingPost, Receipt
+
+
+@dataclass(frozen=True)
+class Admission:
+    outcome: Outcome
+    # Set when the message now needs a score.
+    post: PendingPost | None = None
+
+
+@dataclass(frozen=True)
+class _Screened:
+    message: Message
+    text_hash: str
+    outcome: Outcome
+
+
+class Intake:
+    def __init__(self, database: Database, screen: Screen | None) -> None:
+        self._database = database
+        self._screen = screen
+
+    async def admit(self, messages: Sequence[Message], *, again: bool = False) -> list[Admission]:
+        """A message seen before is left as it is, unless it was edited or `again` is set."""
+        batch = await asyncio.to_thread(self._screen_all, messages)
+        return await self._database.write(_record_batch, batch, again=again)
+
+    def _screen_all(self, messages: Sequence[Message]) -> list[_Screened]:
+        texts = ["" if message.author.is_bot else clean(message.text) for message in messages]
+        outcomes = dict.fromkeys(filter(None, texts), Outcome.WAITING)
+        if self._screen and outcomes:
+            for text, passes in zip(outcomes, self._screen.passes(list(outcomes)), strict=True):
+                outcomes[text] = Outcome.WAITING if passes else Outcome.SCREENED
+        return [
+            _Screened(
+                message, self._database.digest(message.text), outcomes.get(text, Outcome.SKIPPED)
+            )
+            for message, text in zip(messages, texts, strict=True)
+        ]
+
+
+def _record_batch(session: Session, batch: Sequence[_Screened], *, again: bool) -> list[Admission]:
+    tallies: defaultdict[Community, Tally] = defaultdict(Tally)
+    refs = [item.message.ref for item in batch]
+    seen = {}
+    for community in {ref.community for ref in refs}:
+        communities.ensure(session, community)
+        seen.update(receipts.find_all(session, community, refs))
+
+    admissions = []
+    for item in batch:
+        message, ref = item.message, item.message.ref
+        earlier = seen.get(ref)
+        if earlier and not again and not _is_new_revision(item, earlier):
+            admissions.append(Admission(earlier.outcome))
+            continue
+        if earlier and earlier.outcome in (Outcome.WAITING, Outcome.FAILED):
+            pending.discard(session, ref)
+        # However harmless an edit looks, its case needs the new text and score.
+        edits_case = message.edited_at and cases.for_message(session, ref)
+        outcome = Outcome.WAITING if edits_case else item.outcome
+        seen[ref] = receipt = receipts.issue(
+            session,
+            message,
+            item.text_hash,
+            outcome,
+            replacing=earlier,
+            tally=tallies[ref.community],
+        )
+        waits = outcome is Outcome.WAITING
+        post = pending.add(session, message, receipt.revision) if waits else None
+        admissions.append(Admission(outcome, post))
+
+    for community, tally in tallies.items():
+        tally.save(session, community)
+    return admissions
+
+
+def _is_new_revision(item: _Screened, earlier: Receipt) -> bool:
+    """False for a redelivery, even of a text that has since been edited away."""
+    edited_at = item.message.edited_at
+    if edited_at is None or item.text_hash == earlier.text_hash:
+        return False
+    return earlier.edited_at is None or edited_at >= earlier.edited_at

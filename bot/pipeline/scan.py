@@ -1,0 +1,100 @@
+"""Takes a file through the stages, as a community of its own that never posts to chat.
+
+A rerun takes every row through them again. The score cache and the stored cases make that free,
+and each answer is the one that the present threshold, model and screen give.
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from adapters.exports import BadRow, Row
+from bot.pipeline.attempt import ModelWork
+from bot.pipeline.intake import Admission, Intake
+from bot.pipeline.rewriting import rewrite_case, rewriter_version
+from bot.pipeline.scoring import score_post
+from bot.wiring import Toolkit
+from core.compass import Score
+from core.message import Community, Member, Message, MessageRef
+from core.models import Screen
+from storage import cases
+from storage.columns import now, storable
+from storage.tables import Case, Outcome, RewriteState
+
+FILE_PLATFORM = "file"
+BATCH_SIZE = 64
+
+
+@dataclass(frozen=True)
+class ScanLine:
+    row: Row | BadRow
+    outcome: Outcome
+    score: Score | None = None
+    # Set for a flagged row, when rewrites were asked for.
+    case: Case | None = None
+    failure: str | None = None
+
+
+class Scan:
+    def __init__(
+        self, toolkit: Toolkit, name: str, *, screen: Screen | None, rewrite: bool
+    ) -> None:
+        self._toolkit = toolkit
+        self._community = Community(FILE_PLATFORM, storable(name))
+        self._intake = Intake(toolkit.database, screen)
+        self._work = ModelWork(toolkit, waits_for_provider=False)
+        self._rewrite = rewrite
+        self._slots = asyncio.Semaphore(toolkit.gate.width)
+
+    async def lines(self, rows: Iterable[Row | BadRow]) -> AsyncGenerator[ScanLine]:
+        """A line for each row, in order."""
+        remaining = iter(rows)
+        while batch := list(islice(remaining, BATCH_SIZE)):
+            admissions = await self._admit([row for row in batch if isinstance(row, Row)])
+            tasks = [asyncio.create_task(self._finish(row, admissions)) for row in batch]
+            try:
+                for task in tasks:
+                    yield await task
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _admit(self, rows: Sequence[Row]) -> dict[Row, Admission]:
+        admissions = await self._intake.admit([self._message(row) for row in rows], again=True)
+        return dict(zip(rows, admissions, strict=True))
+
+    async def _finish(self, row: Row | BadRow, admissions: dict[Row, Admission]) -> ScanLine:
+        if isinstance(row, BadRow):
+            return ScanLine(row, Outcome.FAILED, failure=row.problem)
+        admission = admissions[row]
+        if admission.post is None:
+            return ScanLine(row, admission.outcome)
+        async with self._slots:
+            scored = await score_post(
+                self._work,
+                admission.post,
+                threshold=self._toolkit.settings.threshold,
+                reply_to=row.reply_to,
+            )
+            if not (self._rewrite and scored.case and scored.outcome is Outcome.FLAGGED):
+                return ScanLine(row, scored.outcome, scored.score, failure=scored.failure)
+            case = await rewrite_case(self._work, await self._reopened(scored.case))
+        return ScanLine(row, Outcome.FLAGGED, scored.score, case, case.rewrite_failure)
+
+    async def _reopened(self, case: Case) -> Case:
+        """Ask again for a rewrite that failed, or was made under other settings."""
+        is_current = case.rewriter in (None, rewriter_version(self._toolkit))
+        if is_current and case.rewrite_state is not RewriteState.FAILED:
+            return case
+        database = self._toolkit.database
+        return await database.write(cases.request_rewrite, self._community, case.id) or case
+
+    def _message(self, row: Row) -> Message:
+        return Message(
+            MessageRef(self._community, storable(row.channel), storable(row.key)),
+            Member(storable(row.author), row.author, is_bot=row.is_bot or row.is_notice),
+            row.text,
+            row.sent_at or now(),
+        )

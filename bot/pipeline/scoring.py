@@ -1,0 +1,58 @@
+"""The second stage: score a pending post, and open or update its case."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from bot.gate import Priority
+from bot.pipeline.attempt import ModelWork
+from core.compass import Score
+from storage import cases, pending, receipts
+from storage.tables import Case, Outcome, PendingPost
+
+
+@dataclass(frozen=True)
+class Scored:
+    outcome: Outcome
+    score: Score | None = None
+    # The case that this score opened or changed.
+    case: Case | None = None
+    failure: str | None = None
+
+
+async def score_post(
+    work: ModelWork, post: PendingPost, *, threshold: float, reply_to: str | None
+) -> Scored:
+    calculator = work.toolkit.calculator
+    tried = await work.attempt(
+        post.community,
+        Priority.SCORING,
+        lambda meter: calculator.score(post.text, meter, reply_to=reply_to, near=[threshold]),
+    )
+    score = tried.value
+
+    def record(session: Session) -> Scored:
+        flagged = score is not None and score.is_flagged(threshold)
+        outcome = Outcome.FLAGGED if flagged else Outcome.SCORED if score else Outcome.FAILED
+        current = pending.get(session, post.community, post.id)
+        if current is None:
+            # It was edited or deleted meanwhile, so nothing is kept.
+            return Scored(outcome, score, failure=tried.failure)
+        receipts.settle(session, post.ref, outcome, score, calculator.version)
+        if score is None:
+            current.failure = tried.failure
+            return Scored(outcome, failure=tried.failure)
+        session.delete(current)
+        case = cases.record_score(
+            session,
+            post,
+            score,
+            flagged=flagged,
+            reply_to=reply_to,
+            model=calculator.model,
+            prompt_version=calculator.prompt_version,
+            usage=tried.usage,
+        )
+        return Scored(outcome, score, case)
+
+    return await work.toolkit.database.write(record)

@@ -1,0 +1,109 @@
+"""Everything that the bot says in chat, and the phrases that the command line shares."""
+
+from core.compass import Score
+from core.result import Neutralization, Verdict
+
+NAME = "POLQUAD"
+
+# Commands
+ABOUT_SETUP = "Choose the review channel and the watched channels (admins)"
+ABOUT_LAST = "Show your latest /neutralize answer again"
+ABOUT_HELP = "What this bot does, and its commands"
+ABOUT_NEUTRALIZE = "Get a calmer wording of your text, privately"
+ABOUT_NEUTRALIZE_ACTION = "The same for any message, from its menu"
+NEUTRALIZE_ACTION = "Neutralize"
+HELP = (
+    "I show moderators stridently partisan posts in watched channels, with a calmer wording. "
+    "I only suggest: I never delete or edit a post, and I judge messages, never people."
+)
+HELP_FOOTER = "Magnitude is the distance from the centre of the compass: 0 is neutral, 14 the most."
+UNKNOWN_COMMAND = "I do not know that command. These are the ones I have."
+UNKNOWN_CONTROL = "This control no longer works."
+COMMUNITY_ONLY = "This works only inside a server or workspace."
+
+# Setup
+ADMINS_ONLY = "Only an admin can do that."
+SETUP_TITLE = "Set up POLQUAD"
+REVIEW_CHANNEL = "Review channel"
+REVIEW_CHANNEL_HINT = "A private channel. Everyone in it will see flagged posts."
+WATCHED_CHANNELS = "Watched channels"
+WATCHED_CHANNELS_HINT = "Their threads are watched too. Leave empty to watch nothing."
+SETUP_SAVED = "Set-up saved"
+SETUP_NOT_SAVED = "Set-up not saved"
+NOTHING_WATCHED = "None. Nothing will be flagged."
+STILL_TO_DO = "Still to do"
+REVIEW_MISSING = "Choose a review channel, then run /polquad setup again."
+REVIEW_UNSEEN = " is out of my sight. Add me to it, then run /polquad setup again."
+REVIEW_PUBLIC = " is open to everyone. Flagged posts need a private channel."
+REVIEW_EXTERNAL = " is shared with another organisation. Choose a channel of your own."
+REVIEW_UNWRITABLE = (
+    " does not let me post cards. Add me to it and let me send messages, embed links and read "
+    "its history, then run /polquad setup again."
+)
+WATCHED_UNREADABLE = " is closed to me. I will watch it once you add me or let me view it."
+
+# Scores and rewrites
+POSITION = "Position"
+MAGNITUDE = "Magnitude"
+BEFORE = "Before"
+AFTER = "After"
+REWRITE = "Suggested rewrite"
+CONVERGED = "Converged: the rewrite scores as neutral."
+NOT_CONVERGED = "Did not converge: the rewrite is calmer, but does not score as neutral."
+NO_REWRITE = {
+    Verdict.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
+    Verdict.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
+    Verdict.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
+}
+
+# /neutralize
+REQUEST_TITLE = "Neutralize"
+NO_TEXT = "There are no words to work on. Try /neutralize followed by your text."
+TOO_LONG = "That is too long. I can take up to {limit:,} characters."
+WORKING = "Working on it: scoring the text."
+HEARING_OPINIONS = "Working on it: hearing the perspectives."
+WRITING = "Working on it: writing the rewrite."
+WORKING_FOOTER = "If this reply stops changing, /polquad last has the answer for 24 hours."
+DELAYED = "The model is not available just now. I will keep trying."
+REQUEST_FAILED = "The model gave no usable answer, so I cannot say how this reads. Try again."
+NO_REQUEST = "You have no /neutralize answer from the last 24 hours."
+MODEL_CAVEAT = "Written by a language model. Check that it says what was meant."
+
+# Cases
+CASE_TITLE = "Case {id}: flagged post"
+POST = "Post"
+AUTHOR = "Author"
+UNKNOWN_AUTHOR = "Unknown"
+CHANNEL = "Channel"
+OPEN_POST = "Open the post"
+REWRITE_WAITING = "A rewrite is on its way."
+REWRITE_FAILED = "The rewrite failed: the model gave no usable answer. The flag stands."
+POST_EDITED = "The post was edited. This is its latest text."
+POST_CLEARED = "The post was edited, and is no longer over the threshold."
+POST_DELETED = "The post was deleted."
+CASE_FOOTER = "Scored by {model}. Nothing has been done to the post."
+PERSPECTIVES = "Perspectives"
+PERSPECTIVES_TITLE = "Case {id}: perspectives"
+PERSPECTIVES_FOOTER = "A model wrote these, each in a role, to inform the rewrite."
+NO_PERSPECTIVES = "This case has no perspectives."
+REVIEWERS_ONLY = "Only moderators can see this."
+NO_CASE = "There is no such case here."
+
+
+def position(score: Score) -> str:
+    x, y = (round(axis, 1) + 0.0 for axis in (score.position.x, score.position.y))
+    return f"{score.position.label} (x {x:+.1f}, y {y:+.1f})"
+
+
+def magnitude(score: Score) -> str:
+    return f"{score.magnitude:.1f}"
+
+
+def reading(score: Score) -> str:
+    return f"{position(score)}, magnitude {magnitude(score)}"
+
+
+def conclusion(result: Neutralization) -> str:
+    if result.best is None:
+        return NO_REWRITE[result.verdict]
+    return CONVERGED if result.converged else NOT_CONVERGED
