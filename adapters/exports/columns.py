@@ -21,7 +21,11 @@ _METADATA = {
     "is_bot": ("isbot", "bot"),
     "reply_to": ("replyto", "replytoid", "inreplyto", "parentid"),
 }
-_KNOWN = frozenset().union(*_TEXT_TIERS, *_METADATA.values())
+_TEXT_NAMES = frozenset[str]().union(*_TEXT_TIERS)
+_KNOWN = _TEXT_NAMES.union(*_METADATA.values())
+_PROSE = re.compile(r"[^\W\d]\W? +[^\W\d]")
+_MAX_NAME_WORDS = 3
+SAMPLE_RECORDS = 100
 
 
 @lru_cache(maxsize=1024)
@@ -34,11 +38,18 @@ def count_known(names: Sequence[str], column: str | None) -> int:
     return sum(plain(name) in _KNOWN or is_named(name, column) for name in names)
 
 
+def names_text(names: Sequence[str], column: str | None) -> bool:
+    return any(plain(name) in _TEXT_NAMES or is_named(name, column) for name in names)
+
+
 def is_named(name: str, column: str | None) -> bool:
     return column is not None and (plain(name) or name) == (plain(column) or column)
 
 
-def choose_text_column(names: Sequence[str], column: str | None) -> str:
+def choose_text_column(
+    names: Sequence[str], sample: Sequence[Mapping[str, object]], column: str | None
+) -> str:
+    """Take the column asked for, or the one named like text, or the only one with sentences."""
     listed = ", ".join(repr(name[:30]) for name in names[:12])
     if column is not None:
         for name in sorted(names, key=lambda name: name != column):
@@ -46,8 +57,14 @@ def choose_text_column(names: Sequence[str], column: str | None) -> str:
                 return name
         raise InputError(f"there is no column {column!r}: give --column one of {listed}")
     tiers = [[name for name in names if plain(name) in tier] for tier in _TEXT_TIERS]
-    unknown = [name for name in names if name and plain(name) not in _KNOWN]
-    candidates = next(filter(None, tiers), unknown)
+    with_prose = [
+        name
+        for name in names
+        # A long name is more likely the first message of a file without a header.
+        if plain(name) not in _KNOWN and 0 < len(name.split()) <= _MAX_NAME_WORDS
+        if any(_PROSE.search(as_text(record.get(name))) for record in sample)
+    ]
+    candidates = next(filter(None, tiers), with_prose)
     if len(candidates) != 1:
         raise InputError(f"cannot tell which column holds the text: give --column one of {listed}")
     return candidates[0]

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from adapters.exports import discord_json, slack_json
-from adapters.exports.columns import choose_text_column, plain, to_entry
+from adapters.exports.columns import SAMPLE_RECORDS, choose_text_column, plain, to_entry
 from adapters.exports.entries import Entries, Entry, Unreadable
 from adapters.exports.json_stream import Item, Items, document_items, first_list, line_items
 from adapters.exports.text import open_text
@@ -13,7 +13,6 @@ from adapters.exports.values import as_name, as_object
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 _LIST_KEYS = ("messages", "data", "items", "records", "rows", "posts")
-_SAMPLE_ITEMS = 100
 
 
 def read_json(path: Path, head: str, column: str | None) -> Entries:
@@ -42,7 +41,7 @@ def _channel(path: Path, head: str) -> str:
 
 
 def _entries(items: Items, channel: str, column: str | None) -> Entries:
-    sample = list(islice(items, _SAMPLE_ITEMS))
+    sample = list(islice(items, SAMPLE_RECORDS))
     records = [as_object(item.value) for item in sample if isinstance(item, Item)]
     is_discord = column is None and any(map(discord_json.is_message, records))
     is_slack = column is None and any(map(slack_json.is_message, records))
@@ -52,8 +51,10 @@ def _entries(items: Items, channel: str, column: str | None) -> Entries:
         for key, value in record.items()
         if isinstance(value, str)
     }
-    is_known = is_discord or is_slack or not keys
-    text_column = "text" if is_known else choose_text_column(list(keys.values()), column)
+    needs_no_choice = is_discord or is_slack or not keys
+    text_column = column or "text"
+    if not needs_no_choice:
+        text_column = choose_text_column(list(keys.values()), records, column)
     for item in chain(sample, items):
         if isinstance(item, Unreadable):
             yield item

@@ -1,19 +1,22 @@
 """Streams the values in JSON documents and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TextIO
 
-import ijson
+import ijson  # type: ignore[import-untyped]
 
 from adapters.exports.entries import Unreadable
 from adapters.exports.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARACTERS
 from adapters.exports.text import lines
 
 _CHUNK_CHARACTERS = 2**16
+# The second half of an emoji without its first, which would stop the parser.
+_LONE_SURROGATE = re.compile(r"\\u(?<=.{5}[^\\]\\u)(?<!\\ud[89ab]..\\u)d[c-f]..", re.IGNORECASE)
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -50,7 +53,7 @@ class _Feed:
         self.characters_in_item += len(chunk)
         if self.characters_in_item > MAX_RECORD_CHARACTERS:
             raise _LimitError(f"a record is over {MAX_RECORD_CHARACTERS:,} characters")
-        return chunk.encode()
+        return _LONE_SURROGATE.sub("?", chunk).encode()
 
     def events(self) -> Any:
         return ijson.parse(self._shallow_events())

@@ -66,7 +66,7 @@ def _text_entries(path: Path, head: str, column: str | None) -> Entries:
         return read_json(path, head, column)
     header = find_header(head, column)
     # A spreadsheet saves "Unicode text" as a .txt file with tabs.
-    is_table = header.known > 1 or (header.known and header.separator == "\t")
+    is_table = header.is_unmistakable and (header.known > 1 or header.separator == "\t")
     if suffix in (".csv", ".tsv") or column is not None or is_table:
         return read_table(path, header, column)
     if suffix in _TEXT_SUFFIXES:

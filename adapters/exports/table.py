@@ -5,10 +5,16 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from adapters.exports.columns import choose_text_column, count_known, to_entry
+from adapters.exports.columns import (
+    SAMPLE_RECORDS,
+    choose_text_column,
+    count_known,
+    names_text,
+    to_entry,
+)
 from adapters.exports.entries import Entries, Unreadable
 from adapters.exports.limits import MAX_RECORD_CHARACTERS
 from adapters.exports.text import lines, open_text
@@ -23,6 +29,11 @@ class Header:
     separator: str
     names: list[str]
     known: int
+    names_text: bool
+
+    @property
+    def is_unmistakable(self) -> bool:
+        return self.names_text and 2 * self.known >= len(self.names) > 1
 
 
 def find_header(head: str, column: str | None) -> Header:
@@ -31,22 +42,26 @@ def find_header(head: str, column: str | None) -> Header:
     for number, line in enumerate(head.split("\n")[:_HEADER_SEARCH_LINES], start=1):
         for separator in _SEPARATORS:
             names = [name.strip() for name in _split(line, separator)]
-            headers.append(Header(number, separator, names, count_known(names, column)))
-    best = max(headers, key=lambda header: header.known)
-    if best.known:
-        return best
+            known = count_known(names, column)
+            headers.append(Header(number, separator, names, known, names_text(names, column)))
+    # One known name, such as "user", may just be a value.
+    if likely := [header for header in headers if header.names_text or header.known > 1]:
+        return max(likely, key=lambda header: header.known)
     filled = [header for header in headers if any(header.names)] or headers
     first_line = [header for header in filled if header.line == filled[0].line]
     return max(first_line, key=lambda header: len(header.names))
 
 
 def read_table(path: Path, header: Header, column: str | None) -> Entries:
-    text_column = choose_text_column(header.names, column)
     width = len(header.names)
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
     with open_text(path) as stream:
         body = islice(enumerate(lines(stream), start=1), header.line, None)
-        for number, cells in _records(body, header.separator, pad=width > 1):
+        records = _records(body, header.separator, pad=width > 1)
+        sample = list(islice(records, SAMPLE_RECORDS))
+        named = [dict(zip(header.names, cells or (), strict=False)) for _, cells in sample]
+        text_column = choose_text_column(header.names, named, column)
+        for number, cells in chain(sample, records):
             place = f"line {number}"
             if cells is None:
                 yield Unreadable(place, "a quote is not closed")

@@ -8,6 +8,7 @@ from typing import Any
 import litellm
 from litellm.exceptions import BadRequestError, UnsupportedParamsError
 from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
+from litellm.llms.custom_httpx.async_client_cleanup import close_litellm_async_clients
 
 from core.errors import InputError
 from core.usage import Usage
@@ -56,8 +57,8 @@ def usage_of(response: Any) -> Usage:
 async def close_connections() -> None:
     """Stop litellm's background task and close its connections. Both return on demand."""
     await GLOBAL_LOGGING_WORKER.stop()
-    await litellm.close_litellm_async_clients()
-    litellm.in_memory_llm_clients_cache.flush_cache()
+    await close_litellm_async_clients()  # type: ignore[no-untyped-call]
+    litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
 
 
 def _provider_of(name: str) -> str:
@@ -66,7 +67,7 @@ def _provider_of(name: str) -> str:
     with suppress(BadRequestError):
         model, provider, _, _ = litellm.get_llm_provider(name)
         if model:
-            return provider
+            return str(provider)
     raise InputError(
         f"Unknown model {name!r}: set POLQUAD_MODEL to local or to a litellm name such as "
         "gemini/gemini-2.5-flash-lite, or to openai/NAME for a server at POLQUAD_API_BASE."

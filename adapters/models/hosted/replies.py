@@ -81,8 +81,9 @@ TEXT = ReplyFormat(TextReply, {"text": {"type": "string"}}, '{"text": "<your who
 
 
 def choice(options: Sequence[str]) -> ReplyFormat[ChoiceReply]:
+    one_of: Any = Literal[tuple(options)]
     return ReplyFormat(
-        create_model("Choice", __base__=ChoiceReply, answer=(Literal[tuple(options)], ...)),
+        create_model("Choice", __base__=ChoiceReply, answer=(one_of, ...)),
         {"answer": {"type": "string", "enum": list(options)}},
         f'{{"answer": <one of {json.dumps(list(options), ensure_ascii=False)}>}}',
     )

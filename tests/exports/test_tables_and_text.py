@@ -1,0 +1,142 @@
+import csv
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from adapters.exports import BadRow, read_export
+from core.errors import InputError
+
+TEXTS = ["Taxes, again? It’s a café debate", 'He said "no"\nand left', "plain; words"]
+TABLE = (
+    "id,author,text\n"
+    '1,Zoë,"Taxes, again? It’s a café debate"\n'
+    '2,Bob,"He said ""no""\nand left"\n'
+    '3,Ann,"plain; words"\n'
+)
+
+
+def read(folder, content, name="chat.csv", **options):
+    path = folder / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(read_export(path, **options))
+
+
+def separated(separator):
+    return TABLE.replace(",", separator).replace(f"Taxes{separator}", "Taxes,")
+
+
+SAVED_AS = {
+    "semicolons": separated(";"),
+    "tabs": separated("\t"),
+    "bars": separated("|"),
+    "padded": separated(", "),
+    "separator hint": "sep=;\n" + separated(";"),
+    "windows line ends": TABLE.replace("\n", "\r\n"),
+    "old mac line ends": TABLE.replace("\n", "\r"),
+    "title": "Messages,,\nExported today\n\n" + TABLE,
+    "empty rows": TABLE.replace("3,Ann", "\n,,\n3,Ann") + "\n\n",
+    "header case": TABLE.replace("id,author,text", "ID, Author ,Message Text"),
+    "unknown text name": TABLE.replace("text", "utterance"),
+    "repeated header": TABLE.replace("3,Ann", "id,author,text\n3,Ann"),
+    **{name: TABLE.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, way):
+    rows = read(tmp_path, SAVED_AS[way])
+    assert [row.text for row in rows] == TEXTS
+    assert rows == read(tmp_path, TABLE)
+
+
+def test_a_spreadsheets_unicode_text_is_a_table(tmp_path):
+    assert read(tmp_path, separated("\t").encode("utf-16"), "chat.txt") == read(tmp_path, TABLE)
+
+
+def test_discord_chat_exporter_csv(tmp_path):
+    [row] = read(
+        tmp_path,
+        "AuthorID,Author,Date,Content,Attachments,Reactions\n"
+        '"55","zoe","2025-01-31T12:00:00.0000000+02:00","hello","",""\n',
+    )
+    assert (row.id, row.author, row.text) == ("1", "zoe", "hello")
+    assert row.sent_at == datetime(2025, 1, 31, 10, tzinfo=UTC)
+
+
+def test_an_ambiguous_date_is_left_out(tmp_path):
+    assert read(tmp_path, "date,text\n01/02/2024,hi\n")[0].sent_at is None
+
+
+@pytest.mark.parametrize(
+    "content", ["text,message\na,b\n", "ask,say\na b,c d\n", "name,age\nAnn,3\n", "a b c d\ne f\n"]
+)
+def test_an_unclear_text_column_is_asked_for(tmp_path, content):
+    with pytest.raises(InputError, match="--column"):
+        read(tmp_path, content)
+
+
+def test_the_column_can_be_named(tmp_path):
+    assert read(tmp_path, "text,Reply\na,b\n", column="reply")[0].text == "b"
+    with pytest.raises(InputError, match="no column 'other'"):
+        read(tmp_path, TABLE, column="other")
+
+
+def test_a_value_is_not_taken_for_the_header(tmp_path):
+    rows = read(tmp_path, "role,utterance\nuser,hello there\nbot,good day\n")
+    assert [row.text for row in rows] == ["hello there", "good day"]
+
+
+def test_one_column_needs_no_quotes(tmp_path):
+    rows = read(tmp_path, 'text\nyes, and no\n"Quoted" she said\n')
+    assert [row.text for row in rows] == ["yes, and no", '"Quoted" she said']
+
+
+def test_a_bad_row_costs_only_its_own_line(tmp_path):
+    rows = read(tmp_path, 'id,text\n1,"open\n2,two\n3,a,b\n4\n5,"five"\n')
+    assert [getattr(row, "text", None) or row.problem for row in rows] == [
+        "line 2: a quote is not closed",
+        "two",
+        "line 4: 3 cells under 2 column names",
+        "line 5: 'text' is missing",
+        "five",
+    ]
+
+
+def test_plain_text_is_a_message_a_line(tmp_path):
+    rows = read(tmp_path, "[10:30] one, two\r\n\r\ntime, date\n", "chat.txt")
+    assert [(row.id, row.text) for row in rows] == [("1", "[10:30] one, two"), ("2", "time, date")]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Привет, как дела? Сегодня мы обсуждаем налоги и выборы.", "cp1251"),
+        ("今日は税金と選挙について話しましょう。", "cp932"),
+        ("Über die Größe der Steuern müssen wir reden.", "cp1252"),
+    ],
+)
+def test_older_encodings(tmp_path, text, encoding):
+    assert read(tmp_path, text.encode(encoding), "chat.txt")[0].text == text
+
+
+def test_one_damaged_byte_does_not_change_the_encoding(tmp_path):
+    rows = read(tmp_path, "déjà vu, naïve café\n".encode() + b"a\xffb\n", "chat.txt")
+    assert rows[0].text == "déjà vu, naïve café"
+
+
+def test_a_message_over_the_limit_is_a_bad_row(tmp_path):
+    rows = read(tmp_path, f"{'a' * 100_000}\n{'a' * 100_001}\nlast\n", "chat.txt")
+    assert rows[1] == BadRow("2", "line 2: the message is over 100,000 characters")
+    assert [len(rows[0].text), rows[2].text] == [100_000, "last"]
+
+
+@seed(1)
+@settings(max_examples=60, deadline=None, database=None)
+@given(st.lists(st.text('ab ,;\t|"\né👍'), min_size=1, max_size=5), st.sampled_from(",;\t|"))
+def test_any_written_table_is_read_back(tmp_path_factory, texts, separator):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([("id", "text"), *enumerate(texts)])
+    assert [row.text for row in read_export(path)] == [text.strip() for text in texts]
