@@ -95,6 +95,7 @@ _STATEMENT = re.compile(
     r"|(?:if|elif|else|for|while|with|try|except|class)(?: \S+){0,4}:"
     r"|SELECT \S+(?:, \S+){0,5} FROM \S+(?: WHERE(?: \S+){1,3})?"
 )
+_ENGLISH = re.compile(r" (?:the|are|you|they|them|these|those|their) ", re.IGNORECASE)
 _SENTENCE_WORDS = 4
 _LONG_SENTENCE_WORDS = 8
 
@@ -110,7 +111,7 @@ def _prose_in_block(block: re.Match[str]) -> str:
 
 def _is_prose(line: str) -> bool:
     tokens = line.split()
-    if _STATEMENT.fullmatch(" ".join(tokens)):
+    if _STATEMENT.fullmatch(" ".join(tokens)) and not _ENGLISH.search(f"{line} "):
         return False
     code = sum(bool(_CODE_TOKEN.search(token)) for token in tokens)
     words = sum(bool(_LETTER.search(token)) and not _CODE_TOKEN.search(token) for token in tokens)

@@ -95,6 +95,10 @@ def test_backticks_do_not_hide_prose(text):
     assert clean(text) == RANT
 
 
+def test_a_command_name_does_not_hide_prose():
+    assert clean("`sudo deport the traitors`") == "sudo deport the traitors"
+
+
 @pytest.mark.parametrize("text", ["", " \n", "https://example.com", "<@1> :wave:", "👍 !!", "42"])
 def test_nothing_is_left_without_a_word(text):
     assert clean(text) == ""

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -200,6 +201,16 @@ def test_a_name_that_cannot_be_routed_is_bad_input(provider, name):
     with pytest.raises(InputError, match="POLQUAD_MODEL"):
         HostedModel(name, api_base=provider.url)
     assert provider.requests == []
+
+
+def test_closing_is_safe_after_another_event_loop_has_ended(provider):
+    def connect():
+        return HostedModel(provider.model, api_base=provider.url)
+
+    asyncio.run(connect().score([POST], Meter()))
+    gc.collect()
+    asyncio.run(connect().close())
+    assert len(provider.requests) == 1
 
 
 SCRIPT = """

@@ -56,7 +56,8 @@ def usage_of(response: Any) -> Usage:
 
 async def close_connections() -> None:
     """Stop litellm's background task and close its connections. Both return on demand."""
-    await GLOBAL_LOGGING_WORKER.stop()
+    GLOBAL_LOGGING_WORKER.start()  # Moves it here if it was left on an event loop that has ended.
+    await GLOBAL_LOGGING_WORKER.stop(discard_pending=True)
     await close_litellm_async_clients()  # type: ignore[no-untyped-call]
     litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
 
