@@ -1,5 +1,6 @@
 """The discord.py client that passes gateway events to the bot."""
 
+import asyncio
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -37,6 +38,15 @@ class DiscordClient(discord.Client):
             # The commands registered last time still work, and so does watching.
             log_failure("command registration", error)
 
+    async def close(self) -> None:
+        # A close that is cancelled halfway leaks the session and fails every later close.
+        await asyncio.shield(super().close())
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        # discord.py's start-up task outlives an early close, and would fail on the missing loop.
+        if not self.is_closed():
+            super().dispatch(event, *args, **kwargs)
+
     async def on_message(self, message: discord.Message) -> None:
         await self._posts.created(message)
 
@@ -61,10 +71,12 @@ class DiscordClient(discord.Client):
             )
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await self._inbound.on_presence(to_community(guild.id), present=True)
+        await self.on_guild_available(guild)
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        await self._inbound.on_presence(to_community(guild.id), present=True)
+        # At start-up discord.py reports servers late, even one that has removed the bot since.
+        if self.get_guild(guild.id):
+            await self._inbound.on_presence(to_community(guild.id), present=True)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         # An outage raises guild_unavailable instead.

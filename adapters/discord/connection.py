@@ -18,6 +18,7 @@ from core.errors import InputError, PlatformError
 from core.platform import Inbound, Platform
 
 _AUTHENTICATION_FAILED = 4004
+_CANCEL_AGAIN_SECONDS = 2
 _RECONNECT_WAIT = wait_random_exponential(min=timedelta(seconds=1), max=timedelta(minutes=2))
 
 
@@ -42,6 +43,21 @@ class DiscordConnection:
         return self._platform
 
     async def serve(self, inbound: Inbound) -> None:
+        listening = asyncio.create_task(self._keep_listening(inbound))
+        try:
+            await asyncio.shield(listening)
+        finally:
+            # discord.py connects under wait_for, which can swallow a cancellation in Python 3.11.
+            while listening.cancel():
+                await asyncio.wait([listening], timeout=_CANCEL_AGAIN_SECONDS)
+
+    async def close(self) -> None:
+        self._is_closed = True
+        if self._gateway:
+            await self._gateway.close()
+        await self._rest.close()
+
+    async def _keep_listening(self, inbound: Inbound) -> None:
         # discord.py mends a dropped connection by itself, but not one that never came up.
         reconnecting = AsyncRetrying(
             retry=retry_if_exception_type(PlatformError),
@@ -54,12 +70,6 @@ class DiscordConnection:
                 except PlatformError as error:
                     log.warning("%s Trying again shortly.", error)
                     raise
-
-    async def close(self) -> None:
-        self._is_closed = True
-        if self._gateway:
-            await self._gateway.close()
-        await self._rest.close()
 
     async def _listen(self, inbound: Inbound) -> None:
         if self._is_closed:

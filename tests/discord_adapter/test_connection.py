@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 import pytest
 
@@ -171,3 +172,22 @@ async def test_debug_logs_hold_no_text_or_token(server, connect, bot, caplog):
 
     assert "logging in" in caplog.text
     assert not any(word in caplog.text for word in ("confidential", server.token, command.token))
+
+
+async def test_serving_stops_even_if_the_library_swallows_a_cancellation(
+    server, connect, bot, monkeypatch
+):
+    connecting = asyncio.Event()
+
+    async def stubborn(client):
+        connecting.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+        await asyncio.Future()
+
+    monkeypatch.setattr("discord.Client.connect", stubborn)
+    monkeypatch.setattr(connection_module, "_CANCEL_AGAIN_SECONDS", 0.01)
+    serving = asyncio.create_task(connect(server).serve(bot))
+    await connecting.wait()
+    serving.cancel()
+    await wait_for(serving.cancelled, "serving to stop")

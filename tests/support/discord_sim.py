@@ -9,7 +9,8 @@
         await sim.restart(another_bot)
 
 `sim.env` is simcord's `Env`, and `sim.guild` its one server. simcord waits for all the work that
-an event starts, so start the bot's endless background tasks outside of event handlers.
+an event starts, so start the bot's endless background tasks outside of event handlers. Its
+clock is not the real one: message times and reply expiries follow `sim.env.now()`.
 """
 
 import re
@@ -21,7 +22,7 @@ import simcord
 from adapters.discord import permissions
 from adapters.discord.client import DiscordClient
 from adapters.discord.platform import DiscordPlatform
-from adapters.discord.translate import to_community
+from adapters.discord.translate import NAME, to_community
 
 
 class DiscordSim:
@@ -29,15 +30,22 @@ class DiscordSim:
 
     def __init__(self):
         self.client = None
-        self.platform = DiscordPlatform(_CurrentClient(self))
+        self.platform = _SimulatedPlatform(self)
 
     @asynccontextmanager
     async def running(self, inbound, **simcord_options):
         self.client = DiscordClient(inbound)
-        async with simcord.run(self.client, **simcord_options) as self.env:
+        # Not simcord.run, which cannot span a fixture's set-up and tear-down.
+        self.env = simcord.Env(self.client, **simcord_options)
+        await self.env.start()
+        try:
             self._populate()
             await self.env.settle()
             yield self
+        finally:
+            await self.env.shutdown()
+        if self.env.check_errors:
+            self.env.raise_errors()
 
     async def restart(self, inbound):
         """Swap in a new client that remembers nothing. The server and `platform` carry on."""
@@ -67,14 +75,26 @@ class DiscordSim:
         )
 
 
-class _CurrentClient:
-    """Lets the platform exist before the client does, as the bot needs, and outlive it."""
+class _SimulatedPlatform:
+    """The real platform over the current client. It can exist before any client, as the bot needs.
+
+    Each call enters simcord's context, without which a reply edited from a background task would
+    be sent to the real Discord.
+    """
+
+    name = NAME
 
     def __init__(self, sim):
         self._sim = sim
 
     def __getattr__(self, name):
-        return getattr(self._sim.client, name)
+        method = getattr(DiscordPlatform, name)
+
+        async def call(*args, **kwargs):
+            with self._sim.env.time_context():
+                return await method(DiscordPlatform(self._sim.client), *args, **kwargs)
+
+        return call
 
 
 def shown(message):
