@@ -14,7 +14,9 @@ from core.errors import InputError
 
 BUNDLED_EXAMPLES = tuple(sorted((Path(__file__).parents[1] / "examples").glob("*.jsonl")))
 EXAMPLES = "examples"
-_HELD_OUT_ONE_IN = 5
+REDDIT = "chat_reddit_goemotions"
+SUPPORT_CHAT = "chat_irc_ubuntu"
+FOLDS = 5
 _VOCABULARY_WORDS = 8000
 _PLACEHOLDER = re.compile(r"\[(?:NAME|URL|RELIGION)\]")
 _PLAIN_WORD = re.compile(r"(?<![\w#'\u2019])(?:[a-z]{2,}|a|i)\b")
@@ -24,19 +26,19 @@ _PLAIN_WORD = re.compile(r"(?<![\w#'\u2019])(?:[a-z]{2,}|a|i)\b")
 class Source:
     name: str
     political: bool
-    rows: int
+    sample_size: int
     # Whether a row's label may be overruled: the file says who wrote it, not what it is about.
     noisy: bool = False
 
 
 SOURCES = (
-    Source("congress_tweets", political=True, rows=4500, noisy=True),
-    Source("ibm_argkp", political=True, rows=1000, noisy=True),
-    Source("twinviews", political=True, rows=800),
-    Source("quiz_9axes", political=True, rows=216),
-    Source("quiz_politiscales", political=True, rows=117),
-    Source("chat_reddit_goemotions", political=False, rows=6500, noisy=True),
-    Source("chat_irc_ubuntu", political=False, rows=2200),
+    Source("congress_tweets", political=True, sample_size=4500, noisy=True),
+    Source("ibm_argkp", political=True, sample_size=1000, noisy=True),
+    Source("twinviews", political=True, sample_size=800),
+    Source("quiz_9axes", political=True, sample_size=216),
+    Source("quiz_politiscales", political=True, sample_size=117),
+    Source(REDDIT, political=False, sample_size=6500, noisy=True),
+    Source(SUPPORT_CHAT, political=False, sample_size=2200),
 )
 
 
@@ -45,12 +47,22 @@ class Row:
     text: str
     political: bool
     source: str
-    held_out: bool
+    fold: int
+
+    @property
+    def share(self) -> float:
+        """How often the row is drawn in training. Informal politics is scarce, so counts more."""
+        if self.source == EXAMPLES:
+            return 6.0
+        return 3.0 if self.political and self.source == REDDIT else 1.0
 
 
 def read_source(folder: Path, source: Source) -> list[Row]:
     """The file's distinct texts, cleaned, in an order that is arbitrary but always the same."""
-    texts = {_text(fields) for _, fields in _records(folder / f"{source.name}.jsonl")} - {""}
+    file = folder / f"{source.name}.jsonl"
+    texts = {_text(fields) for _, fields in _records(file)} - {""}
+    if not texts:
+        raise InputError(f"{file} holds no text to fit on.")
     ordered = sorted(texts, key=lambda text: (_checksum(text), text))
     return [_row(text, source.political, source.name) for text in ordered]
 
@@ -71,7 +83,7 @@ def common_words(rows: Iterable[Row]) -> tuple[str, ...]:
 
 
 def _row(text: str, political: bool, source: str) -> Row:
-    return Row(text, political, source, held_out=_checksum(text) % _HELD_OUT_ONE_IN == 0)
+    return Row(text, political, source, fold=_checksum(text) % FOLDS)
 
 
 def _checksum(text: str) -> int:

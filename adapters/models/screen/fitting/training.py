@@ -5,11 +5,12 @@ import numpy as np
 from adapters.models.screen.head import Head, Numbers, Vectors, logistic
 
 _UNITS = 48
-_STEPS = 2500
+_STEPS = 4000
 _BATCH_ROWS = 128
 _LEARNING_RATE = 0.01
-_WEIGHT_DECAY = 0.1
-_INPUT_DROPOUT = 0.3
+_WEIGHT_DECAY = 0.03
+# Heavy dropout keeps the head from memorising the few examples.
+_INPUT_DROPOUT = 0.6
 _DECIMALS = 3
 
 
