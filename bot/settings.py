@@ -86,7 +86,7 @@ class Settings(BaseSettings):
     model: str = Field(default=LOCAL_MODEL, min_length=1)
     api_base: HttpUrl | None = None
     timeout_seconds: float = Field(default=60, gt=0, allow_inf_nan=False)
-    concurrency: int = Field(default=4, ge=1, le=256)
+    concurrency: int = Field(default=8, ge=1, le=256)
     model_file: ExistingFile | None = None
     threads: int | None = Field(default=None, ge=1, le=1024)
     screen_file: ExistingFile | None = None
@@ -138,8 +138,6 @@ def load_settings(**flags: object) -> Settings:
         else:
             source = variable_name(name) if name in environment else f"{name} in {TOML_FILE}"
         reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        if fault["type"] == "extra_forbidden":
-            reason = "there is no such setting"
         raise InputError(f"{source}: {reason}.") from None
 
 
@@ -163,10 +161,13 @@ def _read_environment() -> dict[str, Any]:
 
 def _read_toml() -> dict[str, Any]:
     try:
-        return tomllib.loads(TOML_FILE.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(TOML_FILE.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{TOML_FILE} is not valid TOML: {error}.") from None
     except (OSError, UnicodeError):
         raise InputError(f"{TOML_FILE} cannot be read as UTF-8 text.") from None
+    if unknown := values.keys() - Settings.model_fields.keys():
+        raise InputError(f"{min(unknown)} in {TOML_FILE}: there is no such setting.")
+    return values

@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import signal
-import sys
 
 from bot.cli import options
 from bot.logs import configure_logging
@@ -13,9 +11,6 @@ def run(
     threshold: options.Threshold = None, model: options.Model = None, home: options.Home = None
 ) -> None:
     """Serve Discord, Slack or both, until stopped."""
-
-    # Loading takes seconds, and until it is over there is nothing to clean up.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
 
     from bot.serving import serve
     from bot.settings import load_settings

@@ -14,6 +14,7 @@ from sqlalchemy import URL, create_engine
 from sqlalchemy.event import listen
 
 from bot.jobs.job import Job, Stage
+from core.compass import Quadrant
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -106,10 +107,12 @@ class JobQueues:
         DBOS.launch()
         # One job more than the gate admits, so that the model never waits for a job to start.
         width = self._model_width + 1
+        # A rewrite asks for its opinions all at once, and more would queue past the gate.
+        rewrites = max(1, self._model_width // len(Quadrant))
         for stage, in_all, per_community in (
             (Stage.INTERACTIVE, width, None),
             (Stage.SCORING, 2 * width, width),
-            (Stage.REWRITING, self._model_width, self._model_width),
+            (Stage.REWRITING, rewrites, rewrites),
             # One at a time, or two jobs could each send the same card.
             (Stage.DELIVERY, COMMUNITIES_DELIVERED_AT_ONCE, 1),
         ):

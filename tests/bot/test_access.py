@@ -1,0 +1,64 @@
+"""Interactions that a platform's own interface would not offer, but that anyone can send."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot import wording
+from bot.chat.router import Router
+from bot.pipeline.intake import Intake
+from core.card import Answers
+from core.compass import Position, Score
+from core.message import Community, Member
+from core.platform import Interaction
+from core.usage import Usage
+from storage import cases, communities
+from tests.support.samples import COMMUNITY, STRIDENT, message
+
+ADMIN = Member("1", "admin", is_admin=True)
+OTHER = Community("discord", "2")
+
+
+class Replies(list):
+    async def reply(self, card):
+        self.append(card.sections[0].spans[0])
+
+
+@pytest.fixture
+async def router(database):
+    for community in (COMMUNITY, OTHER):
+        await database.write(communities.set_up, community, f"review-{community.id}", [])
+    [admission] = await Intake(database, None).admit([message(STRIDENT)])
+    details = {"reply_to": None, "model": "m", "prompt_version": "p", "usage": Usage()}
+    score = Score(Position(9, 0))
+    await database.write(cases.record_score, admission.post, score, flagged=True, **details)
+    return Router(database, {"discord": None}, scheduler=None, listener=None)
+
+
+@pytest.fixture
+def interaction():
+    return Interaction("i", COMMUNITY, "discord", "general", Member("2", "alice"), Replies())
+
+
+@pytest.mark.parametrize(
+    ("changes", "button", "answer"),
+    [
+        ({}, "v1:perspectives:1", wording.REVIEWERS_ONLY),
+        ({"member": ADMIN}, "v1:perspectives:1", wording.NO_PERSPECTIVES),
+        ({"channel_id": "review-1"}, "v1:perspectives:1", wording.NO_PERSPECTIVES),
+        ({"channel_id": "review-2"}, "v1:perspectives:1", wording.REVIEWERS_ONLY),
+        ({"member": ADMIN, "community": OTHER}, "v1:perspectives:1", wording.NO_CASE),
+        ({"member": ADMIN, "community": None}, "v1:perspectives:1", wording.COMMUNITY_ONLY),
+        ({"member": ADMIN}, "v1:perspectives:" + "9" * 40, wording.NO_CASE),
+        ({"member": ADMIN}, "v2:perspectives:1", wording.UNKNOWN_CONTROL),
+    ],
+)
+async def test_who_may_open_a_case(router, interaction, changes, button, answer):
+    await router.on_button(replace(interaction, **changes), button)
+    assert interaction.responder == [answer]
+
+
+async def test_the_setup_form_is_checked_again_when_submitted(router, interaction, database):
+    await router.on_form(interaction, "v1:setup:channels", Answers({"review": ("mine",)}))
+    assert interaction.responder == [wording.ADMINS_ONLY]
+    assert await database.read(communities.review_channel, COMMUNITY) == "review-1"

@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import pytest
+
+from bot.settings import Settings, load_settings, variable_name
+from core.errors import InputError
+
+pytestmark = pytest.mark.usefixtures("environment")
+DOCS = Path(__file__).parents[2] / "docs" / "settings.md"
+
+
+def test_the_defaults_are_the_papers():
+    settings = load_settings()
+    assert (settings.model, settings.threshold, settings.tau) == ("local", 7, 1)
+    assert (settings.max_rewrites, settings.passes, len(settings.agents)) == (3, 3, 4)
+
+
+def test_each_source_overrides_the_next(environment):
+    Path("polquad.toml").write_text("threshold = 1\ntau = 1\npasses = 1\nmax_rewrites = 1")
+    Path(".env").write_text("POLQUAD_THRESHOLD=2\nPOLQUAD_TAU=2\nPOLQUAD_PASSES=2")
+    environment.update(POLQUAD_THRESHOLD="3", POLQUAD_TAU="3", POLQUAD_MAX_REWRITES="")
+    settings = load_settings(threshold=4, tau=None)
+    assert (settings.threshold, settings.tau, settings.passes, settings.max_rewrites) == (
+        4,
+        3,
+        2,
+        1,
+    )
+
+
+def test_only_tokens_go_without_the_prefix(environment, home):
+    environment.update(
+        DISCORD_TOKEN="s3cret", MODEL="other", HOME="/other", POLQUAD_AGENTS="lr, al"
+    )
+    settings = load_settings()
+    assert settings.discord_token.get_secret_value() == "s3cret"
+    assert "s3cret" not in repr(settings)
+    assert (settings.model, settings.home, settings.agents) == ("local", home, ("AL", "LR"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("POLQUAD_THRESHOLD", "nan"),
+        ("POLQUAD_THRESHOLD", "-1"),
+        ("POLQUAD_THRESHOLD", "70"),
+        ("POLQUAD_TAU", "inf"),
+        ("POLQUAD_PASSES", "0"),
+        ("POLQUAD_AGENTS", "AL,XX"),
+        ("POLQUAD_AGENTS", ","),
+        ("POLQUAD_MODEL", " "),
+        ("POLQUAD_API_BASE", "localhost:8000"),
+        ("POLQUAD_MODEL_FILE", "missing.gguf"),
+        ("POLQUAD_STOP_WHEN_HALVED", "perhaps"),
+    ],
+)
+def test_a_bad_value_names_its_variable(environment, name, value):
+    environment[name] = value
+    with pytest.raises(InputError, match=f"^{name}: [^\n]+$"):
+        load_settings()
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "problem"),
+    [
+        ("polquad.toml", b"threshold = ", "not valid TOML"),
+        ("polquad.toml", b"treshold = 5", "treshold in polquad.toml: there is no such"),
+        ("polquad.toml", b"_env_file = 5", "no such setting"),
+        ("polquad.toml", b"threshold = nan", "threshold in polquad.toml"),
+        ("polquad.toml", b"\xff\xfe", "UTF-8"),
+        (".env", b"\xff\xfe", "UTF-8"),
+    ],
+)
+def test_a_bad_file_is_explained(file, content, problem):
+    Path(file).write_bytes(content)
+    with pytest.raises(InputError, match=problem):
+        load_settings()
+
+
+def test_every_setting_is_documented():
+    page = DOCS.read_text()
+    assert [name for name in Settings.model_fields if f"`{variable_name(name)}`" not in page] == []

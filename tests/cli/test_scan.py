@@ -1,0 +1,101 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.provider import REFUSAL, http_error
+from tests.support.samples import CHAT, CIVIL, REWRITE, STRIDENT, stored_bytes
+
+OUTCOMES = ["screened", "flagged", "scored", "skipped"]
+
+
+@pytest.fixture
+def scan(polquad):
+    def run(*flags, texts=(CHAT, STRIDENT, CIVIL, "https://example.com")):
+        rows = [json.dumps({"id": f"m{n}", "text": text}) for n, text in enumerate(texts)]
+        Path("chat.jsonl").write_text("\n".join(rows))
+        return polquad("scan", "chat.jsonl", *flags)
+
+    return run
+
+
+def test_a_rerun_prints_the_same_without_a_model_call_or_a_second_case(scan, polquad, llm, home):
+    assert scan("--json", "--limit", 2).column("id") == ["m0", "m1"]
+    first = scan("--json")
+    assert (first.status, first.column("outcome")) == (0, OUTCOMES)
+    assert first.column("rewrite") == [None, REWRITE, None, None]
+    assert first.column("x") == [None, 9, 4, None]
+    assert "4 messages: 1 flagged (1 rewritten)" in first.err
+
+    llm.requests.clear()
+    assert scan("--json") == first
+    readable = scan().out
+    assert STRIDENT in " ".join(readable.split()) and REWRITE in readable and CIVIL not in readable
+    assert llm.requests == []
+
+    [case] = polquad("cases", "--json").lines
+    assert (case["status"], case["text"], case["rewrite"]) == ("open", STRIDENT, REWRITE)
+    assert REWRITE in polquad("cases").out
+    assert b"prefer" not in stored_bytes(home) and b"lunch" not in stored_bytes(home)
+
+
+def test_only_a_score_near_the_threshold_gets_more_passes(scan, llm):
+    def passes():
+        return sum(request.kind == "score" and request.post == CIVIL for request in llm.requests)
+
+    scan("--no-rewrite")
+    assert passes() == 1
+    scan("--no-rewrite", "--threshold", 5)
+    assert passes() == 3
+
+
+def test_a_rerun_follows_its_own_flags(scan, polquad, llm):
+    assert scan("--json", "--no-rewrite").column("rewrite") == [None] * 4
+    assert {request.kind for request in llm.requests} == {"score"}
+    assert scan("--json").column("rewrite")[1] == REWRITE
+
+    lower = scan("--json", "--threshold", 3, "--no-rewrite", "--no-screen")
+    assert lower.column("outcome") == ["scored", "flagged", "flagged", "skipped"]
+    higher = scan("--json", "--threshold", 12)
+    assert higher.column("outcome") == ["screened", "scored", "scored", "skipped"]
+    assert higher.column("rewrite") == [None] * 4
+    assert polquad("cases", "--json").column("post_state") == ["cleared"] * 2
+
+    llm.scores["traitors"] = (10, 0)
+    llm.rewrite = other = "I believe the government's taxes are harming our country."
+    line = scan("--json", "--model", "openai/another").lines[1]
+    assert (line["outcome"], line["x"], line["rewrite"]) == ("flagged", 10, other)
+
+
+@pytest.mark.parametrize("fault", [REFUSAL, http_error(401)])
+def test_failures_are_reported_hide_no_flag_and_are_retried(scan, polquad, llm, fault):
+    llm.fault = lambda request: fault if request.kind == "write" or CIVIL in request.text else None
+    failed = scan("--json")
+    assert failed.column("outcome") == ["screened", "flagged", "failed", "skipped"]
+    assert [bool(error) for error in failed.column("error")] == [False, True, True, False]
+    assert failed.status == 1
+    assert polquad("cases", "--json").column("rewrite_state") == ["failed"]
+
+    llm.fault = None
+    retried = scan("--json")
+    assert (retried.status, retried.column("outcome")) == (0, OUTCOMES)
+    assert retried.column("rewrite")[1] == REWRITE
+
+
+def test_a_bad_row_does_not_stop_the_scan(polquad):
+    Path("chat.jsonl").write_text(f'{{"text": "{CHAT}"}}\n{{broken\n{{"text": "{CIVIL}"}}\n')
+    ran = polquad("scan", "chat.jsonl", "--json")
+    assert (ran.status, ran.column("outcome")) == (1, ["screened", "failed", "scored"])
+
+
+def test_text_never_becomes_an_escape_markup_or_a_formula(scan, polquad):
+    hostile = f"=SUM(1) [/bold] \x1b[2J\x9b\u202e\r{STRIDENT}"
+    shown = [scan(texts=[hostile]).out, polquad("cases").out, polquad("cases", "--csv").out]
+    for output in shown:
+        assert "[/bold]" in output and not set(output) & set("\x1b\x9b\u202e\r")
+    [row] = csv.DictReader(io.StringIO(shown[-1]))
+    assert row["text"].startswith("'=SUM(1)")
+    as_json = polquad("cases", "--json")
+    assert as_json.out.isascii() and "\x1b[2J" in as_json.column("text")[0]

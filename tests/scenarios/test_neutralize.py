@@ -1,0 +1,76 @@
+import pytest
+
+from bot import wording
+from core.result import Verdict
+from tests.support.chats import showing
+from tests.support.provider import REFUSAL, http_error
+from tests.support.samples import ABUSIVE, CHAT, OPINION, REWRITE, STRIDENT, eventually
+
+on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+
+
+async def test_the_answer_is_private_and_kept_for_its_member_alone(chat, bot):
+    answer = await showing(await chat.neutralize(chat.alice, STRIDENT), REWRITE)
+    assert "Authoritarian Right (x +9.0, y +3.0), magnitude 9.5" in answer
+    assert "Neutral (x +0.5, y +0.0), magnitude 0.5" in answer
+    assert wording.CONVERGED in answer and OPINION not in answer
+
+    await showing(await chat.command(chat.alice, "last"), REWRITE)
+    await showing(await chat.command(chat.admin, "last"), wording.NO_REQUEST)
+    assert chat.cards() == [] and await bot.cases() == []
+
+
+async def test_the_message_action_says_when_a_rewrite_did_not_converge(chat, llm):
+    llm.scores["harming"] = (3, 0)
+    post = await chat.post(chat.admin, chat.general, STRIDENT)
+    answer = await showing(await chat.message_action(chat.alice, post, "neutralize"), REWRITE)
+    assert wording.NOT_CONVERGED in answer
+
+
+async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
+    monkeypatch.setattr("adapters.models.hosted.model._backoff", lambda _: 0)
+    llm.scores["harming"] = (10, 10)
+    llm.fault = lambda request: REFUSAL if "poison" in request.text else None
+    for text, words in [
+        (CHAT, wording.NO_REWRITE[Verdict.ALREADY_NEUTRAL]),
+        (ABUSIVE, wording.NO_REWRITE[Verdict.ABUSIVE]),
+        (STRIDENT, wording.NO_REWRITE[Verdict.NO_IMPROVEMENT]),
+        ("poison", wording.REQUEST_FAILED),
+        ("https://example.com/only-a-link", wording.NO_TEXT),
+    ]:
+        assert REWRITE not in await showing(await chat.neutralize(chat.alice, text), words)
+
+
+@on_slack
+async def test_the_answer_survives_an_outage_within_the_reply_limit(chat, bot, llm):
+    llm.scores["harming"] = (8, 0)
+    llm.fault = lambda request: http_error(401) if request.kind == "choose" else None
+    replies = await chat.neutralize(chat.alice, STRIDENT)
+    await showing(replies, wording.DELAYED)
+    await eventually(lambda: sum(request.kind == "choose" for request in llm.requests) >= 2)
+    llm.fault = None
+    await showing(replies, REWRITE)
+    assert sum(len(reply.versions) for reply in chat.slack.replies(chat.alice)) == 5
+
+
+@on_slack
+async def test_last_has_the_answer_when_the_reply_has_expired(chat, bot, llm):
+    llm.fault = http_error(401)
+    replies = await chat.neutralize(chat.alice, STRIDENT)
+    await showing(replies, wording.DELAYED)
+    chat.slack.skip_time(3600)
+    llm.fault = None
+    await bot.idle()
+    assert not any(REWRITE in reply for reply in replies())
+    await showing(await chat.command(chat.alice, "last"), REWRITE)
+
+
+@on_slack
+async def test_a_redelivered_command_is_answered_once(chat, bot):
+    delivery = await chat.slack.command(chat.alice, chat.general, f"/neutralize {STRIDENT}")
+    await chat.redeliver(delivery)
+    await chat.slack.wait_for_reply(chat.alice, REWRITE)
+    await bot.idle()
+    texts = [reply.text for reply in chat.slack.replies(chat.alice)]
+    assert sum(wording.WORKING in text for text in texts) == 1
+    assert sum(REWRITE in text for text in texts) == 1

@@ -1,0 +1,144 @@
+from datetime import timedelta
+
+import pytest
+from sqlmodel import select
+
+from bot.pipeline.intake import Intake
+from core.compass import Position, Quadrant, Score
+from core.message import Community
+from core.models import Post
+from core.platform import ReplyToken
+from core.result import Attempt, Neutralization, Opinion, Verdict
+from core.usage import Usage
+from storage import cards, cases, communities, counts, pending, requests
+from storage.columns import now
+from storage.expiry import expire
+from storage.scores import StoredScores
+from storage.tables import CachedScore, DailyUsage, PendingPost, Receipt, Request
+from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message, stored_bytes
+
+SCORE = Score(Position(9, 3))
+BEST = Attempt("Calmer.", Score(Position(1, 0)))
+RESULT = Neutralization(
+    SCORE,
+    Verdict.REWRITTEN,
+    converged=True,
+    best=BEST,
+    opinions=(Opinion(Quadrant.LIBERTARIAN_LEFT, "A view."),),
+    attempts=(Attempt("Unfaithful.", SCORE, ("invented",)), BEST),
+)
+
+
+async def flag(database, text):
+    [admission] = await Intake(database, None).admit([message(text)], again=True)
+    return await database.write(
+        cases.record_score,
+        admission.post,
+        SCORE,
+        flagged=True,
+        reply_to=None,
+        model="m",
+        prompt_version="p",
+        usage=Usage(1, 10, 1, 0.25),
+    )
+
+
+async def rewrite(database, case):
+    await database.write(
+        cases.record_rewrite,
+        COMMUNITY,
+        case,
+        result=RESULT,
+        failure=None,
+        rewriter="r",
+        usage=Usage(2, 20, 2, 0.5),
+    )
+    return await database.read(cases.get, COMMUNITY, case.id)
+
+
+async def ask(database, text="private words"):
+    return await database.write(
+        requests.add, COMMUNITY, interaction_id="i", channel_id="c", member_id="m", text=text
+    )
+
+
+async def test_a_case_keeps_its_whole_result_and_cost(database):
+    case = await rewrite(database, await flag(database, STRIDENT))
+    assert (case.result, case.rewrite, case.rewrite_x) == (RESULT, "Calmer.", 1)
+    assert case.usage == Usage(3, 30, 3, 0.75)
+
+
+async def test_a_rewrite_of_an_outdated_revision_is_discarded(database):
+    first = await flag(database, STRIDENT)
+    await flag(database, STRIDENT_LEFT)
+    case = await rewrite(database, first)
+    assert (case.id, case.revision, case.result, case.needs_rewrite) == (first.id, 2, None, True)
+
+
+@pytest.mark.parametrize("other", [Community("discord", "2"), Community("slack", COMMUNITY.id)])
+async def test_no_community_reaches_anothers_rows(database, other):
+    case, request = await flag(database, STRIDENT), await ask(database)
+    await database.write(communities.set_up, COMMUNITY, "review", ["general"])
+    await database.write(cards.sent, other, case.id, "stolen")
+
+    assert await database.read(cases.get, other, case.id) is None
+    assert await database.read(requests.get, other, request.id) is None
+    assert await database.read(requests.latest, other, "m") is None
+    assert await database.read(pending.unscored, other, 10) == []
+    assert await database.read(communities.watched_channels, other) == []
+    assert (await database.read(cases.get, COMMUNITY, case.id)).card_id is None
+
+
+async def test_scores_are_cached_by_scorer_and_context_without_text(database, home):
+    store, post = StoredScores(database), Post("private words", "their context")
+    await store.cache("a", post, SCORE)
+    await store.save_calibration("a", Position(1, 2))
+    assert await store.cached("a", post) == SCORE
+    assert await store.cached("b", post) is None
+    assert await store.cached("a", Post(post.text)) is None
+    assert [await store.calibration(scorer) for scorer in "ab"] == [Position(1, 2), None]
+    assert b"private words" not in stored_bytes(home)
+
+
+async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database, home):
+    await ask(database)
+    await Intake(database, None).admit([message(STRIDENT)])
+    await StoredScores(database).cache("a", Post("text"), SCORE)
+
+    async def left_after(**time):
+        await expire(database, now() + timedelta(**time))
+        tables = (Request, PendingPost, Receipt, CachedScore)
+        return await database.read(lambda s: {t for t in tables if s.exec(select(t)).first()})
+
+    assert Request in await left_after(hours=23)
+    assert b"private words" in stored_bytes(home)
+    assert await left_after(hours=25) == {PendingPost, Receipt, CachedScore}
+    assert b"private words" not in stored_bytes(home)
+    assert await left_after(days=36) == set()
+    assert b"traitors" not in stored_bytes(home)
+    assert (await database.read(counts.totals, COMMUNITY)).total() == 1
+
+
+async def test_an_answer_is_out_of_reach_even_before_it_is_deleted(database, monkeypatch):
+    await ask(database)
+    monkeypatch.setattr(requests, "now", lambda: now() + timedelta(hours=25))
+    assert await database.read(requests.latest, COMMUNITY, "m") is None
+
+
+@pytest.mark.parametrize(("minutes", "granted"), [(15, 2), (-1, 0)])
+async def test_a_reply_token_is_rationed_while_it_lives(database, minutes, granted):
+    request, token = await ask(database), ReplyToken("secret", now() + timedelta(minutes=minutes))
+    await database.write(requests.set_token, COMMUNITY, request.id, token)
+    claims = [
+        await database.write(requests.claim_update, COMMUNITY, request.id, allowance=2)
+        for _ in range(3)
+    ]
+    assert claims.count(token) == granted
+
+
+async def test_unpriced_calls_are_not_counted_as_free(database):
+    await database.write(communities.ensure, COMMUNITY)
+    for usage in (Usage(1, 10, 1, 0.5), Usage(2, 20, 2, None)):
+        await database.write(counts.add_usage, COMMUNITY, "m", usage)
+    day = await database.read(lambda session: session.exec(DailyUsage.of(COMMUNITY)).one())
+    assert (day.calls, day.input_tokens, day.cost_usd, day.unpriced_calls) == (3, 30, 0.5, 2)
