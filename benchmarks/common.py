@@ -1,0 +1,28 @@
+"""What the benchmarks share: folders, flags and settings."""
+
+import argparse
+from pathlib import Path
+
+from bot.evaluation.items import Item, read_items
+from bot.settings import Settings, load_settings
+
+OWN_DATA = Path(__file__).parent / "data"
+RESULTS = Path(__file__).parent / "results"
+
+
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument("--data", type=Path, required=True, help="the folder of evaluation files")
+    parser.add_argument("--results", type=Path, default=RESULTS, help="where results are kept")
+    return parser
+
+
+def settings_in(results: Path) -> Settings:
+    """The operator's settings, but never their database."""
+    return load_settings(home=results / "home")
+
+
+def load(folder: Path, name: str) -> list[Item]:
+    return read_items(folder / f"{name}.jsonl")

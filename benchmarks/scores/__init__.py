@@ -1,0 +1,1 @@
+"""The screen and the calculator, measured on labelled files."""

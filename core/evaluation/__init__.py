@@ -1,0 +1,1 @@
+"""The metrics of an evaluation. Importing them loads SciPy."""

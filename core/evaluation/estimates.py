@@ -1,0 +1,109 @@
+"""Figures with their 95% confidence intervals."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+import numpy as np
+from scipy import stats
+
+_DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    # None when there is nothing to compute it from.
+    value: float | None
+    n: int
+    low: float | None = None
+    high: float | None = None
+
+
+def proportion(outcomes: Iterable[bool]) -> Estimate:
+    """The share that is true, with Wilson's interval."""
+    outcomes = list(outcomes)
+    if not outcomes:
+        return Estimate(None, 0)
+    return _wilson(fmean(outcomes), len(outcomes))
+
+
+def proportion_of_repeats(groups: Iterable[Sequence[bool]]) -> Estimate:
+    """The mean of each item's share. Repeats are not independent, so n counts the items."""
+    shares = [fmean(group) for group in groups]
+    return _wilson(fmean(shares), len(shares)) if shares else Estimate(None, 0)
+
+
+def mean(values: Iterable[float]) -> Estimate:
+    """With Student's t interval."""
+    values = list(values)
+    n = len(values)
+    if n < 2:
+        return Estimate(float(values[0]) if values else None, n)
+    centre = fmean(values)
+    margin = float(stats.t.ppf(0.975, n - 1)) * stdev(values) / n**0.5
+    return Estimate(centre, n, centre - margin, centre + margin)
+
+
+def auc(positives: Sequence[float], negatives: Sequence[float]) -> Estimate:
+    """The chance that a positive outranks a negative, with a seeded bootstrap interval."""
+    n = len(positives) + len(negatives)
+    if not positives or not negatives:
+        return Estimate(None, n)
+
+    def area(first: np.ndarray, second: np.ndarray) -> float:
+        ranked = np.sort(second)
+        below = np.searchsorted(ranked, first, "left") + np.searchsorted(ranked, first, "right")
+        return float(below.mean()) / (2 * len(second))
+
+    random = np.random.default_rng(0)
+    high, low = np.array(positives), np.array(negatives)
+    draws = [
+        area(random.choice(high, len(high)), random.choice(low, len(low))) for _ in range(_DRAWS)
+    ]
+    return _with_percentiles(area(high, low), n, np.array(draws))
+
+
+def balanced_accuracy(first: Sequence[bool], second: Sequence[bool]) -> Estimate:
+    """The mean of two classes' hit rates, so that always giving one answer earns 50%."""
+    n = len(first) + len(second)
+    if not first or not second:
+        return Estimate(None, n)
+    random = np.random.default_rng(0)
+    draws = (_likely_rates(first, random) + _likely_rates(second, random)) / 2
+    return _with_percentiles((fmean(first) + fmean(second)) / 2, n, draws)
+
+
+def share_kept(kept: Sequence[bool], dropped: Sequence[bool], pass_rate: float) -> Estimate:
+    """The share of all hits that a filter keeps, from a sample of each side of the filter."""
+    n = len(kept) + len(dropped)
+    if pass_rate == 1:
+        return Estimate(1.0 if any(kept) else None, n)
+    if not dropped or (pass_rate > 0 and not kept) or not (any(kept) or any(dropped)):
+        return Estimate(None, n)
+    hits = pass_rate * fmean(kept or [0])
+    value = hits / (hits + (1 - pass_rate) * fmean(dropped))
+    random = np.random.default_rng(0)
+    found = pass_rate * _likely_rates(kept, random)
+    lost = (1 - pass_rate) * _likely_rates(dropped, random)
+    return _with_percentiles(value, n, found / (found + lost))
+
+
+def _wilson(share: float, n: int) -> Estimate:
+    # SciPy's own takes only whole counts.
+    z = float(stats.norm.ppf(0.975))
+    centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
+    margin = z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5 / (1 + z**2 / n)
+    return Estimate(
+        share, n, max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
+    )
+
+
+def _likely_rates(outcomes: Sequence[bool], random: np.random.Generator) -> np.ndarray:
+    # Jeffreys' posterior: unlike a bootstrap, it stays uncertain after seeing no hits.
+    hits = sum(outcomes)
+    return random.beta(hits + 0.5, len(outcomes) - hits + 0.5, _DRAWS)
+
+
+def _with_percentiles(value: float, n: int, draws: np.ndarray) -> Estimate:
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return Estimate(value, n, min(value, float(low)), max(value, float(high)))
