@@ -25,4 +25,4 @@ class Head:
 
 def logistic(logits: Numbers) -> Numbers:
     # This form cannot overflow.
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float64)

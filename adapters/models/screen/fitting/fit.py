@@ -36,10 +36,13 @@ def fit_screen(encoder: SentenceEncoder, folder: Path, example_files: Sequence[P
     examples = [row for file in files for row in corpus.read_examples(file)]
     public = {source: corpus.read_source(folder, source) for source in corpus.SOURCES}
     vocabulary = corpus.common_words(row for rows in public.values() for row in rows)
-    reader = _Reader(encoder, HashtagSplitter(vocabulary))
+    hashtags = HashtagSplitter(vocabulary)
+    reader = _Reader(encoder, hashtags)
 
     rows = [row for source in public for row in _sample(source, public[source])] + examples
-    rows = relabel(rows, reader.whole(rows), _SEED) + _restyled(examples)
+    support_chat = [row for row in rows if row.source == corpus.SUPPORT_CHAT]
+    rows = relabel(rows, reader.whole(rows), _SEED)
+    rows += _restyled(examples) + _everyday_excerpts(support_chat + examples, hashtags)
     vectors = reader.whole(rows)
     labels = np.array([row.political for row in rows], np.float64)
     shares = np.array([row.share for row in rows])
@@ -48,7 +51,7 @@ def fit_screen(encoder: SentenceEncoder, folder: Path, example_files: Sequence[P
     heads = [train_head(vectors, labels, shares * (folds != n), _SEED) for n in range(corpus.FOLDS)]
     political = reader.held_out([row for row in examples if row.political], heads)
     everyday = reader.held_out([row for row in examples if not row.political], heads)
-    support = reader.held_out([row for row in rows if row.source == corpus.SUPPORT_CHAT], heads)
+    support = reader.held_out(support_chat, heads)
     cutoff = _cutoff(political)
     return Fit(
         Weights(train_head(vectors, labels, shares, _SEED), cutoff, vocabulary),
@@ -74,6 +77,16 @@ def _restyled(examples: Sequence[Row]) -> list[Row]:
         replace(row, text=restyle(row.text, random.Random(f"{_SEED} {copy} {row.text}")))
         for row in examples
         for copy in range(_RESTYLED_COPIES)
+    ]
+
+
+def _everyday_excerpts(rows: Sequence[Row], hashtags: HashtagSplitter) -> list[Row]:
+    # Every part of an everyday post is everyday. The same does not hold for a political one.
+    return [
+        replace(row, text=excerpt)
+        for row in rows
+        if not row.political
+        for excerpt in excerpts_of(hashtags.spell_out(row.text))[1:]
     ]
 
 
