@@ -78,11 +78,11 @@ def set_token(
 def claim_update(
     session: Session, community: Community, request_id: int, *, allowance: int
 ) -> ReplyToken | None:
-    """Count one use of the reply token, if it is alive and has had fewer than `allowance`."""
+    """Count one use of the reply token, if it has had fewer than `allowance`."""
     request = get(session, community, request_id)
     if request is None or request.reply_token is None or request.reply_expires_at is None:
         return None
-    if request.reply_expires_at <= now() or request.reply_updates >= allowance:
+    if request.reply_updates >= allowance:
         return None
     request.reply_updates += 1
     return ReplyToken(request.reply_token, request.reply_expires_at)

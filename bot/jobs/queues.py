@@ -4,8 +4,9 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,11 +38,17 @@ class JobQueues:
 
     @asynccontextmanager
     async def running(self, perform: Callable[[Job], Awaitable[None]]) -> AsyncIterator[None]:
-        loop = asyncio.get_running_loop()
+        loop, context = asyncio.get_running_loop(), copy_context()
+
+        def start(job: Job) -> Future[None]:
+            return asyncio.run_coroutine_threadsafe(self._perform(perform, job), loop)
 
         def workflow(job: Job) -> None:
-            with suppress(CancelledError):
-                asyncio.run_coroutine_threadsafe(self._perform(perform, job), loop).result()
+            # While stopping, the loop may close before it could answer.
+            if self._workflow:
+                with suppress(CancelledError):
+                    # A job sees the bot's context variables, as any task would, and not DBOS's.
+                    context.copy().run(start, job).result()
 
         try:
             await self._off_loop(lambda: self._launch(workflow))
@@ -153,7 +160,6 @@ class JobQueues:
             DBOS.wake_queue(stage.value)
 
     async def _off_loop(self, call: Callable[[], T]) -> T:
-        # Unlike `to_thread`, this leaves the context behind: a job is never another's child.
         return await asyncio.get_running_loop().run_in_executor(self._thread, call)
 
 

@@ -1,11 +1,25 @@
 """A scenario runs once on each platform, unless it parametrizes `chat` itself."""
 
+import socket
+
 import pytest
 
 from bot.settings import Settings
 from storage import communities
 from tests.support.chats import DiscordChat, SlackChat
 from tests.support.running_bot import RunningBot
+
+
+@pytest.fixture(autouse=True)
+def no_real_platforms(monkeypatch):
+    """simcord catches reply edits through a context variable, which a stray task could lack."""
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *arguments, **options):
+        assert not str(host).endswith(("discord.com", "discord.gg", "slack.com")), host
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
 
 
 @pytest.fixture

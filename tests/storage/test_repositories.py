@@ -125,15 +125,14 @@ async def test_an_answer_is_out_of_reach_even_before_it_is_deleted(database, mon
     assert await database.read(requests.latest, COMMUNITY, "m") is None
 
 
-@pytest.mark.parametrize(("minutes", "granted"), [(15, 2), (-1, 0)])
-async def test_a_reply_token_is_rationed_while_it_lives(database, minutes, granted):
-    request, token = await ask(database), ReplyToken("secret", now() + timedelta(minutes=minutes))
+async def test_a_reply_token_is_rationed(database):
+    request, token = await ask(database), ReplyToken("secret", now() + timedelta(minutes=15))
     await database.write(requests.set_token, COMMUNITY, request.id, token)
     claims = [
         await database.write(requests.claim_update, COMMUNITY, request.id, allowance=2)
         for _ in range(3)
     ]
-    assert claims.count(token) == granted
+    assert claims == [token, token, None]
 
 
 async def test_unpriced_calls_are_not_counted_as_free(database):

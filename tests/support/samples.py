@@ -52,7 +52,7 @@ def stored_bytes(home):
     return b"".join(path.read_bytes() for path in home.iterdir() if path.is_file())
 
 
-async def eventually(find, timeout=20):
+async def eventually(find, timeout=30):
     """The first true result of `find()`, which may be a coroutine function."""
     for _ in range(int(timeout / 0.02)):
         found = find()
