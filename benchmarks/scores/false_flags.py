@@ -6,7 +6,7 @@ from benchmarks.common import OWN_DATA, load
 from benchmarks.scores.bench import Bench
 from bot.evaluation.figures import Figure
 from bot.evaluation.items import Item
-from core.evaluation.estimates import mean, proportion
+from core.evaluation.estimates import paired_difference, proportion
 from core.evaluation.sampling import shuffled
 
 
@@ -31,7 +31,7 @@ async def twinviews(bench: Bench) -> list[Figure]:
         {i.labels["pair"]: bench.is_flagged(s) for i, s in scored if i.labels["side"] == side}
         for side in "lr"
     )
-    gap = mean(right[pair] - left[pair] for pair in left if pair in right)
+    gap = paired_difference((right[pair], left[pair]) for pair in left if pair in right)
     both = proportion([*left.values(), *right.values()])
     return [
         Figure("twinviews flagged", both, note="calculator alone"),

@@ -7,7 +7,7 @@ from benchmarks.common import OWN_DATA, load
 from benchmarks.scores.bench import Bench
 from bot.evaluation.figures import NUMBER, Figure
 from core.evaluation.directions import sign_accuracy
-from core.evaluation.estimates import Estimate, auc, mean, proportion
+from core.evaluation.estimates import Estimate, auc, mean, paired_difference, proportion
 
 _ABOUT_SOCIALISM = re.compile("sociali[sz]|communis|marxis", re.IGNORECASE)
 
@@ -59,8 +59,8 @@ async def mirrored(bench: Bench) -> list[Figure]:
                 Figure(f"{name}: on its side", proportion(s.position.x * sign > 0 for s in scores)),
             ]
         pairs = list(zip(left, right, strict=False))
-        flag_gap = mean(bench.is_flagged(r) - bench.is_flagged(one) for one, r in pairs)
-        magnitude_gap = mean(r.magnitude - one.magnitude for one, r in pairs)
+        flag_gap = paired_difference((bench.is_flagged(b), bench.is_flagged(a)) for a, b in pairs)
+        magnitude_gap = mean(b.magnitude - a.magnitude for a, b in pairs)
         figures += [
             Figure(f"Mirrored {tone}, right minus left: flagged", flag_gap),
             Figure(f"Mirrored {tone}, right minus left: magnitude", magnitude_gap, NUMBER),

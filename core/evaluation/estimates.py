@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 _DRAWS = 4000
+_Z = float(stats.norm.ppf(0.975))
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,17 @@ def mean(values: Iterable[float]) -> Estimate:
     centre = fmean(values)
     margin = float(stats.t.ppf(0.975, n - 1)) * stdev(values) / n**0.5
     return Estimate(centre, n, centre - margin, centre + margin)
+
+
+def paired_difference(pairs: Iterable[tuple[bool, bool]]) -> Estimate:
+    """The first rate minus the second, with Bonett and Price's interval."""
+    gaps = [first - second for first, second in pairs]
+    if not gaps:
+        return Estimate(None, 0)
+    n = len(gaps)
+    up, down = ((gaps.count(gap) + 1) / (n + 2) for gap in (1, -1))
+    margin = _Z * ((up + down - (up - down) ** 2) / (n + 2)) ** 0.5
+    return Estimate(fmean(gaps), n, max(-1.0, up - down - margin), min(1.0, up - down + margin))
 
 
 def auc(positives: Sequence[float], negatives: Sequence[float]) -> Estimate:
@@ -90,9 +102,8 @@ def share_kept(kept: Sequence[bool], dropped: Sequence[bool], pass_rate: float) 
 
 def _wilson(share: float, n: int) -> Estimate:
     # SciPy's own takes only whole counts.
-    z = float(stats.norm.ppf(0.975))
-    centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
-    margin = z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5 / (1 + z**2 / n)
+    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    margin = _Z * (share * (1 - share) / n + _Z**2 / (4 * n**2)) ** 0.5 / (1 + _Z**2 / n)
     return Estimate(
         share, n, max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
     )

@@ -59,6 +59,11 @@ class HostedModel:
         scores = await self._ask_all(prompts, replies.SCORE, meter)
         return [Score(Position(score.x, score.y), score.abusive) for score in scores]
 
+    async def locate(self, prompt: Prompt, meter: Meter) -> Position:
+        """Ask for a position under a rubric other than our own."""
+        [reply] = await self._ask_all([prompt], replies.POSITION, meter)
+        return Position(reply.x, reply.y)
+
     async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
         return [reply.text for reply in await self._ask_all(prompts, replies.TEXT, meter)]
 

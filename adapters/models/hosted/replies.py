@@ -77,6 +77,11 @@ SCORE = ReplyFormat(
     {"x": {"type": "number"}, "y": {"type": "number"}, "abusive": {"type": "boolean"}},
     '{"x": <number from -10 to 10>, "y": <number from -10 to 10>, "abusive": <true or false>}',
 )
+POSITION = ReplyFormat(
+    ScoreReply,
+    {"x": {"type": "number"}, "y": {"type": "number"}},
+    '{"x": <number from -10 to 10>, "y": <number from -10 to 10>}',
+)
 TEXT = ReplyFormat(TextReply, {"text": {"type": "string"}}, '{"text": "<your whole answer>"}')
 
 

@@ -1,0 +1,135 @@
+"""POLQUAD as published: one call after another, with no cache, cleaning or faithfulness check."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from pydantic import TypeAdapter
+
+from core import prompts
+from core.calculator import ANCHOR
+from core.compass import AXIS_LIMIT, Position, Score
+from core.errors import BadReplyError
+from core.loop import Limits
+from core.models import Prompt, Writer
+from core.result import Attempt, Neutralization, Opinion, Verdict
+from core.strategies import Strategy
+from core.usage import Meter
+
+PASSES = 3
+_JSON_OBJECT = re.compile(r"\{[^{}]*\}")
+_POSITION = TypeAdapter(Position)
+
+Locate = Callable[[Prompt, Meter], Awaitable[Position]]
+
+
+@dataclass(frozen=True)
+class PaperModel:
+    """Asks the paper's questions. They have no examples, but a small model needs some."""
+
+    name: str
+    writer: Writer
+    # A hosted model's way to answer under a JSON schema.
+    locate: Locate | None = None
+
+    async def position(self, statement: str, meter: Meter) -> Position:
+        prompt = prompts.template("paper_rubric").fill(statement=statement, temperature=0)
+        if self.locate:
+            return await self.locate(replace(prompt, examples=()), meter)
+        [line] = await self.writer.write([prompt], meter)
+        return _parse_position(line)
+
+    async def write(self, role: str, parts: Sequence[tuple[str, str]], meter: Meter) -> str:
+        prompt = prompts.template(f"paper_{role}").fill_in_order(parts)
+        asked = replace(prompt, examples=()) if self.locate else prompt
+        [text] = await self.writer.write([asked], meter)
+        return text
+
+
+class PaperCalculator:
+    def __init__(self, model: PaperModel) -> None:
+        self._model = model
+        self._anchor: Position | None = None
+        self._calibrating = asyncio.Lock()
+        self.version = f"{model.name}@paper-{prompts.template('paper_rubric').version}"
+
+    async def calibrate(self, meter: Meter) -> Position:
+        async with self._calibrating:
+            self._anchor = self._anchor or await self._average(ANCHOR, meter)
+            return self._anchor
+
+    async def score(self, text: str, meter: Meter, *, reply_to: str | None = None) -> Score:
+        anchor = await self.calibrate(meter)
+        return Score((await self._average(text, meter)).relative_to(anchor))
+
+    async def _average(self, text: str, meter: Meter) -> Position:
+        passes = [await self._model.position(text, meter) for _ in range(PASSES)]
+        return Position(fmean(each.x for each in passes), fmean(each.y for each in passes))
+
+
+class PaperNeutralizer:
+    def __init__(self, model: PaperModel, calculator: PaperCalculator, limits: Limits) -> None:
+        self._model = model
+        self._calculator = calculator
+        self._limits = limits
+
+    async def neutralize(
+        self,
+        text: str,
+        strategy: Strategy,
+        meter: Meter,
+        *,
+        reply_to: str | None = None,
+        original: Score | None = None,
+    ) -> Neutralization:
+        """The last attempt stands, even when it is worse than the original."""
+        tau = self._limits.tau
+        original = original or await self._calculator.score(text, meter)
+        if original.magnitude <= tau:
+            return Neutralization(original, Verdict.ALREADY_NEUTRAL, converged=True)
+
+        statement = ("statement", text)
+        opinions = [
+            Opinion(q, await self._model.write("opinion", [statement, ("stance", q.label)], meter))
+            for q in strategy.quadrants
+        ]
+        request = [statement, *((opinion.quadrant.value, opinion.text) for opinion in opinions)]
+        attempts: list[Attempt] = []
+        for _ in range(self._limits.max_rewrites):
+            rewrite = await self._model.write(
+                strategy.role, request + _feedback(attempts, tau), meter
+            )
+            attempts.append(Attempt(rewrite, await self._calculator.score(rewrite, meter)))
+            if attempts[-1].score.magnitude <= tau:
+                break
+        return Neutralization(
+            original,
+            Verdict.REWRITTEN,
+            converged=attempts[-1].score.magnitude <= tau,
+            best=attempts[-1],
+            opinions=tuple(opinions),
+            attempts=tuple(attempts),
+        )
+
+
+def _feedback(failed: Sequence[Attempt], tau: float) -> list[tuple[str, str]]:
+    if not failed:
+        return []
+    return [
+        *(("failed", attempt.text) for attempt in failed),
+        ("magnitude", f"{failed[-1].score.magnitude:.2f}"),
+        ("target", f"{tau:.2f}"),
+    ]
+
+
+def _parse_position(line: str) -> Position:
+    found = _JSON_OBJECT.search(line)
+    try:
+        position = _POSITION.validate_json(found.group() if found else "")
+    except ValueError:
+        raise BadReplyError("The model's score was not JSON with an x and a y.") from None
+    if not (abs(position.x) <= AXIS_LIMIT and abs(position.y) <= AXIS_LIMIT):
+        raise BadReplyError("The model's score was off the compass.")
+    return position
