@@ -25,6 +25,7 @@ from pydantic_settings import (
 
 from core.compass import MAX_MAGNITUDE, Quadrant
 from core.errors import InputError
+from core.policy import DEFAULT_THRESHOLD
 
 LOCAL_MODEL = "local"
 ENV_FILE = Path(".env")
@@ -91,7 +92,7 @@ class Settings(BaseSettings):
     threads: int | None = Field(default=None, ge=1, le=1024)
     screen_file: ExistingFile | None = None
 
-    threshold: Magnitude = 7.0
+    threshold: Magnitude = DEFAULT_THRESHOLD
     tau: Magnitude = 1.0
     max_rewrites: int = Field(default=3, ge=1, le=20)
     passes: int = Field(default=3, ge=1, le=20)

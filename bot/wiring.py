@@ -45,7 +45,7 @@ class Toolkit:
 
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    with closing(Database.open(settings.home)) as database:
+    with closing(Database.open(settings.home, threshold=settings.threshold)) as database:
         await expire(database)
         yield database
 

@@ -1,11 +1,14 @@
 """Communities and their channels."""
 
 from collections.abc import Collection
+from dataclasses import fields, replace
 
 from sqlmodel import Session, col, select
 
 from core.message import Community
+from core.policy import People, Policy, default_policy
 from storage.columns import now
+from storage.database import operator_threshold
 from storage.tables import ChannelSettings, CommunitySettings
 
 
@@ -21,6 +24,29 @@ def ensure(session: Session, community: Community) -> CommunitySettings:
         session.add(settings)
         session.flush()
     return settings
+
+
+def policy_for(session: Session, community: Community, channel_id: str | None = None) -> Policy:
+    """A channel inherits from its community, and the community from the operator's defaults.
+
+    For a thread, give its home channel. With no channel, this is the community's own policy.
+    """
+    policy = default_policy(community.platform, operator_threshold(session))
+    settings = session.exec(CommunitySettings.of(community)).first()
+    if settings is None:
+        return policy
+    policy = replace(
+        _overridden(policy, settings),
+        exempt=_people(settings.exempt_members, settings.exempt_groups),
+        moderators=_people(settings.moderator_members, settings.moderator_groups),
+    )
+    own = channel(session, community, channel_id) if channel_id else None
+    return _overridden(policy, own) if own else policy
+
+
+def channel(session: Session, community: Community, channel_id: str) -> ChannelSettings | None:
+    own = ChannelSettings.of(community).where(ChannelSettings.channel_id == channel_id)
+    return session.exec(own).first()
 
 
 def review_channel(session: Session, community: Community) -> str | None:
@@ -49,3 +75,12 @@ def set_up(
 def set_presence(session: Session, community: Community, *, present: bool) -> None:
     settings = ensure(session, community)
     settings.removed_at = None if present else settings.removed_at or now()
+
+
+def _overridden(policy: Policy, row: CommunitySettings | ChannelSettings) -> Policy:
+    chosen = row.model_dump(include={field.name for field in fields(Policy)}, exclude_none=True)
+    return replace(policy, **chosen)
+
+
+def _people(member_ids: list[str] | None, group_ids: list[str] | None) -> People:
+    return People(frozenset(member_ids or ()), frozenset(group_ids or ()))

@@ -17,6 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
 from core.errors import InputError, PolquadError
+from core.policy import DEFAULT_THRESHOLD
 from storage.migrations import migrate
 from storage.tables import Secret
 
@@ -32,16 +33,17 @@ class StorageError(PolquadError):
 
 
 class Database:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, threshold: float) -> None:
         self._engine = engine
+        self._threshold = threshold
         # SQLite has one writer, so more threads would only wait for each other.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
         with self._transaction("IMMEDIATE") as session:
             self._hash_key = _hash_key(session)
 
     @classmethod
-    def open(cls, home: Path) -> Self:
-        """Create or upgrade the database in `home`."""
+    def open(cls, home: Path, *, threshold: float = DEFAULT_THRESHOLD) -> Self:
+        """Create or upgrade the database in `home`. Communities inherit `threshold`."""
         path = home / FILENAME
         engine = sqlite_engine(path)
         try:
@@ -52,7 +54,7 @@ class Database:
             # Switching a new file to WAL ignores the busy timeout, so starts take turns.
             with FileLock(home / "migrate.lock"):
                 migrate(engine)
-                return cls(engine)
+                return cls(engine, threshold)
         except OSError as error:
             raise InputError(
                 f"Cannot write to {home}: {error.strerror}. Set POLQUAD_HOME to another folder."
@@ -102,11 +104,16 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str | None) -> Iterator[Session]:
         engine = self._engine.execution_options(begin=begin)
+        info = {"threshold": self._threshold}
         try:
-            with Session(engine, expire_on_commit=False) as session, session.begin():
+            with Session(engine, expire_on_commit=False, info=info) as session, session.begin():
                 yield session
         except DBAPIError as error:
             raise StorageError(f"The database failed: {error.orig}") from error
+
+
+def operator_threshold(session: Session) -> float:
+    return float(session.info["threshold"])
 
 
 def sqlite_engine(path: Path) -> Engine:

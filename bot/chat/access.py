@@ -1,4 +1,4 @@
-"""Who may do what. Neither platform guards buttons or forms, so every handler asks here."""
+"""Who may do what. Neither platform guards buttons or forms, so every click is checked here."""
 
 from bot import wording
 from bot.chat.context import Context, NotAllowedError
@@ -10,8 +10,20 @@ def require_admin(context: Context) -> None:
         raise NotAllowedError(wording.ADMINS_ONLY)
 
 
-async def require_reviewer(context: Context) -> None:
-    """Admins, and whoever acts from inside this community's private review channel."""
+async def is_moderator(context: Context) -> bool:
+    """Admins and the named moderators. Until any are named, whoever acts in the review channel."""
+    if context.member.is_admin:
+        return True
+    policy = await context.database.read(communities.policy_for, context.community)
+    if policy.moderators:
+        return context.member in policy.moderators
     review_channel = await context.database.read(communities.review_channel, context.community)
-    if not context.member.is_admin and context.interaction.channel_id != review_channel:
+    return context.interaction.channel_id == review_channel
+
+
+async def require_moderator(context: Context) -> None:
+    if not await is_moderator(context):
         raise NotAllowedError(wording.REVIEWERS_ONLY)
+
+
+require_reviewer = require_moderator

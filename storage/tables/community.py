@@ -1,14 +1,24 @@
-"""What a community's admins have chosen."""
+"""What a community's admins have chosen. A null setting is inherited."""
 
 from datetime import datetime
 
+from sqlalchemy import JSON
 from sqlmodel import Field
 
-from storage.columns import Moment, now
+from core.policy import Mode
+from storage.columns import Moment, now, one_of
 from storage.tables.base import KeyedByCommunity, owned_by_community
 
 
-class CommunitySettings(KeyedByCommunity, table=True):
+class Overridable(KeyedByCommunity):
+    """The settings that a channel may have for itself."""
+
+    threshold: float | None = None
+    mode: Mode | None = Field(default=None, sa_type=one_of(Mode))
+    cards_per_hour: int | None = None
+
+
+class CommunitySettings(Overridable, table=True):
     """Deleting this row deletes everything else that the community owns."""
 
     __tablename__ = "communities"
@@ -17,10 +27,25 @@ class CommunitySettings(KeyedByCommunity, table=True):
     created_at: datetime = Field(default_factory=now, sa_type=Moment)
     removed_at: datetime | None = Field(default=None, sa_type=Moment)
 
+    hide_positions: bool | None = None
+    lapse_hours: int | None = None
+    nudge_cooldown_minutes: int | None = None
+    retention_days: int | None = None
+    report_weekday: int | None = None
+    report_hour: int | None = None
+    time_zone: str | None = None
 
-class ChannelSettings(KeyedByCommunity, table=True):
+    exempt_members: list[str] | None = Field(default=None, sa_type=JSON)
+    exempt_groups: list[str] | None = Field(default=None, sa_type=JSON)
+    moderator_members: list[str] | None = Field(default=None, sa_type=JSON)
+    moderator_groups: list[str] | None = Field(default=None, sa_type=JSON)
+
+
+class ChannelSettings(Overridable, table=True):
     __tablename__ = "channels"
     __table_args__ = (owned_by_community(),)
 
     channel_id: str = Field(primary_key=True)
     watched: bool = False
+    # An admin confirmed watching it while it was shared with another organisation.
+    shared_allowed: bool | None = None
