@@ -30,6 +30,7 @@ from core.policy import DEFAULT_THRESHOLD
 LOCAL_MODEL = "local"
 ENV_FILE = Path(".env")
 TOML_FILE = Path("polquad.toml")
+MIN_KEY_CHARACTERS = 16
 # These keep the names that the platforms' own guides use.
 _UNPREFIXED = ("discord_token", "slack_bot_token", "slack_app_token")
 
@@ -63,6 +64,12 @@ def _on_compass(magnitude: float) -> float:
     return magnitude
 
 
+def _long_enough(key: SecretStr) -> SecretStr:
+    if len(key.get_secret_value()) < MIN_KEY_CHARACTERS:
+        raise ValueError(f"should have at least {MIN_KEY_CHARACTERS} characters")
+    return key
+
+
 def _quadrant_codes(value: object) -> object:
     return value.upper().replace(",", " ").split() if isinstance(value, str) else value
 
@@ -72,6 +79,7 @@ Location = Annotated[Path, AfterValidator(_expanded)]
 ExistingFile = Annotated[Location, AfterValidator(_existing_file)]
 HttpUrl = Annotated[str, _url("https", "http")]
 SocketUrl = Annotated[str, _url("wss", "ws")]
+EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
 Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
 
 
@@ -83,6 +91,8 @@ class Settings(BaseSettings):
     )
 
     home: Location = Field(default_factory=lambda: user_data_path("polquad", appauthor=False))
+    encryption_key: EncryptionKey | None = None
+    previous_encryption_key: EncryptionKey | None = None
 
     model: str = Field(default=LOCAL_MODEL, min_length=1)
     api_base: HttpUrl | None = None

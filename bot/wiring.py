@@ -14,6 +14,7 @@ from core.loop import Limits, Neutralizer
 from core.models import Model, Screen
 from core.strategies import STRATEGIES, Full, Strategy
 from storage.database import Database
+from storage.encryption import Keys
 from storage.expiry import expire
 from storage.scores import StoredScores
 
@@ -45,7 +46,9 @@ class Toolkit:
 
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    with closing(Database.open(settings.home, threshold=settings.threshold)) as database:
+    secrets = (settings.encryption_key, settings.previous_encryption_key)
+    keys = Keys(*(secret.get_secret_value() if secret else None for secret in secrets))
+    with closing(Database.open(settings.home, threshold=settings.threshold, keys=keys)) as database:
         await expire(database)
         yield database
 

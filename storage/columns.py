@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, Text, TypeDecorator
 
 from core.result import Neutralization
+from storage.cipher import cipher_of
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
@@ -49,14 +50,17 @@ class Moment(TypeDecorator[datetime]):
 class MemberText(TypeDecorator[str]):
     """The one way in for a member's words, anything made from them, and reply tokens.
 
-    No query compares, sorts or indexes such a column, so its stored form is free to change.
+    No query compares, sorts or indexes such a column, because it may be stored encrypted.
     """
 
     impl = Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return None if value is None else storable(value)
+        return None if value is None else cipher_of(dialect).seal(storable(value))
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else cipher_of(dialect).unseal(value)
 
 
 class NeutralizationText(TypeDecorator[Neutralization]):

@@ -3,7 +3,6 @@
 import asyncio
 import hmac
 import json
-import secrets
 import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,11 +17,12 @@ from sqlmodel import Session
 
 from core.errors import InputError, PolquadError
 from core.policy import DEFAULT_THRESHOLD
+from storage.encryption import NO_KEYS, Keys, unlock
 from storage.migrations import migrate
-from storage.tables import Secret
 
 FILENAME = "polquad.db"
 BUSY_TIMEOUT_SECONDS = 30
+CHECKPOINT_PATIENCE_SECONDS = 1
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,16 +33,17 @@ class StorageError(PolquadError):
 
 
 class Database:
-    def __init__(self, engine: Engine, threshold: float) -> None:
+    def __init__(self, engine: Engine, threshold: float, hash_key: bytes) -> None:
         self._engine = engine
         self._threshold = threshold
+        self._hash_key = hash_key
         # SQLite has one writer, so more threads would only wait for each other.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
-        with self._transaction("IMMEDIATE") as session:
-            self._hash_key = _hash_key(session)
 
     @classmethod
-    def open(cls, home: Path, *, threshold: float = DEFAULT_THRESHOLD) -> Self:
+    def open(
+        cls, home: Path, *, threshold: float = DEFAULT_THRESHOLD, keys: Keys = NO_KEYS
+    ) -> Self:
         """Create or upgrade the database in `home`. Communities inherit `threshold`."""
         path = home / FILENAME
         engine = sqlite_engine(path)
@@ -54,16 +55,19 @@ class Database:
             # Switching a new file to WAL ignores the busy timeout, so starts take turns.
             with FileLock(home / "migrate.lock"):
                 migrate(engine)
-                return cls(engine, threshold)
+                return cls(engine, threshold, unlock(engine, keys))
+        except InputError:
+            engine.dispose()
+            raise
         except OSError as error:
             raise InputError(
                 f"Cannot write to {home}: {error.strerror}. Set POLQUAD_HOME to another folder."
             ) from None
-        except (DBAPIError, StorageError) as error:
+        except DBAPIError as error:
             engine.dispose()
-            reason = getattr(error, "orig", error)
             raise InputError(
-                f"Cannot open {path} ({reason}). Restore it, or set POLQUAD_HOME to another folder."
+                f"Cannot open {path} ({error.orig}). "
+                "Restore it, or set POLQUAD_HOME to another folder."
             ) from None
 
     async def read(
@@ -83,18 +87,34 @@ class Database:
 
     async def flush_log(self) -> None:
         """Empty the WAL file, where deleted text would otherwise linger."""
+        # Writers queue behind a checkpoint, so it yields to a long reader until the next sweep.
+        await self._maintain(
+            f"PRAGMA busy_timeout={CHECKPOINT_PATIENCE_SECONDS * 1000}",
+            "PRAGMA wal_checkpoint(TRUNCATE)",
+        )
 
-        def checkpoint() -> None:
-            with self._transaction(None) as session:
-                session.connection().exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
-        await asyncio.get_running_loop().run_in_executor(self._thread, checkpoint)
+    async def rebuild(self) -> None:
+        """Rewrite the file. `secure_delete` misses the copies left when rows move between pages."""
+        await self._maintain("VACUUM")
 
     def close(self) -> None:
         self._thread.shutdown()
         self._engine.dispose()
 
-    async def _run(self, begin: str, work: Callable[[Session], T]) -> T:
+    async def _maintain(self, *statements: str) -> None:
+        """Run statements that a transaction does not allow."""
+
+        def execute(session: Session) -> None:
+            connection = session.connection()
+            try:
+                for statement in statements:
+                    connection.exec_driver_sql(statement)
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={BUSY_TIMEOUT_SECONDS * 1000}")
+
+        await self._run(None, execute)
+
+    async def _run(self, begin: str | None, work: Callable[[Session], T]) -> T:
         def transact() -> T:
             with self._transaction(begin) as session:
                 return work(session)
@@ -137,11 +157,3 @@ def sqlite_engine(path: Path) -> Engine:
             connection.exec_driver_sql(f"BEGIN {mode}")
 
     return engine
-
-
-def _hash_key(session: Session) -> bytes:
-    secret = session.get(Secret, "hash_key")
-    if secret is None:
-        secret = Secret(name="hash_key", value=secrets.token_hex(32))
-        session.add(secret)
-    return bytes.fromhex(secret.value)
