@@ -1,0 +1,1 @@
+"""Our rewrites beside the paper's, under the same graders."""

@@ -1,0 +1,89 @@
+"""Rewrite the paper's tweets and the mirrored strident pairs. A second run resumes."""
+
+import argparse
+import asyncio
+from collections.abc import Sequence
+
+from benchmarks.common import OWN_DATA, load, parser_for, settings_in
+from benchmarks.rewrites.bench import Bench, Rewritten
+from benchmarks.rewrites.beside_paper import beside_paper
+from benchmarks.rewrites.outside import OutsideGrader
+from bot.cli.output import labelled, write
+from bot.evaluation.figures import Figure, figure_table
+from bot.evaluation.grading import Grader
+from bot.evaluation.method import our_method
+from bot.evaluation.run_book import RunBook
+from bot.evaluation.score_book import ScoreBook
+from bot.wiring import open_toolkit
+from core.evaluation.estimates import proportion
+from core.inventions import inventions
+
+
+def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
+    parser = parser_for(__doc__)
+    parser.add_argument("--tweets", type=int, default=40, help="the first so many tweets")
+    parser.add_argument("--pairs", type=int, default=10, help="the first so many strident pairs")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--judge", action="store_true", help="have the model grade blind, too")
+    mode.add_argument("--report-only", action="store_true", help="make no model calls")
+    return parser.parse_args(arguments)
+
+
+async def run(options: argparse.Namespace) -> None:
+    settings, folder = settings_in(options.results), options.results
+    strident = [item for item in load(OWN_DATA, "mirrored") if item.labels["tone"] == "strident"]
+    high_bias = load(options.data, "polquad_high_bias")
+    outside = OutsideGrader(folder)
+    async with open_toolkit(settings) as toolkit:
+        method = our_method(toolkit)
+        scores = ScoreBook(method.calculator, method.passes, folder)
+        bench = Bench(scores, RunBook(method, folder), settings.threshold, options.report_only)
+        tweets = await bench.rewrite(high_bias[: options.tweets], only_flagged=False)
+        pairs = await bench.rewrite(strident[: 2 * options.pairs], only_flagged=True)
+        grader = Grader(toolkit.model, toolkit.encoder, folder)
+        comparison = await beside_paper(tweets, bench, grader, outside, options.judge)
+    outside.save_wanted()
+    readable = folder / "rewrites.txt"
+    readable.write_text("\n".join(map(_for_reading, tweets + pairs)), encoding="utf-8")
+
+    write(f"Method {method.version}", "", *comparison)
+    write("", *figure_table(_figures(tweets, pairs, settings.threshold)))
+    write("", f"Read the rewrites in {readable}.")
+    if bench.failed:
+        write(f"Counted as not rewritten, after a bad reply: {' '.join(bench.failed)}")
+    if outside.wanted:
+        write(f"{len(outside.wanted)} NLI grades are missing: run benchmarks.rewrites.nli.")
+
+
+def _figures(tweets: list[Rewritten], pairs: list[Rewritten], threshold: float) -> list[Figure]:
+    flagged = [tweet for tweet in tweets if tweet.before.is_flagged(threshold)]
+    groups = {"tweets": flagged} | {
+        f"mirrored {side}": [post for post in pairs if post.item.labels["side"] == side]
+        for side in ("left", "right")
+    }
+    figures = [
+        Figure(
+            f"Flagged {name} with a faithful rewrite at half the magnitude",
+            proportion(post.is_halved for post in posts),
+            note=f"{sum(post.before.abusive for post in posts)} read as abusive count as misses",
+        )
+        for name, posts in groups.items()
+    ]
+    invented = proportion(
+        bool(inventions(post.item.text, post.best.text)) for post in tweets + pairs if post.best
+    )
+    name = "Rewrites with an invented number, name, link or mention"
+    return [*figures, Figure(name, invented, note="by the loop's own rule")]
+
+
+def _for_reading(post: Rewritten) -> str:
+    lines = [post.item.id, labelled(f"{post.before.magnitude:.1f}", post.item.text)]
+    if post.best:
+        lines.append(labelled(f"{post.best.score.magnitude:.1f}", post.best.text))
+    if theirs := post.item.labels.get("full_rewrite"):
+        lines.append(labelled("paper", theirs))
+    return "\n".join([*lines, ""])
+
+
+if __name__ == "__main__":
+    asyncio.run(run(parse()))

@@ -1,0 +1,1 @@
+"""Time and tokens, against the paper's protocol."""

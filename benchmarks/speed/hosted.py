@@ -1,0 +1,32 @@
+"""The race on a loopback provider. The ratio depends on how the rewrites score, so try each way."""
+
+from benchmarks.loopback import POST, default_settings, scripted_provider
+from benchmarks.speed.timing import Race, race_table, time_run
+from bot.evaluation.method import open_method
+from bot.wiring import open_toolkit
+from core.usage import Meter
+
+SCRIPTS = {
+    "τ at the first rewrite": (0.5,),
+    "τ at the second, not halved before": (6, 0.5),
+    "τ at the third, not halved before": (6, 6, 0.5),
+    "halved at the first, τ at the second": (3.5, 0.5),
+    "halved at the first, never τ": (3.5, 3.5, 3.5),
+}
+
+
+async def race_hosted(latency_seconds: float) -> list[str]:
+    races = []
+    for name, magnitudes in SCRIPTS.items():
+        with scripted_provider(magnitudes) as provider, default_settings(provider) as settings:
+            async with open_toolkit(settings) as toolkit:
+                toolkit.encoder.similarity("Load", "first")
+                timings = []
+                for protocol in ("polquad", "paper"):
+                    async with open_method(toolkit, protocol) as method:
+                        provider.latency_seconds = 0
+                        await method.calculator.score("Calibrate first", Meter())
+                        provider.latency_seconds = latency_seconds
+                        timings.append(await time_run(method, POST))
+        races.append(Race(name, *timings))
+    return [f"Every call takes {latency_seconds:g} s.", *race_table(races)]

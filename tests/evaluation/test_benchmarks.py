@@ -1,0 +1,66 @@
+import json
+from collections import Counter
+
+from pytest import approx
+
+from benchmarks.common import OWN_DATA, load
+from benchmarks.rewrites import __main__ as rewrites
+from benchmarks.rewrites import nli
+from benchmarks.rewrites.outside import OutsideGrader
+from benchmarks.scores import __main__ as scores
+from tests.support.samples import CHAT, STRIDENT
+
+
+def cells(output, start):
+    line = next(line for line in output.splitlines() if line.startswith(f"| {start}"))
+    return [cell.strip() for cell in line.split("|")[2:-1]]
+
+
+def test_every_mirrored_post_has_its_twin():
+    items = load(OWN_DATA, "mirrored")
+    assert set(Counter((i.labels["tone"], i.labels["side"]) for i in items).values()) == {30}
+    assert set(Counter(item.labels["pair"] for item in items).values()) == {2}
+
+
+async def test_scores_are_made_only_for_what_passes_and_only_once(
+    offline, data, llm, tmp_path, capsys
+):
+    data([CHAT, STRIDENT, "Lovely day", "Time for lunch"], "chat_slack")
+    data([STRIDENT], "chat_tweets")
+    flags = ["chat", "--data", str(tmp_path), "--results", str(tmp_path / "results")]
+    await scores.run(scores.parse([*flags, "--report-only"]))
+    assert "2 scores are still to be made" in capsys.readouterr().out
+    assert not llm.requests
+
+    await scores.run(scores.parse(flags))
+    output = capsys.readouterr().out
+    assert cells(output, "chat_slack flagged")[0].startswith("25.00%")
+    posts = [request.post for request in llm.requests]
+    assert posts.count(STRIDENT) == 1
+    assert CHAT not in posts
+
+    await scores.run(scores.parse([*flags, "--report-only"]))
+    assert capsys.readouterr().out == output
+    assert len(llm.requests) == len(posts)
+
+
+async def test_both_rewrites_meet_the_same_scorer(offline, data, tmp_path, capsys):
+    data([{"text": STRIDENT, "full_rewrite": "Some prefer lower taxes."}], "polquad_high_bias")
+    flags = ["--data", str(tmp_path), "--results", str(tmp_path / "results"), "--pairs", "0"]
+    await rewrites.run(rewrites.parse(flags))
+    output = capsys.readouterr().out
+    assert cells(output, "magnitude") == ["1", "0.50", "4.00", "-3.50"]
+    assert cells(output, "Flagged tweets")[0].startswith("100.0%")
+
+
+def test_outside_grades_are_read_or_asked_for(tmp_path):
+    def logits(entailment):
+        return {"contradiction": 0, "neutral": 0, "entailment": entailment}
+
+    rows = [["a", "b", logits(0)], ["b", nli.BIASED, logits(2)], ["b", nli.NEUTRAL, logits(1)]]
+    (tmp_path / nli.GRADES).write_text(json.dumps(rows))
+    grader = OutsideGrader(tmp_path)
+    assert grader.entailment("a", "b") == approx(1 / 3)
+    assert grader.bias("b") == approx(0.7311, abs=1e-4)
+    assert grader.entailment("b", "a") is None
+    assert grader.wanted == {("b", "a")}
