@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 
 import numpy as np
-from scipy import stats
 
 _DRAWS = 4000
-_Z = float(stats.norm.ppf(0.975))
+_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,9 @@ def proportion_of_repeats(groups: Iterable[Sequence[bool]]) -> Estimate:
 
 def mean(values: Iterable[float]) -> Estimate:
     """With Student's t interval."""
+    # SciPy takes 70 MB, which the running bot should not pay for a proportion.
+    from scipy import stats
+
     values = list(values)
     n = len(values)
     if n < 2:
