@@ -45,7 +45,7 @@ async def running_bot(
                 asyncio.create_task(_keep_sweeping(database, queues, by_name, sweep_seconds)),
             ]
             try:
-                yield Router(database, by_name, queues, listener)
+                yield Router(database, by_name, queues, listener, toolkit.settings)
             finally:
                 await cancel_all(background)
 

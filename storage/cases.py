@@ -6,7 +6,15 @@ from core.compass import Score
 from core.message import Community, MessageRef
 from core.result import Neutralization
 from core.usage import Usage
-from storage.tables import Case, PendingPost, PostState, RewriteState
+from storage.tables import (
+    AppealState,
+    Case,
+    PendingPost,
+    PostState,
+    ReviewStatus,
+    RewriteState,
+    SuggestionState,
+)
 from storage.tables.post import PostData
 
 
@@ -107,6 +115,26 @@ def mark_deleted(session: Session, ref: MessageRef) -> Case | None:
         case.post_state = PostState.DELETED
         case.version += 1
     return case
+
+
+def anonymise(case: Case) -> None:
+    """Leave a closed case with no author and no words, for erasure and expiry.
+
+    Its jobs find nothing left to do, and delivery takes the quotes off its cards.
+    """
+    case.text = case.reply_to_text = case.suggestion_text = case.result = case.text_hash = None
+    case.author_id = case.author_name = case.link = case.rewrite_failure = None
+    # The message's id would lead back to its author.
+    case.message_id = f"anonymous-{case.id}"
+    if case.status in (ReviewStatus.OPEN, ReviewStatus.RECORDED):
+        case.status = ReviewStatus.CLOSED
+    if case.appeal_state is AppealState.OPEN:
+        case.appeal_state = AppealState.LAPSED
+    if case.suggestion_state is SuggestionState.WAITING:
+        case.suggestion_state = SuggestionState.INBOX
+    case.owes_appeal_outcome = False
+    case.rewrite_attempt += 1
+    case.version += 1
 
 
 def _reset_rewrite(case: Case) -> None:

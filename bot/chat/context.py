@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from bot import wording
 from bot.jobs.job import Scheduler
+from bot.settings import Settings
 from core.card import Card, paragraph
 from core.message import Community, Member
 from core.platform import Interaction, Platform, ReplyToken
+from core.policy import Policy
+from storage import communities
 from storage.database import Database
 
 
@@ -23,10 +26,14 @@ class Context:
     platform: Platform
     database: Database
     scheduler: Scheduler
+    settings: Settings
 
     @property
     def member(self) -> Member:
         return self.interaction.member
+
+    async def policy(self, channel_id: str | None = None) -> Policy:
+        return await self.database.read(communities.policy_for, self.community, channel_id)
 
     async def reply(self, card: Card) -> ReplyToken:
         return await self.interaction.responder.reply(card)

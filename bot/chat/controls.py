@@ -2,7 +2,10 @@
 
 from enum import StrEnum
 
+from core.message import Community
+
 _VERSION = "v1"
+_COMMUNITY_MARK = "@"
 
 
 class Action(StrEnum):
@@ -10,8 +13,19 @@ class Action(StrEnum):
     SETUP = "setup"
 
 
-def control_id(action: Action, subject: object = "") -> str:
+def control_id(action: str, subject: object = "") -> str:
     return f"{_VERSION}:{action}:{subject}"
+
+
+def direct_control_id(action: str, community: Community, subject: object = "") -> str:
+    """For a member's button in a direct message, where Discord does not name the community."""
+    return control_id(action, f"{subject}{_COMMUNITY_MARK}{community.id}")
+
+
+def split_community(subject: str) -> tuple[str, str]:
+    """The subject proper, and the id of the community that it names, if any."""
+    proper, _, community_id = subject.partition(_COMMUNITY_MARK)
+    return proper, community_id
 
 
 def read_control_id(control: str) -> tuple[str, str]:

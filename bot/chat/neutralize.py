@@ -3,11 +3,14 @@
 from bot import wording
 from bot.chat import request_cards
 from bot.chat.context import Context, NotAllowedError, notice
+from bot.chat.route import Access, CommandRoute, MessageRoute, Route
 from bot.jobs.job import answering
 from core.cleaning import clean
 from core.message import Message
+from core.platform import CommandSpec, MessageActionSpec
 from storage import requests
 
+COMMAND = "neutralize"
 # The most that Discord lets a command's option hold.
 MAX_CHARACTERS = 6000
 
@@ -40,3 +43,12 @@ async def show_last(context: Context, _: str) -> None:
     request = await context.database.read(requests.latest, context.community, context.member.id)
     card = request_cards.request_card(request) if request else notice(wording.NO_REQUEST)
     await context.reply(card)
+
+
+ROUTES: tuple[Route, ...] = (
+    CommandRoute(CommandSpec(COMMAND, wording.ABOUT_NEUTRALIZE), neutralize_text, Access.MEMBER),
+    MessageRoute(
+        MessageActionSpec(COMMAND, wording.NEUTRALIZE_ACTION), neutralize_message, Access.MEMBER
+    ),
+    CommandRoute(CommandSpec("last", wording.ABOUT_LAST), show_last, Access.MEMBER),
+)

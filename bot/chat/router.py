@@ -5,10 +5,13 @@ from dataclasses import replace
 
 from bot import wording
 from bot.chat import routes
+from bot.chat.access import require_admin, require_moderator
 from bot.chat.context import Context, NotAllowedError, notice
-from bot.chat.controls import read_control_id
+from bot.chat.controls import read_control_id, split_community
+from bot.chat.route import Access, Route
 from bot.jobs.job import Scheduler
 from bot.listener import Listener
+from bot.settings import Settings
 from core.card import Answers
 from core.message import Community, Message, MessageRef
 from core.platform import CommandSpec, Interaction, MessageActionSpec, Platform
@@ -24,11 +27,13 @@ class Router:
         platforms: Mapping[str, Platform],
         scheduler: Scheduler,
         listener: Listener,
+        settings: Settings,
     ) -> None:
         self._database = database
         self._platforms = platforms
         self._scheduler = scheduler
         self._listener = listener
+        self._settings = settings
 
     @property
     def subcommands(self) -> Sequence[CommandSpec]:
@@ -51,39 +56,51 @@ class Router:
         await self._database.write(communities.set_presence, community, present=present)
 
     async def on_command(self, interaction: Interaction, name: str, argument: str) -> None:
-        handler = routes.COMMANDS.get(name, routes.unknown_command)
-        await self._handle(interaction, lambda context: handler(context, argument))
+        await self._handle(interaction, routes.command(name), argument)
 
     async def on_message_action(
         self, interaction: Interaction, name: str, message: Message
     ) -> None:
-        handlers = {spec.name: handler for spec, handler in routes.MESSAGE_ACTIONS.items()}
-        handler = handlers.get(name, _unknown_control)
-        await self._handle(interaction, lambda context: handler(context, message))
+        await self._handle(interaction, routes.MESSAGE_ROUTES.get(name), message)
 
     async def on_button(self, interaction: Interaction, button_id: str) -> None:
-        action, subject = read_control_id(button_id)
-        handler = routes.BUTTONS.get(action, _unknown_control)
-        await self._handle(interaction, lambda context: handler(context, subject))
+        await self._handle_control(interaction, routes.BUTTONS, button_id)
 
     async def on_form(self, interaction: Interaction, form_id: str, answers: Answers) -> None:
-        action, subject = read_control_id(form_id)
-        handler = routes.FORMS.get(action, _unknown_control)
-        await self._handle(interaction, lambda context: handler(context, subject, answers))
+        await self._handle_control(interaction, routes.FORMS, form_id, answers)
+
+    async def _handle_control(
+        self, interaction: Interaction, table: Mapping[str, Route], control: str, *answers: Answers
+    ) -> None:
+        action, subject = read_control_id(control)
+        subject, community_id = split_community(subject)
+        route = table.get(action)
+        is_for_members = route is not None and route.access is Access.MEMBER
+        if interaction.community is None and community_id and is_for_members:
+            community = Community(interaction.platform, community_id)
+            interaction = replace(interaction, community=community)
+        await self._handle(interaction, route, subject, *answers)
 
     async def _handle(
-        self, interaction: Interaction, handler: Callable[[Context], Awaitable[None]]
+        self, interaction: Interaction, route: Route | None, *arguments: object
     ) -> None:
         try:
-            if (community := interaction.community) is None:
-                raise NotAllowedError(wording.COMMUNITY_ONLY)
-            platform = self._platforms[community.platform]
-            await handler(
-                Context(interaction, community, platform, self._database, self._scheduler)
-            )
+            if route is None:
+                raise NotAllowedError(wording.UNKNOWN_CONTROL)
+            context = self._context(interaction)
+            if route.access is Access.ADMIN:
+                require_admin(context)
+            elif route.access is Access.MODERATOR:
+                await require_moderator(context)
+            handler: Callable[..., Awaitable[None]] = route.handler
+            await handler(context, *arguments)
         except NotAllowedError as refusal:
             await interaction.responder.reply(notice(str(refusal)))
 
-
-async def _unknown_control(*_: object) -> None:
-    raise NotAllowedError(wording.UNKNOWN_CONTROL)
+    def _context(self, interaction: Interaction) -> Context:
+        if (community := interaction.community) is None:
+            raise NotAllowedError(wording.COMMUNITY_ONLY)
+        platform = self._platforms[community.platform]
+        return Context(
+            interaction, community, platform, self._database, self._scheduler, self._settings
+        )

@@ -25,10 +25,13 @@ class Job:
     row_id: int
     revision: int = 0
     attempt: int = 0
+    # The name of its `Task`, when that is not the stage's own.
+    task: str = ""
 
     @property
     def key(self) -> str:
-        return f"{self.stage}:{self.row_id}:{self.revision}:{self.attempt}"
+        place = f"{self.community.platform}:{self.community.id}"
+        return f"{self.task or self.stage}:{place}:{self.row_id}:{self.revision}:{self.attempt}"
 
 
 class Scheduler(Protocol):

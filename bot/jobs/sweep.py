@@ -4,13 +4,11 @@ from collections.abc import Collection
 
 from sqlmodel import Session
 
-from bot.jobs.job import Job, Scheduler, answering, delivery, rewriting, scoring
+from bot.jobs.job import Job, Scheduler
+from bot.jobs.tasks import TASKS
 from core.message import Community
-from storage import cards, cases, communities, pending, requests
+from storage import communities
 from storage.database import Database
-
-# For each stage and community. The next sweep takes the rest.
-JOBS_PER_SWEEP = 500
 
 
 async def sweep(database: Database, scheduler: Scheduler, platforms: Collection[str]) -> None:
@@ -20,9 +18,4 @@ async def sweep(database: Database, scheduler: Scheduler, platforms: Collection[
 
 
 def unfinished(session: Session, community: Community) -> list[Job]:
-    return [
-        *map(answering, requests.outstanding(session, community, JOBS_PER_SWEEP)),
-        *map(delivery, cards.outdated(session, community, JOBS_PER_SWEEP)),
-        *map(scoring, pending.unscored(session, community, JOBS_PER_SWEEP)),
-        *map(rewriting, cases.needing_rewrite(session, community, JOBS_PER_SWEEP)),
-    ]
+    return [job for task in TASKS for job in task.unfinished(session, community)]

@@ -18,6 +18,54 @@ class ReviewStatus(StrEnum):
     """What moderators have decided."""
 
     OPEN = "open"
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+    # Nobody decided in time.
+    LAPSED = "lapsed"
+    # Opened in shadow mode, so nobody was asked to decide.
+    RECORDED = "recorded"
+    # Erased or expired while undecided. A case with a verdict keeps that instead.
+    CLOSED = "closed"
+
+
+UNDECIDED = (ReviewStatus.OPEN, ReviewStatus.LAPSED, ReviewStatus.RECORDED)
+LIVE = (*UNDECIDED, ReviewStatus.CONFIRMED)
+
+
+class DismissReason(StrEnum):
+    NOT_POLITICAL = "not_political"
+    CIVIL = "civil"
+    QUOTATION = "quotation"
+    OTHER = "other"
+
+
+class Origin(StrEnum):
+    FLAG = "flag"
+    # A member sent it to the moderators. If they confirm it, the bot missed it.
+    REPORT = "report"
+
+
+class SuggestionState(StrEnum):
+    """In every state, the suggestion is in its author's inbox."""
+
+    WAITING = "waiting"
+    # A direct message was begun and its fate is not known. It is never sent again.
+    UNCERTAIN = "uncertain"
+    DIRECT = "direct"
+    # The author has not opted in, or has opted out.
+    INBOX = "inbox"
+    # The platform would not carry the direct message.
+    REFUSED = "refused"
+
+
+class AppealState(StrEnum):
+    OPEN = "open"
+    # The case was dismissed.
+    UPHELD = "upheld"
+    # The case was confirmed.
+    REJECTED = "rejected"
+    # Nobody decided in time.
+    LAPSED = "lapsed"
 
 
 class PostState(StrEnum):
@@ -30,6 +78,8 @@ class PostState(StrEnum):
 class RewriteState(StrEnum):
     WAITING = "waiting"
     FAILED = "failed"
+    # A copy of another case's text is rewritten only when a moderator asks.
+    ON_REQUEST = "on_request"
     # The rest are the values of `Verdict`.
     REWRITTEN = "rewritten"
     ALREADY_NEUTRAL = "already_neutral"
@@ -38,13 +88,16 @@ class RewriteState(StrEnum):
 
 
 class Case(PostData, table=True):
-    """Its author and text may be null, so that the figures can outlive them."""
+    """`storage.cases.anonymise` removes its author and its words, and the figures outlive them."""
 
     __tablename__ = "cases"
     __table_args__ = (
         owned_by_community(),
         UniqueConstraint("platform", "community_id", "channel_id", "message_id"),
         Index(None, "platform", "community_id", "id"),
+        Index(None, "platform", "community_id", "opened_at"),
+        Index(None, "platform", "community_id", "status"),
+        Index(None, "platform", "community_id", "author_id"),
         IDS_NEVER_REUSED,
     )
 
@@ -55,7 +108,37 @@ class Case(PostData, table=True):
     text: str | None = Field(default=None, sa_type=MemberText)
     reply_to_text: str | None = Field(default=None, sa_type=MemberText)
     link: str | None = None
+    origin: Origin = Field(default=Origin.FLAG, sa_type=one_of(Origin))
+    # When a member last sent it to the moderators. Who did is not kept.
+    reported_at: datetime | None = Field(default=None, sa_type=Moment)
+    # A keyed hash, by which copies of one text find each other.
+    text_hash: str | None = None
 
+    decided_at: datetime | None = Field(default=None, sa_type=Moment)
+    dismiss_reason: DismissReason | None = Field(default=None, sa_type=one_of(DismissReason))
+    # Null when the operator decided, or the moderator has since been erased.
+    decider_id: str | None = None
+    decider_name: str | None = Field(default=None, sa_type=MemberText)
+    # Restarts the time after which an undecided case lapses.
+    reopened_at: datetime | None = Field(default=None, sa_type=Moment)
+    lapsed_at: datetime | None = Field(default=None, sa_type=Moment)
+
+    # A case has one suggestion at most, and its author may appeal once.
+    suggestion_state: SuggestionState | None = Field(default=None, sa_type=one_of(SuggestionState))
+    suggestion_text: str | None = Field(default=None, sa_type=MemberText)
+    suggested_at: datetime | None = Field(default=None, sa_type=Moment)
+    # Sent by nudge mode, and not by a moderator.
+    is_nudge: bool = False
+    appeal_state: AppealState | None = Field(default=None, sa_type=one_of(AppealState))
+    appealed_at: datetime | None = Field(default=None, sa_type=Moment)
+    owes_appeal_outcome: bool = False
+    # The author's direct message, which is out of date while `version` is ahead of its own.
+    direct_channel_id: str | None = None
+    direct_id: str | None = None
+    direct_version: int = 0
+
+    # False for a reported post that has no score yet, whose figures below mean nothing.
+    is_scored: bool = True
     x: float = 0.0
     y: float = 0.0
     magnitude: float = 0.0
@@ -81,6 +164,9 @@ class Case(PostData, table=True):
     # The card is out of date while `version` is ahead of `shown_version`.
     version: int = 0
     shown_version: int = 0
+    # A case may have a card of its own, a place in a digest, both, or (in shadow mode) neither.
+    has_card: bool = True
+    digest_id: int | None = Field(default=None, sa_type=RowId, index=True)
     # A channel without a card id records a send whose fate is not known.
     card_channel_id: str | None = None
     card_id: str | None = None
@@ -99,5 +185,32 @@ class Case(PostData, table=True):
         return Usage(self.calls, self.input_tokens, self.output_tokens, self.cost_usd)
 
     @property
+    def is_anonymous(self) -> bool:
+        return self.text is None
+
+    @property
+    def awaits_decision(self) -> bool:
+        is_undecided = self.status in UNDECIDED or self.appeal_state is AppealState.OPEN
+        return is_undecided and not self.is_anonymous
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the post still stands as flagged, and is worth a rewrite or a suggestion."""
+        is_standing = self.post_state is PostState.FLAGGED and self.status in LIVE
+        return is_standing and not self.is_anonymous
+
+    @property
+    def needs_score(self) -> bool:
+        is_waiting = not self.is_scored and self.rewrite_state is RewriteState.WAITING
+        return is_waiting and not self.is_anonymous
+
+    @property
     def needs_rewrite(self) -> bool:
-        return self.post_state is PostState.FLAGGED and self.rewrite_state is RewriteState.WAITING
+        return self.is_live and self.is_scored and self.rewrite_state is RewriteState.WAITING
+
+    @property
+    def owes_author(self) -> bool:
+        """Whether a direct message has yet to be sent or brought up to date."""
+        is_outdated = self.direct_id is not None and self.version > self.direct_version
+        is_waiting = self.suggestion_state is SuggestionState.WAITING
+        return is_outdated or is_waiting or self.owes_appeal_outcome

@@ -32,7 +32,7 @@ async def router(database):
     details = {"reply_to": None, "model": "m", "prompt_version": "p", "usage": Usage()}
     score = Score(Position(9, 0))
     await database.write(cases.record_score, admission.post, score, flagged=True, **details)
-    return Router(database, {"discord": None}, scheduler=None, listener=None)
+    return Router(database, {"discord": None}, scheduler=None, listener=None, settings=None)
 
 
 @pytest.fixture

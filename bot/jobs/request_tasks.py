@@ -1,0 +1,39 @@
+"""The job behind a member's request."""
+
+from collections.abc import Iterable
+
+from sqlmodel import Session
+
+from bot.delivery.replies import PrivateReply
+from bot.jobs.job import Job, Stage, answering
+from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench, log_failure
+from bot.pipeline.answering import answer_request
+from core.errors import ProviderError
+from core.message import Community
+from storage import requests
+from storage.tables import RequestState
+
+
+async def _answer(bench: Workbench, job: Job) -> None:
+    request = await bench.database.read(requests.get, job.community, job.row_id)
+    if request is None:
+        return
+    reply = PrivateReply(bench.database, bench.platform, request)
+    if not request.is_finished:
+        try:
+            log_failure(job, await answer_request(bench.models, request, reply.show_progress))
+        except ProviderError:
+            if request.state is RequestState.WAITING:
+                await bench.database.write(
+                    requests.set_state, job.community, request.id, RequestState.DELAYED
+                )
+                await reply.show_delay()
+            raise
+    await reply.show_answer()
+
+
+def _unanswered(session: Session, community: Community) -> Iterable[Job]:
+    return map(answering, requests.outstanding(session, community, JOBS_PER_SWEEP))
+
+
+TASKS = (Task(Stage.INTERACTIVE, _answer, _unanswered),)

@@ -1,0 +1,10 @@
+"""Every kind of job."""
+
+from bot.jobs import case_tasks, request_tasks
+from bot.jobs.task import Task
+
+# A line for each feature.
+TASKS: tuple[Task, ...] = (
+    *request_tasks.TASKS,
+    *case_tasks.TASKS,
+)
