@@ -1,4 +1,4 @@
-"""The running bot, short of its connections: intake, queues and the sweep."""
+"""The running bot, short of its connections: intake, queues, the sweep and the reports."""
 
 import asyncio
 import logging
@@ -14,6 +14,7 @@ from bot.jobs.sweep import sweep
 from bot.jobs.worker import Worker
 from bot.listener import Listener
 from bot.pipeline.intake import Intake
+from bot.report.schedule import weekly_reports
 from bot.wiring import Toolkit
 from core.errors import InputError
 from core.models import Screen
@@ -39,7 +40,10 @@ async def running_bot(
     queues = JobQueues(home, model_width=toolkit.gate.width)
     listener = Listener(database, Intake(database, screen), queues)
     with _sole_use_of(home):
-        async with queues.running(Worker(toolkit, by_name, queues).perform):
+        async with (
+            queues.running(Worker(toolkit, by_name, queues).perform),
+            weekly_reports(database, by_name, every_seconds=sweep_seconds),
+        ):
             background = [
                 asyncio.create_task(listener.run()),
                 asyncio.create_task(_keep_sweeping(database, queues, by_name, sweep_seconds)),

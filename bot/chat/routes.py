@@ -6,6 +6,7 @@ from bot.chat.context import Context
 from bot.chat.controls import Action
 from bot.chat.help import help_card
 from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, Route
+from bot.report import command as report
 from core.platform import CommandSpec
 
 
@@ -23,6 +24,7 @@ _HELP = CommandRoute(CommandSpec("help", wording.ABOUT_HELP), show_help, Access.
 ROUTES: tuple[Route, ...] = (
     *neutralize.ROUTES,
     *review.ROUTES,
+    *report.ROUTES,
     CommandRoute(CommandSpec("setup", wording.ABOUT_SETUP), setup.open_form, Access.ADMIN),
     FormRoute(Action.SETUP, setup.submit, Access.ADMIN),
     _HELP,

@@ -17,6 +17,7 @@ from storage.tables.counts import DailyCount, DailyUsage
 from storage.tables.digest import Digest
 from storage.tables.member import MemberChoice
 from storage.tables.post import Outcome, PendingPost, Receipt
+from storage.tables.report import ChannelName, WeeklyReport
 from storage.tables.request import PostingState, Request, RequestState
 from storage.tables.scores import CachedScore, Calibration, Secret
 from storage.tables.throttle import ThrottledUse
@@ -27,6 +28,7 @@ __all__ = [
     "CachedScore",
     "Calibration",
     "Case",
+    "ChannelName",
     "ChannelSettings",
     "CommunitySettings",
     "DailyCount",
@@ -48,4 +50,5 @@ __all__ = [
     "SuggestionState",
     "Table",
     "ThrottledUse",
+    "WeeklyReport",
 ]

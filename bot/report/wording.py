@@ -1,0 +1,171 @@
+"""The sentences that the page, the picture and the chat summary share."""
+
+from bot.report import fairness, formats, threshold
+from bot.report.fairness import Comparison, Finding
+from bot.report.figures import ChannelFigures, ModelCost, Report
+from bot.report.formats import counted, dollars, number, percent
+from bot.report.period import WEEKS_OF_HISTORY, Span
+from core.message import Community
+
+FILE_PLATFORM = "file"
+# With fewer flags than this, a change from one week to the next says little.
+_FEW_FLAGS = 10
+
+ABOUT_COMMAND = "The weekly bias report"
+ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"
+UNKNOWN_SPAN = (
+    "Use /polquad report for the last full week, /polquad report now for this week so far, "
+    "or /polquad report all for everything."
+)
+CARD_FOOTER = "The full report is the HTML file. /polquad report gives it again."
+PRIVATE_CARD_FOOTER = "The full report is the HTML file. Add now or all for other periods."
+POSITIONS_HIDDEN = (
+    "Not shown. Positions are hidden here, and so few posts could be traced to their authors."
+)
+
+_TITLES = {
+    Span.WEEK: "Weekly bias report",
+    Span.WEEK_SO_FAR: "Bias report, this week so far",
+    Span.EVERYTHING: "Bias report, everything stored",
+}
+_KINDS = {"discord": "Discord server", "slack": "Slack workspace", FILE_PLATFORM: "Scanned file"}
+
+
+def title(span: Span) -> str:
+    return _TITLES[span]
+
+
+def is_file(community: Community) -> bool:
+    return community.platform == FILE_PLATFORM
+
+
+def community_name(community: Community) -> str:
+    return f"{_KINDS.get(community.platform, community.platform)} {formats.tame(community.id)}"
+
+
+def channel_name(channel: ChannelFigures, community: Community) -> str:
+    name = formats.tame(channel.id if is_file(community) else channel.name or "")
+    # Slack names a group conversation after its members.
+    if name.startswith("mpdm-"):
+        return "A group conversation"
+    if name:
+        return f"#{name.removeprefix('#')}"
+    return "No channel named" if is_file(community) else f"Channel {formats.tame(channel.id)}"
+
+
+def dates(report: Report) -> str:
+    return formats.days(*report.days) if report.days else "No messages yet"
+
+
+def history(report: Report) -> str:
+    if report.period.span is Span.EVERYTHING:
+        return "all decisions"
+    return f"decisions on the posts of {WEEKS_OF_HISTORY} weeks, ending with this one"
+
+
+def headline(report: Report) -> str:
+    messages = report.messages
+    if not messages.seen:
+        return "No messages were seen."
+    if messages.flagged:
+        verb = "was" if messages.flagged == 1 else "were"
+        return f"{number(messages.flagged)} of {counted(messages.seen, 'message')} {verb} flagged."
+    if messages.failed or messages.waiting:
+        return f"No flags so far in {counted(messages.seen, 'message')}."
+    return f"Nothing was flagged in {counted(messages.seen, 'message')}."
+
+
+def caveat(report: Report) -> str | None:
+    """Says when a low count may not mean a quiet week."""
+    messages = report.messages
+    if not messages.seen and not is_file(report.community):
+        return "If members did post, /polquad status shows what stops the bot from reading."
+    gaps = [
+        f"{counted(count, 'message')} {what}"
+        for count, what in (
+            (messages.failed, "could not be scored"),
+            (messages.waiting, "still to be scored"),
+        )
+        if count
+    ]
+    return f"{', with '.join(gaps)}. Flags may be missing." if gaps else None
+
+
+def trend(report: Report) -> str | None:
+    earlier = [week.messages for week in report.weeks[:-1] if week.messages.seen]
+    if report.period.span is Span.EVERYTHING or not report.messages.seen or not earlier:
+        return None
+    flagged = sum(week.flagged for week in earlier)
+    if not flagged and not report.messages.flagged:
+        return None
+    usual = 1000 * flagged / sum(week.seen for week in earlier)
+    before = "the earlier week" if len(earlier) == 1 else f"the {len(earlier)} earlier weeks"
+    sentence = (
+        f"That is {report.messages.flags_per_thousand:.1f} flags per 1,000 messages, "
+        f"against {usual:.1f} in {before}."
+    )
+    is_small = min(flagged, report.messages.flagged) < _FEW_FLAGS
+    return f"{sentence} With so few flags, a change may be chance." if is_small else sentence
+
+
+def rewrites(report: Report) -> str | None:
+    figures = report.rewrites
+    sentences = []
+    if figures.made:
+        sentences.append(
+            f"{counted(figures.made, 'rewrite')} took the average magnitude from "
+            f"{figures.before:.1f} to {figures.after:.1f}, by the bot's own scorer."
+        )
+    if figures.failed:
+        sentences.append(f"{counted(figures.failed, 'rewrite')} failed.")
+    return " ".join(sentences) or None
+
+
+def finding(comparison: Comparison) -> str:
+    first, second = comparison.first, comparison.second
+    one, other = first.name.lower(), second.name.lower()
+    if comparison.finding is Finding.TOO_FEW:
+        return (
+            f"Too few decisions to compare {one} and {other}: {number(first.rate.n)} and "
+            f"{number(second.rate.n)}, where each side needs {fairness.ENOUGH_DECISIONS}."
+        )
+    rates = (
+        f"moderators confirmed {percent(first.rate.value or 0)} of {one} flags "
+        f"and {percent(second.rate.value or 0)} of {other} flags"
+    )
+    if comparison.finding is Finding.GAP:
+        return f"Worth a look: {rates}, a gap that chance is unlikely to explain."
+    return f"No clear gap: {rates}."
+
+
+def advice(report: Report) -> str:
+    decisions, change = report.advice.decisions, report.advice.change
+    if report.advice.is_premature:
+        return (
+            f"A suggestion needs {threshold.ENOUGH_DECISIONS} decisions, and there "
+            f"{'is' if decisions == 1 else 'are'} {decisions or 'none'} so far."
+        )
+    if change is None:
+        return f"Keep {report.threshold:g}. No step up or down clearly fits the decisions better."
+    if change.threshold > report.threshold:
+        return (
+            f"Consider raising it from {report.threshold:g} to {change.threshold:g}. That would "
+            f"have spared {counted(change.dismissed, 'dismissed flag')} and lost "
+            f"{counted(change.confirmed, 'confirmed flag')}."
+        )
+    return (
+        f"Consider lowering it from {report.threshold:g} to {change.threshold:g}. That would have "
+        f"caught {counted(change.confirmed, 'confirmed post')} and "
+        f"{counted(change.dismissed, 'dismissed post')}, and others that nobody has reviewed."
+    )
+
+
+def cost(*costs: ModelCost) -> str:
+    calls = sum(each.calls for each in costs)
+    unpriced = sum(each.unpriced_calls for each in costs)
+    usd = dollars(sum(each.usd for each in costs))
+    if not calls:
+        return "No model calls"
+    if unpriced == calls:
+        return "No known price"
+    return f"{usd}, plus {counted(unpriced, 'call')} of unknown price" if unpriced else usd
