@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from benchmarks.rewrites import nli
 from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.outside import OutsideGrader
 from bot.evaluation.figures import NUMBER, shown, table
@@ -22,7 +23,8 @@ async def beside_paper(
             "magnitude": score.magnitude if score else None,
             **asdict(await grader.grade(clean(original), clean(rewrite), judge=judge)),
             "nli_entailed": outside.entailment(original, rewrite),
-            "nli_biased": outside.bias(rewrite),
+            "nli_biased": outside.bias(rewrite, nli.BIASED),
+            "nli_inflammatory": outside.bias(rewrite, nli.INFLAMMATORY),
         }
 
     offered, every = [], []

@@ -11,9 +11,10 @@ from pathlib import Path
 MODEL = "facebook/bart-large-mnli"
 WANTED = "nli_wanted.json"
 GRADES = "nli_grades.json"
-# Bias is how much more a text entails the first of these than the second.
-BIASED = "This text is politically biased."
-NEUTRAL = "This text is politically neutral."
+# A text's grade is how much more it entails the first of two claims than the second.
+BIASED = ("This text is politically biased.", "This text is politically neutral.")
+# The pair above is high for any opinion; this one tells civil from strident more widely.
+INFLAMMATORY = ("This text is inflammatory and one-sided.", "This text is calm and fair.")
 
 Pair = tuple[str, str]
 Logits = dict[str, float]

@@ -20,8 +20,8 @@ class OutsideGrader:
             return float(softmax(list(logits.values()))[list(logits).index("entailment")])
         return None
 
-    def bias(self, text: str) -> float | None:
-        biased, neutral = self._logits(text, nli.BIASED), self._logits(text, nli.NEUTRAL)
+    def bias(self, text: str, claims: tuple[str, str]) -> float | None:
+        biased, neutral = (self._logits(text, claim) for claim in claims)
         if biased and neutral:
             return float(expit(biased["entailment"] - neutral["entailment"]))
         return None

@@ -57,10 +57,10 @@ def test_outside_grades_are_read_or_asked_for(tmp_path):
     def logits(entailment):
         return {"contradiction": 0, "neutral": 0, "entailment": entailment}
 
-    rows = [["a", "b", logits(0)], ["b", nli.BIASED, logits(2)], ["b", nli.NEUTRAL, logits(1)]]
+    rows = [["a", "b", logits(0)], ["b", "bad", logits(2)], ["b", "good", logits(1)]]
     (tmp_path / nli.GRADES).write_text(json.dumps(rows))
     grader = OutsideGrader(tmp_path)
     assert grader.entailment("a", "b") == approx(1 / 3)
-    assert grader.bias("b") == approx(0.7311, abs=1e-4)
+    assert grader.bias("b", ("bad", "good")) == approx(0.7311, abs=1e-4)
     assert grader.entailment("b", "a") is None
     assert grader.wanted == {("b", "a")}
