@@ -12,10 +12,10 @@ def rewrite_prompt(
 ) -> Prompt:
     """Ask for a rewrite, showing every failed attempt and what was wrong with it."""
     parts = [(opinion.quadrant.value, opinion.text) for opinion in opinions]
-    parts.append(("post", post))
     for attempt in failed:
         parts += [("rejected", attempt.text), ("reason", _reason(attempt, target))]
-    return prompts.template(role).fill_in_order(parts)
+    # The post comes last, because a small model copies whatever it has just read.
+    return prompts.template(role).fill_in_order([*parts, ("post", post)])
 
 
 def _reason(attempt: Attempt, target: float) -> str:

@@ -14,6 +14,7 @@ async def gather_opinions(
 ) -> tuple[Opinion, ...]:
     """Ask the agents all at once. None of them sees another's answer."""
     template = prompts.template("opinion")
-    requests = [template.fill(post=post, stance=quadrant.label) for quadrant in quadrants]
+    stances = prompts.read("opinion")["stances"]
+    requests = [template.fill(post=post, stance=stances[quadrant]) for quadrant in quadrants]
     texts = await writer.write(requests, meter)
     return tuple(map(Opinion, quadrants, texts))

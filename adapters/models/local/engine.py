@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
@@ -13,6 +14,9 @@ from numpy.typing import NDArray
 
 from core.errors import BadReplyError, InputError, ProviderError
 
+# llama.cpp's threads spin while they wait for each other, which makes them ten times slower as
+# soon as anything else wants a core. OpenMP reads this once, when the library loads.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 # Untyped on purpose, so that type checks agree whether or not the `local` extra is installed.
 llama: Any = import_module("llama_cpp")
 # Its log goes straight to standard error; we report failures ourselves.
@@ -22,6 +26,7 @@ Logits = NDArray[np.float32]
 
 CONTEXT_TOKENS = 6144
 MAX_SEQUENCES = 4
+TOO_LONG = "The text is too long for the embedded model."
 # Small enough that a stop request is noticed within seconds.
 _CHUNK_TOKENS = 64
 
@@ -42,6 +47,8 @@ class Engine:
         options.n_threads = options.n_threads_batch = threads
         # One shared cache lets sequences share a prefix without copying it.
         options.kv_unified = True
+        # On a CPU, plain attention is the faster for a few tokens after a long prefix.
+        options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         self._context = llama.llama_init_from_model(self._model, options)
         if not self._context:
             llama.llama_model_free(self._model)
@@ -117,7 +124,7 @@ class Engine:
             batch.logits[index] = is_last
         status = llama.llama_decode(self._context, batch)
         if status == 1:
-            raise BadReplyError("The text is too long for the embedded model.")
+            raise BadReplyError(TOO_LONG)
         if status != 0:
             raise ProviderError(f"The embedded model failed (llama.cpp status {status}).")
         self.tokens_read += len(slots)

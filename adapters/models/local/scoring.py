@@ -17,12 +17,31 @@ if TYPE_CHECKING:
 
 _FORM = prompts.read("questionnaire")
 # Under the first likelihood of "political" a post scores 0; over the second, in full.
-_POLITICAL_RAMP = (0.3, 0.7)
+_POLITICAL_RAMP = (0.25, 0.55)
+# Likewise for taking a stance. Someone who takes none is reporting an attack, not making it.
+_STANCE_RAMP = (0.2, 0.5)
+# What each finding adds to the magnitude. The model gives civil opinions under 0.1 for "attack"
+# and is seldom sure of one without insults, so the default threshold is reached at 0.25.
+_STANCE_POINTS = 2.5
+_ATTACK_SCALE = ((0.0, 0.05, 0.25, 1.0), (0.0, 0.5, 4.5, 6.0))
+_CRUDE_POINTS = 1.5
 # A wrong "abusive" costs the author a rewrite, so it needs more than even odds.
-_ABUSIVE_ABOVE = 0.6
-_PHRASE_TOKENS = 6
+_ABUSIVE_ABOVE = 0.7
+# A follow-up question is not worth its time when the answer before it was less likely than this.
+_FOLLOW_UP_ABOVE = 0.3
+_PHRASE_TOKENS = 3
 
-PROMPT_VERSION = prompts.fingerprint([_FORM, _POLITICAL_RAMP, _ABUSIVE_ABOVE])
+PROMPT_VERSION = prompts.fingerprint(
+    [
+        _FORM,
+        _POLITICAL_RAMP,
+        _STANCE_RAMP,
+        _STANCE_POINTS,
+        _ATTACK_SCALE,
+        _CRUDE_POINTS,
+        _ABUSIVE_ABOVE,
+    ]
+)
 
 Likelihoods = Mapping[str, float]
 
@@ -30,17 +49,24 @@ Likelihoods = Mapping[str, float]
 @dataclass(frozen=True)
 class Reading:
     political: float
-    tone: Likelihoods = field(default_factory=dict)
+    attack: float = 0.0
     side: Likelihoods = field(default_factory=dict)
     values: Likelihoods = field(default_factory=dict)
+    crude: float = 0.0
     abusive: float = 0.0
 
     def score(self) -> Score:
-        """The tone gives the distance, and the stance only the direction."""
+        """The wording gives most of the distance, and the author's stance the direction."""
         weight = float(np.interp(self.political, _POLITICAL_RAMP, (0, 1)))
         if weight == 0:
             return Score(ORIGIN)
-        distance = weight * sum(_FORM["tones"][tone] * share for tone, share in self.tone.items())
+        stance = 1 - min(self.side["neither"], self.values["neither"])
+        weight *= float(np.interp(stance, _STANCE_RAMP, (stance, 1)))
+        distance = weight * (
+            _STANCE_POINTS
+            + float(np.interp(self.attack, *_ATTACK_SCALE))
+            + _CRUDE_POINTS * self.attack * self.crude
+        )
         angle = math.atan2(
             self.values["order"] - self.values["freedom"], self.side["right"] - self.side["left"]
         )
@@ -60,18 +86,21 @@ class Questionnaire:
         self._prefixes.start_with(self._prefix)
         parts = {"reply_to": post.reply_to, "post": post.text}
         self._unread = prompts.labelled_lines(_FORM["labels"], parts)
-        political = self._ask("political", ("yes", "no"))["yes"]
+        political = self._ask_whether("political")
         if political <= _POLITICAL_RAMP[0]:
             return Reading(political)
         self._unread = " yes"
-        tone = self._ask("tone", _FORM["tones"])
         # Naming the target first stops the model from taking the target's side for the author's.
-        self._ask_for_phrase("opposes")
+        self._ask_for_phrase("against")
+        attack = self._ask_whether("attack")
         side = self._ask("side", ("left", "right", "neither"))
         values = self._ask("values", ("order", "freedom", "neither"))
-        heated = tone["hostile"] + tone["furious"] > 0.25
-        abusive = self._ask("abusive", ("yes", "no"))["yes"] if heated else 0.0
-        return Reading(political, tone, side, values, abusive)
+        crude = self._ask_whether("crude") if attack > _FOLLOW_UP_ABOVE else 0.0
+        abusive = self._ask_whether("abusive") if crude > _FOLLOW_UP_ABOVE else 0.0
+        return Reading(political, attack, side, values, crude, abusive)
+
+    def _ask_whether(self, question: str) -> float:
+        return self._ask(question, ("yes", "no"))["yes"]
 
     def _ask(self, question: str, options: Iterable[str]) -> Likelihoods:
         openers = {option: self._engine.tokenize(f" {option}")[0] for option in options}

@@ -6,8 +6,9 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from adapters.models.local.chat import Chat
-from adapters.models.local.engine import MAX_SEQUENCES, Engine, Logits
+from adapters.models.local.engine import CONTEXT_TOKENS, MAX_SEQUENCES, TOO_LONG, Engine, Logits
 from adapters.models.local.prefixes import Prefixes
+from core.errors import BadReplyError
 from core.models import Prompt
 
 _TOP_K = 40
@@ -42,8 +43,11 @@ class Writing:
     def _read(self, prompts: Sequence[Prompt]) -> dict[int, Logits]:
         """Read the prompts, and whatever they have in common only once."""
         framed = [self._chat.frame(prompt) for prompt in prompts]
-        self._prefixes.start_with(framed[0].prefix)
         requests = [each.request for each in framed]
+        # Found out now, rather than after minutes of reading.
+        if len(framed[0].prefix) + max(map(len, requests)) >= CONTEXT_TOKENS:
+            raise BadReplyError(TOO_LONG)
+        self._prefixes.start_with(framed[0].prefix)
         if len(requests) == 1:
             return self._engine.read({0: requests[0]})
         columns = zip(*(request[:-1] for request in requests), strict=False)

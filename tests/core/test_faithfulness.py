@@ -1,0 +1,58 @@
+import pytest
+
+from adapters.models.encoder import SentenceEncoder
+from core.faithfulness import Faithfulness
+from core.inventions import inventions
+from core.usage import Meter
+from tests.core.fakes import ScriptedModel
+
+POST = "Those idiot Democrats want to raise the gas tax by 30 cents and bleed drivers dry."
+CALM = "Democrats want to raise the gas tax by 30 cents, and I worry about drivers."
+ENCODER = SentenceEncoder()
+
+
+async def faults(rewrite, choice="faithful"):
+    check = Faithfulness(ScriptedModel({}, choice=choice), ENCODER)
+    return " ".join(await check.faults(POST, rewrite, Meter()))
+
+
+async def test_a_calm_version_passes():
+    assert await faults(CALM) == ""
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "reason"),
+    [
+        (CALM.replace("30", "40"), "adds 40"),
+        (CALM.replace("Democrats want", "I hear Senator Whitlock wants"), "Whitlock"),
+        (f"{CALM} See https://example.com", "adds https://example.com"),
+        (f"{CALM} @everyone", "adds @everyone"),
+        ("The panel disagrees on raising the gas tax for drivers.", "panel"),
+        ("I would like to try a new recipe for soup.", "vague"),
+        ("Los demócratas quieren subir el impuesto a la gasolina.", "language"),
+        (" ".join([CALM] * 4), "longer"),
+    ],
+)
+async def test_a_fault_is_named(rewrite, reason):
+    assert reason in await faults(rewrite)
+
+
+@pytest.mark.parametrize(("choice", "reason"), [("reversed", "contradicts"), ("added", "claims")])
+async def test_the_model_can_reject_a_changed_claim(choice, reason):
+    assert reason in await faults(CALM, choice)
+
+
+@pytest.mark.parametrize(
+    ("original", "rewrite", "invented"),
+    [
+        ("GOP lies", "I doubt the Republican Party", []),
+        ("Democrats lie #PelosiMustGo", "I doubt the Democratic leader Pelosi", []),
+        ("$1,000 and 3 years wasted", "It took three years and $1000", []),
+        ("a $2T boondoggle", "a plan of $2 trillion", []),
+        ("2 million wasted", "It cost 2 billion", ["billion"]),
+        ("socialism fails", "It failed in Cuba for two decades", ["2", "Cuba"]),
+        ("Die Grünen sind alle dumme Verbrecher", "Ich habe Zweifel an der Politik der Grünen", []),
+    ],
+)
+def test_inventions(original, rewrite, invented):
+    assert inventions(original, rewrite) == invented
