@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+
+.PHONY: install demo test test-engine lint lock
+
+install: .venv/.local
+
+demo: .venv/.local
+	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan docs/demo-conversation.jsonl
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+test-engine: .venv/.dev .venv/.local
+	$(BIN)/pytest -m engine tests/engine
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. Versions that are already locked stay unless pyproject.toml rules them out.
+lock:
+	$(LOCK) pyproject.toml -o requirements.txt
+	$(LOCK) --group local-lock -c requirements.txt -o requirements-local.txt
+	$(LOCK) --group dev -c requirements.txt -c requirements-local.txt -o requirements-dev.txt
+
+.venv/.base: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "POLQUAD needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --require-hashes -r requirements.txt
+	$(INSTALL) --no-deps --editable .
+	@touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.base
+	$(INSTALL) --require-hashes -r requirements-dev.txt
+	@touch $@
+
+.venv/.local: requirements-local.txt .venv/.base
+	@echo "Installing llama.cpp. The first build needs a C++ compiler and takes 5 to 10 minutes on 2 cores."
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(INSTALL) --require-hashes -r requirements-local.txt
+	@touch $@
