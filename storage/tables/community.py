@@ -47,5 +47,7 @@ class ChannelSettings(Overridable, table=True):
 
     channel_id: str = Field(primary_key=True)
     watched: bool = False
+    # Picked, but not watched until an admin confirms that reviewers may see its text.
+    awaits_confirmation: bool | None = None
     # An admin confirmed watching it while it was shared with another organisation.
     shared_allowed: bool | None = None

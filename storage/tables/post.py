@@ -57,6 +57,8 @@ class PostData(CommunityData):
     author_id: str | None
     author_name: str | None = Field(sa_type=MemberText)
     sent_at: datetime = Field(sa_type=Moment)
+    # Who wrote the post that this one answers, so that erasure can find its quote.
+    reply_to_author_id: str | None = None
 
     @property
     def ref(self) -> MessageRef:

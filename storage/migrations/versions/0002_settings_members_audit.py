@@ -13,6 +13,9 @@ def upgrade() -> None:
         op.add_column(table, sa.Column("threshold", sa.Float()))
         op.add_column(table, sa.Column("mode", mode))
         op.add_column(table, sa.Column("cards_per_hour", sa.Integer()))
+    for table in ("cases", "pending_posts"):
+        op.add_column(table, sa.Column("reply_to_author_id", sa.String()))
+    op.add_column("channels", sa.Column("awaits_confirmation", sa.Boolean()))
     op.add_column("channels", sa.Column("shared_allowed", sa.Boolean()))
     op.add_column("communities", sa.Column("hide_positions", sa.Boolean()))
     op.add_column("communities", sa.Column("time_zone", sa.String()))
