@@ -78,16 +78,22 @@ class Calculator:
         offset = await self._calibration(meter)
         if settled := await self._read_cache(post, self._passes):
             return _calibrated(settled, offset)
+        readings = []
+        if near is not None and self._passes > 1:
+            readings.append(await self._first_pass(post, meter))
+            if not _is_unsure(first := _calibrated(readings[0], offset), near):
+                return first
+        readings += await self._scorer.score([post] * (self._passes - len(readings)), meter)
+        settled = _average(readings)
+        await self._write_cache(post, self._passes, settled)
+        return _calibrated(settled, offset)
+
+    async def _first_pass(self, post: Post, meter: Meter) -> Score:
         first = await self._read_cache(post, 1)
         if first is None:
             [first] = await self._scorer.score([post], meter)
             await self._write_cache(post, 1, first)
-        score = _calibrated(first, offset)
-        if self._passes == 1 or not _is_unsure(score, near):
-            return score
-        settled = _average([first, *await self._scorer.score([post] * (self._passes - 1), meter)])
-        await self._write_cache(post, self._passes, settled)
-        return _calibrated(settled, offset)
+        return first
 
     async def _read_cache(self, post: Post, passes: int) -> Score | None:
         return await self._store.cached(f"{self.version}/{passes}", post)
@@ -106,8 +112,8 @@ class Calculator:
             return self._offset
 
 
-def _is_unsure(score: Score, near: Sequence[float] | None) -> bool:
-    if near is None or score.abusive:
+def _is_unsure(score: Score, near: Sequence[float]) -> bool:
+    if score.abusive:
         return True
     # A post placed at the very centre was read as not political, and stays there.
     return score.magnitude > 0 and any(abs(score.magnitude - at) <= UNSURE_MARGIN for at in near)

@@ -1,5 +1,6 @@
 """The loop that every strategy shares: rewrite, rescore, and keep the best faithful attempt."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -88,14 +89,12 @@ class Neutralizer:
             prompt = rewrite_prompt(strategy.role, post, opinions, attempts, self._limits.tau)
             try:
                 [rewrite] = await self._writer.write([prompt], meter)
-                faults = await self._faithfulness.faults(post, rewrite, meter)
-                score = await self._calculator.score(rewrite, meter, reply_to=reply_to)
+                attempts.append(await self._assess(post, rewrite, reply_to, meter))
             except BadReplyError:
                 # A refused refinement does not undo the good attempt before it.
                 if best is None:
                     raise
                 break
-            attempts.append(Attempt(rewrite, score, faults))
             best = _best(attempts, original)
             if best and best.score.magnitude <= goal:
                 break
@@ -108,6 +107,19 @@ class Neutralizer:
             opinions=opinions,
             attempts=tuple(attempts),
         )
+
+    async def _assess(self, post: str, rewrite: str, reply_to: str | None, meter: Meter) -> Attempt:
+        # Both are awaited even if one fails, so that neither outlives the run unmetered.
+        score, faults = await asyncio.gather(
+            self._calculator.score(rewrite, meter, reply_to=reply_to),
+            self._faithfulness.faults(post, rewrite, meter),
+            return_exceptions=True,
+        )
+        if isinstance(score, BaseException):
+            raise score
+        if isinstance(faults, BaseException):
+            raise faults
+        return Attempt(rewrite, score, faults)
 
     def _goal(self, original: Score) -> float:
         limits = self._limits
