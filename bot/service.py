@@ -13,6 +13,7 @@ from bot.jobs.queues import JobQueues
 from bot.jobs.sweep import sweep
 from bot.jobs.worker import Worker
 from bot.listener import Listener
+from bot.pipeline.exemptions import Exemptions
 from bot.pipeline.intake import Intake
 from bot.report.schedule import weekly_reports
 from bot.wiring import Toolkit
@@ -38,7 +39,7 @@ async def running_bot(
     database, home = toolkit.database, toolkit.settings.home
     by_name = {platform.name: platform for platform in platforms}
     queues = JobQueues(home, model_width=toolkit.gate.width)
-    listener = Listener(database, Intake(database, screen), queues)
+    listener = Listener(database, Intake(database, screen, Exemptions(database, by_name)), queues)
     with _sole_use_of(home):
         async with (
             queues.running(Worker(toolkit, by_name, queues).perform),

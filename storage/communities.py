@@ -17,8 +17,12 @@ def known(session: Session) -> list[CommunitySettings]:
     return list(session.exec(select(CommunitySettings).order_by(col(CommunitySettings.created_at))))
 
 
+def find(session: Session, community: Community) -> CommunitySettings | None:
+    return session.exec(CommunitySettings.of(community)).first()
+
+
 def ensure(session: Session, community: Community) -> CommunitySettings:
-    settings = session.exec(CommunitySettings.of(community)).first()
+    settings = find(session, community)
     if settings is None:
         settings = CommunitySettings(platform=community.platform, community_id=community.id)
         session.add(settings)
@@ -32,7 +36,7 @@ def policy_for(session: Session, community: Community, channel_id: str | None = 
     For a thread, give its home channel. With no channel, this is the community's own policy.
     """
     policy = default_policy(community.platform, operator_threshold(session))
-    settings = session.exec(CommunitySettings.of(community)).first()
+    settings = find(session, community)
     if settings is None:
         return policy
     policy = replace(
@@ -49,27 +53,33 @@ def channel(session: Session, community: Community, channel_id: str) -> ChannelS
     return session.exec(own).first()
 
 
+def ensure_channel(session: Session, community: Community, channel_id: str) -> ChannelSettings:
+    row = channel(session, community, channel_id) or ChannelSettings(
+        platform=community.platform, community_id=community.id, channel_id=channel_id
+    )
+    session.add(row)
+    return row
+
+
+def channels(session: Session, community: Community) -> list[ChannelSettings]:
+    return list(session.exec(ChannelSettings.of(community).order_by(ChannelSettings.channel_id)))
+
+
 def review_channel(session: Session, community: Community) -> str | None:
-    settings = session.exec(CommunitySettings.of(community)).first()
+    settings = find(session, community)
     return settings.review_channel_id if settings else None
 
 
 def watched_channels(session: Session, community: Community) -> list[str]:
-    rows = session.exec(ChannelSettings.of(community).order_by(ChannelSettings.channel_id))
-    return [row.channel_id for row in rows if row.watched]
+    return [row.channel_id for row in channels(session, community) if row.watched]
 
 
 def set_up(
     session: Session, community: Community, review_channel_id: str, watched: Collection[str]
 ) -> None:
     ensure(session, community).review_channel_id = review_channel_id
-    rows = {row.channel_id: row for row in session.exec(ChannelSettings.of(community))}
-    for channel_id in {*rows, *watched}:
-        row = rows.get(channel_id) or ChannelSettings(
-            platform=community.platform, community_id=community.id, channel_id=channel_id
-        )
-        row.watched = channel_id in watched
-        session.add(row)
+    for channel_id in {*watched_channels(session, community), *watched}:
+        ensure_channel(session, community, channel_id).watched = channel_id in watched
 
 
 def set_presence(session: Session, community: Community, *, present: bool) -> None:

@@ -1,28 +1,64 @@
-"""How long things are kept."""
+"""Removes what has been kept for as long as it may be."""
 
 from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete
 
+from core.message import Community
+from storage import cases, communities, receipts
 from storage.columns import now
 from storage.database import Database
-from storage.tables import CachedScore, PendingPost, Receipt, Request
+from storage.erasure import erase_community
+from storage.lifetimes import AUDIT_LIFETIME, PENDING_LIFETIME, REMOVAL_GRACE
+from storage.scrubbing import scrub
+from storage.tables import (
+    AuditEntry,
+    CachedScore,
+    Case,
+    Outcome,
+    PendingPost,
+    Receipt,
+    Request,
+    ThrottledUse,
+)
 
-REQUEST_LIFETIME = timedelta(hours=24)
-PENDING_LIFETIME = timedelta(days=7)
-# Long enough to look back over a whole month.
-RECEIPT_LIFETIME = timedelta(days=35)
-CACHE_LIFETIME = timedelta(days=35)
+# Other work gets its turn between transactions.
+ROWS_PER_TRANSACTION = 500
 
 
 async def expire(database: Database, at: datetime | None = None) -> None:
-    """Delete what has run out, in every community."""
-    if await database.write(_delete_expired, at or now()):
-        await database.flush_log()
+    """Remove what has run out, in every community. The sweep then updates the cards."""
+    at = at or now()
+    for settings in await database.read(communities.known):
+        while await database.write(_expire_in, settings.community, at):
+            pass
+    await database.write(_delete_expired, at)
+    await scrub(database, at)
 
 
-def _delete_expired(session: Session, at: datetime) -> int:
-    return sum(
-        session.exec(delete(table).where(col(table.expires_at) <= at)).rowcount
-        for table in (Request, PendingPost, Receipt, CachedScore)
-    )
+def _expire_in(session: Session, community: Community, at: datetime) -> bool:
+    """Whether there may be more to do."""
+    settings = communities.find(session, community)
+    if settings and settings.removed_at and settings.removed_at + REMOVAL_GRACE <= at:
+        erase_community(session, community)
+        return False
+    retention = timedelta(days=communities.policy_for(session, community).retention_days)
+
+    old = Case.of(community).where(Case.opened_at <= at - retention, col(Case.text).is_not(None))
+    old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
+    for case in old_cases:
+        cases.anonymise(case)
+
+    due = at + max(PENDING_LIFETIME - retention, timedelta())
+    stale = PendingPost.of(community).where(PendingPost.expires_at <= due)
+    stale_posts = session.exec(stale.limit(ROWS_PER_TRANSACTION)).all()
+    for post in stale_posts:
+        receipts.settle(session, post.ref, Outcome.FAILED)
+        session.delete(post)
+    return ROWS_PER_TRANSACTION in (len(old_cases), len(stale_posts))
+
+
+def _delete_expired(session: Session, at: datetime) -> None:
+    for table in (Request, Receipt, CachedScore, ThrottledUse):
+        session.exec(delete(table).where(col(table.expires_at) <= at))
+    session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))

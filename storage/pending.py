@@ -4,7 +4,7 @@ from sqlmodel import Session, col, delete
 
 from core.message import Community, Message, MessageRef
 from storage.columns import now
-from storage.expiry import PENDING_LIFETIME
+from storage.lifetimes import PENDING_LIFETIME
 from storage.tables import PendingPost
 
 

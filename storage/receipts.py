@@ -9,7 +9,7 @@ from core.compass import Score
 from core.message import Community, Message, MessageRef
 from storage.columns import now
 from storage.counts import Tally
-from storage.expiry import RECEIPT_LIFETIME
+from storage.lifetimes import RECEIPT_LIFETIME
 from storage.tables import Outcome, Receipt
 
 
@@ -72,6 +72,12 @@ def settle(
         _record(receipt, outcome, score, scorer)
         _count(receipt, tally, +1)
         tally.save(session, ref.community)
+
+
+def forget_score(session: Session, ref: MessageRef) -> None:
+    """For a post known to be an erased member's. The receipt still stops a redelivery."""
+    if receipt := find_all(session, ref.community, [ref]).get(ref):
+        _record(receipt, receipt.outcome, None, None)
 
 
 def _record(receipt: Receipt, outcome: Outcome, score: Score | None, scorer: str | None) -> None:

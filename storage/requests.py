@@ -8,7 +8,7 @@ from core.platform import ReplyToken
 from core.result import Neutralization
 from storage import communities
 from storage.columns import now
-from storage.expiry import REQUEST_LIFETIME
+from storage.lifetimes import REQUEST_LIFETIME
 from storage.tables import Request, RequestState
 from storage.tables.request import UNFINISHED
 

@@ -4,7 +4,7 @@ from core.compass import Position, Score
 from core.models import Post
 from storage.columns import now
 from storage.database import Database
-from storage.expiry import CACHE_LIFETIME
+from storage.lifetimes import CACHE_LIFETIME
 from storage.tables import CachedScore, Calibration
 
 

@@ -1,11 +1,12 @@
 """Every command, message action, button and form. Both platforms register what is listed here."""
 
 from bot import wording
-from bot.chat import neutralize, review, setup
+from bot.chat import neutralize, review
 from bot.chat.context import Context
-from bot.chat.controls import Action
 from bot.chat.help import help_card
 from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, Route
+from bot.chat.settings import routes as settings
+from bot.privacy import commands as privacy
 from bot.report import command as report
 from core.platform import CommandSpec
 
@@ -25,8 +26,8 @@ ROUTES: tuple[Route, ...] = (
     *neutralize.ROUTES,
     *review.ROUTES,
     *report.ROUTES,
-    CommandRoute(CommandSpec("setup", wording.ABOUT_SETUP), setup.open_form, Access.ADMIN),
-    FormRoute(Action.SETUP, setup.submit, Access.ADMIN),
+    *settings.ROUTES,
+    *privacy.ROUTES,
     _HELP,
 )
 

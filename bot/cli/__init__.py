@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from bot.cli import cases, evaluate, fit_screen, neutralize, report, run, scan, score
+from bot.cli import cases, erase, evaluate, fit_screen, neutralize, report, run, scan, score
 from bot.cli.output import ClosedPipeError, complain, use_utf8
 from bot.logs import configure_logging
 from core.errors import InputError, PolquadError
@@ -28,6 +28,7 @@ app = typer.Typer(
 for command in (run.run, score.score, neutralize.neutralize, scan.scan, cases.cases):
     app.command()(command)
 app.command()(report.report)
+app.command()(erase.erase)
 app.command()(fit_screen.fit_screen)
 app.command("eval")(evaluate.evaluate)
 

@@ -3,10 +3,11 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlmodel import Session
 
+from bot.pipeline.exemptions import Exemptions
 from core.cleaning import clean
 from core.message import Community, Message
 from core.models import Screen
@@ -31,13 +32,23 @@ class _Screened:
 
 
 class Intake:
-    def __init__(self, database: Database, screen: Screen | None) -> None:
+    def __init__(
+        self, database: Database, screen: Screen | None, exemptions: Exemptions | None = None
+    ) -> None:
         self._database = database
         self._screen = screen
+        self._exemptions = exemptions
 
     async def admit(self, messages: Sequence[Message], *, again: bool = False) -> list[Admission]:
         """A message seen before is left as it is, unless it was edited or `again` is set."""
         batch = await asyncio.to_thread(self._screen_all, messages)
+        passed = [item.message for item in batch if item.outcome is Outcome.WAITING]
+        if self._exemptions and passed:
+            exempt = await self._exemptions.among(passed)
+            batch = [
+                replace(item, outcome=Outcome.SKIPPED) if item.message in exempt else item
+                for item in batch
+            ]
         return await self._database.write(_record_batch, batch, again=again)
 
     def _screen_all(self, messages: Sequence[Message]) -> list[_Screened]:

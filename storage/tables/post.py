@@ -18,7 +18,7 @@ from storage.tables.base import (
 
 class Outcome(StrEnum):
     WAITING = "waiting"
-    # A bot's post, one with no words to score, or one deleted before its turn.
+    # A bot's or an exempt post, one with no words to score, or one deleted before its turn.
     SKIPPED = "skipped"
     SCREENED = "screened"
     SCORED = "scored"

@@ -1,0 +1,1 @@
+"""What members can know and do about their data."""
