@@ -2,11 +2,13 @@
 
 from collections import Counter
 from datetime import date
+from zoneinfo import ZoneInfo
 
 from sqlmodel import Session
 
 from core.message import Community
 from core.usage import Usage
+from storage import communities
 from storage.columns import now
 from storage.tables import DailyCount, DailyUsage, Outcome
 
@@ -37,6 +39,11 @@ class Tally:
         self._changes.clear()
 
 
+def zone_of(session: Session, community: Community) -> ZoneInfo:
+    """Days are the community's own, so that seven of them add up to its week."""
+    return ZoneInfo(communities.policy_for(session, community).time_zone)
+
+
 def totals(session: Session, community: Community) -> Counter[Outcome]:
     messages: Counter[Outcome] = Counter()
     for row in session.exec(DailyCount.of(community)):
@@ -50,7 +57,7 @@ def add_usage(session: Session, community: Community, model: str, usage: Usage) 
     key = {
         "platform": community.platform,
         "community_id": community.id,
-        "day": now().date(),
+        "day": now().astimezone(zone_of(session, community)).date(),
         "model": model,
     }
     row = session.get(DailyUsage, key) or DailyUsage.model_validate(key)

@@ -1,7 +1,7 @@
 """Receipts, and the daily counts that move with them."""
 
 from collections.abc import Collection
-from datetime import UTC
+from datetime import tzinfo
 
 from sqlmodel import Session, col
 
@@ -33,6 +33,7 @@ def issue(
     *,
     replacing: Receipt | None,
     tally: Tally,
+    zone: tzinfo,
 ) -> Receipt:
     ref = message.ref
     receipt = replacing or Receipt(
@@ -41,7 +42,7 @@ def issue(
         channel_id=ref.channel_id,
         message_id=ref.id,
         home_channel_id=message.home_channel_id,
-        day=message.sent_at.astimezone(UTC).date(),
+        day=message.sent_at.astimezone(zone).date(),
         text_hash=text_hash,
         outcome=outcome,
         expires_at=now(),

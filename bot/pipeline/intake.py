@@ -12,7 +12,7 @@ from core.cleaning import clean
 from core.message import Community, Message
 from core.models import Screen
 from storage import cases, communities, pending, receipts
-from storage.counts import Tally
+from storage.counts import Tally, zone_of
 from storage.database import Database
 from storage.tables import Outcome, PendingPost, Receipt
 
@@ -68,9 +68,10 @@ class Intake:
 def _record_batch(session: Session, batch: Sequence[_Screened], *, again: bool) -> list[Admission]:
     tallies: defaultdict[Community, Tally] = defaultdict(Tally)
     refs = [item.message.ref for item in batch]
-    seen = {}
+    seen, zones = {}, {}
     for community in {ref.community for ref in refs}:
         communities.ensure(session, community)
+        zones[community] = zone_of(session, community)
         seen.update(receipts.find_all(session, community, refs))
 
     admissions = []
@@ -92,6 +93,7 @@ def _record_batch(session: Session, batch: Sequence[_Screened], *, again: bool) 
             outcome,
             replacing=earlier,
             tally=tallies[ref.community],
+            zone=zones[ref.community],
         )
         waits = outcome is Outcome.WAITING
         post = pending.add(session, message, receipt.revision) if waits else None

@@ -1,4 +1,4 @@
-"""Totals by UTC day. They name no member and outlive everything else."""
+"""Totals by the community's own day. They name no member and outlive everything else."""
 
 from datetime import date
 
