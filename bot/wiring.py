@@ -35,6 +35,13 @@ class Toolkit:
     def strategy(self, name: str = "full") -> Strategy:
         return Full(quadrants=self.settings.agents) if name == "full" else STRATEGIES[name]
 
+    def neutralizer_for(self, threshold: float) -> Neutralizer:
+        """One that aims under a community's own threshold."""
+        limits = _limits(self.settings, threshold)
+        return Neutralizer(
+            self.calculator, self.model, Faithfulness(self.model, self.encoder), limits
+        )
+
     async def load_screen(self) -> Screen:
         """The screen, tried once, so that a bad file or a failed download shows at the start."""
         from adapters.models.screen import EncoderScreen
@@ -61,12 +68,7 @@ async def open_toolkit(settings: Settings, *, pause_seconds: float = 0) -> Async
         model = GatedModel(bare_model, gate)
         encoder = SentenceEncoder()
         calculator = Calculator(model, StoredScores(database), passes=settings.passes)
-        limits = Limits(
-            tau=settings.tau,
-            max_rewrites=settings.max_rewrites,
-            threshold=settings.threshold,
-            stop_when_halved=settings.stop_when_halved,
-        )
+        limits = _limits(settings, settings.threshold)
         neutralizer = Neutralizer(calculator, model, Faithfulness(model, encoder), limits)
         try:
             yield Toolkit(
@@ -74,6 +76,15 @@ async def open_toolkit(settings: Settings, *, pause_seconds: float = 0) -> Async
             )
         finally:
             await model.close()
+
+
+def _limits(settings: Settings, threshold: float) -> Limits:
+    return Limits(
+        tau=settings.tau,
+        max_rewrites=settings.max_rewrites,
+        threshold=threshold,
+        stop_when_halved=settings.stop_when_halved,
+    )
 
 
 def _build_model(settings: Settings) -> tuple[Model, int, Callable[[], Awaitable[None]]]:

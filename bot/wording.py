@@ -1,4 +1,4 @@
-"""Everything that the bot says in chat, and the phrases that the command line shares."""
+"""The words that features and the command line share. Each feature keeps its own beside it."""
 
 from core.compass import Score
 from core.result import Neutralization, Verdict
@@ -22,6 +22,8 @@ HELP = (
 HELP_FOOTER = "Magnitude is the distance from the centre of the compass: 0 is neutral, 14 the most."
 UNKNOWN_COMMAND = "I do not know that command. These are the ones I have."
 UNKNOWN_CONTROL = "This control no longer works."
+RATE_LIMITED = "You have reached the limit for that. Try again in {minutes} min."
+NO_WORDS = "That text has no words in it."
 COMMUNITY_ONLY = "This works only inside a server or workspace."
 
 # Setup
@@ -102,7 +104,9 @@ def magnitude(score: Score) -> str:
     return f"{score.magnitude:.1f}"
 
 
-def reading(score: Score) -> str:
+def reading(score: Score, *, hide_position: bool = False) -> str:
+    if hide_position:
+        return f"{MAGNITUDE} {magnitude(score)}"
     return f"{position(score)}, magnitude {magnitude(score)}"
 
 

@@ -1,12 +1,13 @@
 """Where each case's card is, and whether it is up to date."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlmodel import Session, col, or_, update
 
 from core.message import Community
 from storage.columns import now
-from storage.tables import Case
+from storage.tables import Case, Digest
 
 
 def outdated(session: Session, community: Community, limit: int) -> list[Case]:
@@ -20,27 +21,27 @@ def outdated(session: Session, community: Community, limit: int) -> list[Case]:
 def describe(
     session: Session, community: Community, case_id: int, author_name: str | None, link: str | None
 ) -> None:
-    _set(session, community, case_id, author_name=author_name, link=link)
+    # The case may have been erased while these were being looked up.
+    kept = Case.belongs_to(community), col(Case.id) == case_id, col(Case.text).is_not(None)
+    session.exec(update(Case).where(*kept).values(author_name=author_name, link=link))
 
 
-def intend(session: Session, community: Community, case_id: int, channel_id: str) -> None:
-    _set(session, community, case_id, card_channel_id=channel_id)
+def locate(
+    session: Session, row: Case | Digest, channel_id: str | None, card_id: str | None
+) -> None:
+    """A channel without a card id records the intent to send."""
+    _set(session, row, card_channel_id=channel_id, card_id=card_id)
 
 
-def sent(session: Session, community: Community, case_id: int, card_id: str) -> None:
-    _set(session, community, case_id, card_id=card_id)
+def shown(session: Session, as_drawn: Iterable[Case]) -> None:
+    for case in as_drawn:
+        if case.version > case.shown_version:
+            _set(session, case, shown_version=case.version, card_retry_at=None)
 
 
-def shown(session: Session, community: Community, case_id: int, version: int) -> None:
-    _set(session, community, case_id, shown_version=version, card_retry_at=None)
-
-
-def withdraw_intent(session: Session, community: Community, case_id: int) -> None:
-    _set(session, community, case_id, card_channel_id=None)
-
-
-def postpone(session: Session, community: Community, case_id: int, until: datetime) -> None:
-    _set(session, community, case_id, card_retry_at=until)
+def postpone(session: Session, refused: Iterable[Case], until: datetime) -> None:
+    for case in refused:
+        _set(session, case, card_retry_at=until)
 
 
 def resume(session: Session, community: Community) -> None:
@@ -51,7 +52,7 @@ def resume(session: Session, community: Community) -> None:
     )
 
 
-def _set(session: Session, community: Community, case_id: int, **values: object) -> None:
-    session.exec(
-        update(Case).where(Case.belongs_to(community), col(Case.id) == case_id).values(**values)
-    )
+def _set(session: Session, row: Case | Digest, **values: object) -> None:
+    table = type(row)
+    same = table.belongs_to(row.community), col(table.id) == row.id
+    session.exec(update(table).where(*same).values(**values))

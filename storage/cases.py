@@ -1,20 +1,25 @@
 """Cases. Whatever changes what a card shows also raises the case's `version`."""
 
 from sqlmodel import Session, col
+from sqlmodel.sql.expression import SelectOfScalar
 
 from core.compass import Score
 from core.message import Community, MessageRef
 from core.result import Neutralization
 from core.usage import Usage
+from storage import decisions
+from storage.columns import now
 from storage.tables import (
     AppealState,
     Case,
+    Origin,
     PendingPost,
     PostState,
     ReviewStatus,
     RewriteState,
     SuggestionState,
 )
+from storage.tables.case import LIVE
 from storage.tables.post import PostData
 
 
@@ -33,9 +38,14 @@ def page(session: Session, community: Community, *, after_id: int, limit: int) -
     return list(session.exec(later.order_by(col(Case.id)).limit(limit)))
 
 
+def needing_score(session: Session, community: Community, limit: int) -> list[Case]:
+    unscored = _waiting(community).where(~col(Case.is_scored))
+    return list(session.exec(unscored.order_by(col(Case.id)).limit(limit)))
+
+
 def needing_rewrite(session: Session, community: Community, limit: int) -> list[Case]:
-    waiting = Case.of(community).where(
-        Case.post_state == PostState.FLAGGED, Case.rewrite_state == RewriteState.WAITING
+    waiting = _waiting(community).where(
+        Case.post_state == PostState.FLAGGED, col(Case.status).in_(LIVE), col(Case.is_scored)
     )
     return list(session.exec(waiting.order_by(col(Case.magnitude).desc()).limit(limit)))
 
@@ -63,23 +73,35 @@ def record_score(
     elif case.text != post.text:
         # The receipt, which numbers revisions, may have expired since the last one.
         case.revision = max(case.revision + 1, post.revision)
+        if flagged:
+            _ask_again(session, case)
+    elif flagged:
+        # A member's report only got there first, so this is not a miss.
+        case.origin = Origin.FLAG
     basis = (post.text, model, prompt_version, score.abusive)
     outdated = basis != (case.text, case.model, case.prompt_version, case.abusive)
-    case.text, case.model, case.prompt_version, case.abusive = basis
-    case.x, case.y, case.magnitude = score.position.x, score.position.y, score.magnitude
-    case.reply_to_text = reply_to
-    case.post_state = PostState.FLAGGED if flagged else PostState.CLEARED
+    case.text, case.reply_to_text = post.text, reply_to
+    set_score(case, score, model, prompt_version)
+    # A reported post did not need the threshold to come here, so cannot leave by it.
+    stands = flagged or case.origin is Origin.REPORT
+    case.post_state = PostState.FLAGGED if stands else PostState.CLEARED
     case.version += 1
-    _add_usage(case, usage)
+    add_usage(case, usage)
     if outdated:
-        _reset_rewrite(case)
+        reset_rewrite(case)
     session.flush()
     return case
 
 
+def set_score(case: Case, score: Score, model: str, prompt_version: str) -> None:
+    case.x, case.y, case.magnitude = score.position.x, score.position.y, score.magnitude
+    case.abusive, case.is_scored = score.abusive, True
+    case.model, case.prompt_version = model, prompt_version
+
+
 def request_rewrite(session: Session, community: Community, case_id: int) -> Case | None:
     if case := get(session, community, case_id):
-        _reset_rewrite(case)
+        reset_rewrite(case)
         case.version += 1
     return case
 
@@ -98,7 +120,7 @@ def record_rewrite(
     case = get(session, community, started_from.id)
     if case is None:
         return None
-    _add_usage(case, usage)
+    add_usage(case, usage)
     if case.rewrite_attempt != started_from.rewrite_attempt:
         return case
     case.rewrite_state = RewriteState(result.verdict) if result else RewriteState.FAILED
@@ -137,13 +159,27 @@ def anonymise(case: Case) -> None:
     case.version += 1
 
 
-def _reset_rewrite(case: Case) -> None:
+def reset_rewrite(case: Case) -> None:
     case.rewrite_state = RewriteState.ABUSIVE if case.abusive else RewriteState.WAITING
     case.rewrite_attempt += 1
     case.result = case.rewriter = case.rewrite_failure = case.rewrite_x = case.rewrite_y = None
 
 
-def _add_usage(case: Case, usage: Usage) -> None:
+def add_usage(case: Case, usage: Usage) -> None:
     total = case.usage + usage
     case.calls, case.cost_usd = total.calls, total.cost_usd
     case.input_tokens, case.output_tokens = total.input_tokens, total.output_tokens
+
+
+def _ask_again(session: Session, case: Case) -> None:
+    """New text is flagged, and the old text's dismissal, lapse or fix does not cover it."""
+    if case.status in (ReviewStatus.DISMISSED, ReviewStatus.LAPSED):
+        decisions.reopen(session, case, None, "the post was edited")
+    elif case.post_state is PostState.CLEARED:
+        case.reopened_at = now()
+
+
+def _waiting(community: Community) -> SelectOfScalar[Case]:
+    return Case.of(community).where(
+        Case.rewrite_state == RewriteState.WAITING, col(Case.text).is_not(None)
+    )

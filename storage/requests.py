@@ -9,7 +9,7 @@ from core.result import Neutralization
 from storage import communities
 from storage.columns import now
 from storage.lifetimes import REQUEST_LIFETIME
-from storage.tables import Request, RequestState
+from storage.tables import PostingState, Request, RequestState
 from storage.tables.request import UNFINISHED
 
 
@@ -21,6 +21,7 @@ def add(
     channel_id: str,
     member_id: str,
     text: str,
+    author_id: str | None = None,
 ) -> Request | None:
     """None when this interaction has been delivered before."""
     if session.exec(Request.of(community).where(Request.interaction_id == interaction_id)).first():
@@ -32,6 +33,7 @@ def add(
         interaction_id=interaction_id,
         channel_id=channel_id,
         member_id=member_id,
+        author_id=author_id,
         text=text,
         expires_at=now() + REQUEST_LIFETIME,
     )
@@ -49,9 +51,13 @@ def latest(session: Session, community: Community, member_id: str) -> Request | 
 
 
 def outstanding(session: Session, community: Community, limit: int) -> list[Request]:
-    """Requests that still need an answer, or need it shown."""
+    """Requests that still need an answer, a posting, or either shown."""
     due = _unexpired(community).where(
-        or_(col(Request.state).in_(UNFINISHED), col(Request.reply_token).is_not(None))
+        or_(
+            col(Request.state).in_(UNFINISHED),
+            col(Request.posting_state) == PostingState.WAITING,
+            col(Request.reply_token).is_not(None),
+        )
     )
     return list(session.exec(due.order_by(col(Request.id)).limit(limit)))
 
@@ -73,6 +79,14 @@ def set_token(
     if request := get(session, community, request_id):
         request.reply_token = token.value if token else None
         request.reply_expires_at = token.expires_at if token else None
+        request.reply_updates = 0
+
+
+def drop_token(session: Session, as_shown: Request) -> None:
+    """Forget the token that was used, but not one from a later click."""
+    request = get(session, as_shown.community, as_shown.id)
+    if request and request.reply_token == as_shown.reply_token:
+        request.reply_token = request.reply_expires_at = None
 
 
 def claim_update(

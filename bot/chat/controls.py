@@ -9,8 +9,20 @@ _COMMUNITY_MARK = "@"
 
 
 class Action(StrEnum):
+    APPEAL = "appeal"
+    CASE = "case"
+    CONFIRM = "confirm"
+    DISMISS = "dismiss"
+    DISMISS_ALL = "dismiss_all"
+    EDIT = "edit"
+    INBOX = "inbox"
     PERSPECTIVES = "perspectives"
+    POST = "post"
+    QUEUE = "queue"
+    REOPEN = "reopen"
+    REWRITE = "rewrite"
     SETUP = "setup"
+    SUGGEST = "suggest"
 
 
 def control_id(action: str, subject: object = "") -> str:

@@ -1,9 +1,11 @@
 """Every command, message action, button and form. Both platforms register what is listed here."""
 
 from bot import wording
-from bot.chat import neutralize, review
+from bot.chat import neutralize
+from bot.chat.authors import routes as authors
 from bot.chat.context import Context
 from bot.chat.help import help_card
+from bot.chat.review import routes as review
 from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, Route
 from bot.chat.settings import routes as settings
 from bot.privacy import commands as privacy
@@ -24,6 +26,7 @@ _HELP = CommandRoute(CommandSpec("help", wording.ABOUT_HELP), show_help, Access.
 # A line for each feature.
 ROUTES: tuple[Route, ...] = (
     *neutralize.ROUTES,
+    *authors.ROUTES,
     *review.ROUTES,
     *report.ROUTES,
     *settings.ROUTES,

@@ -1,13 +1,16 @@
-"""Keeps exactly one card for each case in the review channel."""
+"""Brings a case's card, and its digest, up to date."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from bot.chat.case_cards import case_card
-from core.errors import GoneError, PlatformError, RefusedError
-from core.message import Community, MessageRef
+from bot.chat.review.case_cards import case_card
+from bot.chat.review.digest_cards import digest_card
+from bot.delivery import single_card
+from core.errors import PlatformError, RefusedError
+from core.message import Community
 from core.platform import Platform
-from storage import cards, cases, communities
+from storage import cards, cases, communities, digests
 from storage.columns import now
 from storage.database import Database
 from storage.tables import Case
@@ -19,63 +22,56 @@ WAIT_AFTER_REFUSAL = timedelta(minutes=10)
 async def deliver_card(
     database: Database, platform: Platform, community: Community, case_id: int
 ) -> None:
-    """Callers must not deliver one case twice at once."""
+    """Callers must not deliver two of a community's cases at once."""
     case = await database.read(cases.get, community, case_id)
     if case is None or case.version <= case.shown_version:
         return
+    if case.card_retry_at and case.card_retry_at > now():
+        return
+    members = (
+        await database.read(digests.cases_in, community, case.digest_id) if case.digest_id else []
+    )
+    # One drawing of a digest serves all the cases that have no other card.
+    served = [case, *(other for other in members if not other.has_card and other.id != case.id)]
     try:
-        if card := await _existing_card(database, platform, case):
-            # A card that a moderator has deleted stays deleted.
-            with suppress(GoneError):
-                await platform.update(card, case_card(case))
-        else:
-            await _send(database, platform, case)
+        if case.has_card:
+            await _show_case(database, platform, case)
+        if case.digest_id:
+            await _show_digest(database, platform, community, case.digest_id, members)
     except RefusedError:
-        await database.write(cards.postpone, community, case.id, now() + WAIT_AFTER_REFUSAL)
+        await database.write(cards.postpone, served, now() + WAIT_AFTER_REFUSAL)
         raise
-    await database.write(cards.shown, community, case.id, case.version)
+    await database.write(cards.shown, served)
 
 
-async def _existing_card(database: Database, platform: Platform, case: Case) -> MessageRef | None:
-    channel_id, card_id = case.card_channel_id, case.card_id
-    if channel_id and card_id is None:
-        try:
-            card_id = await platform.find(case.community, channel_id, key=_key(case))
-        except RefusedError:
-            # A review channel that has been replaced may be out of sight for good.
-            if channel_id == await database.read(communities.review_channel, case.community):
-                raise
-        if card_id:
-            await database.write(cards.sent, case.community, case.id, card_id)
-    return MessageRef(case.community, channel_id, card_id) if channel_id and card_id else None
-
-
-async def _send(database: Database, platform: Platform, case: Case) -> None:
-    community = case.community
-    channel_id = await database.read(communities.review_channel, community)
-    if channel_id is None:
-        raise RefusedError("There is no review channel. Run /polquad setup.")
-    await _look_up_author_and_link(platform, case)
-    await database.write(cards.describe, community, case.id, case.author_name, case.link)
-    await database.write(cards.intend, community, case.id, channel_id)
-    try:
-        card_id = await platform.send(community, channel_id, case_card(case), key=_key(case))
-    except RefusedError:
-        await database.write(cards.withdraw_intent, community, case.id)
-        raise
-    await database.write(cards.sent, community, case.id, card_id)
-
-
-async def _look_up_author_and_link(platform: Platform, case: Case) -> None:
-    """The card goes out without either if need be."""
+async def describe(database: Database, platform: Platform, case: Case) -> None:
+    """Give the case its author's name and its link. A card goes out without either if need be."""
+    known = case.author_name, case.link
     if case.author_id and case.author_name in (None, "", case.author_id):
         with suppress(PlatformError):
             if author := await platform.member(case.community, case.author_id):
                 case.author_name = author.name
     with suppress(PlatformError):
         case.link = case.link or await platform.link(case.ref)
+    if (case.author_name, case.link) != known:
+        await database.write(cards.describe, case.community, case.id, case.author_name, case.link)
 
 
-def _key(case: Case) -> str:
-    # The time tells it apart from a card left by an earlier database.
-    return f"{case.id}-{int(case.opened_at.timestamp())}"
+async def _show_case(database: Database, platform: Platform, case: Case) -> None:
+    if case.card_id is None and not case.is_anonymous:
+        await describe(database, platform, case)
+    policy = await database.read(communities.policy_for, case.community, case.home_channel_id)
+    card = case_card(case, hide_positions=policy.hide_positions)
+    await single_card.show(database, platform, case, card, may_send=not case.is_anonymous)
+
+
+async def _show_digest(
+    database: Database,
+    platform: Platform,
+    community: Community,
+    digest_id: int,
+    members: Sequence[Case],
+) -> None:
+    if digest := await database.read(digests.get, community, digest_id):
+        card, is_needed = digest_card(digest, members), any(case.is_queued for case in members)
+        await single_card.show(database, platform, digest, card, may_send=is_needed)

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from bot.chat import request_cards
+from bot.chat.authors import request_cards
 from core.card import Card
 from core.errors import PlatformError, RefusedError
 from core.loop import Progress
 from core.platform import Platform
-from storage import requests
+from storage import communities, requests
 from storage.database import Database
-from storage.tables import Request
+from storage.tables import PostingState, Request
 
 # Slack allows four. Progress stops early enough to leave one for a delay and one for the answer.
 UPDATES_IN_ALL = 4
@@ -37,9 +37,15 @@ class PrivateReply:
         request = await self._database.read(requests.get, self._community, self._request_id)
         if request is None or request.reply_token is None:
             return
+        if request.posting_state is PostingState.WAITING:
+            # The token is kept for the outcome.
+            return
+        policy = await self._database.read(
+            communities.policy_for, self._community, request.channel_id
+        )
         with suppress(RefusedError):
-            await self._update(request_cards.request_card(request), UPDATES_IN_ALL)
-        await self._database.write(requests.set_token, self._community, self._request_id, None)
+            await self._update(request_cards.request_card(request, policy), UPDATES_IN_ALL)
+        await self._database.write(requests.drop_token, request)
 
     async def _update(self, card: Card, allowance: int) -> None:
         token = await self._database.write(

@@ -1,20 +1,29 @@
 """The jobs on a post's way to its card, and which jobs follow each."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from sqlmodel import Session
 
+from bot.delivery.authors import deliver_to_author
 from bot.delivery.cards import deliver_card
-from bot.jobs.job import Job, Stage, delivery, due_for, rewriting, scoring
+from bot.jobs.job import (
+    AUTHOR_DELIVERY,
+    REPORT_SCORING,
+    Job,
+    Stage,
+    author_delivery,
+    delivery,
+    due_for,
+    report_scoring,
+    rewriting,
+    scoring,
+)
 from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench, log_failure
+from bot.pipeline.replies import replied_text
 from bot.pipeline.rewriting import rewrite_case
-from bot.pipeline.scoring import score_post
-from core.errors import PlatformError
-from core.message import Community, MessageRef
-from core.platform import Platform
-from storage import cards, cases, communities, pending
-from storage.tables import PendingPost
+from bot.pipeline.scoring import score_post, score_report
+from core.message import Community
+from storage import cards, cases, communities, pending, suggestions
 
 
 async def _score(bench: Workbench, job: Job) -> None:
@@ -26,25 +35,27 @@ async def _score(bench: Workbench, job: Job) -> None:
         bench.models,
         post,
         threshold=policy.threshold,
-        reply_to=await _replied_text(bench.platform, post),
+        reply_to=await replied_text(bench.platform, post.ref, post.reply_to_id),
+        is_live=True,
     )
     log_failure(job, scored.failure)
     if scored.case:
         await bench.scheduler.enqueue(due_for(scored.case))
 
 
-async def _replied_text(platform: Platform, post: PendingPost) -> str | None:
-    if post.reply_to_id:
-        # Context helps the score, but the lack of it must not hold up a flag.
-        with suppress(PlatformError):
-            ref = MessageRef(post.community, post.channel_id, post.reply_to_id)
-            if answered := await platform.fetch(ref):
-                return answered.text
-    return None
-
-
 def _unscored(session: Session, community: Community) -> Iterable[Job]:
     return map(scoring, pending.unscored(session, community, JOBS_PER_SWEEP))
+
+
+async def _score_report(bench: Workbench, job: Job) -> None:
+    if case := await bench.database.read(cases.get, job.community, job.row_id):
+        case = await score_report(bench.models, case)
+        log_failure(job, case.rewrite_failure)
+        await bench.scheduler.enqueue(due_for(case))
+
+
+def _unscored_reports(session: Session, community: Community) -> Iterable[Job]:
+    return map(report_scoring, cases.needing_score(session, community, JOBS_PER_SWEEP))
 
 
 async def _rewrite(bench: Workbench, job: Job) -> None:
@@ -67,8 +78,19 @@ def _outdated(session: Session, community: Community) -> Iterable[Job]:
     return map(delivery, cards.outdated(session, community, JOBS_PER_SWEEP))
 
 
+async def _deliver_to_author(bench: Workbench, job: Job) -> None:
+    if case := await deliver_to_author(bench.database, bench.platform, job.community, job.row_id):
+        await bench.scheduler.enqueue(due_for(case))
+
+
+def _owing_authors(session: Session, community: Community) -> Iterable[Job]:
+    return map(author_delivery, suggestions.owing_authors(session, community, JOBS_PER_SWEEP))
+
+
 TASKS = (
     Task(Stage.DELIVERY, _deliver, _outdated),
+    Task(AUTHOR_DELIVERY, _deliver_to_author, _owing_authors),
+    Task(REPORT_SCORING, _score_report, _unscored_reports),
     Task(Stage.SCORING, _score, _unscored),
     Task(Stage.REWRITING, _rewrite, _unwritten),
 )

@@ -8,6 +8,9 @@ from typing import Protocol
 from core.message import Community
 from storage.tables import Case, PendingPost, Request
 
+REPORT_SCORING = "report_scoring"
+AUTHOR_DELIVERY = "author_delivery"
+
 
 class Stage(StrEnum):
     """Each has a queue of its own."""
@@ -55,7 +58,20 @@ def delivery(case: Case) -> Job:
     return Job(Stage.DELIVERY, case.community, case.id, case.revision, case.version)
 
 
+def report_scoring(case: Case) -> Job:
+    return Job(Stage.SCORING, case.community, case.id, 0, case.rewrite_attempt, REPORT_SCORING)
+
+
+def author_delivery(case: Case) -> Job:
+    return Job(Stage.DELIVERY, case.community, case.id, 0, case.version, AUTHOR_DELIVERY)
+
+
 def due_for(case: Case) -> list[Job]:
     """What to enqueue after any change to a case."""
-    jobs = [delivery(case)] if case.version > case.shown_version else []
-    return [*jobs, rewriting(case)] if case.needs_rewrite else jobs
+    jobs = (
+        (delivery, case.version > case.shown_version),
+        (author_delivery, case.owes_author),
+        (report_scoring, case.needs_score),
+        (rewriting, case.needs_rewrite),
+    )
+    return [job(case) for job, is_due in jobs if is_due]

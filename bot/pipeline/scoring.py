@@ -6,8 +6,9 @@ from sqlmodel import Session
 
 from bot.gate import Priority
 from bot.pipeline.attempt import ModelWork
+from bot.pipeline.placement import copy_hash, place
 from core.compass import Score
-from storage import cases, pending, receipts
+from storage import cases, member_reports, pending, receipts
 from storage.tables import Case, Outcome, PendingPost
 
 
@@ -21,8 +22,14 @@ class Scored:
 
 
 async def score_post(
-    work: ModelWork, post: PendingPost, *, threshold: float, reply_to: str | None
+    work: ModelWork,
+    post: PendingPost,
+    *,
+    threshold: float,
+    reply_to: str | None,
+    is_live: bool = False,
 ) -> Scored:
+    """A live post's new case is given a card or a place in a digest, by its channel's policy."""
     calculator = work.toolkit.calculator
     tried = await work.attempt(
         post.community,
@@ -43,6 +50,7 @@ async def score_post(
             current.failure = tried.failure
             return Scored(outcome, failure=tried.failure)
         session.delete(current)
+        is_new = cases.for_message(session, post.ref) is None
         case = cases.record_score(
             session,
             post,
@@ -53,6 +61,32 @@ async def score_post(
             prompt_version=calculator.prompt_version,
             usage=tried.usage,
         )
+        if case and is_live:
+            case.text_hash = copy_hash(work.toolkit.database, post.text)
+            if is_new:
+                place(session, case)
         return Scored(outcome, score, case)
 
     return await work.toolkit.database.write(record)
+
+
+async def score_report(work: ModelWork, case: Case) -> Case:
+    """Score a post that a member sent in, and return its case as it then stands."""
+    calculator, text = work.toolkit.calculator, case.text
+    if not case.needs_score or text is None:
+        return case
+    tried = await work.attempt(
+        case.community,
+        Priority.SCORING,
+        lambda meter: calculator.score(text, meter, reply_to=case.reply_to_text),
+    )
+    updated = await work.toolkit.database.write(
+        member_reports.record_score,
+        case,
+        tried.value,
+        failure=tried.failure,
+        model=calculator.model,
+        prompt_version=calculator.prompt_version,
+        usage=tried.usage,
+    )
+    return updated or case

@@ -194,6 +194,15 @@ class Case(PostData, table=True):
         return is_undecided and not self.is_anonymous
 
     @property
+    def is_queued(self) -> bool:
+        is_open = self.status is ReviewStatus.OPEN and self.post_state is PostState.FLAGGED
+        return is_open or self.appeal_state is AppealState.OPEN
+
+    @property
+    def may_be_appealed(self) -> bool:
+        return self.appeal_state is None and self.status is not ReviewStatus.DISMISSED
+
+    @property
     def is_live(self) -> bool:
         """Whether the post still stands as flagged, and is worth a rewrite or a suggestion."""
         is_standing = self.post_state is PostState.FLAGGED and self.status in LIVE

@@ -79,14 +79,14 @@ async def test_a_rewrite_of_an_outdated_revision_is_discarded(database):
 async def test_no_community_reaches_anothers_rows(database, other):
     case, request = await flag(database, STRIDENT), await ask(database)
     await database.write(communities.set_up, COMMUNITY, "review", ["general"])
-    await database.write(cards.sent, other, case.id, "stolen")
+    await database.write(cards.describe, other, case.id, "stolen", "stolen")
 
     assert await database.read(cases.get, other, case.id) is None
     assert await database.read(requests.get, other, request.id) is None
     assert await database.read(requests.latest, other, "m") is None
     assert await database.read(pending.unscored, other, 10) == []
     assert await database.read(communities.watched_channels, other) == []
-    assert (await database.read(cases.get, COMMUNITY, case.id)).card_id is None
+    assert (await database.read(cases.get, COMMUNITY, case.id)).link is None
 
 
 async def test_scores_are_cached_by_scorer_and_context_without_text(database, home):

@@ -1,0 +1,72 @@
+"""What a member sees of their request. The opinions are left out: they are for moderators."""
+
+from collections.abc import Iterator
+
+from bot import wording
+from bot.chat.authors import words
+from bot.chat.controls import Action, control_id
+from core.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, Section, paragraph
+from core.loop import Progress, Stage
+from core.policy import Policy
+from core.result import Neutralization
+from storage.tables import Request, RequestState
+
+
+def _waiting(status: str) -> Card:
+    return Card(wording.REQUEST_TITLE, (paragraph(status),), footer=wording.WORKING_FOOTER)
+
+
+WORKING = _waiting(wording.WORKING)
+DELAYED = _waiting(wording.DELAYED)
+FAILED = Card(wording.REQUEST_TITLE, (paragraph(wording.REQUEST_FAILED),))
+
+
+def progress_card(progress: Progress) -> Card:
+    is_hearing = progress.stage is Stage.OPINIONS
+    return _waiting(wording.HEARING_OPINIONS if is_hearing else wording.WRITING)
+
+
+def request_card(request: Request, policy: Policy) -> Card:
+    if request.result is None:
+        unanswered = {RequestState.WAITING: WORKING, RequestState.DELAYED: DELAYED}
+        return unanswered.get(request.state, FAILED)
+    # A member may always see where their own words stand.
+    hide_positions = policy.hide_positions and request.author_id not in (None, request.member_id)
+    sections = list(_answer(request.result, request.draft, hide_positions))
+    if request.posting_state:
+        sections.append(paragraph(words.POSTINGS[request.posting_state]))
+    if request.may_be_posted:
+        sections.append(
+            paragraph(words.POST_GOES_TO, ChannelLink(request.channel_id), words.POST_IS_NAMED)
+        )
+    post_id = control_id(Action.POST, f"{request.id}.{request.draft_number}")
+    buttons = (
+        Button(control_id(Action.EDIT, request.id), words.EDIT),
+        Button(post_id, words.POST, Emphasis.PRIMARY),
+    )
+    return Card(
+        wording.REQUEST_TITLE,
+        tuple(sections),
+        footer=wording.MODEL_CAVEAT if request.result.best and not request.draft else None,
+        buttons=buttons if request.may_be_posted else (),
+    )
+
+
+def posted_card(name: str, text: str) -> Card:
+    return Card(words.POSTED_FOR.format(name=name), (paragraph(text),), footer=words.POSTED_FOOTER)
+
+
+def _answer(result: Neutralization, draft: str | None, hide_positions: bool) -> Iterator[Section]:
+    if draft:
+        yield Quote(words.YOUR_EDIT, draft)
+    elif result.best:
+        yield Quote(wording.REWRITE, result.best.text)
+        before = wording.reading(result.original, hide_position=hide_positions)
+        after = wording.reading(result.best.score, hide_position=hide_positions)
+        yield Facts(((wording.BEFORE, before), (wording.AFTER, after)))
+        yield paragraph(wording.conclusion(result))
+    else:
+        yield paragraph(wording.conclusion(result))
+        position = (wording.POSITION, wording.position(result.original))
+        magnitude = (wording.MAGNITUDE, wording.magnitude(result.original))
+        yield Facts((magnitude,) if hide_positions else (position, magnitude))

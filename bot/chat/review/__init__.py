@@ -1,0 +1,1 @@
+"""What moderators see of cases, and what they can do with them."""

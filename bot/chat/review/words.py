@@ -1,0 +1,125 @@
+"""What the bot says to moderators about decisions, suggestions, the queue and digests."""
+
+from storage.tables import AppealState, DismissReason, ReviewStatus, SuggestionState
+
+# A case's card
+TITLES = {
+    ReviewStatus.CONFIRMED: "Case {id}: confirmed",
+    ReviewStatus.DISMISSED: "Case {id}: dismissed",
+    ReviewStatus.LAPSED: "Case {id}: lapsed",
+}
+REPORTED_TITLE = "Case {id}: sent in by a member"
+APPEALED_TITLE = "Case {id}: appealed"
+CLOSED_TITLE = "Case {id}: closed"
+CLOSED = "Its text and author have expired or been erased. Only its figures are kept."
+IN_REPLY_TO = "In reply to"
+REPORTED = "A member sent this post to the moderators."
+NOT_SCORED = "Not scored"
+SCORE_WAITING = "A score is on its way."
+SCORE_FAILED = "The model gave no usable score. The case stands."
+REWRITE_ON_REQUEST = "This is a copy of another case's text, so it is rewritten only on request."
+UNSCORED_FOOTER = "Nothing has been done to the post."
+CONFIRM_HINT = "Confirm only records your verdict."
+
+# Buttons
+CONFIRM = "Confirm"
+DISMISS = "Dismiss"
+SEND_SUGGESTION = "Send suggestion"
+REWRITE_AGAIN = "Rewrite again"
+REWRITE_FIRST = "Write a rewrite"
+REOPEN = "Reopen"
+OPEN_QUEUE = "Open the queue"
+
+# Decisions
+DECISION = "Decision"
+CONFIRMED_BY = "Confirmed{by}. This only records a verdict: the post is untouched."
+DISMISSED_BY = "Dismissed{by}: {reason}."
+BY = " by {name}"
+LAPSED = "Nobody decided in time, so it has left the queue. You can still decide it."
+REASONS = {
+    DismissReason.NOT_POLITICAL: "Not political",
+    DismissReason.CIVIL: "Civil",
+    DismissReason.QUOTATION: "Quotation",
+    DismissReason.OTHER: "Other",
+}
+REASON_HINTS = {
+    DismissReason.NOT_POLITICAL: "It is not about politics",
+    DismissReason.CIVIL: "It takes a side, but civilly",
+    DismissReason.QUOTATION: "It quotes or reports someone else's words",
+}
+REASON = "Reason"
+NO_REASON = "Choose a reason for the dismissal."
+DISMISS_TITLE = "Dismiss case {id}"
+NOW_CONFIRMED = "Case {id} is confirmed. This only records your verdict: the post is untouched."
+NOW_DISMISSED = "Case {id} is dismissed."
+NOW_REOPENED = "Case {id} is open again."
+ALREADY_DECIDED = "Case {id} is already decided, so your click changed nothing. {decision}"
+ALREADY_OPEN = "Case {id} is already open."
+CLOSED_FOR_GOOD = "Case {id} is closed: its text has expired or been erased."
+NOW_REWRITING = "A new rewrite for case {id} is on its way."
+ALREADY_REWRITING = "A rewrite for case {id} is already on its way."
+ABUSE_GETS_NOTHING = "A threat, a slur or a dehumanising post gets no rewrite and no suggestion."
+NO_LONGER_STANDS = "The post in case {id} was dismissed, fixed or deleted, so it needs nothing."
+
+# Suggestions
+SUGGESTION = "Suggestion"
+SUGGESTION_AS_SENT = "Suggestion, as sent"
+SUGGESTION_LABEL = "Suggested wording"
+SUGGESTION_HINT = "Edit it, or copy it and cancel. The author is not told who sent it."
+SUGGESTION_SUBMIT = "Send"
+BY_NUDGE = "Nudge mode offered it. "
+SUGGESTION_FATES = {
+    SuggestionState.WAITING: "The suggestion is on its way to the author.",
+    SuggestionState.DIRECT: "The author was sent the suggestion by direct message.",
+    SuggestionState.INBOX: (
+        "The suggestion is in the author's /polquad inbox. They were not messaged, as they have "
+        "not opted in or have opted out."
+    ),
+    SuggestionState.REFUSED: (
+        "The suggestion is in the author's /polquad inbox. Their direct messages are closed to me."
+    ),
+    SuggestionState.UNCERTAIN: (
+        "The suggestion is in the author's /polquad inbox. I cannot tell yet whether my direct "
+        "message arrived, and I will not send it twice."
+    ),
+}
+ALREADY_SUGGESTED = "Case {id} already has a suggestion, and gets only one. {fate}"
+NOBODY_TO_SUGGEST_TO = "The post in case {id} has no author that I can write to."
+SUGGESTION_NEEDS_SCORE = "Case {id} has no score yet, so it cannot have a suggestion."
+APPEAL = "Appeal"
+APPEALS = {
+    AppealState.OPEN: (
+        "The author says that this is wrong. Dismiss to agree with them, or Confirm to keep the "
+        "flag. They will be told the outcome."
+    ),
+    AppealState.UPHELD: "The author appealed, and moderators agreed.",
+    AppealState.REJECTED: "The author appealed, and the flag was kept.",
+    AppealState.LAPSED: "The author appealed, and nobody answered in time.",
+}
+
+# The queue
+ABOUT_QUEUE = "Page through the open cases, worst first"
+QUEUE_TITLE = "Open cases: {total:,}"
+DIGEST_QUEUE_TITLE = "Open cases in the digest: {total:,}"
+QUEUE_EMPTY = "No case is waiting for a decision."
+QUEUE_FOOTER = "Page {number} of {pages}. Appeals come first, then abuse, then the highest scores."
+CASE = "Case {id}"
+PREVIOUS = "Previous"
+NEXT = "Next"
+TAG_APPEALED = "appealed"
+TAG_ABUSIVE = "abusive"
+TAG_REPORTED = "sent in by a member"
+TAG_MAGNITUDE = "magnitude {magnitude}"
+TAG_COPIES = "{copies:,} copies"
+
+# Digests
+DIGEST_TITLE = "Digest: {total:,} flagged {posts}"
+DIGEST_REASON = " had more flags than its hourly cap on cards, or copies of one text."
+DIGEST_STATE = "Waiting for a decision: {waiting:,} of {total:,}."
+DIGEST_MORE = "And {texts:,} more, not shown here."
+DIGEST_FOOTER = "Nothing has been done to the posts."
+DISMISS_ALL = "Dismiss all"
+DISMISS_ALL_HINT = "For the cases that the digest held when you clicked, except appealed ones."
+ONE_BY_ONE = "Review one by one"
+NOW_ALL_DISMISSED = "Cases dismissed: {count:,}."
+NONE_TO_DISMISS = "The digest's cases are already decided, so your click changed nothing."
