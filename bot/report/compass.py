@@ -9,7 +9,7 @@ from statistics import fmean
 from core.compass import Position
 
 # With more rewrites than this, arrows are averaged by direction.
-MOST_ARROWS = 24
+MOST_ARROWS = 40
 _DIRECTIONS = 12
 _SMALLEST_RADIUS = 0.1
 _LONE_RADIUS = 0.26

@@ -27,9 +27,9 @@ def render_picture(report: Report) -> bytes:
     figure.text(0.04, 0.92, wording.headline(report), size=18, weight="bold", color=_INK)
     figure.text(0.04, 0.86, wording.dates(report), size=_TYPE_SIZE, color=_SOFT)
     if report.compass and report.compass.dots:
-        _draw_compass(figure.add_axes((0.06, 0.08, 0.38, 0.68)), report.compass, report.threshold)
-        _draw_trend(figure.add_axes((0.52, 0.23, 0.45, 0.51)), report)
-        _draw_key(figure, report)
+        _draw_compass(figure.add_axes((0.06, 0.15, 0.38, 0.62)), report.compass, report.threshold)
+        _draw_trend(figure.add_axes((0.52, 0.18, 0.45, 0.57)), report)
+        _draw_key(figure, report.compass, report.threshold)
     else:
         _draw_trend(figure.add_axes((0.04, 0.14, 0.92, 0.58)), report)
     picture = io.BytesIO()
@@ -60,14 +60,14 @@ def _draw_compass(axes: Axes, compass: Compass, threshold: float) -> None:
         axes.add_patch(Circle(ring, 0.24, fc="white", ec=_REWRITE, linewidth=1.6, zorder=4))
 
 
-def _draw_key(figure: Figure, report: Report) -> None:
+def _draw_key(figure: Figure, compass: Compass, threshold: float) -> None:
     entries = (
-        (0.52, "● Post", _POST),
-        (0.62, "○ Rewrite", _REWRITE),
-        (0.75, f"- - Threshold, {report.threshold:g}", _SOFT),
+        (0.04, "● Post", _POST),
+        (0.13, f"- - Threshold, {threshold:g}", _SOFT),
+        (0.33, "○ Average rewrite" if compass.arrows_are_averages else "○ Rewrite", _REWRITE),
     )
     for left, label, colour in entries:
-        figure.text(left, 0.045, label, size=_TYPE_SIZE, color=colour)
+        figure.text(left, 0.03, label, size=_TYPE_SIZE, color=colour)
 
 
 def _draw_trend(axes: Axes, report: Report) -> None:

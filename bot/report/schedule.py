@@ -49,9 +49,10 @@ async def weekly_reports(
                 log.exception("The weekly reports failed, and will be tried again.")
 
     scheduler = AsyncIOScheduler(timezone=UTC)
-    scheduler.add_job(
-        ring, "interval", seconds=every_seconds, next_run_time=now(), misfire_grace_time=None
-    )
+    # A round that is late, after a suspend for example, must still run.
+    scheduler.add_job(ring, "interval", seconds=every_seconds, misfire_grace_time=None)
+    # The first round catches up on downtime.
+    is_time.set()
     scheduler.start()
     posting = asyncio.create_task(keep_posting())
     try:

@@ -59,8 +59,8 @@ def dates(report: Report) -> str:
 
 def history(report: Report) -> str:
     if report.period.span is Span.EVERYTHING:
-        return "all decisions"
-    return f"decisions on the posts of {WEEKS_OF_HISTORY} weeks, ending with this one"
+        return "so far"
+    return f"in the last {WEEKS_OF_HISTORY} weeks"
 
 
 def headline(report: Report) -> str:
