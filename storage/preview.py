@@ -10,6 +10,7 @@ from sqlmodel import Session, col, or_, select
 
 from core.message import Community
 from storage import communities
+from storage.lifetimes import RECEIPT_LIFETIME
 from storage.tables import Case, Origin, Outcome, PostState, Receipt, ReviewStatus
 
 
@@ -64,7 +65,7 @@ def preview(session: Session, community: Community, threshold: float, since: dat
         among=(
             Receipt.belongs_to(community),
             x.is_not(None),
-            col(Receipt.day) >= since.date(),
+            col(Receipt.expires_at) >= since + RECEIPT_LIFETIME,
             col(Receipt.home_channel_id).not_in(apart),
         ),
     )

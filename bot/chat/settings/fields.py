@@ -21,7 +21,7 @@ def refusal(reason: str) -> NotAllowedError:
 
 
 def chosen(answers: Answers, name: str, label: str, meanings: Mapping[str, T]) -> T:
-    answer = answers.one(name)
+    answer = answers.one(name) or ""
     if answer not in meanings:
         raise refusal(wording.BAD_CHOICE.format(label=label))
     return meanings[answer]
