@@ -6,7 +6,6 @@ from core.result import Neutralization, Verdict
 NAME = "POLQUAD"
 
 # Commands
-ABOUT_SETUP = "Choose the review channel and the watched channels (admins)"
 ABOUT_LAST = "Show your latest /neutralize answer again"
 ABOUT_HELP = "What this bot does, and its commands"
 ABOUT_NEUTRALIZE = "Get a calmer wording of your text, privately"
@@ -26,26 +25,8 @@ RATE_LIMITED = "You have reached the limit for that. Try again in {minutes} min.
 NO_WORDS = "That text has no words in it."
 COMMUNITY_ONLY = "This works only inside a server or workspace."
 
-# Setup
+# Access
 ADMINS_ONLY = "Only an admin can do that."
-SETUP_TITLE = "Set up POLQUAD"
-REVIEW_CHANNEL = "Review channel"
-REVIEW_CHANNEL_HINT = "A private channel. Everyone in it will see flagged posts."
-WATCHED_CHANNELS = "Watched channels"
-WATCHED_CHANNELS_HINT = "Their threads are watched too. Leave empty to watch nothing."
-SETUP_SAVED = "Set-up saved"
-SETUP_NOT_SAVED = "Set-up not saved"
-NOTHING_WATCHED = "None. Nothing will be flagged."
-STILL_TO_DO = "Still to do"
-REVIEW_MISSING = "Choose a review channel, then run /polquad setup again."
-REVIEW_UNSEEN = " is out of my sight. Add me to it, then run /polquad setup again."
-REVIEW_PUBLIC = " is open to everyone. Flagged posts need a private channel."
-REVIEW_EXTERNAL = " is shared with another organisation. Choose a channel of your own."
-REVIEW_UNWRITABLE = (
-    " does not let me post cards. Add me to it and let me send messages, embed links and read "
-    "its history, then run /polquad setup again."
-)
-WATCHED_UNREADABLE = " is closed to me. I will watch it once you add me or let me view it."
 
 # Scores and rewrites
 POSITION = "Position"

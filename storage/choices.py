@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlmodel import Session
+from sqlmodel import Session, col, update
 
 from core.message import Community, Member
 from storage import audit, communities
-from storage.tables import ChannelSettings
+from storage.tables import Case, ChannelSettings
 
 CHANGED_SETTINGS = "changed settings"
 
@@ -27,6 +27,8 @@ def change(
         if (old := getattr(row, name)) != new:
             setattr(row, name, new)
             changes.append(f"{name.replace('_', ' ')}: {_difference(old, new)}")
+    if "hide_positions" in values:
+        _redraw_cards(session, community)
     if changes:
         detail = "; ".join(changes)
         audit.record(
@@ -69,6 +71,15 @@ def confirm_channel(
 def drop_unconfirmed(session: Session, community: Community) -> None:
     for row in communities.channels(session, community):
         row.awaits_confirmation = False
+
+
+def _redraw_cards(session: Session, community: Community) -> None:
+    showing_an_author = (col(Case.card_id).is_not(None), col(Case.text).is_not(None))
+    session.exec(
+        update(Case)
+        .where(Case.belongs_to(community), *showing_an_author)
+        .values(version=col(Case.version) + 1)
+    )
 
 
 def _set_watched(

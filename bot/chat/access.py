@@ -24,6 +24,3 @@ async def is_moderator(context: Context) -> bool:
 async def require_moderator(context: Context) -> None:
     if not await is_moderator(context):
         raise NotAllowedError(wording.REVIEWERS_ONLY)
-
-
-require_reviewer = require_moderator

@@ -1,6 +1,7 @@
 """A scenario runs once on each platform, unless it parametrizes `chat` itself."""
 
 import socket
+import threading
 
 import pytest
 
@@ -43,3 +44,22 @@ async def watching(chat, bot):
     """#general is watched, and cards go to #review."""
     review, general = chat.id_of(chat.review), chat.id_of(chat.general)
     await bot.database.write(communities.set_up, chat.community, review, [general])
+
+
+@pytest.fixture
+def hold(llm):
+    """`hold(matches)` keeps matching answers back until the event that it returns is set."""
+    release, answer = threading.Event(), llm.respond
+
+    def start(matches):
+        def respond(request):
+            response = answer(request)
+            if matches(request):
+                release.wait(30)
+            return response
+
+        llm.respond = respond
+        return release
+
+    yield start
+    release.set()

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from bot import wording
@@ -20,25 +18,6 @@ from tests.support.samples import (
 
 pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
-
-
-@pytest.fixture
-def hold(llm):
-    """`hold(matches)` keeps matching answers back until the event that it returns is set."""
-    release, answer = threading.Event(), llm.respond
-
-    def start(matches):
-        def respond(request):
-            response = answer(request)
-            if matches(request):
-                release.wait(30)
-            return response
-
-        llm.respond = respond
-        return release
-
-    yield start
-    release.set()
 
 
 async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hold):

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bot import wording
+from bot.chat.settings.wording import SETUP_SAVED
 from tests.support.discord_server import DiscordServer
 from tests.support.samples import REWRITE, STRIDENT, STRIDENT_LEFT
 from tests.support.slack_server import SlackServer
@@ -43,7 +44,7 @@ async def flag_on_discord(discord, timeout):
     await discord.wait_until_ready(timeout=timeout)
     setup = await discord.slash(discord.admin, discord.general, "polquad setup")
     saved = await discord.submit(setup, {"review": [discord.review], "watched": [discord.general]})
-    await saved.reply(wording.SETUP_SAVED)
+    await saved.reply(SETUP_SAVED)
     await discord.post(discord.admin, discord.general, STRIDENT)
     return await discord.wait_for_message(discord.review, STRIDENT, timeout=timeout)
 
@@ -53,7 +54,7 @@ async def flag_on_slack(slack, timeout):
     await slack.command(slack.admin, slack.general, "/polquad setup")
     form = await slack.wait_for_form(slack.admin)
     await slack.submit(form, review=slack.review, watched=[slack.general])
-    await slack.wait_for_reply(slack.admin, wording.SETUP_SAVED)
+    await slack.wait_for_reply(slack.admin, SETUP_SAVED)
     await slack.post(slack.admin, slack.general, STRIDENT_LEFT)
     return await slack.wait_for_message(slack.review, STRIDENT_LEFT, timeout=timeout)
 

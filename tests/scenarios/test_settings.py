@@ -56,6 +56,17 @@ async def test_a_channel_inherits_from_the_community_and_that_from_the_operator(
     assert (other.threshold, other.cards_per_hour, other.mode) == (8, 10, "nudge")
 
 
+async def test_hiding_positions_reaches_the_cards_already_sent(chat, bot):
+    await change(chat, wording.FLAGGING, positions="shown")
+    await chat.post(chat.alice, chat.general, STRIDENT)
+    await bot.idle()
+    await showing(chat.cards, "Authoritarian Right")
+    await change(chat, wording.FLAGGING, positions="hidden")
+    await bot.idle()
+    [card] = chat.cards()
+    assert "9.5" in card and "Right" not in card and "+9.0" not in card
+
+
 async def test_limits_and_the_report_time(chat, bot):
     await change(chat, wording.LIMITS, retention_days="7", lapse_hours=" 24 ")
     card = await change(chat, wording.REPORT_TIME, day="friday", hour="17", time_zone="new york")
