@@ -25,8 +25,8 @@ _STANCE_RAMP = (0.2, 0.5)
 _STANCE_POINTS = 2.5
 _ATTACK_SCALE = ((0.0, 0.05, 0.25, 1.0), (0.0, 0.5, 4.5, 6.0))
 _CRUDE_POINTS = 1.5
-# A wrong "abusive" costs the author a rewrite, so it needs more than even odds.
-_ABUSIVE_ABOVE = 0.7
+# Plain name-calling reaches about 0.6 for "abusive", and threats over 0.9.
+_ABUSIVE_ABOVE = 0.8
 # A follow-up question is not worth its time when the answer before it was less likely than this.
 _FOLLOW_UP_ABOVE = 0.3
 _PHRASE_TOKENS = 3
