@@ -8,6 +8,7 @@ from core.message import Community, MessageRef
 from core.result import Neutralization
 from core.usage import Usage
 from storage import decisions
+from storage.case_filter import ANY_CASE, CaseFilter
 from storage.columns import now
 from storage.tables import (
     AppealState,
@@ -33,8 +34,15 @@ def for_message(session: Session, ref: MessageRef) -> Case | None:
     ).first()
 
 
-def page(session: Session, community: Community, *, after_id: int, limit: int) -> list[Case]:
-    later = Case.of(community).where(Case.id > after_id)
+def page(
+    session: Session,
+    community: Community,
+    *,
+    after_id: int,
+    limit: int,
+    matching: CaseFilter = ANY_CASE,
+) -> list[Case]:
+    later = Case.of(community).where(Case.id > after_id, *matching.conditions())
     return list(session.exec(later.order_by(col(Case.id)).limit(limit)))
 
 
@@ -81,6 +89,7 @@ def record_score(
     basis = (post.text, model, prompt_version, score.abusive)
     outdated = basis != (case.text, case.model, case.prompt_version, case.abusive)
     case.text, case.reply_to_text = post.text, reply_to
+    case.reply_to_author_id = post.reply_to_author_id
     set_score(case, score, model, prompt_version)
     # A reported post did not need the threshold to come here, so cannot leave by it.
     stands = flagged or case.origin is Origin.REPORT
@@ -145,7 +154,8 @@ def anonymise(case: Case) -> None:
     Its jobs find nothing left to do, and delivery takes the quotes off its cards.
     """
     case.text = case.reply_to_text = case.suggestion_text = case.result = case.text_hash = None
-    case.author_id = case.author_name = case.link = case.rewrite_failure = None
+    case.author_id = case.author_name = case.reply_to_author_id = None
+    case.link = case.rewrite_failure = None
     # The message's id would lead back to its author.
     case.message_id = f"anonymous-{case.id}"
     if case.status in (ReviewStatus.OPEN, ReviewStatus.RECORDED):

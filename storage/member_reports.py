@@ -12,7 +12,7 @@ from storage.tables import Case, Origin, PostState, ReviewStatus, RewriteState
 _UNSEEN = (ReviewStatus.LAPSED, ReviewStatus.RECORDED)
 
 
-def record(session: Session, message: Message, reply_to: str | None) -> Case:
+def record(session: Session, message: Message, reply_to: Message | None) -> Case:
     """Open a case, or draw attention to the one that the post has. A verdict is left to stand."""
     case = cases.for_message(session, message.ref) or _open(session, message, reply_to)
     if case.status in _UNSEEN:
@@ -49,7 +49,7 @@ def record_score(
     return case
 
 
-def _open(session: Session, message: Message, reply_to: str | None) -> Case:
+def _open(session: Session, message: Message, reply_to: Message | None) -> Case:
     ref, author = message.ref, message.author
     case = Case(
         platform=ref.community.platform,
@@ -63,7 +63,8 @@ def _open(session: Session, message: Message, reply_to: str | None) -> Case:
         author_name=author.name,
         sent_at=message.sent_at,
         text=message.text,
-        reply_to_text=reply_to,
+        reply_to_text=reply_to.text if reply_to else None,
+        reply_to_author_id=reply_to.author.id if reply_to else None,
         origin=Origin.REPORT,
         is_scored=False,
     )

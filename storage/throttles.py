@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlmodel import Session, col, delete
+from sqlmodel import Session
 
 from core.message import Community
 from storage import communities
@@ -38,13 +38,3 @@ def take(session: Session, community: Community, key: str, limit: Limit) -> time
         )
     )
     return None
-
-
-def has_expired(session: Session, community: Community) -> bool:
-    expired = ThrottledUse.of(community).where(ThrottledUse.expires_at <= now())
-    return session.exec(expired.limit(1)).first() is not None
-
-
-def forget_expired(session: Session, community: Community) -> None:
-    expired = col(ThrottledUse.expires_at) <= now()
-    session.exec(delete(ThrottledUse).where(ThrottledUse.belongs_to(community), expired))

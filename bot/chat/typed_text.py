@@ -6,8 +6,8 @@ from core.card import Answers, TextInput
 from core.cleaning import clean
 
 FIELD = "text"
-# The length of an ordinary Discord message.
-MAX_CHARACTERS = 2000
+# The most that a field holds on Slack.
+MAX_CHARACTERS = 3000
 
 
 def text_field(label: str, initial: str, hint: str) -> TextInput:

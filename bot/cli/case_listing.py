@@ -2,47 +2,41 @@
 
 import csv
 import io
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterable, Iterable
 
 from bot import wording
 from bot.cli.case_text import case_rewrite_lines
 from bot.cli.output import labelled, one_line, remark, spreadsheet_cell, write, write_json
 from bot.cli.records import Record, rewrite_record, score_record, usage_record
-from bot.settings import Settings
-from bot.wiring import open_database
-from storage import cases, communities
-from storage.tables import Case, PostState
+from storage.tables import Case, Origin, PostState
 
-PAGE_SIZE = 500
 CSV_COLUMNS = (
     *("id", "status", "text", "magnitude", "rewrite", "x", "y", "label", "abusive"),
     *("rewrite_state", "post_state", "platform", "community", "channel", "sent_at", "link"),
+    *("origin", "opened_at", "decided_at", "dismiss_reason", "suggestion_state", "appeal_state"),
 )
 
 
-async def as_json(settings: Settings) -> None:
-    async for case in _stored_cases(settings):
+async def as_json(found: AsyncIterable[Case]) -> None:
+    async for case in found:
         write_json(_record(case))
 
 
-async def as_csv(settings: Settings) -> None:
+async def as_csv(found: AsyncIterable[Case]) -> None:
     write(_csv_line(CSV_COLUMNS))
-    async for case in _stored_cases(settings):
+    async for case in found:
         record = _record(case)
         write(_csv_line(record[column] for column in CSV_COLUMNS))
 
 
-async def as_text(settings: Settings) -> None:
+async def as_text(found: AsyncIterable[Case]) -> None:
     is_empty = True
-    async for case in _stored_cases(settings):
+    async for case in found:
         is_empty = False
-        change = "" if case.post_state is PostState.FLAGGED else f", post {case.post_state}"
         write(
-            one_line(
-                f"Case {case.id} ({case.status}{change}), {case.platform} {case.community_id}"
-            ),
-            labelled("Post", case.text or ""),
-            labelled("Score", wording.reading(case.score)),
+            one_line(f"Case {case.id} ({_standing(case)}), {case.platform} {case.community_id}"),
+            labelled("Post", case.text or "Expired or erased."),
+            labelled("Score", wording.reading(case.score) if case.is_scored else "Not scored."),
             *case_rewrite_lines(case),
             "",
         )
@@ -50,16 +44,15 @@ async def as_text(settings: Settings) -> None:
         remark("There are no cases.")
 
 
-async def _stored_cases(settings: Settings) -> AsyncIterator[Case]:
-    async with open_database(settings) as database:
-        for known in await database.read(communities.known):
-            after_id = 0
-            while page := await database.read(
-                cases.page, known.community, after_id=after_id, limit=PAGE_SIZE
-            ):
-                after_id = page[-1].id
-                for case in page:
-                    yield case
+def _standing(case: Case) -> str:
+    notes = (
+        (case.status, True),
+        (f"{case.dismiss_reason}".replace("_", " "), case.dismiss_reason),
+        (f"post {case.post_state}", case.post_state is not PostState.FLAGGED),
+        ("sent in by a member", case.origin is Origin.REPORT),
+        (f"appeal {case.appeal_state}", case.appeal_state),
+    )
+    return ", ".join(note for note, applies in notes if applies)
 
 
 def _record(case: Case) -> Record:
@@ -68,14 +61,20 @@ def _record(case: Case) -> Record:
         "id": case.id,
         "status": case.status,
         "text": case.text,
-        **score_record(case.score),
+        **score_record(case.score if case.is_scored else None),
         **rewrite_record(case.result),
         "rewrite_state": case.rewrite_state,
         "post_state": case.post_state,
+        "origin": case.origin,
+        "opened_at": case.opened_at.isoformat(),
+        "decided_at": case.decided_at.isoformat() if case.decided_at else None,
+        "dismiss_reason": case.dismiss_reason,
+        "suggestion_state": case.suggestion_state,
+        "appeal_state": case.appeal_state,
         "platform": case.platform,
         "community": case.community_id,
         "channel": case.channel_id,
-        "message": case.message_id,
+        "message": None if case.is_anonymous else case.message_id,
         "revision": case.revision,
         "sent_at": case.sent_at.isoformat(),
         "link": case.link,

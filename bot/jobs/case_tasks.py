@@ -19,11 +19,12 @@ from bot.jobs.job import (
     scoring,
 )
 from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench, log_failure
-from bot.pipeline.replies import replied_text
+from bot.pipeline.replies import replied_to
 from bot.pipeline.rewriting import rewrite_case
 from bot.pipeline.scoring import score_post, score_report
 from core.message import Community
 from storage import cards, cases, communities, pending, suggestions
+from storage.tables import PendingPost
 
 
 async def _score(bench: Workbench, job: Job) -> None:
@@ -31,16 +32,24 @@ async def _score(bench: Workbench, job: Job) -> None:
     if post is None or post.failure:
         return
     policy = await bench.database.read(communities.policy_for, job.community, post.home_channel_id)
+    if answered := await replied_to(bench.platform, post.ref, post.reply_to_id):
+        await bench.database.write(_note_quoted_author, post, answered.author.id)
     scored = await score_post(
         bench.models,
         post,
         threshold=policy.threshold,
-        reply_to=await replied_text(bench.platform, post.ref, post.reply_to_id),
+        reply_to=answered.text if answered else None,
         is_live=True,
     )
     log_failure(job, scored.failure)
     if scored.case:
         await bench.scheduler.enqueue(due_for(scored.case))
+
+
+def _note_quoted_author(session: Session, post: PendingPost, author_id: str) -> None:
+    """Done before the model is asked, so that an erasure meanwhile finds the quote."""
+    if current := pending.get(session, post.community, post.id):
+        current.reply_to_author_id = author_id
 
 
 def _unscored(session: Session, community: Community) -> Iterable[Job]:

@@ -1,11 +1,11 @@
-"""The job that lets undecided cases lapse, and spent rate limits go."""
+"""The job that lets undecided cases lapse."""
 
 from sqlmodel import Session
 
 from bot.jobs.job import Job, Stage, due_for
 from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench
 from core.message import Community
-from storage import communities, decisions, throttles
+from storage import communities, decisions
 from storage.tables import Case
 
 _NAME = "lapse"
@@ -17,7 +17,6 @@ async def _perform(bench: Workbench, job: Job) -> None:
 
 
 def _lapse_overdue(session: Session, community: Community) -> list[Case]:
-    throttles.forget_expired(session, community)
     overdue = _overdue(session, community, JOBS_PER_SWEEP)
     for case in overdue:
         decisions.lapse(session, case)
@@ -25,7 +24,7 @@ def _lapse_overdue(session: Session, community: Community) -> list[Case]:
 
 
 def _unfinished(session: Session, community: Community) -> list[Job]:
-    is_due = _overdue(session, community, 1) or throttles.has_expired(session, community)
+    is_due = _overdue(session, community, 1)
     return [Job(Stage.DELIVERY, community, 0, task=_NAME)] if is_due else []
 
 

@@ -49,18 +49,19 @@ async def score_post(
         if score is None:
             current.failure = tried.failure
             return Scored(outcome, failure=tried.failure)
-        session.delete(current)
         is_new = cases.for_message(session, post.ref) is None
         case = cases.record_score(
             session,
-            post,
+            current,
             score,
             flagged=flagged,
-            reply_to=reply_to,
+            # The quoted author may have been erased meanwhile.
+            reply_to=reply_to if current.reply_to_id == post.reply_to_id else None,
             model=calculator.model,
             prompt_version=calculator.prompt_version,
             usage=tried.usage,
         )
+        session.delete(current)
         if case and is_live:
             case.text_hash = copy_hash(work.toolkit.database, post.text)
             if is_new:

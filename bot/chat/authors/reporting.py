@@ -8,7 +8,7 @@ from bot.chat.authors import words
 from bot.chat.context import Context, NotAllowedError, notice
 from bot.chat.rate_limits import spend
 from bot.jobs.job import due_for
-from bot.pipeline.replies import replied_text
+from bot.pipeline.replies import replied_to
 from core.message import Message
 from storage import communities, member_reports
 from storage.tables import Case
@@ -24,7 +24,7 @@ async def send_to_moderators(context: Context, message: Message) -> None:
         raise NotAllowedError(words.REPORT_NOT_SET_UP)
     if not await _is_open_to_reviewers(context, message.home_channel_id):
         raise NotAllowedError(words.REPORT_OUT_OF_BOUNDS)
-    reply_to = await replied_text(context.platform, message.ref, message.reply_to_id)
+    reply_to = await replied_to(context.platform, message.ref, message.reply_to_id)
 
     def record(session: Session) -> Case:
         spend(session, context, LIMIT)

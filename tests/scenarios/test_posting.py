@@ -1,0 +1,88 @@
+from datetime import timedelta
+
+import pytest
+
+from bot.chat import neutralize
+from bot.chat.authors import words
+from storage.tables import PostingState
+from tests.support.chats import showing
+from tests.support.provider import http_error
+from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT
+
+on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+
+
+async def edited(chat, answer, text):
+    form = await chat.click_for_form(chat.alice, "Edit", on=answer)
+    preview = await chat.submit(chat.alice, form, text=text)
+    await showing(preview, text)
+    return preview
+
+
+async def posting(chat, answer, state):
+    replies = await chat.click(chat.alice, "Post", on=answer)
+    await showing(replies, words.POSTINGS[state])
+    return replies
+
+
+async def test_a_rewrite_is_posted_for_its_member_once(chat, bot):
+    answer = await chat.neutralize(chat.alice, STRIDENT)
+    first_card = await answer.with_button("Post")
+    same_answer = await chat.command(chat.alice, "last")
+    await showing(same_answer, REWRITE)
+    assert (await posting(chat, same_answer, PostingState.POSTED)).buttons() == {}
+    await showing(await chat.press(chat.alice, first_card, "Post"), "Posted.")
+    await bot.idle()
+    [post] = chat.posts(chat.general)()
+    assert "Posted for alice" in post and REWRITE in post
+
+
+async def test_an_edit_is_rescored_before_it_is_posted(chat, bot):
+    answer = await chat.neutralize(chat.alice, STRIDENT)
+    for text in (STRIDENT_LEFT, ABUSIVE):
+        answer = await posting(chat, await edited(chat, answer, text), PostingState.FLAGGED)
+    assert chat.posts(chat.general)() == []
+
+    stale = await answer.with_button("Post")
+    await edited(chat, await chat.command(chat.alice, "last"), f"{CIVIL} @everyone")
+    current = await chat.press(chat.alice, stale, "Post")
+    await showing(current, words.DRAFT_CHANGED)
+    assert chat.posts(chat.general)() == []
+    await posting(chat, current, PostingState.POSTED)
+    assert CIVIL in chat.posts(chat.general)()[0]
+
+
+async def test_a_member_who_may_no_longer_write_cannot_post(chat, bot):
+    answer = await chat.neutralize(chat.alice, STRIDENT)
+    await showing(answer, REWRITE)
+    if chat.name == "slack":
+        chat.slack.workspace.channels[chat.general].member_ids = {chat.admin}
+    else:
+        with chat.sim.env.time_context():
+            guild = chat.sim.client.get_guild(chat.sim.guild.id)
+            await (await guild.fetch_member(chat.alice.id)).timeout(timedelta(hours=1))
+    await posting(chat, answer, PostingState.FORBIDDEN)
+    assert chat.posts(chat.general)() == []
+
+
+@on_slack
+async def test_unchecked_text_is_not_posted_and_an_uncertain_post_is_not_repeated(chat, bot, llm):
+    preview = await edited(chat, await chat.neutralize(chat.alice, STRIDENT), CIVIL)
+    llm.fault = http_error(401)
+    again = await posting(chat, preview, PostingState.UNCHECKED)
+    llm.fault = None
+    await bot.idle()
+    assert chat.posts(chat.general)() == []
+
+    chat.slack.fail_next("chat.postMessage", "lost_answer")
+    await posting(chat, again, PostingState.UNCERTAIN)
+    await bot.restart()
+    await bot.idle()
+    assert len(chat.posts(chat.general)()) == 1
+
+
+async def test_each_member_has_a_rate_limit(chat, bot):
+    for _ in range(neutralize.LIMIT.uses):
+        await showing(await chat.neutralize(chat.alice, CHAT), "already neutral")
+    await showing(await chat.neutralize(chat.alice, CHAT), "reached the limit")
+    await showing(await chat.neutralize(chat.admin, CHAT), "already neutral")

@@ -1,0 +1,52 @@
+"""Short cuts for scenarios about cases."""
+
+from datetime import timedelta
+
+from storage import cases, communities, members
+from storage.members import OptIn
+from tests.support.samples import STRIDENT
+
+
+async def flag(chat, bot, text=STRIDENT, *, author=None):
+    """Post in #general, and wait until the bot has done all that it will."""
+    post = await chat.post(author or chat.alice, chat.general, text)
+    await bot.idle()
+    return post
+
+
+async def choose(chat, bot, *, channel=None, **settings):
+    """Change the community's settings, or one channel's."""
+
+    def change(session):
+        row = communities.ensure(session, chat.community)
+        if channel:
+            row = communities.channel(session, chat.community, chat.id_of(channel))
+        row.sqlmodel_update(settings)
+
+    await bot.database.write(change)
+
+
+async def take_messages(chat, bot, member, choice=OptIn.IN):
+    await bot.database.write(members.set_opt_in, chat.community, chat.id_of(member), choice)
+
+
+async def age(chat, bot, case_id, **period):
+    """Move a case's past further back."""
+
+    def change(session):
+        case = cases.get(session, chat.community, case_id)
+        for name in ("opened_at", "reopened_at", "appealed_at"):
+            if moment := getattr(case, name):
+                setattr(case, name, moment - timedelta(**period))
+
+    await bot.database.write(change)
+
+
+async def dismiss(chat, reason="civil", *, label="Dismiss", **where):
+    form = await chat.click_for_form(chat.admin, label, **where)
+    return await chat.submit(chat.admin, form, reason=reason)
+
+
+async def suggest(chat, **answers):
+    form = await chat.click_for_form(chat.admin, "Send suggestion")
+    return await chat.submit(chat.admin, form, **answers)
