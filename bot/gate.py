@@ -12,7 +12,7 @@ from enum import IntEnum
 
 from core.compass import Score
 from core.errors import ProviderError
-from core.models import Model, Post, Prompt
+from core.models import Model, Pick, Post, Prompt
 from core.usage import Meter
 
 log = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ class GatedModel:
 
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
-    ) -> list[str]:
+    ) -> list[Pick]:
         async with self._gate.call():
             return await self._model.choose(prompts, options, meter)
 

@@ -12,6 +12,8 @@ from core.usage import Meter
 
 # Unrelated political sentences come out at about 0.1 to 0.3.
 MIN_SIMILARITY = 0.35
+# A small model that only leans towards "faithful" has usually seen something added.
+_SURE_ENOUGH = 0.7
 _ANSWERS = ("faithful", "reversed", "added")
 _ABOUT_THE_PROCESS = re.compile(
     r"\b(?:panel(?:ists?)?|opinion agents?|the (?:four )?agents|(?:authoritarian|libertarian) "
@@ -34,8 +36,10 @@ class Faithfulness:
         question = prompts.template("faithfulness").fill(
             post=original, rewrite=rewrite, temperature=0
         )
-        [answer] = await self._chooser.choose([question], _ANSWERS, meter)
-        return () if answer == "faithful" else (wording[answer],)
+        [pick] = await self._chooser.choose([question], _ANSWERS, meter)
+        if pick.option != "faithful":
+            return (wording[pick.option],)
+        return () if pick.likelihood >= _SURE_ENOUGH else (wording["added"],)
 
     def _plain_faults(self, original: str, rewrite: str) -> Iterator[str]:
         wording = prompts.read("feedback")

@@ -27,6 +27,13 @@ class Prompt:
     max_tokens: int = 1024
 
 
+@dataclass(frozen=True)
+class Pick:
+    option: str
+    # How likely the model found it among the options; 1 from a model that does not say.
+    likelihood: float = 1.0
+
+
 class Scorer(Protocol):
     @property
     def name(self) -> str:
@@ -52,7 +59,7 @@ class Writer(Protocol):
 class Chooser(Protocol):
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
-    ) -> list[str]:
+    ) -> list[Pick]:
         """Answer each prompt with one of the options."""
 
 

@@ -34,5 +34,5 @@ class Grader:
         if grade := self._journal.get(key):
             return grade
         prompt = template.fill(temperature=0, max_tokens=16, **parts)
-        [answer] = await self._model.choose([prompt], _GRADES, Meter())
-        return self._journal.add(key, int(answer))
+        [pick] = await self._model.choose([prompt], _GRADES, Meter())
+        return self._journal.add(key, int(pick.option))

@@ -1,5 +1,8 @@
 from core.calculator import ANCHOR
 from core.compass import Position, Score
+from core.models import Pick
+
+FAITHFUL = Pick("faithful")
 
 
 class ScriptedModel:
@@ -7,9 +10,7 @@ class ScriptedModel:
 
     name = "scripted"
 
-    def __init__(
-        self, scores, rewrites=(), *, anchor=(0, 0), deterministic=True, choice="faithful"
-    ):
+    def __init__(self, scores, rewrites=(), *, anchor=(0, 0), deterministic=True, choice=FAITHFUL):
         self.scores = {ANCHOR: anchor, **scores}
         self.rewrites = list(rewrites)
         self.deterministic = deterministic

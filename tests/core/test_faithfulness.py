@@ -3,15 +3,16 @@ import pytest
 from adapters.models.encoder import SentenceEncoder
 from core.faithfulness import Faithfulness
 from core.inventions import inventions
+from core.models import Pick
 from core.usage import Meter
-from tests.core.fakes import ScriptedModel
+from tests.core.fakes import FAITHFUL, ScriptedModel
 
 POST = "Those idiot Democrats want to raise the gas tax by 30 cents and bleed drivers dry."
 CALM = "Democrats want to raise the gas tax by 30 cents, and I worry about drivers."
 ENCODER = SentenceEncoder()
 
 
-async def faults(rewrite, choice="faithful"):
+async def faults(rewrite, choice=FAITHFUL):
     check = Faithfulness(ScriptedModel({}, choice=choice), ENCODER)
     return " ".join(await check.faults(POST, rewrite, Meter()))
 
@@ -37,7 +38,14 @@ async def test_a_fault_is_named(rewrite, reason):
     assert reason in await faults(rewrite)
 
 
-@pytest.mark.parametrize(("choice", "reason"), [("reversed", "contradicts"), ("added", "claims")])
+@pytest.mark.parametrize(
+    ("choice", "reason"),
+    [
+        (Pick("reversed"), "contradicts"),
+        (Pick("added"), "claims"),
+        (Pick("faithful", 0.5), "claims"),
+    ],
+)
 async def test_the_model_can_reject_a_changed_claim(choice, reason):
     assert reason in await faults(CALM, choice)
 

@@ -58,7 +58,9 @@ async def test_sequences_in_one_batch_do_not_mix(open_model):
 
 async def test_choosing_follows_the_question(open_model):
     prompts = [capital_of("France"), capital_of("Germany")]
-    assert await open_model().choose(prompts, ["Berlin", "Paris"], Meter()) == ["Paris", "Berlin"]
+    picks = await open_model().choose(prompts, ["Berlin", "Paris"], Meter())
+    assert [pick.option for pick in picks] == ["Paris", "Berlin"]
+    assert all(0.5 < pick.likelihood <= 1 for pick in picks)
 
 
 async def test_a_saved_prefix_gives_the_same_score_without_being_read_again(open_model):

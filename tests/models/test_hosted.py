@@ -15,7 +15,7 @@ from adapters.models.hosted import HostedModel
 from adapters.models.hosted.model import MAX_WAIT_SECONDS
 from core.compass import Position, Score
 from core.errors import BadReplyError, InputError, ProviderError
-from core.models import Post, Prompt
+from core.models import Pick, Post, Prompt
 from core.prompts import template
 from core.usage import Meter, Usage
 from tests.support.provider import (
@@ -101,7 +101,7 @@ async def test_writing_shows_the_shape_and_wraps_the_examples(provider, connect)
 
 async def test_choosing_accepts_only_an_option(provider, connect):
     provider.faults.append(reply('{"answer": "maybe"}'))
-    assert await connect().choose([PROMPT], ["yes", "no"], Meter()) == ["yes"]
+    assert await connect().choose([PROMPT], ["yes", "no"], Meter()) == [Pick("yes")]
     assert [request.options for request in provider.requests] == [["yes", "no"]] * 2
 
 

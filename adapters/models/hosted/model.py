@@ -19,7 +19,7 @@ from adapters.models.hosted.failures import Failure, diagnose
 from adapters.models.hosted.replies import Reply, ReplyFormat
 from core.compass import Position, Score
 from core.errors import BadReplyError
-from core.models import Post, Prompt
+from core.models import Pick, Post, Prompt
 from core.prompts import template
 from core.usage import Meter, Usage
 
@@ -69,9 +69,9 @@ class HostedModel:
 
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
-    ) -> list[str]:
+    ) -> list[Pick]:
         choices = await self._ask_all(prompts, replies.choice(options), meter)
-        return [choice.answer for choice in choices]
+        return [Pick(choice.answer) for choice in choices]
 
     async def close(self) -> None:
         await _cancel(list(self._tasks))

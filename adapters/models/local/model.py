@@ -16,7 +16,7 @@ from adapters.models.local.catalogue import DEFAULT, Weights, cache_folder
 from adapters.models.local.scoring import PROMPT_VERSION
 from core.compass import Score
 from core.errors import BadReplyError, InputError, ProviderError
-from core.models import Post, Prompt
+from core.models import Pick, Post, Prompt
 from core.usage import Meter, Usage
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class LocalModel:
 
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
-    ) -> list[str]:
+    ) -> list[Pick]:
         return await self._run(
             lambda runtime: [runtime.writing.choose(prompt, options) for prompt in prompts],
             len(prompts),

@@ -9,11 +9,12 @@ from adapters.models.local.chat import Chat
 from adapters.models.local.engine import CONTEXT_TOKENS, MAX_SEQUENCES, TOO_LONG, Engine, Logits
 from adapters.models.local.prefixes import Prefixes
 from core.errors import BadReplyError
-from core.models import Prompt
+from core.models import Pick, Prompt
 
 _TOP_K = 40
-# Tokens less than this share as likely as the best are never drawn.
-_MIN_P = 0.1
+# Tokens less than this share as likely as the best are never drawn: that is where a small
+# model's inventions start.
+_MIN_P = 0.3
 
 
 class Writing:
@@ -33,12 +34,13 @@ class Writing:
                 answers += self._write_together(alike[first : first + MAX_SEQUENCES])
         return answers
 
-    def choose(self, prompt: Prompt, options: Sequence[str]) -> str:
+    def choose(self, prompt: Prompt, options: Sequence[str]) -> Pick:
         logits = self._read([prompt])[0]
         openers = [self._engine.tokenize(option)[0] for option in options]
         if len(set(openers)) < len(openers):
             raise ValueError(f"The options {options} must each start with a different token.")
-        return options[int(logits[openers].argmax())]
+        odds = np.exp(logits[openers] - logits[openers].max())
+        return Pick(options[int(odds.argmax())], float(1 / odds.sum()))
 
     def _read(self, prompts: Sequence[Prompt]) -> dict[int, Logits]:
         """Read the prompts, and whatever they have in common only once."""
