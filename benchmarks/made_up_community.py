@@ -25,7 +25,7 @@ def fill(
     session: Session, community: Community, *, cases: int, last_monday: date, weeks: int
 ) -> None:
     """The same arguments always give the same data."""
-    draw = random.Random(0)
+    draw = random.Random(1)
     communities.ensure(session, community)
     reporting.remember_names(session, community, {str(n): name for n, name in enumerate(CHANNELS)})
     key = {"platform": community.platform, "community_id": community.id}

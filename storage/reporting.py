@@ -44,6 +44,10 @@ class CaseFacts(NamedTuple):
     rewrite_x: float | None
     rewrite_y: float | None
 
+    @property
+    def is_open(self) -> bool:
+        return self.status is ReviewStatus.OPEN and self.post_state is PostState.FLAGGED
+
 
 class Count(NamedTuple):
     day: date
@@ -55,7 +59,7 @@ class Count(NamedTuple):
 def case_facts(
     session: Session, community: Community, *, after_id: int, limit: int, since: datetime | None
 ) -> tuple[list[CaseFacts], int | None]:
-    """Those of the next `limit` cases that were posted `since`, and the last id looked at."""
+    """Of the next `limit` cases, those posted `since` or still waiting; and the last id seen."""
     later = Case.belongs_to(community), col(Case.id) > after_id
     window = select(Case.id).where(*later).order_by(col(Case.id)).limit(limit).subquery()
     last_id: int | None = session.scalar(sa.select(func.max(window.c.id)))
@@ -64,13 +68,10 @@ def case_facts(
     query = sa.select(*(getattr(Case, name) for name in CaseFacts._fields))
     query = query.where(*later, col(Case.id) <= last_id)
     if since:
-        query = query.where(col(Case.sent_at) >= since)
+        is_recent = col(Case.sent_at) >= since
+        is_open = col(Case.status) == ReviewStatus.OPEN
+        query = query.where(is_recent | is_open | (col(Case.appeal_state) == AppealState.OPEN))
     return list(map(CaseFacts._make, session.connection().execute(query))), last_id
-
-
-def open_cases(session: Session, community: Community) -> int:
-    is_open = Case.status == ReviewStatus.OPEN, Case.post_state == PostState.FLAGGED
-    return session.exec(select(func.count()).where(Case.belongs_to(community), *is_open)).one()
 
 
 def counts(

@@ -54,7 +54,7 @@ def report(
         write_json({"out": str(out), "communities": [_record(each) for each in reports]})
     else:
         for each in reports:
-            name = wording.community_name(each.community)
+            name = wording.community_name(each.community, reports)
             write(one_line(f"{name}, {wording.dates(each)}: {wording.headline(each)}"))
         write(one_line(f"Wrote {out}."))
     if not reports:

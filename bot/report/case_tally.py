@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from statistics import fmean, median
 from zoneinfo import ZoneInfo
 
@@ -29,7 +29,8 @@ class CaseTally:
         self.moves: list[Arrow] = []
         self.flag_rulings: list[Ruling] = []
         self.threshold_rulings: list[Ruling] = []
-        self._ruled_texts: set[Hashable] = set()
+        self.in_queue = 0
+        self._ruled_texts: set[int] = set()
         self._statuses: Counter[ReviewStatus] = Counter()
         self._reported: Counter[ReviewStatus] = Counter()
         self._appeals: Counter[AppealState] = Counter()
@@ -39,6 +40,7 @@ class CaseTally:
 
     def add(self, cases: Iterable[CaseFacts]) -> None:
         for case in cases:
+            self.in_queue += case.is_open or case.appeal_state is AppealState.OPEN
             day = case.sent_at.astimezone(self._zone).date()
             if day in self._period:
                 self._add_review(case)
@@ -82,7 +84,7 @@ class CaseTally:
         )
 
     def _add_review(self, case: CaseFacts) -> None:
-        left_queue = case.status is ReviewStatus.OPEN and case.post_state is not PostState.FLAGGED
+        left_queue = case.status is ReviewStatus.OPEN and not case.is_open
         self._statuses[ReviewStatus.CLOSED if left_queue else case.status] += 1
         if case.origin is Origin.REPORT:
             self._reported[case.status] += 1
@@ -103,7 +105,7 @@ class CaseTally:
         # A flood dismissed at a stroke is one judgement. Once the text has expired, copies are
         # known by their score and the second of their decision.
         moment = case.decided_at and case.decided_at.replace(microsecond=0)
-        text = case.text_hash or (position, moment), case.status
+        text = hash((case.text_hash or (position, moment), case.status))
         if text in self._ruled_texts:
             return
         self._ruled_texts.add(text)

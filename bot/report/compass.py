@@ -25,7 +25,7 @@ class Dot:
     radius: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Arrow:
     post: Position
     rewrite: Position

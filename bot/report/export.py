@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.report.figures import Report
 from bot.report.gather import gather
 from bot.report.period import Span, period_at
+from bot.report.wording import short_id
 from core.errors import InputError
 from core.message import Community
 from storage import communities
@@ -23,7 +24,7 @@ async def stored_reports(database: Database, span: Span, chosen_id: str | None) 
 
 
 def _chosen(known: Sequence[Community], chosen_id: str) -> list[Community]:
-    if chosen := [community for community in known if community.id == chosen_id]:
+    if chosen := [each for each in known if chosen_id in (each.id, short_id(each))]:
         return chosen
     stored = ", ".join(community.id for community in known) or "none"
     raise InputError(f"There is no community {chosen_id!r}. Those stored are: {stored}.")

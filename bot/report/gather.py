@@ -36,7 +36,6 @@ async def gather(database: Database, community: Community, period: Period) -> Re
     messages = MessageTally(period)
     await _read_counts(database, community, history, messages)
     names = await database.read(reporting.channel_names, community)
-    open_now = await database.read(reporting.open_cases, community)
     usage = await database.read(reporting.usage, community, period.first, period.last)
 
     def may_place(posts: int) -> bool:
@@ -59,7 +58,7 @@ async def gather(database: Database, community: Community, period: Period) -> Re
             decided_flags=len(rulings),
             rewrites=cases.rewrites(),
             reviews=cases.reviews(),
-            open_now=open_now,
+            open_now=cases.in_queue,
             advice=advise(cases.threshold_rulings, policy.threshold),
             costs=_costs(usage),
         )

@@ -1,5 +1,9 @@
 """The sentences that the page, the picture and the chat summary share."""
 
+import re
+from collections.abc import Sequence
+
+from bot.pipeline.scan import FILE_PLATFORM
 from bot.report import fairness, formats, threshold
 from bot.report.fairness import Comparison, Finding
 from bot.report.figures import ChannelFigures, ModelCost, Report
@@ -7,7 +11,7 @@ from bot.report.formats import counted, dollars, number, percent
 from bot.report.period import WEEKS_OF_HISTORY, Span
 from core.message import Community
 
-FILE_PLATFORM = "file"
+_HASH = re.compile("-[0-9a-f]{12}$")
 # With fewer flags than this, a change from one week to the next says little.
 _FEW_FLAGS = 10
 
@@ -39,8 +43,15 @@ def is_file(community: Community) -> bool:
     return community.platform == FILE_PLATFORM
 
 
-def community_name(community: Community) -> str:
-    return f"{_KINDS.get(community.platform, community.platform)} {formats.tame(community.id)}"
+def short_id(community: Community) -> str:
+    """A scanned file's id is its name and a hash."""
+    return _HASH.sub("", community.id) if is_file(community) else community.id
+
+
+def community_name(community: Community, among: Sequence[Report]) -> str:
+    namesakes = sum(short_id(other.community) == short_id(community) for other in among)
+    name = community.id if namesakes > 1 else short_id(community)
+    return f"{_KINDS.get(community.platform, community.platform)} {formats.tame(name)}"
 
 
 def channel_name(channel: ChannelFigures, community: Community) -> str:
@@ -79,7 +90,10 @@ def caveat(report: Report) -> str | None:
     """Says when a low count may not mean a quiet week."""
     messages = report.messages
     if not messages.seen and not is_file(report.community):
-        return "If members did post, /polquad status shows what stops the bot from reading."
+        hint = "If members did post, /polquad status shows what stops the bot from reading."
+        if report.period.span is Span.WEEK and not report.weeks:
+            return f"If the bot is new here, /polquad report now shows this week so far. {hint}"
+        return hint
     gaps = [
         f"{counted(count, 'message')} {what}"
         for count, what in (

@@ -66,6 +66,7 @@ async def test_every_case_is_accounted_for(database):
         case(post_state="deleted"),
         case(post_state="cleared", x=1),
         case(sent_at=NOON - 30 * WEEK),
+        case(sent_at=NOON - 30 * WEEK, status="lapsed", appeal_state="open"),
         case(community=OTHER),
     )
     report = await week_of(database)
@@ -77,7 +78,7 @@ async def test_every_case_is_accounted_for(database):
         1,
         1,
     )
-    assert (reviews.sent_by_members, reviews.misses, report.open_now) == (2, 1, 2)
+    assert (reviews.sent_by_members, reviews.misses, report.open_now) == (2, 1, 3)
     assert (reviews.median_seconds, reviews.dismiss_reasons) == (30 * 60, {"civil": 1})
     assert (report.posts_on_compass, report.decided_flags) == (5, 2)
     assert "from 8.0 to 2.0" in wording.rewrites(report)
