@@ -1,5 +1,6 @@
 """Changes to a community's settings. Each one goes to the audit log with it."""
 
+import calendar
 from collections.abc import Collection, Mapping
 
 from sqlmodel import Session, col, update
@@ -26,6 +27,8 @@ def change(
     for name, new in values.items():
         if (old := getattr(row, name)) != new:
             setattr(row, name, new)
+            if name == "report_weekday":
+                old, new = (calendar.day_name[d] if isinstance(d, int) else d for d in (old, new))
             changes.append(f"{name.replace('_', ' ')}: {_difference(old, new)}")
     if "hide_positions" in values:
         _redraw_cards(session, community)

@@ -73,6 +73,7 @@ async def test_limits_and_the_report_time(chat, bot):
     assert "Fridays at 17:00, America/New_York" in card.replace("\\", "")
     saved = await policy(chat, bot)
     assert (saved.retention_days, saved.lapse_hours, saved.report_weekday) == (7, 24, 4)
+    await showing(await chat.command(chat.admin, "audit"), "weekday: default to Friday")
 
 
 async def test_a_bad_answer_is_explained_and_saves_nothing(chat, bot):

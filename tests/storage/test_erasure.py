@@ -1,0 +1,107 @@
+import random
+import re
+from datetime import timedelta
+
+from bot.pipeline.intake import Intake
+from core.message import Community, Member
+from storage import audit, choices, communities, counts, members, pending
+from storage.columns import now
+from storage.erasure import erase_member
+from storage.expiry import ROWS_PER_TRANSACTION, expire
+from storage.members import OptIn
+from storage.scrubbing import scrub
+from storage.tables import Case, Table
+from tests.support.samples import COMMUNITY, STRIDENT, message, stored_bytes
+
+OTHER = Community("discord", "2")
+MO = Member("77", "Morgan Moderator")
+
+
+def in_days(days):
+    return now() + timedelta(days=days)
+
+
+def add_growing_cases(session, total):
+    """Rows that grow are moved between pages, which leaves copies of them behind."""
+    communities.ensure(session, COMMUNITY)
+    dice, rows = random.Random(1), []
+    for number in range(total):
+        author = dice.choice(["gone", "kept"])
+        rows.append(
+            Case(
+                **{"platform": COMMUNITY.platform, "community_id": COMMUNITY.id, "revision": 1},
+                **{"channel_id": "c", "home_channel_id": "c", "message_id": str(number)},
+                **{"author_id": author, "author_name": None, "sent_at": now()},
+                text=f"<{author} {number}>" + "x" * dice.randint(20, 300),
+            )
+        )
+        session.add(rows[-1])
+        dice.choice(rows[-20:]).suggestion_text = "y" * dice.randint(100, 2500)
+        session.flush()
+
+
+def authors_in(home):
+    return set(re.findall(rb"<(gone|kept) \d+>", stored_bytes(home)))
+
+
+async def test_no_copy_survives_in_a_busy_database(database, home):
+    await scrub(database)
+    await database.write(add_growing_cases, 2 * ROWS_PER_TRANSACTION + 100)
+    await database.write(erase_member, COMMUNITY, "gone")
+    await scrub(database)
+    assert authors_in(home) == {b"kept"}
+    await expire(database, in_days(31))
+    assert authors_in(home) == set()
+
+
+async def test_erasure_stays_inside_its_community(database):
+    await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
+    await database.write(erase_member, COMMUNITY, "author-7")
+    assert await database.read(counts.totals, COMMUNITY) == {"skipped": 1}
+    assert not await database.read(pending.unscored, COMMUNITY, 9)
+    assert await database.read(pending.unscored, OTHER, 9)
+
+
+async def test_the_audit_log_forgets_the_member_and_keeps_the_change(database):
+    await database.write(choices.change, COMMUNITY, {"exempt_members": ["77", "770"]}, actor=MO)
+    await database.write(erase_member, COMMUNITY, MO.id)
+    erasure, change = await database.read(audit.latest, COMMUNITY, 9)
+    assert (erasure.actor_id, change.actor_id, change.actor_name) == (None, None, None)
+    assert change.detail == "exempt members: added (erased) 770"
+
+
+async def test_an_opt_out_outlives_erasure_and_an_opt_in_does_not(database):
+    for choice, after in ((OptIn.OUT, OptIn.OUT), (OptIn.IN, OptIn.UNSET)):
+        await database.write(members.set_opt_in, COMMUNITY, MO.id, choice)
+        await database.write(erase_member, COMMUNITY, MO.id)
+        assert await database.read(members.opt_in, COMMUNITY, MO.id) is after
+
+
+async def test_a_post_that_is_never_scored_follows_a_short_retention_and_fails(database):
+    await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
+    await database.write(choices.change, COMMUNITY, {"retention_days": 1}, actor=MO)
+    await expire(database, in_days(2))
+    assert await database.read(counts.totals, COMMUNITY) == {"failed": 1}
+    assert await database.read(counts.totals, OTHER) == {"waiting": 1}
+
+
+async def test_a_removed_community_has_seven_days_to_return(database):
+    for community in (COMMUNITY, OTHER):
+        await Intake(database, None).admit([message(STRIDENT, community=community)])
+        await database.write(communities.set_presence, community, present=False)
+    await expire(database, in_days(6))
+    assert len(await database.read(communities.known)) == 2
+
+    await database.write(communities.set_presence, OTHER, present=True)
+    await expire(database, in_days(8))
+    assert [row.community for row in await database.read(communities.known)] == [OTHER]
+    assert not await database.read(counts.totals, COMMUNITY)
+
+
+def test_every_table_of_community_data_goes_with_its_community():
+    for table in Table.metadata.sorted_tables:
+        if "community_id" in table.c and table.name != "communities":
+            keys = {
+                (key.referred_table.name, key.ondelete) for key in table.foreign_key_constraints
+            }
+            assert ("communities", "CASCADE") in keys, table.name
