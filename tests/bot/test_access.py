@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot import wording
+from bot.chat.authors import words
 from bot.chat.router import Router
 from bot.pipeline.intake import Intake
 from core.card import Answers
@@ -12,7 +13,7 @@ from core.compass import Position, Score
 from core.message import Community, Member
 from core.platform import Interaction
 from core.usage import Usage
-from storage import cases, communities
+from storage import cases, communities, requests, suggestions
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 ADMIN = Member("1", "admin", is_admin=True)
@@ -62,3 +63,33 @@ async def test_the_setup_form_is_checked_again_when_submitted(router, interactio
     await router.on_form(interaction, "v1:setup:channels", Answers({"review": ("mine",)}))
     assert interaction.responder == [wording.ADMINS_ONLY]
     assert await database.read(communities.review_channel, COMMUNITY) == "review-1"
+
+
+@pytest.mark.parametrize(
+    ("member_id", "button", "answer"),
+    [
+        ("2", "v1:appeal:1@1", words.NOT_YOURS),
+        ("author-7", "v1:appeal:1@2", words.NOT_YOURS),
+        ("author-7", "v1:appeal:1", wording.COMMUNITY_ONLY),
+        ("author-7", "v1:confirm:1@1", wording.COMMUNITY_ONLY),
+    ],
+)
+async def test_a_direct_message_reaches_only_its_authors_appeal(
+    router, interaction, database, member_id, button, answer
+):
+    await database.write(
+        lambda session: suggestions.offer(cases.get(session, COMMUNITY, 1), "Calm", is_nudge=False)
+    )
+    clicker = replace(ADMIN, id=member_id)
+    await router.on_button(replace(interaction, community=None, member=clicker), button)
+    assert interaction.responder == [answer]
+    case = await database.read(cases.get, COMMUNITY, 1)
+    assert (case.status, case.appeal_state) == ("open", None)
+
+
+@pytest.mark.parametrize("button", ["v1:edit:1", "v1:post:1.0"])
+async def test_nobody_edits_or_posts_anothers_rewrite(router, interaction, database, button):
+    details = {"interaction_id": "x", "channel_id": "general", "member_id": "7", "text": STRIDENT}
+    await database.write(requests.add, COMMUNITY, **details)
+    await router.on_button(interaction, button)
+    assert interaction.responder == [words.REQUEST_GONE]

@@ -58,7 +58,7 @@ def test_a_bad_request_says_why_and_changes_nothing(cases):
         (("--confirm", cases.right, "--confirm", 99), "no case 99"),
         (("--confirm", cases.right, "--confirm", cases.left), "already confirmed"),
         (("--confirm", cases.right, "--status", "open"), "Leave out the filters"),
-        (("--confirm", "9" * 30), "not in the range"),
+        (("--confirm", "9" * 30), "--confirm"),
         (("--reopen", cases.right), "already open"),
         (("--dismiss", cases.right), "go together"),
         (("--dismiss", cases.right, "--reason", "rude"), "not-political, civil"),

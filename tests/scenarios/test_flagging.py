@@ -24,8 +24,10 @@ async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hol
     writing = hold(lambda request: request.kind == "write")
     post = await chat.post(chat.alice, chat.general, STRIDENT)
     card = await showing(chat.cards, wording.REWRITE_WAITING)
-    for expected in (STRIDENT, "alice", wording.OPEN_POST, "Authoritarian Right", "9.5"):
+    for expected in (STRIDENT, "alice", wording.OPEN_POST, "9.5"):
         assert expected in card
+    # Slack starts with positions hidden.
+    assert ("Authoritarian Right" in card) == (chat.name == "discord")
 
     await chat.redeliver(post)
     writing.set()
@@ -83,7 +85,7 @@ async def test_edits_and_deletion_change_the_same_card(chat, bot, hold):
     first_rewrite.set()
     await chat.edit(chat.alice, post, STRIDENT_LEFT)
     card = await showing(chat.cards, REWRITE)
-    assert STRIDENT_LEFT in card and "Libertarian Left" in card
+    assert STRIDENT_LEFT in card and ("Libertarian Left" in card) == (chat.name == "discord")
 
     await chat.delete(chat.alice, post)
     await showing(chat.cards, wording.POST_DELETED)
