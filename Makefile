@@ -3,15 +3,19 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: install demo test test-engine lint lock
+.PHONY: install demo test test-browser test-engine lint lock
 
 install: .venv/.local
 
 demo: .venv/.local
 	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan docs/demo-conversation.jsonl
+	POLQUAD_HOME=.demo $(BIN)/polquad report --all --out .demo/report.html
 
 test: .venv/.dev
 	$(BIN)/pytest
+
+test-browser: .venv/.dev
+	$(BIN)/pytest -m browser tests/report
 
 test-engine: .venv/.dev .venv/.local
 	$(BIN)/pytest -m engine tests/engine
