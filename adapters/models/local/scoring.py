@@ -19,11 +19,11 @@ _FORM = prompts.read("questionnaire")
 # Under the first likelihood of "political" a post scores 0; over the second, in full.
 _POLITICAL_RAMP = (0.25, 0.55)
 # Likewise for taking a stance. Someone who takes none is reporting an attack, not making it.
-_STANCE_RAMP = (0.2, 0.5)
-# What each finding adds to the magnitude. The model gives civil opinions under 0.1 for "attack"
-# and is seldom sure of one without insults, so the default threshold is reached at 0.25.
+_STANCE_RAMP = (0.15, 0.35)
+# What each finding adds to the magnitude. The model gives civil opinions up to 0.05 for "attack"
+# and is seldom sure of one without insults, so the default threshold is reached at 0.12.
 _STANCE_POINTS = 2.5
-_ATTACK_SCALE = ((0.0, 0.05, 0.25, 1.0), (0.0, 0.5, 4.5, 6.0))
+_ATTACK_SCALE = ((0.0, 0.03, 0.12, 0.4, 1.0), (0.0, 0.3, 4.5, 5.4, 6.0))
 _CRUDE_POINTS = 1.5
 # Plain name-calling reaches about 0.6 for "abusive", and threats over 0.9.
 _ABUSIVE_ABOVE = 0.8
@@ -97,6 +97,9 @@ class Questionnaire:
         values = self._ask("values", ("order", "freedom", "neither"))
         crude = self._ask_whether("crude") if attack > _FOLLOW_UP_ABOVE else 0.0
         abusive = self._ask_whether("abusive") if crude > _FOLLOW_UP_ABOVE else 0.0
+        # A veiled threat names no violence, so it needs a question of its own.
+        if crude > _FOLLOW_UP_ABOVE and abusive <= _ABUSIVE_ABOVE:
+            abusive = max(abusive, self._ask_whether("threat"))
         return Reading(political, attack, side, values, crude, abusive)
 
     def _ask_whether(self, question: str) -> float:
@@ -118,14 +121,14 @@ class Questionnaire:
         self._unread = ""
 
     def _question(self, question: str) -> list[int]:
-        return self._engine.tokenize(f"{self._unread}\n{_FORM['questions'][question]}:")
+        return self._engine.tokenize(f"{self._unread}\n{_FORM['questions'][question]}")
 
 
 def _worked_examples() -> str:
     blocks = [_FORM["instructions"].strip()]
     for example in _FORM["examples"]:
         answers = [
-            f"{label}: {example[name]}"
+            f"{label} {example[name]}"
             for name, label in _FORM["questions"].items()
             if name in example
         ]
