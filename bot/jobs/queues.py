@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, suppress
@@ -24,6 +25,7 @@ FILENAME = "jobs.db"
 # Queues are woken whenever a job is added or ends, so polling is only a fallback.
 POLL_SECONDS = 0.25
 COMMUNITIES_DELIVERED_AT_ONCE = 8
+DRAIN_SECONDS = 10
 
 
 class JobQueues:
@@ -54,11 +56,14 @@ class JobQueues:
             await self._off_loop(lambda: self._launch(workflow))
             yield
         finally:
+            was_launched = self._workflow is not None
             # Interrupted work is still unfinished in our tables, and the next start finds it.
             await self._off_loop(self._stop_accepting)
             for task in self._running:
                 task.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
+            if was_launched:
+                await self._off_loop(self._drain)
             await self._off_loop(lambda: DBOS.destroy(destroy_registry=True))
             self._thread.shutdown()
 
@@ -141,6 +146,21 @@ class JobQueues:
 
     def _stop_accepting(self) -> None:
         self._workflow = None
+
+    def _drain(self) -> None:
+        """DBOS drops its executor before its queue threads end, so leave them no job to start."""
+        deadline = time.monotonic() + DRAIN_SECONDS
+        try:
+            with closing(sqlite3.connect(self._path, DRAIN_SECONDS, isolation_level=None)) as jobs:
+                # DBOS's own cancellation would also take a job that was claimed meanwhile.
+                jobs.execute(
+                    "UPDATE workflow_status SET status = 'CANCELLED' WHERE status = 'ENQUEUED'"
+                )
+                claimed = "SELECT 1 FROM workflow_status WHERE status = 'PENDING' LIMIT 1"
+                while jobs.execute(claimed).fetchall() and time.monotonic() < deadline:
+                    time.sleep(0.01)
+        except sqlite3.Error as error:
+            log.warning("The queues were not emptied before stopping: %s.", error)
 
     def _enqueue(self, jobs: Sequence[Job]) -> None:
         if self._workflow is None:
