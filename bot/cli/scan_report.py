@@ -17,6 +17,7 @@ class ScanReport:
         self._outcomes: Counter[Outcome] = Counter()
         self._rewrites = 0
         self._failed_rewrites = 0
+        self._was_cut_short = False
 
     @property
     def has_failures(self) -> bool:
@@ -39,10 +40,18 @@ class ScanReport:
             )
         elif line.outcome is Outcome.FLAGGED:
             write(*_flag_lines(line), "")
-        if line.failure:
+        if line.outage:
+            self._was_cut_short = True
+            complain(
+                f"Stopped at message {line.row.id}. {line.outage} "
+                "Run the same command again to resume."
+            )
+        elif line.failure:
             complain(f"message {line.row.id}: {line.failure}")
 
     def summarise(self) -> None:
+        if self._was_cut_short:
+            return
         counts = self._outcomes
         total = counts.total()
         lines = [

@@ -1,6 +1,7 @@
 """Runs one piece of model work: at its priority, metered, and with its failure sorted."""
 
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -16,6 +17,9 @@ from storage.database import StorageError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+
+# Each has been retried already. One alone may be a text that always times out.
+FAULTS_IN_AN_OUTAGE = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class ModelWork:
     def __init__(self, toolkit: Toolkit, *, waits_for_provider: bool) -> None:
         self.toolkit = toolkit
         self._waits_for_provider = waits_for_provider
+        # Apart for each kind of work, or cached scores would hide failing rewrites.
+        self._faults_in_a_row: Counter[Priority] = Counter()
+        # For work that does not wait: the provider's fault, once it keeps coming.
+        self.outage: str | None = None
 
     async def attempt(
         self, community: Community, priority: Priority, work: Callable[[Meter], Awaitable[T]]
@@ -41,12 +49,17 @@ class ModelWork:
         try:
             with self.toolkit.gate.work(priority):
                 value = await work(meter)
+            self._faults_in_a_row[priority] = 0
             return Tried(meter.total, value)
         except (InputError, StorageError):
             raise
         except Exception as error:
-            if self._waits_for_provider and isinstance(error, ProviderError):
-                raise
+            if isinstance(error, ProviderError):
+                if self._waits_for_provider:
+                    raise
+                self._faults_in_a_row[priority] += 1
+                if self._faults_in_a_row[priority] >= FAULTS_IN_AN_OUTAGE:
+                    self.outage = str(error)
             if not isinstance(error, ModelError):
                 # Left unfinished, a text that trips a bug would be paid for at every sweep.
                 log.exception("Model work failed unexpectedly.")

@@ -6,7 +6,7 @@ and each answer is the one that the present threshold, model and screen give.
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from adapters.exports import BadRow, Row
@@ -34,6 +34,8 @@ class ScanLine:
     # Set for a flagged row, when rewrites were asked for.
     case: Case | None = None
     failure: str | None = None
+    # Why the scan ends with this row, when the provider keeps failing.
+    outage: str | None = None
 
 
 class Scan:
@@ -48,14 +50,21 @@ class Scan:
         self._slots = asyncio.Semaphore(toolkit.gate.width)
 
     async def lines(self, rows: Iterable[Row | BadRow]) -> AsyncGenerator[ScanLine]:
-        """A line for each row, in order."""
+        """A line for each row, in order, until the provider proves to be out."""
         remaining = iter(rows)
         while batch := list(islice(remaining, BATCH_SIZE)):
             admissions = await self._admit([row for row in batch if isinstance(row, Row)])
             tasks = [asyncio.create_task(self._finish(row, admissions)) for row in batch]
             try:
                 for task in tasks:
-                    yield await task
+                    line = await task
+                    if line.failure and isinstance(line.row, Row):
+                        # The rows after it show whether this is an outage.
+                        await asyncio.wait(tasks)
+                        if self._work.outage:
+                            yield replace(line, outage=self._work.outage)
+                            return
+                    yield line
             finally:
                 for task in tasks:
                     task.cancel()
@@ -72,6 +81,8 @@ class Scan:
         if admission.post is None:
             return ScanLine(row, admission.outcome)
         async with self._slots:
+            if self._work.outage:
+                return ScanLine(row, Outcome.FAILED, failure=self._work.outage)
             scored = await score_post(
                 self._work,
                 admission.post,

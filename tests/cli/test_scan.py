@@ -99,3 +99,19 @@ def test_text_never_becomes_an_escape_markup_or_a_formula(scan, polquad):
     assert row["text"].startswith("'=SUM(1)")
     as_json = polquad("cases", "--json")
     assert as_json.out.isascii() and "\x1b[2J" in as_json.column("text")[0]
+
+
+@pytest.mark.parametrize(("status", "failing"), [(401, "score"), (503, "score"), (401, "write")])
+def test_a_scan_stops_when_the_provider_is_out_and_resumes(scan, llm, environment, status, failing):
+    environment.update(POLQUAD_CONCURRENCY="1", POLQUAD_PASSES="1", POLQUAD_AGENTS="AL")
+    texts = [f"{STRIDENT} Take {number}." for number in range(8)]
+    llm.fault = lambda request: http_error(status) if request.kind == failing else None
+    stopped = scan("--json", "--no-screen", texts=texts)
+    [complaint] = stopped.err.splitlines()
+    assert (stopped.status, stopped.column("id")) == (1, ["m0"])
+    assert "Stopped at message m0" in complaint and stopped.column("error")[0] in complaint
+    assert not any("Take 3" in request.text for request in llm.requests)
+
+    llm.fault = None
+    resumed = scan("--json", "--no-screen", "--no-rewrite", texts=texts)
+    assert (resumed.status, resumed.column("outcome")) == (0, ["flagged"] * 8)
