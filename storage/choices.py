@@ -77,7 +77,8 @@ def drop_unconfirmed(session: Session, community: Community) -> None:
 
 
 def _redraw_cards(session: Session, community: Community) -> None:
-    showing_an_author = (col(Case.card_id).is_not(None), col(Case.text).is_not(None))
+    # Not only cards with an id: one that is being sent was drawn under the old setting.
+    showing_an_author = (col(Case.has_card), col(Case.text).is_not(None))
     session.exec(
         update(Case)
         .where(Case.belongs_to(community), *showing_an_author)

@@ -5,6 +5,7 @@ import io
 from collections.abc import AsyncIterable, Iterable
 
 from bot import wording
+from bot.cli.case_selection import Listed
 from bot.cli.case_text import case_rewrite_lines
 from bot.cli.output import labelled, one_line, remark, spreadsheet_cell, write, write_json
 from bot.cli.records import Record, rewrite_record, score_record, usage_record
@@ -17,27 +18,28 @@ CSV_COLUMNS = (
 )
 
 
-async def as_json(found: AsyncIterable[Case]) -> None:
-    async for case in found:
-        write_json(_record(case))
+async def as_json(found: AsyncIterable[Listed]) -> None:
+    async for case, hide_position in found:
+        write_json(_record(case, hide_position))
 
 
-async def as_csv(found: AsyncIterable[Case]) -> None:
+async def as_csv(found: AsyncIterable[Listed]) -> None:
     write(_csv_line(CSV_COLUMNS))
-    async for case in found:
-        record = _record(case)
+    async for case, hide_position in found:
+        record = _record(case, hide_position)
         write(_csv_line(record[column] for column in CSV_COLUMNS))
 
 
-async def as_text(found: AsyncIterable[Case]) -> None:
+async def as_text(found: AsyncIterable[Listed]) -> None:
     is_empty = True
-    async for case in found:
+    async for case, hide_position in found:
         is_empty = False
+        reading = wording.reading(case.score, hide_position=hide_position)
         write(
             one_line(f"Case {case.id} ({_standing(case)}), {case.platform} {case.community_id}"),
             labelled("Post", case.text or "Expired or erased."),
-            labelled("Score", wording.reading(case.score) if case.is_scored else "Not scored."),
-            *case_rewrite_lines(case),
+            labelled("Score", reading if case.is_scored else "Not scored."),
+            *case_rewrite_lines(case, hide_position=hide_position),
             "",
         )
     if is_empty:
@@ -55,14 +57,14 @@ def _standing(case: Case) -> str:
     return ", ".join(note for note, applies in notes if applies)
 
 
-def _record(case: Case) -> Record:
+def _record(case: Case, hide_position: bool) -> Record:
     """Leaves the author out: a list of them would be a count of flags for each member."""
     return {
         "id": case.id,
         "status": case.status,
         "text": case.text,
-        **score_record(case.score if case.is_scored else None),
-        **rewrite_record(case.result),
+        **score_record(case.score if case.is_scored else None, hide_position=hide_position),
+        **rewrite_record(case.result, hide_position=hide_position),
         "rewrite_state": case.rewrite_state,
         "post_state": case.post_state,
         "origin": case.origin,

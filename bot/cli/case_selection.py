@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from sqlmodel import Session
 
@@ -19,6 +19,21 @@ E = TypeVar("E", bound=StrEnum)
 
 PAGE_SIZE = 500
 PLATFORMS = ("discord", "slack", "file")
+
+
+class Listed(NamedTuple):
+    case: Case
+    hide_position: bool
+
+
+def _listed(session: Session, found: Sequence[Case]) -> list[Listed]:
+    """A case's text and link identify its author, so its community's choice applies."""
+    hiding = {
+        community
+        for community in {case.community for case in found}
+        if communities.policy_for(session, community).hide_positions
+    }
+    return [Listed(case, case.community in hiding and not case.is_anonymous) for case in found]
 
 
 def named(choices: type[E], name: str, flag: str) -> E:
@@ -65,7 +80,7 @@ class Decisions:
         return bool(self.confirm or self.dismiss or self.reopen)
 
 
-async def stored(settings: Settings, scope: Scope, matching: CaseFilter) -> AsyncIterator[Case]:
+async def stored(settings: Settings, scope: Scope, matching: CaseFilter) -> AsyncIterator[Listed]:
     async with open_database(settings) as database:
         for community in await database.read(scope.communities):
             after_id = 0
@@ -73,19 +88,19 @@ async def stored(settings: Settings, scope: Scope, matching: CaseFilter) -> Asyn
                 cases.page, community, after_id=after_id, limit=PAGE_SIZE, matching=matching
             ):
                 after_id = page[-1].id
-                for case in page:
-                    yield case
+                for listed in await database.read(_listed, page):
+                    yield listed
 
 
-async def decided(settings: Settings, scope: Scope, wanted: Decisions) -> AsyncIterator[Case]:
+async def decided(settings: Settings, scope: Scope, wanted: Decisions) -> AsyncIterator[Listed]:
     """All of the decisions are made, or none. A running bot's next sweep updates the cards."""
     async with open_database(settings) as database:
         changed = await database.write(_decide, scope, wanted)
-    for case in changed:
-        yield case
+    for listed in changed:
+        yield listed
 
 
-def _decide(session: Session, scope: Scope, wanted: Decisions) -> list[Case]:
+def _decide(session: Session, scope: Scope, wanted: Decisions) -> list[Listed]:
     within = scope.communities(session)
     ids = dict.fromkeys((*wanted.reopen, *wanted.confirm, *wanted.dismiss))
     found = {case_id: _find(session, within, case_id) for case_id in ids}
@@ -97,7 +112,7 @@ def _decide(session: Session, scope: Scope, wanted: Decisions) -> list[Case]:
         reason = wanted.reason if case_id in wanted.dismiss else None
         if reason and not decisions.dismiss(session, case, None, reason):
             raise _already_decided(case)
-    return list(found.values())
+    return _listed(session, list(found.values()))
 
 
 def _find(session: Session, within: Sequence[Community], case_id: int) -> Case:

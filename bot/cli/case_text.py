@@ -7,9 +7,9 @@ from core.result import Verdict
 from storage.tables import Case
 
 
-def case_rewrite_lines(case: Case) -> list[str]:
+def case_rewrite_lines(case: Case, *, hide_position: bool = False) -> list[str]:
     if case.result:
-        return rewrite_lines(case.result)
+        return rewrite_lines(case.result, hide_position=hide_position)
     if case.rewrite_failure:
         return [labelled("Result", f"The rewrite failed. {case.rewrite_failure}")]
     if case.abusive:

@@ -74,12 +74,13 @@ def cases(
     from bot.settings import load_settings
     from storage import tables
     from storage.case_filter import ANY_CASE, CaseFilter
+    from storage.columns import storable
 
     scope = Scope(platform, community)
     matching = CaseFilter(
         tuple(named(tables.ReviewStatus, name, "--status") for name in status or ()),
         named(tables.Origin, origin, "--origin") if origin else None,
-        channel,
+        storable(channel) if channel else None,
         since.replace(tzinfo=UTC) if since else None,
         min_magnitude,
         appealed,

@@ -6,6 +6,7 @@ from bot.settings import Settings
 from bot.wiring import open_database
 from core.errors import InputError
 from storage import communities
+from storage.columns import storable
 from storage.erasure import erase_community, erase_member
 from storage.scrubbing import scrub
 
@@ -27,7 +28,7 @@ async def erase(
             scope = f"member {member_id}'s data in" if member_id else "everything stored for"
             raise InputError(f"This would erase {scope} {name}, for good. Add --yes to do it.")
         if member_id:
-            erased = await database.write(erase_member, known[name], member_id.strip())
+            erased = await database.write(erase_member, known[name], storable(member_id.strip()))
             outcome = f"Erased {counted(erased.texts, 'text')} of member {member_id} in {name}."
         else:
             await database.write(erase_community, known[name])

@@ -55,11 +55,11 @@ def neutralize(
         write(labelled("Before", wording.reading(result.original)), *rewrite_lines(result))
 
 
-def rewrite_lines(result: Neutralization) -> list[str]:
+def rewrite_lines(result: Neutralization, *, hide_position: bool = False) -> list[str]:
     conclusion = labelled("Result", wording.conclusion(result))
     if result.best is None:
         return [conclusion]
-    after = labelled("After", wording.reading(result.best.score))
+    after = labelled("After", wording.reading(result.best.score, hide_position=hide_position))
     return [labelled("Rewrite", result.best.text), after, conclusion]
 
 

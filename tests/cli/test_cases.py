@@ -1,8 +1,11 @@
+import asyncio
 import csv
 import io
 
 import pytest
 
+from core.message import Member
+from storage import choices, communities
 from tests.support.samples import ABUSIVE, STRIDENT, STRIDENT_LEFT
 
 
@@ -42,6 +45,7 @@ def test_cases_are_decided_filtered_and_exported(cases):
         ("--since", "2999-01-01"),
         ("--appealed",),
         ("--channel", "x"),
+        ("--channel", "\udcff"),
         ("--platform", "slack"),
     ):
         assert ids(*filters) == set()
@@ -68,3 +72,22 @@ def test_a_bad_request_says_why_and_changes_nothing(cases):
         ran = cases(*arguments)
         assert (ran.status, ran.out) == (2, "") and problem in ran.err
     assert len(cases("--json", "--status", "open").lines) == 2
+
+
+def test_hidden_positions_are_left_out_of_every_listing(polquad, tmp_path, database):
+    (posts := tmp_path / "posts.txt").write_text(STRIDENT)
+    polquad("scan", posts, "--no-screen")
+    assert "(x +9.0" in polquad("cases").out
+
+    def hide(session):
+        [known] = communities.known(session)
+        choices.change(session, known.community, {"hide_positions": True}, actor=Member("1", "Mo"))
+
+    asyncio.run(database.write(hide))
+    for flags in ((), ("--confirm", 1)):
+        [case] = polquad("cases", "--json", *flags).lines
+        for score in (case, case["rewritten"], *case["attempts"]):
+            assert score["magnitude"] and score["x"] is score["y"] is score["label"] is None
+    [row] = csv.DictReader(io.StringIO(polquad("cases", "--csv").out))
+    assert row["x"] == row["y"] == row["label"] == ""
+    assert "(x " not in polquad("cases").out
