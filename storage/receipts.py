@@ -25,6 +25,12 @@ def find_all(
     return {MessageRef(community, row.channel_id, row.message_id): row for row in rows}
 
 
+def home_channel(session: Session, community: Community, channel_id: str) -> str:
+    """A thread's parent, if a post in it has been seen. Otherwise the channel itself."""
+    seen = session.exec(Receipt.of(community).where(Receipt.channel_id == channel_id).limit(1))
+    return next((receipt.home_channel_id for receipt in seen.all()), channel_id)
+
+
 def issue(
     session: Session,
     message: Message,

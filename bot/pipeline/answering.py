@@ -1,18 +1,25 @@
 """The stage behind `/neutralize`."""
 
+from sqlmodel import Session
+
 from bot.gate import Priority
 from bot.pipeline.attempt import ModelWork
 from core.loop import OnProgress
-from storage import communities, requests
+from core.policy import Policy
+from storage import communities, receipts, requests
 from storage.tables import Request, RequestState
+
+
+def request_policy(session: Session, request: Request) -> Policy:
+    """A request made in a thread follows the thread's channel."""
+    home_id = receipts.home_channel(session, request.community, request.channel_id)
+    return communities.policy_for(session, request.community, home_id)
 
 
 async def answer_request(work: ModelWork, request: Request, on_progress: OnProgress) -> str | None:
     """Store the answer, or return why there is none."""
     toolkit = work.toolkit
-    policy = await toolkit.database.read(
-        communities.policy_for, request.community, request.channel_id
-    )
+    policy = await toolkit.database.read(request_policy, request)
     tried = await work.attempt(
         request.community,
         Priority.INTERACTIVE,

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from bot.chat.authors.request_cards import posted_card
 from bot.gate import Priority
+from bot.pipeline.answering import request_policy
 from bot.pipeline.attempt import ModelWork
 from core.errors import PlatformError, ProviderError, RefusedError
 from core.platform import Platform
-from storage import communities, postings
+from storage import postings
 from storage.columns import now
 from storage.tables import PostingState, Request
 
@@ -48,7 +49,7 @@ async def _obstacle(
     work: ModelWork, platform: Platform, request: Request, text: str
 ) -> PostingState | None:
     toolkit, community = work.toolkit, request.community
-    policy = await toolkit.database.read(communities.policy_for, community, request.channel_id)
+    policy = await toolkit.database.read(request_policy, request)
     tried = await work.attempt(
         community,
         Priority.INTERACTIVE,

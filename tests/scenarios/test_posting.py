@@ -4,8 +4,10 @@ import pytest
 
 from bot.chat import neutralize
 from bot.chat.authors import words
+from bot.chat.authors.posting import LIMIT as POST_LIMIT
 from storage.tables import PostingState
 from tests.support.chats import showing
+from tests.support.desk import choose
 from tests.support.provider import http_error
 from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT
 
@@ -86,3 +88,26 @@ async def test_each_member_has_a_rate_limit(chat, bot):
         await showing(await chat.neutralize(chat.alice, CHAT), "already neutral")
     await showing(await chat.neutralize(chat.alice, CHAT), "reached the limit")
     await showing(await chat.neutralize(chat.admin, CHAT), "already neutral")
+
+
+async def test_post_has_a_rate_limit_that_failures_use_up(chat, bot):
+    answer = await edited(chat, await chat.neutralize(chat.alice, STRIDENT), STRIDENT_LEFT)
+    for _ in range(POST_LIMIT.uses):
+        answer = await posting(chat, answer, PostingState.FLAGGED)
+        await bot.idle()
+    answer = await edited(chat, answer, CIVIL)
+    await showing(await chat.click(chat.alice, "Post", on=answer), "reached the limit")
+    await bot.idle()
+    assert chat.posts(chat.general)() == []
+
+
+@pytest.mark.usefixtures("watching")
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_a_thread_has_its_channels_threshold(chat, bot):
+    await choose(chat, bot, channel=chat.general, threshold=3)
+    start = await chat.post(chat.alice, chat.general, CHAT)
+    await chat.sim.client.get_channel(chat.general.id).create_thread(name="topic", message=start)
+    [thread] = chat.general.threads
+    post = await chat.post(chat.alice, thread, STRIDENT)
+    answer = await chat.message_action(chat.alice, post, "neutralize", channel=thread)
+    await posting(chat, await edited(chat, answer, CIVIL), PostingState.FLAGGED)
