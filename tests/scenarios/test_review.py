@@ -176,3 +176,21 @@ async def test_a_forward_is_read_and_a_pin_is_not_an_edit(chat, bot):
     await chat.sim.env.settle()
     await bot.idle()
     assert [case.revision for case in await bot.cases()] == [1]
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_a_private_thread_in_an_unwatched_channel_cannot_be_reported_from(chat, bot):
+    private = await chat.sim.client.get_channel(chat.other.id).create_thread(name="private")
+    await private.add_user(chat.admin)
+    [thread] = chat.other.threads
+    post = await chat.post(chat.admin, thread, STRIDENT)
+    refusal = await chat.message_action(chat.admin, post, "report", channel=thread)
+    await showing(refusal, "only from public or watched channels")
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+async def test_a_channel_that_has_become_shared_cannot_be_reported_from(chat, bot):
+    post = await chat.post(chat.alice, chat.general, CHAT)
+    chat.slack.workspace.channels[chat.general].info["is_ext_shared"] = True
+    refusal = await chat.message_action(chat.admin, post, "report")
+    await showing(refusal, "only from public or watched channels")

@@ -22,7 +22,7 @@ async def send_to_moderators(context: Context, message: Message) -> None:
         raise NotAllowedError(words.REPORT_NO_TEXT)
     if await context.database.read(communities.review_channel, context.community) is None:
         raise NotAllowedError(words.REPORT_NOT_SET_UP)
-    if not await _is_open_to_reviewers(context, message.home_channel_id):
+    if not await _is_open_to_reviewers(context, message):
         raise NotAllowedError(words.REPORT_OUT_OF_BOUNDS)
     reply_to = await replied_to(context.platform, message.ref, message.reply_to_id)
 
@@ -36,9 +36,13 @@ async def send_to_moderators(context: Context, message: Message) -> None:
     await context.reply(notice(words.REPORT_SENT))
 
 
-async def _is_open_to_reviewers(context: Context, channel_id: str) -> bool:
+async def _is_open_to_reviewers(context: Context, message: Message) -> bool:
     """A private or shared channel's text reaches reviewers only if an admin chose to watch it."""
-    if channel_id in await context.database.read(communities.watched_channels, context.community):
-        return True
-    channel = await context.platform.channel(context.community, channel_id)
+    home = await context.database.read(
+        communities.channel, context.community, message.home_channel_id
+    )
+    # Not the home channel: a thread can be private in a public one.
+    channel = await context.platform.channel(context.community, message.ref.channel_id)
+    if home and home.watched:
+        return bool(home.shared_allowed) or not (channel and channel.is_external)
     return channel is not None and not channel.is_private and not channel.is_external
