@@ -155,9 +155,12 @@ def anonymise(case: Case) -> None:
     """
     case.text = case.reply_to_text = case.suggestion_text = case.result = case.text_hash = None
     case.author_id = case.author_name = case.reply_to_author_id = None
-    case.link = case.rewrite_failure = None
-    # The message's id would lead back to its author.
+    case.link = case.rewrite_failure = case.decider_id = case.decider_name = None
+    # The message's id would lead back to its author, and on Slack its exact time is that id.
     case.message_id = f"anonymous-{case.id}"
+    # A quarter of an hour lies within one day in every time zone.
+    quarter = case.sent_at.minute // 15 * 15
+    case.sent_at = case.sent_at.replace(minute=quarter, second=0, microsecond=0)
     if case.status in (ReviewStatus.OPEN, ReviewStatus.RECORDED):
         case.status = ReviewStatus.CLOSED
     if case.appeal_state is AppealState.OPEN:

@@ -1,10 +1,10 @@
 import random
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from bot.pipeline.intake import Intake
 from core.message import Community, Member
-from storage import audit, choices, communities, counts, members, pending
+from storage import audit, cases, choices, communities, counts, decisions, members, pending
 from storage.columns import now
 from storage.erasure import erase_member
 from storage.expiry import ROWS_PER_TRANSACTION, expire
@@ -52,6 +52,20 @@ async def test_no_copy_survives_in_a_busy_database(database, home):
     assert authors_in(home) == {b"kept"}
     await expire(database, in_days(31))
     assert authors_in(home) == set()
+
+
+async def test_an_expired_case_keeps_neither_its_posts_exact_time_nor_its_moderator(database):
+    def decide(session):
+        add_growing_cases(session, 1)
+        case = cases.get(session, COMMUNITY, 1)
+        case.sent_at = datetime(2026, 3, 2, 18, 44, 7, 123456, tzinfo=UTC)
+        decisions.confirm(session, case, MO)
+
+    await database.write(decide)
+    await expire(database, in_days(31))
+    case = await database.read(cases.get, COMMUNITY, 1)
+    assert case.sent_at == datetime(2026, 3, 2, 18, 30, tzinfo=UTC)
+    assert (case.status, case.decider_id, case.decider_name) == ("confirmed", None, None)
 
 
 async def test_erasure_stays_inside_its_community(database):
