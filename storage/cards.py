@@ -39,6 +39,10 @@ def shown(session: Session, as_drawn: Iterable[Case]) -> None:
             _set(session, case, shown_version=case.version, card_retry_at=None)
 
 
+def appeal_told(session: Session, case: Case) -> None:
+    _set(session, case, owes_appeal_notice=False)
+
+
 def postpone(session: Session, refused: Iterable[Case], until: datetime) -> None:
     for case in refused:
         _set(session, case, card_retry_at=until)

@@ -61,7 +61,8 @@ def appeal(session: Session, case: Case) -> bool:
     if not case.may_be_appealed:
         return False
     case.appeal_state, case.appealed_at = AppealState.OPEN, now()
-    case.has_card = True
+    # A case from a digest now gets a card, which is news enough.
+    case.owes_appeal_notice, case.has_card = case.has_card, True
     case.version += 1
     audit.record(session, case.community, "appealed", actor=None, case_id=case.id)
     return True

@@ -48,6 +48,9 @@ async def deliver_to_author(
             direct = MessageRef(community, case.direct_channel_id, case.direct_id)
             await platform.update(direct, suggestion_card(case))
         await database.write(suggestions.record_update, case)
+        if case.is_anonymous:
+            # The conversation's id had to outlive the erasure, and its emptying of the WAL.
+            await database.flush_log()
     return await database.read(cases.get, community, case_id)
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from bot.chat.review.case_cards import case_card
 from bot.chat.review.digest_cards import digest_card
 from bot.delivery import single_card
+from bot.delivery.appeals import announce_appeal
 from core.errors import PlatformError, RefusedError
 from core.message import Community
 from core.platform import Platform
@@ -34,6 +35,9 @@ async def deliver_card(
     # One drawing of a digest serves all the cases that have no other card.
     served = [case, *(other for other in members if not other.has_card and other.id != case.id)]
     try:
+        # First, because the card may be in a former review channel that refuses updates.
+        if case.owes_appeal_notice:
+            await announce_appeal(database, platform, case)
         if case.has_card:
             await _show_case(database, platform, case)
         if case.digest_id:

@@ -131,6 +131,8 @@ class Case(PostData, table=True):
     is_nudge: bool = False
     appeal_state: AppealState | None = Field(default=None, sa_type=one_of(AppealState))
     appealed_at: datetime | None = Field(default=None, sa_type=Moment)
+    # The notice goes to the review channel, and the outcome to the author.
+    owes_appeal_notice: bool = False
     owes_appeal_outcome: bool = False
     # The author's direct message, which is out of date while `version` is ahead of its own.
     direct_channel_id: str | None = None

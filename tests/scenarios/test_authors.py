@@ -109,3 +109,21 @@ async def test_a_troubled_direct_message_is_never_sent_again(chat, bot, fault, s
     await bot.idle()
     assert len(chat.directs(chat.alice)()) == arrived
     await showing(await chat.command(chat.alice, "inbox"), REWRITE)
+
+
+async def test_the_review_channel_is_told_of_an_appeal_once(chat, bot):
+    await take_messages(chat, bot, chat.alice)
+    await flag(chat, bot)
+    await showing(await suggest(chat), "by direct message")
+    await bot.idle()
+    if chat.name == "slack":
+        chat.slack.fail_next("chat.postMessage", "lost_answer")
+    await chat.click(chat.alice, "This is wrong", on=chat.directs(chat.alice))
+    await showing(chat.cards, "Case 1: appealed")
+
+    opened = await chat.click(chat.admin, "Case 1")
+    await showing(await chat.click(chat.admin, "Confirm", on=opened), "is confirmed")
+    await bot.idle()
+    _, notice = chat.cards()
+    assert "An appeal in case 1" in notice
+    assert not any(word in notice for word in ("alice", "traitors"))

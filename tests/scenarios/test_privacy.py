@@ -88,15 +88,17 @@ async def test_erasure_reaches_the_files_and_the_cards(chat, bot, llm, home):
     await chat.post(chat.admin, chat.general, STRIDENT_LEFT, reply_to=post)
     await bot.idle()
     theirs = [STRIDENT, SUGGESTION, CIVIL, REWRITE, OPINION, "alice", alice]
-    assert found_in(home, *theirs) == theirs and STRIDENT in chat.cards()[1]
+    assert found_in(home, *theirs) == theirs and STRIDENT in chat.cards()[-1]
     counts = await bot.counts()
 
     assert "I erased 4 texts" in await erase(chat, chat.alice)
     await bot.idle()
-    assert found_in(home, *theirs, STRIDENT_LEFT) == [STRIDENT_LEFT]
-    erased, reply = chat.cards()
+    # The direct conversation's id holds hers, and goes only once the message there is redrawn.
+    assert found_in(home, *theirs, STRIDENT_LEFT) in ([STRIDENT_LEFT], [alice, STRIDENT_LEFT])
+    await eventually(lambda: not found_in(home, alice))
+    erased, appeal, reply = chat.cards()
     assert CLOSED in erased and STRIDENT_LEFT in reply
-    assert not any(words in erased + reply for words in theirs)
+    assert not any(words in erased + appeal + reply for words in theirs)
     assert [case.status for case in await bot.cases()] == ["closed", "open"]
     assert await bot.counts() == counts
 

@@ -52,6 +52,15 @@ def perspectives_card(case: Case) -> Card:
     return Card(title, quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=(back,))
 
 
+def appeal_notice(case: Case) -> Card:
+    """It is never redrawn, so it quotes nothing and names nobody."""
+    return Card(
+        words.APPEAL_NOTICE_TITLE.format(id=case.id),
+        (paragraph(words.APPEAL_NOTICE),),
+        buttons=(Button(control_id(Action.CASE, case.id), words.CASE.format(id=case.id)),),
+    )
+
+
 def _closed_card(case: Case) -> Card:
     verdict = (paragraph(decision(case), heading=words.DECISION),) if case.decided_at else ()
     return Card(words.CLOSED_TITLE.format(id=case.id), (paragraph(words.CLOSED), *verdict))

@@ -87,6 +87,8 @@ ALREADY_SUGGESTED = "Case {id} already has a suggestion, and gets only one. {fat
 NOBODY_TO_SUGGEST_TO = "The post in case {id} has no author that I can write to."
 SUGGESTION_NEEDS_SCORE = "Case {id} has no score yet, so it cannot have a suggestion."
 APPEAL = "Appeal"
+APPEAL_NOTICE_TITLE = "An appeal in case {id}"
+APPEAL_NOTICE = "The author said that the flag is wrong. The case shows where the appeal stands."
 APPEALS = {
     AppealState.OPEN: (
         "The author says that this is wrong. Dismiss to agree with them, or Confirm to keep the "
