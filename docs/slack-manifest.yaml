@@ -26,7 +26,7 @@ features:
       should_escape: true
     - command: /polquad
       description: Set up and use POLQUAD
-      usage_hint: setup
+      usage_hint: help
       should_escape: true
 oauth_config:
   scopes:
