@@ -1,10 +1,15 @@
 """The judge, and the lone editors that the simpler strategies put in its place."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core import prompts
 from core.models import Prompt
 from core.result import Attempt, Opinion
+
+# Shorter words are mostly grammar, which any rewrite needs.
+_CONTENT_WORD = re.compile(r"[^\W\d_]{5,}")
 
 
 def rewrite_prompt(
@@ -15,7 +20,17 @@ def rewrite_prompt(
     for attempt in failed:
         parts += [("rejected", attempt.text), ("reason", _reason(attempt, target))]
     # The post comes last, because a small model copies whatever it has just read.
-    return prompts.template(role).fill_in_order([*parts, ("post", post)])
+    prompt = prompts.template(role).fill_in_order([*parts, ("post", post)])
+    others = " ".join([opinion.text for opinion in opinions] + [attempt.text for attempt in failed])
+    return replace(
+        prompt,
+        stale_words=_content_words(others) - _content_words(post),
+        stale_openers=frozenset(attempt.text.partition(" ")[0] for attempt in failed),
+    )
+
+
+def _content_words(text: str) -> frozenset[str]:
+    return frozenset(_CONTENT_WORD.findall(text.lower()))
 
 
 def _reason(attempt: Attempt, target: float) -> str:

@@ -140,3 +140,17 @@ async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(tmp_path
     model = LocalModel(file)
     assert "Paris" in (await model.write([capital_of("France")], Meter()))[0]
     await model.close()
+
+
+async def test_stale_words_and_openers_are_avoided(open_model):
+    model = open_model()
+    prompt = Prompt("Be brief.", (), "Name an animal that people keep at home.", 0)
+    [plain] = await model.write([prompt], Meter())
+    opener, *words = plain.split()
+    retries = [
+        replace(prompt, stale_openers=frozenset([opener])),
+        replace(prompt, stale_words=frozenset(word.strip(".,") for word in words)),
+    ]
+    reopened, reworded = await model.write(retries, Meter())
+    assert reopened.split()[0] != opener
+    assert reworded != plain

@@ -1,6 +1,6 @@
 """Writes and chooses on the embedded engine, several answers to one prompt at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, takewhile
 
 import numpy as np
@@ -15,6 +15,8 @@ _TOP_K = 40
 # Tokens less than this share as likely as the best are never drawn: that is where a small
 # model's inventions start.
 _MIN_P = 0.3
+# Taken off a stale word's logit: it is still chosen where nothing else fits.
+_STALE_PENALTY = 5.0
 
 
 class Writing:
@@ -63,10 +65,15 @@ class Writing:
         answers = [""] * len(prompts)
         # A small model that runs on is rambling, and every token costs time.
         limits = [min(prompt.max_tokens, 64 + len(prompt.request) // 2) for prompt in prompts]
+        stale = [self._whole_tokens(f" {word}" for word in each.stale_words) for each in prompts]
         logits = self._read(prompts)
+        for sequence, row in logits.items():
+            openers = filter(None, map(self._engine.tokenize, prompts[sequence].stale_openers))
+            row[[tokens[0] for tokens in openers]] -= _STALE_PENALTY
         for length in range(1, max(limits) + 1):
             continuing = {}
             for sequence, row in logits.items():
+                row[stale[sequence]] -= _STALE_PENALTY
                 token = self._sample(row, prompts[sequence].temperature)
                 drafts[sequence] += self._engine.piece(token)
                 self.tokens_written += 1
@@ -79,6 +86,10 @@ class Writing:
                 break
             logits = self._engine.read(continuing)
         return answers
+
+    def _whole_tokens(self, words: Iterable[str]) -> list[int]:
+        """Words of several tokens are left out, since their first piece starts other words too."""
+        return [tokens[0] for tokens in map(self._engine.tokenize, words) if len(tokens) == 1]
 
     def _sample(self, logits: Logits, temperature: float) -> int:
         if temperature == 0:
