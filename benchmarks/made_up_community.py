@@ -28,7 +28,7 @@ def fill(
     draw = random.Random(1)
     communities.ensure(session, community)
     reporting.remember_names(session, community, {str(n): name for n, name in enumerate(CHANNELS)})
-    key = {"platform": community.platform, "community_id": community.id}
+    key: dict[str, Any] = {"platform": community.platform, "community_id": community.id}
     days = [last_monday + timedelta(days=6 - back) for back in range(7 * weeks)]
     heat = [draw.uniform(0.3, 1.7) for _ in range(weeks)]
     case_days = draw.choices(days, [heat[back // 7] for back in range(len(days))], k=cases)

@@ -67,7 +67,7 @@ async def measure(folder: Path, repeats: int) -> float:
         ]
         wait = await longest_wait(databases[LARGE])
 
-    whole = {}
+    whole: dict[int, float] = {}
     for cases in databases:
         figures, whole[cases] = map(median, zip(*(each[cases] for each in rounds), strict=True))
         print(f"{cases:>7,} cases: {whole[cases]:.2f} s, of which {figures:.2f} s for the figures")
