@@ -3,8 +3,8 @@ import logging
 from bot.logs import DiscreetFormatter
 
 
-def test_neither_a_librarys_values_nor_an_errors_message_is_logged(caplog):
-    caplog.handler.setFormatter(DiscreetFormatter())
+def test_neither_a_librarys_values_nor_an_errors_message_is_logged(caplog, monkeypatch):
+    monkeypatch.setattr(caplog.handler, "formatter", DiscreetFormatter())
     words = "private words"
     logging.getLogger("library").warning("Could not send %s", words)
     logging.getLogger("library").warning(f"Could not send {words}")

@@ -113,11 +113,13 @@ async def test_work_in_flight_writes_nothing_back(chat, bot, llm, home, hold, st
     llm.requests.clear()
     release = hold(lambda request: request.kind == stage)
     await chat.post(chat.alice, chat.general, STRIDENT)
-    await chat.neutralize(chat.alice, f"{STRIDENT} Again!")
     await chat.post(chat.admin, chat.general, STRIDENT_LEFT, reply_to=post)
-    await eventually(lambda: any(request.kind == stage for request in llm.requests))
     if stage == "write":
+        # Before a second held batch of opinions takes the connections that scoring needs.
+        await showing(chat.cards, STRIDENT)
         await showing(chat.cards, STRIDENT_LEFT)
+    await chat.neutralize(chat.alice, f"{STRIDENT} Again!")
+    await eventually(lambda: any(request.kind == stage for request in llm.requests))
     await erase(chat, chat.alice)
 
     release.set()
