@@ -21,6 +21,11 @@ _ABOUT_THE_PROCESS = re.compile(
     r"|(?:four|all) (?:perspectives|quadrants)|neutral (?:version|rewrite))\b",
     re.IGNORECASE,
 )
+_FENCE_SITTING = re.compile(
+    r"\b(?:the debate|both sides|(?:differing|different|various) (?:views|opinions|perspectives)"
+    r"|(?:while|but|and) others (?:want|argue|believe|say|think))\b",
+    re.IGNORECASE,
+)
 
 
 class Faithfulness:
@@ -45,6 +50,8 @@ class Faithfulness:
         wording = prompts.read("feedback")
         if _process_words(rewrite) - _process_words(original):
             yield wording["mentions_agents"]
+        if _FENCE_SITTING.search(rewrite) and not _FENCE_SITTING.search(original):
+            yield wording["fence_sitting"]
         if len(rewrite) > max(1.6 * len(original), len(original) + 100):
             yield wording["too_long"]
         if differ_in_language(original, rewrite):

@@ -16,7 +16,9 @@ def rewrite_prompt(
     role: str, post: str, opinions: Sequence[Opinion], failed: Sequence[Attempt], target: float
 ) -> Prompt:
     """Ask for a rewrite, showing every failed attempt and what was wrong with it."""
-    parts = [(opinion.quadrant.value, opinion.text) for opinion in opinions]
+    # What an unfaithful attempt added most often came from the opinions.
+    heard = () if any(attempt.faults for attempt in failed) else opinions
+    parts = [(opinion.quadrant.value, opinion.text) for opinion in heard]
     for attempt in failed:
         parts += [("rejected", attempt.text), ("reason", _reason(attempt, target))]
     # The post comes last, because a small model copies whatever it has just read.
@@ -24,6 +26,7 @@ def rewrite_prompt(
     others = " ".join([opinion.text for opinion in opinions] + [attempt.text for attempt in failed])
     return replace(
         prompt,
+        source_words=frozenset(_CONTENT_WORD.findall(post)),
         stale_words=_content_words(others) - _content_words(post),
         stale_openers=frozenset(attempt.text.partition(" ")[0] for attempt in failed),
     )

@@ -25,8 +25,9 @@ class Prompt:
     request: str
     temperature: float = 0.7
     max_tokens: int = 1024
-    # Words to steer clear of, anywhere and as the first word. A small model copies what it has
-    # read whatever it is told, so a writer that controls its decoding makes these unlikely.
+    # Words to favour, to steer clear of, and not to open with. A small model copies what it has
+    # read whatever it is told, so a writer that controls its decoding weighs these in.
+    source_words: frozenset[str] = frozenset()
     stale_words: frozenset[str] = frozenset()
     stale_openers: frozenset[str] = frozenset()
 

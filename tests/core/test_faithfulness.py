@@ -31,6 +31,7 @@ async def test_a_calm_version_passes():
         ("The panel disagrees on raising the gas tax for drivers.", "panel"),
         ("I would like to try a new recipe for soup.", "vague"),
         ("Los demócratas quieren subir el impuesto a la gasolina.", "language"),
+        ("Some want to raise the gas tax, while others want to help drivers.", "debate"),
         (" ".join([CALM] * 4), "longer"),
     ],
 )

@@ -69,6 +69,7 @@ async def test_an_unfaithful_attempt_is_never_offered_and_the_judge_is_told_why(
     result, model = await run(["calm lie", "sharp", "calm lie"])
     assert result.best.text == "sharp"
     assert "It adds a lie." in model.batches[2][0].request
+    assert "Opinion 0" not in model.batches[2][0].request
 
 
 async def test_stopping_at_half_is_not_called_convergence():

@@ -17,6 +17,8 @@ _TOP_K = 40
 _MIN_P = 0.3
 # Taken off a stale word's logit: it is still chosen where nothing else fits.
 _STALE_PENALTY = 5.0
+# Added to a source word's logit: enough to settle a close choice, not to bring an insult back.
+_SOURCE_BONUS = 1.5
 
 
 class Writing:
@@ -66,6 +68,7 @@ class Writing:
         # A small model that runs on is rambling, and every token costs time.
         limits = [min(prompt.max_tokens, 64 + len(prompt.request) // 2) for prompt in prompts]
         stale = [self._whole_tokens(f" {word}" for word in each.stale_words) for each in prompts]
+        source = [self._whole_tokens(f" {word}" for word in each.source_words) for each in prompts]
         logits = self._read(prompts)
         for sequence, row in logits.items():
             openers = filter(None, map(self._engine.tokenize, prompts[sequence].stale_openers))
@@ -74,6 +77,7 @@ class Writing:
             continuing = {}
             for sequence, row in logits.items():
                 row[stale[sequence]] -= _STALE_PENALTY
+                row[source[sequence]] += _SOURCE_BONUS
                 token = self._sample(row, prompts[sequence].temperature)
                 drafts[sequence] += self._engine.piece(token)
                 self.tokens_written += 1
