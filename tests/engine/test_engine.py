@@ -46,7 +46,7 @@ async def test_sequences_in_one_batch_do_not_mix(open_model):
         "Japan": "Tokyo",
         "Italy": "Rome",
         "Germany": "Berlin",
-        "Egypt": "Cairo",
+        "England": "London",
     }
     meter = Meter()
     answers = await open_model().write([capital_of(country) for country in capitals], meter)
