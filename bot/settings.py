@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from dotenv import load_dotenv
@@ -11,8 +11,10 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    NonNegativeInt,
     SecretStr,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_settings import (
@@ -74,12 +76,26 @@ def _quadrant_codes(value: object) -> object:
     return value.upper().replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _numbers(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _postgres(url: SecretStr) -> SecretStr:
+    scheme = url.get_secret_value().partition("://")[0]
+    if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
+        raise ValueError("should be a URL that starts with postgresql://")
+    return url
+
+
 Magnitude = Annotated[float, Field(ge=0, allow_inf_nan=False), AfterValidator(_on_compass)]
 Location = Annotated[Path, AfterValidator(_expanded)]
 ExistingFile = Annotated[Location, AfterValidator(_existing_file)]
 HttpUrl = Annotated[str, _url("https", "http")]
 SocketUrl = Annotated[str, _url("wss", "ws")]
 EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
+DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgres)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_numbers)]
 Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
 
 
@@ -91,11 +107,14 @@ class Settings(BaseSettings):
     )
 
     home: Location = Field(default_factory=lambda: user_data_path("polquad", appauthor=False))
+    database_url: DatabaseUrl | None = None
     encryption_key: EncryptionKey | None = None
     previous_encryption_key: EncryptionKey | None = None
 
     model: str = Field(default=LOCAL_MODEL, min_length=1)
     api_base: HttpUrl | None = None
+    fallback_model: str | None = Field(default=None, min_length=1)
+    fallback_api_base: HttpUrl | None = None
     timeout_seconds: float = Field(default=60, gt=0, allow_inf_nan=False)
     concurrency: int = Field(default=8, ge=1, le=256)
     model_file: ExistingFile | None = None
@@ -109,12 +128,30 @@ class Settings(BaseSettings):
     stop_when_halved: bool = True
     agents: Agents = tuple(Quadrant)
 
+    daily_dollars: Dollars | None = None
+    daily_tokens: NonNegativeInt | None = None
+    community_daily_dollars: Dollars | None = None
+    community_daily_tokens: NonNegativeInt | None = None
+    backlog_limit: int = Field(default=2000, ge=1)
+    backlog_rewrites: Literal["worst_first", "on_request"] = "worst_first"
+
+    catch_up_hours: float = Field(default=24, ge=0, le=24 * 7)
+    catch_up_messages: int = Field(default=1000, ge=1)
+    drain_seconds: float = Field(default=20, ge=0, allow_inf_nan=False)
+    silence_seconds: float = Field(default=60, ge=1, allow_inf_nan=False)
+    log_format: Literal["text", "json"] = "text"
+    monitor_host: str = Field(default="127.0.0.1", min_length=1)
+    # 0 turns the health and metrics endpoints off.
+    monitor_port: int = Field(default=9464, ge=0, le=65535)
+
     discord_token: SecretStr | None = None
     slack_bot_token: SecretStr | None = None
     slack_app_token: SecretStr | None = None
     discord_api_url: HttpUrl | None = None
     discord_gateway_url: SocketUrl | None = None
     slack_api_url: HttpUrl | None = None
+    discord_shard_count: int | None = Field(default=None, ge=1)
+    discord_shards: Shards = ()
 
     @field_validator("agents")
     @classmethod
@@ -122,6 +159,13 @@ class Settings(BaseSettings):
         if not agents:
             raise ValueError("should name at least one of AL, AR, LL and LR")
         return tuple(quadrant for quadrant in Quadrant if quadrant in agents)
+
+    @field_validator("discord_shards")
+    @classmethod
+    def _within_the_count(cls, shards: tuple[int, ...], known: ValidationInfo) -> tuple[int, ...]:
+        if shards and max(shards) >= (known.data.get("discord_shard_count") or 0):
+            raise ValueError("should list numbers below POLQUAD_DISCORD_SHARD_COUNT, from 0")
+        return tuple(sorted(set(shards)))
 
     @classmethod
     def settings_customise_sources(

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from adapters.models.encoder import SentenceEncoder
+from bot.databases import open_database
 from bot.gate import GatedModel, PriorityGate
 from bot.settings import LOCAL_MODEL, Settings
 from core.calculator import Calculator
@@ -14,8 +15,6 @@ from core.loop import Limits, Neutralizer
 from core.models import Model, Screen
 from core.strategies import STRATEGIES, Full, Strategy
 from storage.database import Database
-from storage.encryption import Keys
-from storage.expiry import expire
 from storage.scores import StoredScores
 
 
@@ -49,15 +48,6 @@ class Toolkit:
         screen = EncoderScreen(self.encoder, self.settings.screen_file)
         await asyncio.to_thread(screen.passes, ["Hello"])
         return screen
-
-
-@asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    secrets = (settings.encryption_key, settings.previous_encryption_key)
-    keys = Keys(*(secret.get_secret_value() if secret else None for secret in secrets))
-    with closing(Database.open(settings.home, threshold=settings.threshold, keys=keys)) as database:
-        await expire(database)
-        yield database
 
 
 @asynccontextmanager

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from sqlmodel import Session
 
+from bot.databases import open_database
 from bot.settings import Settings
-from bot.wiring import open_database
 from core.errors import InputError
 from core.message import Community
 from storage import cases, communities, decisions

@@ -2,8 +2,8 @@
 
 from bot.chat.settings.wording import counted
 from bot.cli.output import one_line, write
+from bot.databases import open_database
 from bot.settings import Settings
-from bot.wiring import open_database
 from core.errors import InputError
 from storage import communities
 from storage.columns import storable

@@ -31,12 +31,12 @@ def report(
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError("The report is a web page, so give --out a name that ends in .html.")
 
+    from bot.databases import open_database
     from bot.report import wording
     from bot.report.export import stored_reports
     from bot.report.page import render_page
     from bot.report.period import Span
     from bot.settings import load_settings
-    from bot.wiring import open_database
 
     span = Span.EVERYTHING if everything else Span.WEEK
 

@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
+from bot.databases import open_database
 from bot.settings import load_settings
-from bot.wiring import open_database
 from core.errors import InputError
 from storage import communities, pending
 from storage.database import FILENAME, Database
