@@ -1,8 +1,11 @@
 """Logging to standard error that holds no message text and no secret."""
 
+import json
 import logging
 import sys
 import traceback
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from core.errors import PolquadError
@@ -27,22 +30,49 @@ class DiscreetFormatter(logging.Formatter):
         return line
 
 
+class JsonFormatter(logging.Formatter):
+    """One object a line, which says no more than the text does."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC)
+        entry: dict[str, object] = {
+            "time": time.isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": _message(record),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            entry["error"] = describe(error)
+            entry["traceback"] = "".join(traceback.format_tb(error.__traceback__))
+        return json.dumps(entry)
+
+
 class _StandardError(logging.Handler):
     """Looks the stream up each time, because a progress display replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if sys.stderr:
-            print(self.format(record), file=sys.stderr, flush=True)
+        # A log on a full disk or a closed pipe must not fail the work that it describes.
+        with suppress(OSError):
+            if sys.stderr:
+                # One write, so that the lines of two threads cannot mix.
+                sys.stderr.write(self.format(record) + "\n")
+                sys.stderr.flush()
 
 
-def configure_logging(level: int) -> None:
+def configure_logging(level: int, *, as_json: bool = False) -> None:
     handler = _StandardError()
-    handler.setFormatter(DiscreetFormatter())
+    handler.setFormatter(JsonFormatter() if as_json else DiscreetFormatter())
     root = logging.getLogger()
     root.handlers = [h for h in root.handlers if not isinstance(h, _StandardError)] + [handler]
     root.setLevel(logging.WARNING)
     for package in _OUR_PACKAGES:
         logging.getLogger(package).setLevel(level)
+    logging.captureWarnings(as_json)
+
+
+def logs_are_json() -> bool:
+    handlers = logging.getLogger().handlers
+    return any(isinstance(handler.formatter, JsonFormatter) for handler in handlers)
 
 
 def _message(record: logging.LogRecord) -> str:

@@ -2,11 +2,13 @@
 
 import io
 import json
+import logging
 import re
 import shutil
 import sys
 import textwrap
 
+from bot.logs import logs_are_json
 from core.errors import PolquadError
 
 # Control characters, and those that reorder the text around them.
@@ -67,4 +69,7 @@ def remark(line: str) -> None:
 
 
 def complain(problem: str) -> None:
-    remark(f"polquad: {problem}")
+    if logs_are_json():
+        logging.getLogger(__name__).error("%s", problem)
+    else:
+        remark(f"polquad: {problem}")
