@@ -1,5 +1,6 @@
 """Driven from the route table, so a new control is covered as soon as it is listed."""
 
+import re
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
@@ -22,6 +23,8 @@ from tests.support.samples import CIVIL, OPINION, REWRITE, STRIDENT
 pytestmark = pytest.mark.usefixtures("watching")
 
 SECRETS = ("traitors", REWRITE, OPINION, CIVIL, "Pacific/Fiji", "7.25", "Confidential")
+# A time such as 16:27:07.251 must not pass for the threshold.
+CLOCK = re.compile(r"\d\d:\d\d:\d\d\.\d+")
 ANSWERS = {
     **{"reason": "civil", "text": "Other words", "threshold": "9", "mode": "shadow"},
     **{"positions": "hidden", "day": "friday", "hour": "3", "time_zone": "UTC"},
@@ -72,7 +75,7 @@ async def use_everything(chat, bot, community):
             await send(bot.on_button, control_id(action, subject))
         for action in routes.FORMS:
             await send(bot.on_form, control_id(action, subject), answers)
-    return "".join(shown)
+    return CLOCK.sub("", "".join(shown))
 
 
 async def test_no_community_can_see_or_change_anothers_cases_or_settings(chat, bot):
