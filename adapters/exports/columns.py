@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from adapters.exports.entries import Entry, Unreadable
-from adapters.exports.values import as_flag, as_name, as_object, as_text, as_time
+from adapters.exports.times import as_time
+from adapters.exports.values import as_flag, as_id, as_name, as_object, as_text
 from core.errors import InputError
 
 # The second tier counts only when no name of the first is present.
@@ -76,13 +77,13 @@ def to_entry(place: str, record: Mapping[str, object], text_column: str) -> Entr
         field: next((cells[name] for name in names if name in cells), None)
         for field, names in _METADATA.items()
     }
-    row_id = as_text(found["id"])
+    row_id = as_id(found["id"])
     if text_column not in record and plain(text_column) not in cells:
         return Unreadable(place, f"{text_column!r} is missing", row_id)
     text = record.get(text_column, cells.get(plain(text_column)))
     if isinstance(text, list | dict | bool):
         return Unreadable(place, f"{text_column!r} is not text", row_id)
-    reply_to = as_text(found["reply_to"]).strip()
+    reply_to = as_id(found["reply_to"])
     return Entry(
         place,
         as_text(text),

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from adapters.exports.entries import Entry, Unreadable
-from adapters.exports.values import as_flag, as_name, as_object, as_text, as_time
+from adapters.exports.times import as_time
+from adapters.exports.values import as_flag, as_name, as_object, as_text
 
 # The exporter writes a type that it has no name for as Discord's number.
 _WRITTEN_TYPES = ("", "Default", "Reply", "0", "19", "20", "23")

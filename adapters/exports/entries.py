@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from adapters.exports.limits import MAX_MESSAGE_CHARACTERS, MAX_REPLY_DISTANCE
+from adapters.exports.limits import MAX_REPLY_DISTANCE
 from adapters.exports.rows import BadRow, Row
+from adapters.exports.times import EitherOrder
+from core.text_limit import MAX_MESSAGE_CHARACTERS
 
 # Databases refuse these, and JSON escapes can spell them.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m")
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Entry:
     id: str = ""
     channel: str = ""
     author: str = ""
-    sent_at: datetime | None = None
+    sent_at: datetime | EitherOrder | None = None
     is_bot: bool = False
     is_notice: bool = False
     reply_to_id: str = ""
@@ -39,7 +42,9 @@ class Unreadable:
 Entries = Iterator[Entry | Unreadable]
 
 
-def to_rows(entries: Iterable[Entry | Unreadable]) -> Iterator[Row | BadRow]:
+def to_rows(
+    entries: Iterable[Entry | Unreadable], *, day_first: bool | None
+) -> Iterator[Row | BadRow]:
     repeats: Counter[bytes] = Counter()
     recent: OrderedDict[tuple[str, str], str] = OrderedDict()
     for position, entry in enumerate(entries, start=1):
@@ -54,13 +59,14 @@ def to_rows(entries: Iterable[Entry | Unreadable]) -> Iterator[Row | BadRow]:
         digest = hashlib.sha256(f"{channel}\0{row_id}\0{text}".encode()).digest()[:10]
         repeats[digest] += 1
         reply_to = recent.get((channel, entry.reply_to_id)) or tidy(entry.reply_to_text)
+        time = entry.sent_at
         yield Row(
             id=row_id,
             key=f"{row_id[:40]}-{digest.hex()}-{repeats[digest]}",
             channel=channel,
             author=tidy(entry.author),
             text=text,
-            sent_at=entry.sent_at,
+            sent_at=time.read(day_first) if isinstance(time, EitherOrder) else time,
             is_bot=entry.is_bot,
             is_notice=entry.is_notice,
             reply_to=reply_to[:MAX_MESSAGE_CHARACTERS] or None,
@@ -71,4 +77,4 @@ def to_rows(entries: Iterable[Entry | Unreadable]) -> Iterator[Row | BadRow]:
 
 
 def tidy(text: str) -> str:
-    return _UNSTORABLE.sub("", text).strip()
+    return _UNSTORABLE.sub("", _COLOUR_CODE.sub("", text)).strip()

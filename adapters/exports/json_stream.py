@@ -17,6 +17,9 @@ from adapters.exports.text import lines
 _CHUNK_CHARACTERS = 2**16
 # The second half of an emoji without its first, which would stop the parser.
 _LONE_SURROGATE = re.compile(r"\\u(?<=.{5}[^\\]\\u)(?<!\\ud[89ab]..\\u)d[c-f]..", re.IGNORECASE)
+# Python writes these for an empty cell, though JSON has no such values. Only a key ends in `x":`.
+_NOT_A_NUMBER = re.compile(r'":(?<=\w":) ?(?:NaN|-?Infinity)\b')
+_LONGEST_REPAIR = 32
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -48,12 +51,20 @@ class _Feed:
     def read(self, size: int) -> bytes:
         chunk = self._stream.readline(size)
         if chunk:
+            chunk += self._up_to_a_break(chunk)
             self.line = self._newlines + 1
         self._newlines += chunk.endswith("\n")
         self.characters_in_item += len(chunk)
         if self.characters_in_item > MAX_RECORD_CHARACTERS:
             raise _LimitError(f"a record is over {MAX_RECORD_CHARACTERS:,} characters")
-        return _LONE_SURROGATE.sub("?", chunk).encode()
+        return _NOT_A_NUMBER.sub('":null', _LONE_SURROGATE.sub("?", chunk)).encode()
+
+    def _up_to_a_break(self, chunk: str) -> str:
+        """What follows, so that a long line is not cut in the middle of something to repair."""
+        rest, last = "", chunk[-1]
+        while last not in ",\n" and len(rest) < _LONGEST_REPAIR:
+            rest += (last := self._stream.read(1))
+        return rest
 
     def events(self) -> Any:
         return ijson.parse(self._shallow_events())

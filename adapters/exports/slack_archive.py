@@ -30,7 +30,8 @@ _Files = Mapping[PurePosixPath, Callable[[], IO[bytes]]]
 
 def read_folder(path: Path) -> Entries:
     top = PurePosixPath(path.resolve().name)
-    found = (file for pattern in _FOLDER_PATTERNS for file in path.glob(pattern) if file.is_file())
+    found = [file for pattern in _FOLDER_PATTERNS for file in path.glob(pattern) if file.is_file()]
+    _check_size(sum(file.stat().st_size for file in found))
     return _read({top / file.relative_to(path).as_posix(): partial(_open, file) for file in found})
 
 
@@ -42,11 +43,15 @@ def read_zip(path: Path) -> Entries:
     with archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".json")]
         # zipfile never unpacks more than the size that a member declares.
-        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"it unpacks to over {MAX_UNPACKED_BYTES // 2**30} GiB: export a shorter period"
-            )
+        _check_size(sum(member.file_size for member in members))
         yield from _read({_name(member): partial(archive.open, member) for member in members})
+
+
+def _check_size(unpacked_bytes: int) -> None:
+    if unpacked_bytes > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"it unpacks to over {MAX_UNPACKED_BYTES // 2**30} GiB: export a shorter period"
+        )
 
 
 def _open(file: Path) -> IO[bytes]:

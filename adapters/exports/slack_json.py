@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from xml.sax.saxutils import unescape
 
 from adapters.exports.entries import Entry, Unreadable
-from adapters.exports.values import as_flag, as_object, as_text, as_time
+from adapters.exports.times import as_time
+from adapters.exports.values import as_flag, as_object, as_text
 from core.message import Member
 
 _WRITTEN_SUBTYPES = (

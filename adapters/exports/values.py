@@ -1,16 +1,17 @@
 """Reads loosely typed values. Odd metadata is left out: it never costs a message."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import UTC, datetime
 from decimal import Decimal
-
-# As seconds these are 1973 and 5138: a smaller number is no date, and a larger is milliseconds.
-_MIN_EPOCH, _MAX_EPOCH = 1e8, 1e11
 
 
 def as_text(value: object) -> str:
     return str(value) if isinstance(value, str | int | Decimal) else ""
+
+
+def as_id(value: object) -> str:
+    # pandas writes the whole numbers of a column with gaps as 12.0.
+    text = as_text(value).strip()
+    return text.removesuffix(".0") if text.removesuffix(".0").isdigit() else text
 
 
 def as_object(value: object) -> Mapping[str, object]:
@@ -26,15 +27,3 @@ def as_name(value: object) -> str:
     named = as_object(value)
     names = (named.get(key) for key in ("nickname", "display_name", "name", "username", "id"))
     return as_text(next(filter(None, names), value))
-
-
-def as_time(value: object) -> datetime | None:
-    """Read ISO 8601 or Unix time. A date such as 01/02/2024 is not guessed at."""
-    text = as_text(value).strip()
-    with suppress(ValueError, OverflowError, OSError):
-        if (number := float(text)) >= _MIN_EPOCH:
-            return datetime.fromtimestamp(number / 1000 if number > _MAX_EPOCH else number, UTC)
-    with suppress(ValueError, OverflowError):
-        time = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    return None

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from core.errors import InputError
-
-MAX_TEXT_CHARACTERS = 100_000
+from core.text_limit import MAX_MESSAGE_CHARACTERS
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")]
 Json = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]
@@ -26,7 +25,7 @@ def read_text(argument: str) -> str:
         text.encode()
     except UnicodeError:
         raise InputError("The text is not valid UTF-8.") from None
-    if len(text) > MAX_TEXT_CHARACTERS:
+    if len(text) > MAX_MESSAGE_CHARACTERS:
         raise _too_long()
     if not text.strip():
         raise InputError("The text is empty.")
@@ -34,7 +33,7 @@ def read_text(argument: str) -> str:
 
 
 def _read_standard_input() -> str:
-    most_bytes = 4 * MAX_TEXT_CHARACTERS
+    most_bytes = 4 * MAX_MESSAGE_CHARACTERS
     content = sys.stdin.buffer.read(most_bytes + 1) if sys.stdin else b""
     if len(content) > most_bytes:
         raise _too_long()
@@ -42,4 +41,4 @@ def _read_standard_input() -> str:
 
 
 def _too_long() -> InputError:
-    return InputError(f"The text is over {MAX_TEXT_CHARACTERS:,} characters. Scan it as a file.")
+    return InputError(f"The text is over {MAX_MESSAGE_CHARACTERS:,} characters. Scan it as a file.")

@@ -64,6 +64,13 @@ def test_half_an_emoji_costs_no_message(tmp_path, layout, escape):
     assert second.text == "👍"
 
 
+@pytest.mark.parametrize("padding", [0, *range(2**16 - 32, 2**16 - 18, 3)])
+def test_the_nan_of_an_empty_cell_costs_no_message_wherever_it_falls(tmp_path, padding):
+    records = [{"text": "a" * padding, "reply_to": float("nan")}, {"text": 'I wrote "x": NaN'}]
+    rows = read(tmp_path, json.dumps(records))
+    assert [row.text for row in rows] == [record["text"] for record in records]
+
+
 def test_deep_nesting_is_refused(tmp_path):
     with pytest.raises(InputError, match="nested over 100"):
         read(tmp_path, "[" * 100_000)

@@ -54,6 +54,17 @@ def test_a_file_without_messages_is_refused_in_one_line(tmp_path, name, content,
         read_export(tmp_path / name)
 
 
+@pytest.mark.parametrize("scanned", ["2025-01-31.json", "."])
+def test_a_file_or_folder_past_the_size_limit_is_refused_unread(tmp_path, scanned):
+    with (tmp_path / "2025-01-31.json").open("wb") as sparse:
+        sparse.truncate(20 * 2**30 + 1)
+    try:
+        with pytest.raises(InputError, match="over 20 GiB"):
+            read_export(tmp_path / scanned)
+    finally:
+        (tmp_path / "2025-01-31.json").unlink()
+
+
 PIECES = [*'{}[],:;"\n\r\t1a \0', '"text"', "text", '"id"', '"messages"', "null", "1e999", "é"]
 contents = st.binary() | st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode)
 

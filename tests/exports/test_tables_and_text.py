@@ -65,8 +65,52 @@ def test_discord_chat_exporter_csv(tmp_path):
     assert row.sent_at == datetime(2025, 1, 31, 10, tzinfo=UTC)
 
 
-def test_an_ambiguous_date_is_left_out(tmp_path):
-    assert read(tmp_path, "date,text\n01/02/2024,hi\n")[0].sent_at is None
+@pytest.mark.parametrize(
+    "written",
+    [
+        "20/01/2025 10:30:00",
+        "1/20/25 10:30 AM",
+        "20.01.2025 10:30",
+        "20 Jan 2025 10:30",
+        "January 20, 2025 10:30 am",
+        "Mon Jan 20 12:30:00 +0200 2025",
+        "45677.4375",
+        "1737369000000",
+    ],
+)
+def test_a_time_reads_the_same_however_it_was_written(tmp_path, written):
+    [row] = read(tmp_path, f"date;text\n{written};hi\n")
+    assert row.sent_at == datetime(2025, 1, 20, 10, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("later", "month"), [("13/02/2024", 2), ("01/13/2024", 1)])
+def test_a_later_date_settles_whether_the_day_comes_first(tmp_path, later, month):
+    rows = read(tmp_path, "date,text\n" + "01/02/2024,hi\n" * 1100 + f"{later},hi\n")
+    assert rows[0].sent_at.month == rows[-1].sent_at.month == month
+
+
+def test_an_ambiguous_date_is_left_out_with_a_warning(tmp_path, caplog):
+    rows = read(tmp_path, "date,text\n01/01/2024,hi\n01/02/2024,hi\n31/31/2024,hi\nMay,hi\n")
+    assert [row.sent_at for row in rows] == [datetime(2024, 1, 1, tzinfo=UTC), None, None, None]
+    [warning] = caplog.messages
+    assert "line 3" in warning
+
+
+@pytest.mark.parametrize(
+    "above", ["Report,,\n,,\n", "# Exported: today\n# By: us\n", "sep=,\n", "Who,What,\n", ""]
+)
+@pytest.mark.parametrize("names", ["respondent,age,answer", ",age,answer"])
+def test_a_header_of_unknown_names_is_found_under_a_title(tmp_path, above, names):
+    rows = read(tmp_path, f'{above}{names}\nr1,30,"yes, I do"\nr2,31,not at all\n')
+    assert [row.text for row in rows] == ["yes, I do", "not at all"]
+
+
+def test_a_reply_finds_its_post_when_pandas_wrote_the_id(tmp_path):
+    assert read(tmp_path, "id,text,reply_to\n7,first,\n8,second,7.0\n")[1].reply_to == "first"
+
+
+def test_a_logs_colour_codes_are_not_part_of_the_message(tmp_path):
+    assert read(tmp_path, "\x1b[1;32mhello\x1b[0m there\n", "chat.log")[0].text == "hello there"
 
 
 @pytest.mark.parametrize(
@@ -83,14 +127,20 @@ def test_the_column_can_be_named(tmp_path):
         read(tmp_path, TABLE, column="other")
 
 
-def test_a_value_is_not_taken_for_the_header(tmp_path):
-    rows = read(tmp_path, "role,utterance\nuser,hello there\nbot,good day\n")
+@pytest.mark.parametrize("kinds", [("user", "bot"), ("message", "message")])
+def test_a_value_is_not_taken_for_the_header(tmp_path, kinds):
+    rows = read(tmp_path, "role,utterance\n{},hello there\n{},good day\n".format(*kinds))
     assert [row.text for row in rows] == ["hello there", "good day"]
 
 
 def test_one_column_needs_no_quotes(tmp_path):
     rows = read(tmp_path, 'text\nyes, and no\n"Quoted" she said\n')
     assert [row.text for row in rows] == ["yes, and no", '"Quoted" she said']
+
+
+def test_commas_in_sentences_do_not_make_a_header(tmp_path):
+    rows = read(tmp_path, "utterance\nyes, and no\nwell, maybe so\n")
+    assert [row.text for row in rows] == ["yes, and no", "well, maybe so"]
 
 
 def test_a_bad_row_costs_only_its_own_line(tmp_path):
