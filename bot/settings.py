@@ -184,20 +184,29 @@ def load_settings(**flags: object) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     environment = _read_environment()
     try:
-        return Settings(**{**_read_toml(), **environment, **given})
+        return Settings(**{**read_toml(), **environment, **given})
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        name = str(fault["loc"][0])
+        name = str(error.errors()[0]["loc"][0])
         if name in given:
             source = "--" + name.replace("_", "-")
         else:
             source = variable_name(name) if name in environment else f"{name} in {TOML_FILE}"
-        reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        raise InputError(f"{source}: {reason}.") from None
+        raise InputError(f"{source}: {_reason(error)}.") from None
+
+
+def check_setting(name: str, value: object) -> None:
+    try:
+        Settings.model_validate({name: value})
+    except ValidationError as error:
+        raise InputError(f"{variable_name(name)}: {_reason(error)}.") from None
 
 
 def variable_name(setting: str) -> str:
     return (setting if setting in _UNPREFIXED else f"polquad_{setting}").upper()
+
+
+def _reason(error: ValidationError) -> str:
+    return error.errors()[0]["msg"].removeprefix("Value error, ").removeprefix("Input ")
 
 
 def _read_environment() -> dict[str, Any]:
@@ -214,7 +223,7 @@ def _read_environment() -> dict[str, Any]:
     }
 
 
-def _read_toml() -> dict[str, Any]:
+def read_toml() -> dict[str, Any]:
     try:
         values = tomllib.loads(TOML_FILE.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:

@@ -52,11 +52,42 @@ def test_only_tokens_go_without_the_prefix(environment, home):
         ("POLQUAD_API_BASE", "localhost:8000"),
         ("POLQUAD_MODEL_FILE", "missing.gguf"),
         ("POLQUAD_STOP_WHEN_HALVED", "perhaps"),
+        ("POLQUAD_DATABASE_URL", "mysql://polquad:s3cret@db/polquad"),
+        ("POLQUAD_ENCRYPTION_KEY", "s3cret"),
+        ("POLQUAD_FALLBACK_MODEL", " "),
+        ("POLQUAD_FALLBACK_API_BASE", "localhost:8000"),
+        ("POLQUAD_DAILY_DOLLARS", "$5"),
+        ("POLQUAD_DAILY_DOLLARS", "inf"),
+        ("POLQUAD_DAILY_TOKENS", "1.5"),
+        ("POLQUAD_COMMUNITY_DAILY_DOLLARS", "-1"),
+        ("POLQUAD_COMMUNITY_DAILY_TOKENS", "-1"),
+        ("POLQUAD_BACKLOG_LIMIT", "0"),
+        ("POLQUAD_BACKLOG_REWRITES", "never"),
+        ("POLQUAD_CATCH_UP_HOURS", "169"),
+        ("POLQUAD_CATCH_UP_HOURS", "nan"),
+        ("POLQUAD_CATCH_UP_MESSAGES", "0"),
+        ("POLQUAD_DRAIN_SECONDS", "-1"),
+        ("POLQUAD_SILENCE_SECONDS", "0"),
+        ("POLQUAD_LOG_FORMAT", "xml"),
+        ("POLQUAD_MONITOR_HOST", " "),
+        ("POLQUAD_MONITOR_PORT", "65536"),
+        ("POLQUAD_DISCORD_SHARD_COUNT", "0"),
+        ("POLQUAD_DISCORD_SHARDS", "0"),
+        ("POLQUAD_DISCORD_SHARDS", "first"),
     ],
 )
 def test_a_bad_value_names_its_variable(environment, name, value):
     environment[name] = value
-    with pytest.raises(InputError, match=f"^{name}: [^\n]+$"):
+    with pytest.raises(InputError, match=f"^{name}: [^\n]+$") as raised:
+        load_settings()
+    assert "s3cret" not in str(raised.value)
+
+
+def test_shards_are_numbers_below_the_count(environment):
+    environment.update(POLQUAD_DISCORD_SHARD_COUNT="4", POLQUAD_DISCORD_SHARDS="3, 1,3")
+    assert load_settings().discord_shards == (1, 3)
+    environment["POLQUAD_DISCORD_SHARDS"] = "4"
+    with pytest.raises(InputError, match="below POLQUAD_DISCORD_SHARD_COUNT"):
         load_settings()
 
 
