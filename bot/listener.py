@@ -1,8 +1,11 @@
-"""Gathers live messages, edits and deletions into short batches for the intake."""
+"""Gathers messages, edits and deletions into short batches for the intake."""
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from sqlmodel import Session
 
@@ -10,18 +13,29 @@ from bot.jobs.job import Job, Scheduler, due_for, scoring
 from bot.logs import describe
 from bot.pipeline.deletion import record_deletion
 from bot.pipeline.intake import Intake
-from core.errors import PolquadError
-from core.message import Message, MessageRef
+from core.message import Community, Message, MessageRef
+from core.platform import NotStoredError
+from core.text_limit import MAX_MESSAGE_CHARACTERS
 from storage import communities
 from storage.database import Database
+from storage.outage import UnavailableError
 
 log = logging.getLogger(__name__)
 
 BATCH_SIZE = 64
-QUEUE_SIZE = 1024
+# Each event that waits holds its payload in memory.
+MOST_WAITING = 5000
+RETRY_SECONDS = 2.0
 
 # A bare reference is a deletion.
 Event = Message | MessageRef
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    event: Event
+    # Is given None, or why the event was not stored.
+    stored: asyncio.Future[str | None]
 
 
 class Listener:
@@ -29,16 +43,29 @@ class Listener:
         self._database = database
         self._intake = intake
         self._scheduler = scheduler
-        # Each event comes with a future that is given None, or why it was not stored.
-        self._queue: asyncio.Queue[tuple[Event, asyncio.Future[str | None]]]
-        self._queue = asyncio.Queue(QUEUE_SIZE)
+        self._queue: asyncio.Queue[_Waiting] = asyncio.Queue()
+        # When the newest live post that is stored was sent.
+        self.heard: dict[Community, datetime] = {}
+        # Live events that were turned away, and so are left to the catch-up.
+        self.refused: Counter[Community] = Counter()
+        self.is_overrun = False
 
     async def hear(self, event: Event) -> None:
-        """Return once the event is committed, and so safe to acknowledge."""
-        stored: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
-        await self._queue.put((event, stored))
-        if failure := await stored:
-            raise PolquadError(f"An event could not be stored. {failure}")
+        """Return once a live event is committed, and so safe to acknowledge."""
+        community = (event.ref if isinstance(event, Message) else event).community
+        if self._queue.qsize() >= MOST_WAITING:
+            self._refuse(community)
+        if failure := await self._submit(event):
+            raise NotStoredError(f"An event could not be stored. {failure}")
+        if isinstance(event, Message):
+            self.heard[community] = max(event.sent_at, self.heard.get(community, event.sent_at))
+
+    async def hear_late(self, messages: Sequence[Message]) -> None:
+        """Store posts from a channel's history. One that cannot be stored is logged and left."""
+        await asyncio.gather(*map(self._submit, messages))
+
+    async def drain(self) -> None:
+        await self._queue.join()
 
     async def run(self) -> None:
         """A batch is whatever arrived during the one before, so a quiet channel never waits."""
@@ -46,16 +73,51 @@ class Listener:
             batch = [await self._queue.get()]
             while len(batch) < BATCH_SIZE and not self._queue.empty():
                 batch.append(self._queue.get_nowait())
-            jobs, failure = [], None
+            await self._settle(batch)
+            if self._queue.qsize() < MOST_WAITING / 2:
+                self.is_overrun = False
+            for _ in batch:
+                self._queue.task_done()
+
+    def _submit(self, event: Event) -> asyncio.Future[str | None]:
+        if isinstance(event, Message) and len(event.text) > MAX_MESSAGE_CHARACTERS:
+            event = replace(event, text=event.text[:MAX_MESSAGE_CHARACTERS])
+        waiting = _Waiting(event, asyncio.get_running_loop().create_future())
+        self._queue.put_nowait(waiting)
+        return waiting.stored
+
+    def _refuse(self, community: Community) -> None:
+        if not self.is_overrun:
+            log.error("%d events wait to be stored. More are left to the catch-up.", MOST_WAITING)
+        self.is_overrun = True
+        self.refused[community] += 1
+        raise NotStoredError("Too many events wait to be stored.")
+
+    async def _settle(self, batch: Sequence[_Waiting]) -> None:
+        jobs, failure = [], None
+        try:
+            jobs = await self._store_patiently([waiting.event for waiting in batch])
+        except Exception as error:
+            if len(batch) > 1:
+                # One bad event must not take the others with it.
+                for waiting in batch:
+                    await self._settle([waiting])
+                return
+            log.exception("An event could not be stored.")
+            failure = describe(error)
+        for waiting in batch:
+            if not waiting.stored.done():
+                waiting.stored.set_result(failure)
+        await self._scheduler.enqueue(jobs)
+
+    async def _store_patiently(self, events: Sequence[Event]) -> list[Job]:
+        """Discord never sends an event again, so they wait here for a full disk to have room."""
+        while True:
             try:
-                jobs = await self._store([event for event, _ in batch])
-            except Exception as error:
-                log.exception("A batch of %d events could not be stored.", len(batch))
-                failure = describe(error)
-            for _, stored in batch:
-                if not stored.done():
-                    stored.set_result(failure)
-            await self._scheduler.enqueue(jobs)
+                return await self._store(events)
+            except UnavailableError as error:
+                self._database.outage.report(error)
+                await asyncio.sleep(RETRY_SECONDS)
 
     async def _store(self, events: Sequence[Event]) -> list[Job]:
         jobs = []

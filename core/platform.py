@@ -1,11 +1,12 @@
 """The two directions between a chat platform and the bot."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
 from core.card import Answers, Attachment, Card, Form
+from core.errors import PolquadError
 from core.message import Community, Member, Message, MessageRef
 
 
@@ -57,6 +58,10 @@ class MessageActionSpec:
 
     name: str
     label: str
+
+
+class NotStoredError(PolquadError):
+    """The bot could not take an event, and has logged why. It must not be acknowledged."""
 
 
 class Inbound(Protocol):
@@ -142,12 +147,48 @@ class Platform(Protocol):
     async def link(self, ref: MessageRef) -> str | None:
         """A URL that opens the message."""
 
+    def history(
+        self, community: Community, channel_id: str, *, after: datetime, with_groups: bool = False
+    ) -> AsyncGenerator[list[Message]]:
+        """Pages of posts: the channel's own, newest first, and then its threads'.
+
+        `with_groups` asks for authors as live posts have them, which can cost a call each.
+        """
+
+    @property
+    def listening(self) -> Mapping[Community, datetime]:
+        """The communities that this process hears, and since when without a gap. No call."""
+
+    async def has_left(self, community: Community) -> bool:
+        """Whether this process can be sure that the bot is no longer in the community."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One result of checking a platform's set-up."""
+
+    subject: str
+    detail: str
+    # Empty when nothing is wrong.
+    fix: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.fix
+
 
 class Connection(Protocol):
     """A platform's live side."""
 
     @property
     def platform(self) -> Platform: ...
+
+    @property
+    def connected(self) -> bool:
+        """Whether events can arrive now."""
+
+    async def check(self) -> list[Finding]:
+        """Try the credentials and the app's set-up by REST alone. A failure is a finding."""
 
     async def serve(self, inbound: Inbound) -> None:
         """Deliver events until cancelled. Bad credentials or set-up raise `InputError`."""

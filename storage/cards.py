@@ -43,6 +43,11 @@ def appeal_told(session: Session, case: Case) -> None:
     _set(session, case, owes_appeal_notice=False)
 
 
+def first_postponed(session: Session, community: Community) -> Case | None:
+    postponed = Case.of(community).where(col(Case.card_retry_at).is_not(None))
+    return session.exec(postponed.order_by(col(Case.id)).limit(1)).first()
+
+
 def postpone(session: Session, refused: Iterable[Case], until: datetime) -> None:
     for case in refused:
         _set(session, case, card_retry_at=until)

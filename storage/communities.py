@@ -84,6 +84,10 @@ def set_up(
 
 def set_presence(session: Session, community: Community, *, present: bool) -> None:
     settings = ensure(session, community)
+    if present and settings.removed_at:
+        # What was posted while the bot was not wanted is not caught up on.
+        for row in channels(session, community):
+            row.watched_since = row.read_until = now()
     settings.removed_at = None if present else settings.removed_at or now()
 
 

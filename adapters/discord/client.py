@@ -12,24 +12,34 @@ from adapters.discord.errors import log_failure, platform_errors
 from adapters.discord.forms import read_answers
 from adapters.discord.posts import Posts
 from adapters.discord.responder import answer
+from adapters.discord.sessions import Sessions
 from adapters.discord.translate import to_community
 from core.errors import PlatformError
 from core.platform import Inbound
 
 
 class DiscordClient(discord.Client):
-    def __init__(self, inbound: Inbound) -> None:
+    """One shard's client."""
+
+    def __init__(self, inbound: Inbound, sessions: Sessions, shard_id: int = 0) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
             # The raw events need no cache, and one would hold members' text.
             max_messages=None,
+            shard_id=shard_id,
+            shard_count=sessions.shard_count,
         )
+        self._sessions = sessions
+        self._shard_id = shard_id
         self._inbound = inbound
         self._posts = Posts(self, inbound)
         self.tree = Commands(self, inbound)
 
     async def setup_hook(self) -> None:
+        # Commands belong to the application, so one shard registers them for all.
+        if self._shard_id != 0:
+            return
         # One bulk overwrite: only commands that are new count towards the daily creation cap.
         try:
             with platform_errors():
@@ -38,7 +48,11 @@ class DiscordClient(discord.Client):
             # The commands registered last time still work, and so does watching.
             log_failure("command registration", error)
 
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        await self._sessions.wait_to_identify()
+
     async def close(self) -> None:
+        self._sessions.dropped(self._shard_id)
         # A close that is cancelled halfway leaks the session and fails every later close.
         await asyncio.shield(super().close())
 
@@ -46,6 +60,15 @@ class DiscordClient(discord.Client):
         # discord.py's start-up task outlives an early close, and would fail on the missing loop.
         if not self.is_closed():
             super().dispatch(event, *args, **kwargs)
+
+    async def on_connect(self) -> None:
+        self._sessions.started(self._shard_id, {guild.id for guild in self.guilds})
+
+    async def on_resumed(self) -> None:
+        self._sessions.resumed(self._shard_id)
+
+    async def on_disconnect(self) -> None:
+        self._sessions.dropped(self._shard_id)
 
     async def on_message(self, message: discord.Message) -> None:
         await self._posts.created(message)
@@ -76,10 +99,15 @@ class DiscordClient(discord.Client):
     async def on_guild_available(self, guild: discord.Guild) -> None:
         # At start-up discord.py reports servers late, even one that has removed the bot since.
         if self.get_guild(guild.id):
+            self._sessions.found(guild.id)
             await self._inbound.on_presence(to_community(guild.id), present=True)
 
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        """An outage, which is no removal."""
+        self._sessions.lost(guild.id)
+
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        # An outage raises guild_unavailable instead.
+        self._sessions.lost(guild.id)
         await self._inbound.on_presence(to_community(guild.id), present=False)
 
     async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:

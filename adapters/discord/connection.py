@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from datetime import timedelta
 
 import discord
@@ -11,22 +12,38 @@ from discord.http import Route
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_random_exponential
 
 from adapters.discord import wording
+from adapters.discord.checks import check_application
 from adapters.discord.client import DiscordClient
 from adapters.discord.errors import log, platform_errors
 from adapters.discord.platform import DiscordPlatform
+from adapters.discord.sessions import Sessions
 from core.errors import InputError, PlatformError
-from core.platform import Inbound, Platform
+from core.platform import Finding, Inbound, Platform
 
-_AUTHENTICATION_FAILED = 4004
+_CLOSE_REASONS = {4004: wording.BAD_TOKEN, 4010: wording.BAD_SHARDS, 4011: wording.BAD_SHARDS}
+_CHECK_SECONDS = 30
 _CANCEL_AGAIN_SECONDS = 2
 _RECONNECT_WAIT = wait_random_exponential(min=timedelta(seconds=1), max=timedelta(minutes=2))
 
 
+class _TokenRejectedError(PlatformError):
+    """Work waits for a new token, as it would for the end of an outage."""
+
+
 class DiscordConnection:
-    """`api_url` is the whole REST base, version included. Both URLs apply to the process."""
+    """`api_url` is the whole REST base, version included. Both URLs apply to the process.
+
+    With no `shard_ids`, this process serves every shard.
+    """
 
     def __init__(
-        self, token: str, *, api_url: str | None = None, gateway_url: str | None = None
+        self,
+        token: str,
+        *,
+        api_url: str | None = None,
+        gateway_url: str | None = None,
+        shard_count: int | None = None,
+        shard_ids: Sequence[int] = (),
     ) -> None:
         _configure_library(api_url, gateway_url)
         self._token = token.strip()
@@ -34,30 +51,53 @@ class DiscordConnection:
         self._rest = discord.Client(intents=discord.Intents(guilds=True), max_messages=None)
         self._logging_in = asyncio.Lock()
         self._is_logged_in = False
-        self._platform = DiscordPlatform(self._rest, log_in=self._log_in_for_rest)
-        self._gateway: DiscordClient | None = None
+        self._sessions = Sessions(shard_count, shard_ids)
+        self._platform = DiscordPlatform(self._rest, self._sessions, log_in=self._log_in_for_rest)
+        self._gateways: dict[int, DiscordClient] = {}
         self._is_closed = False
 
     @property
     def platform(self) -> Platform:
         return self._platform
 
-    async def serve(self, inbound: Inbound) -> None:
-        listening = asyncio.create_task(self._keep_listening(inbound))
+    @property
+    def connected(self) -> bool:
+        return self._sessions.are_open
+
+    async def check(self) -> list[Finding]:
         try:
-            await asyncio.shield(listening)
+            with platform_errors():
+                async with asyncio.timeout(_CHECK_SECONDS):
+                    await self._log_in_for_rest()
+                    return check_application(await self._rest.application_info())
+        except _TokenRejectedError:
+            return [Finding(wording.TOKEN_SUBJECT, wording.REJECTED, wording.TOKEN_FIX)]
+        except PlatformError as error:
+            return [Finding(wording.TOKEN_SUBJECT, str(error), wording.NETWORK_FIX)]
+
+    async def serve(self, inbound: Inbound) -> None:
+        shards = [
+            asyncio.create_task(self._keep_listening(inbound, shard_id))
+            for shard_id in self._sessions.shard_ids
+        ]
+        try:
+            await asyncio.wait(shards, return_when=asyncio.FIRST_EXCEPTION)
         finally:
             # discord.py connects under wait_for, which can swallow a cancellation in Python 3.11.
-            while listening.cancel():
-                await asyncio.wait([listening], timeout=_CANCEL_AGAIN_SECONDS)
+            while running := [shard for shard in shards if shard.cancel()]:
+                await asyncio.wait(running, timeout=_CANCEL_AGAIN_SECONDS)
+        if failures := [
+            e for shard in shards if not shard.cancelled() and (e := shard.exception())
+        ]:
+            raise failures[0]
 
     async def close(self) -> None:
         self._is_closed = True
-        if self._gateway:
-            await self._gateway.close()
+        for gateway in list(self._gateways.values()):
+            await gateway.close()
         await self._rest.close()
 
-    async def _keep_listening(self, inbound: Inbound) -> None:
+    async def _keep_listening(self, inbound: Inbound, shard_id: int) -> None:
         # discord.py mends a dropped connection by itself, but not one that never came up.
         reconnecting = AsyncRetrying(
             retry=retry_if_exception_type(PlatformError),
@@ -66,16 +106,16 @@ class DiscordConnection:
         async for attempt in reconnecting:
             with attempt:
                 try:
-                    await self._listen(inbound)
+                    await self._listen(inbound, shard_id)
                 except PlatformError as error:
                     log.warning("%s Trying again shortly.", error)
                     raise
 
-    async def _listen(self, inbound: Inbound) -> None:
+    async def _listen(self, inbound: Inbound, shard_id: int) -> None:
         if self._is_closed:
             return
-        async with DiscordClient(inbound) as client:
-            self._gateway = client
+        async with DiscordClient(inbound, self._sessions, shard_id) as client:
+            self._gateways[shard_id] = client
             try:
                 with platform_errors():
                     await self._log_in(client)
@@ -85,9 +125,8 @@ class DiscordConnection:
             except discord.PrivilegedIntentsRequired:
                 raise InputError(wording.MISSING_INTENT) from None
             except discord.ConnectionClosed as error:
-                if error.code == _AUTHENTICATION_FAILED:
-                    raise InputError(wording.BAD_TOKEN) from None
-                raise InputError(wording.GATEWAY_REFUSED.format(code=error.code)) from None
+                unexplained = wording.GATEWAY_REFUSED.format(code=error.code)
+                raise InputError(_CLOSE_REASONS.get(error.code, unexplained)) from None
             except AttributeError:
                 # When the first connection fails, discord.py tries to resume a missing socket.
                 if client.ws:
@@ -109,7 +148,7 @@ class DiscordConnection:
                 await self._log_in(self._rest)
                 self._is_logged_in = True
             except discord.LoginFailure:
-                raise PlatformError(wording.BAD_TOKEN) from None
+                raise _TokenRejectedError(wording.BAD_TOKEN) from None
             finally:
                 if not self._is_logged_in:
                     # Each login opens a session, which closes its connector with it.

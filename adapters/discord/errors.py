@@ -10,7 +10,8 @@ from pathlib import Path
 import aiohttp
 import discord
 
-from core.errors import GoneError, PlatformError, RefusedError
+from core.errors import GoneError, PlatformError, PolquadError, RefusedError
+from core.platform import NotStoredError
 
 log = logging.getLogger("adapters.discord")
 
@@ -51,9 +52,11 @@ def platform_errors() -> Iterator[None]:
 
 def log_failure(activity: str, error: BaseException) -> None:
     """Say what failed and where. The exception's own message may quote a member, so omit it."""
+    if isinstance(error, NotStoredError):
+        return
     frames = traceback.extract_tb(error.__traceback__)
     places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
-    reason = error if isinstance(error, PlatformError) else type(error).__name__
+    reason = error if isinstance(error, PolquadError) else type(error).__name__
     log.error("Discord %s failed: %s (%s)", activity, reason, places)
 
 

@@ -2,15 +2,18 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 
 import discord
 
 from adapters.discord import permissions
 from adapters.discord.cards import has_reference, render_card, render_files
 from adapters.discord.errors import platform_errors
+from adapters.discord.history import History
 from adapters.discord.reply_tokens import edit_reply
+from adapters.discord.sessions import Sessions
 from adapters.discord.translate import (
     NAME,
     load_author,
@@ -28,15 +31,21 @@ _CALL_TIMEOUT_SECONDS = 90
 _HISTORY_SEARCHED = 200
 _FILES_PER_MESSAGE = 10
 _UNKNOWN_CHANNEL = 10003
+_NOT_IN_THE_SERVER = {10004, 50001}
 
 
 class DiscordPlatform:
     """`log_in` is awaited before each call, for a client that may not be logged in yet."""
 
     def __init__(
-        self, client: discord.Client, *, log_in: Callable[[], Awaitable[None]] | None = None
+        self,
+        client: discord.Client,
+        sessions: Sessions,
+        *,
+        log_in: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self._client = client
+        self._sessions = sessions
         self._log_in = log_in
 
     @property
@@ -127,6 +136,41 @@ class DiscordPlatform:
 
     async def link(self, ref: MessageRef) -> str | None:
         return f"https://discord.com/channels/{ref.community.id}/{ref.channel_id}/{ref.id}"
+
+    async def history(
+        self, community: Community, channel_id: str, *, after: datetime, with_groups: bool = False
+    ) -> AsyncGenerator[list[Message]]:
+        async with self._calling():
+            history = History(await self._guild(community), after, with_groups=with_groups)
+            places = await history.places(snowflake(channel_id))
+        for place in places:
+            before = None
+            try:
+                while True:
+                    async with self._calling():
+                        posts, before = await history.page(place, before)
+                    yield posts
+                    if before is None:
+                        break
+            except RefusedError:
+                # A thread may be private, or deleted since it was listed.
+                if str(place.id) == channel_id:
+                    raise
+
+    @property
+    def listening(self) -> Mapping[Community, datetime]:
+        return self._sessions.listening
+
+    async def has_left(self, community: Community) -> bool:
+        """The gateway and REST must agree, since a removal ends in erasure."""
+        if not self._sessions.lack(snowflake(community.id)):
+            return False
+        async with self._calling():
+            try:
+                await self._guild(community)
+            except (discord.NotFound, discord.Forbidden) as error:
+                return error.code in _NOT_IN_THE_SERVER
+        return False
 
     @asynccontextmanager
     async def _calling(self) -> AsyncIterator[None]:

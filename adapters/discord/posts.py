@@ -15,7 +15,7 @@ from core.errors import PlatformError
 from core.message import Message
 from core.platform import Inbound
 
-_POST_TYPES = {
+POST_TYPES = {
     discord.MessageType.default,
     discord.MessageType.reply,
     discord.MessageType.chat_input_command,
@@ -37,12 +37,12 @@ class Posts:
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def created(self, message: discord.Message) -> None:
-        if message.guild and message.type in _POST_TYPES:
+        if message.guild and message.type in POST_TYPES:
             _remember(self._text_hashes, message.id, hash(text_of(message)))
             await self._inbound.on_message(await self._translate(message, message.guild.id))
 
     async def updated(self, message: discord.Message) -> None:
-        if message.guild and message.type in _POST_TYPES and self._note_change(message):
+        if message.guild and message.type in POST_TYPES and self._note_change(message):
             await self._inbound.on_edit(await self._translate(message, message.guild.id))
 
     async def deleted(self, guild_id: int | None, channel_id: int, ids: Iterable[int]) -> None:

@@ -19,12 +19,28 @@ COMMAND_OUTDATED = Card(
     (paragraph("Reload Discord to get the current commands, then try again."),),
 )
 
-BAD_TOKEN = (
-    "Discord rejected DISCORD_TOKEN. At https://discord.com/developers/applications open your "
-    "app, choose Bot, then Reset Token, and set DISCORD_TOKEN to the new token."
+_OPEN_THE_APP = "At https://discord.com/developers/applications open your app"
+
+TOKEN_SUBJECT = "Discord token"
+REJECTED = "Discord rejected DISCORD_TOKEN."
+TOKEN_FIX = (
+    f"{_OPEN_THE_APP}, choose Bot, then Reset Token, and set DISCORD_TOKEN to the new token."
 )
-MISSING_INTENT = (
-    "Discord will not let the bot read messages. At https://discord.com/developers/applications "
-    "open your app, choose Bot, turn on Message Content Intent, save, and start the bot again."
+BAD_TOKEN = f"{REJECTED} {TOKEN_FIX}"
+NETWORK_FIX = "Check the network and POLQUAD_DISCORD_API_URL."
+
+INTENT_SUBJECT = "Discord intent"
+NO_INTENT = "Discord will not let the bot read messages."
+INTENT_FIX = (
+    f"{_OPEN_THE_APP}, choose Bot, turn on Message Content Intent, save, and start the bot again."
+)
+MISSING_INTENT = f"{NO_INTENT} {INTENT_FIX}"
+
+HAS_ENDPOINT = "Discord sends commands to a web address, and not to the bot."
+ENDPOINT_FIX = f"{_OPEN_THE_APP}, and empty Interactions Endpoint URL."
+
+BAD_SHARDS = (
+    "Discord refused the bot's shards. Set POLQUAD_DISCORD_SHARD_COUNT to at least one for every "
+    "2,500 servers, and to the same number in every process."
 )
 GATEWAY_REFUSED = "Discord closed the gateway with code {code}, and reconnecting would not help."

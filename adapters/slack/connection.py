@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential_jitter
 
+from adapters.slack import tokens
 from adapters.slack.app import build_app
 from adapters.slack.clients import proxy_for, web_client
 from adapters.slack.directory import Directory
@@ -15,20 +18,13 @@ from adapters.slack.errors import SlackRefusedError, core_errors
 from adapters.slack.interactions import Interactions
 from adapters.slack.logs import log
 from adapters.slack.platform import NAME, SlackPlatform
+from adapters.slack.text import Json
 from core.errors import InputError, PlatformError
 from core.message import Community
-from core.platform import Inbound, Platform
+from core.platform import Finding, Inbound, Platform
 
 Result = TypeVar("Result")
 
-_BOT_TOKEN_FIX = (
-    "Set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-...) on the app's"
-    " OAuth & Permissions page; install the app to the workspace first."
-)
-_APP_TOKEN_FIX = (
-    "Set SLACK_APP_TOKEN to an app-level token (xapp-...) with the connections:write scope,"
-    " from the app's Basic Information page, and turn Socket Mode on."
-)
 _HEALTH_CHECK_SECONDS = 30.0
 
 
@@ -41,15 +37,26 @@ class SlackConnection:
         self._directory = Directory(self._client)
         self._platform = SlackPlatform(self._client, self._directory)
         self._serving: asyncio.Task[None] | None = None
+        self._socket: SocketModeClient | None = None
 
     @property
     def platform(self) -> Platform:
         return self._platform
 
+    @property
+    def connected(self) -> bool:
+        if self._socket is None or self._socket.closed or self._socket.stale:
+            return False
+        return self._socket.current_session is not None and not self._socket.current_session.closed
+
+    async def check(self) -> list[Finding]:
+        return await tokens.check_tokens(self._client, self._bot_token, self._app_token)
+
     async def serve(self, inbound: Inbound) -> None:
         """Deliver events until cancelled or closed. An outage is waited out."""
-        _check_shape(self._bot_token, "xoxb-", _BOT_TOKEN_FIX)
-        _check_shape(self._app_token, "xapp-", _APP_TOKEN_FIX)
+        for kind, token in ((tokens.BOT, self._bot_token), (tokens.APP, self._app_token)):
+            if not kind.fits(token):
+                raise InputError(f"{tokens.WRONG_KIND} {kind.fix}")
         # A task of its own, so that `close` can end it without cancelling the caller.
         serving = self._serving = asyncio.create_task(self._serve(inbound))
         try:
@@ -67,13 +74,14 @@ class SlackConnection:
             await asyncio.wait([self._serving])
 
     async def _serve(self, inbound: Inbound) -> None:
-        identity = await _sign_in(self._directory.identity, _BOT_TOKEN_FIX)
-        await inbound.on_presence(Community(NAME, identity.team_id), present=True)
+        identity = await _sign_in(self._directory.identity, tokens.BOT.fix)
+        community = Community(NAME, identity.team_id)
+        await inbound.on_presence(community, present=True)
         interactions = Interactions(inbound, self._client, self._directory)
         app = build_app(inbound, interactions, identity, web_client(None, self._api_url))
         try:
             while True:
-                await self._listen(app, await _sign_in(self._socket_url, _APP_TOKEN_FIX))
+                await self._listen(app, community, await _sign_in(self._socket_url, tokens.APP.fix))
                 log.warning("The connection to Slack was lost. Starting a new one.")
         finally:
             await interactions.drain()
@@ -82,9 +90,16 @@ class SlackConnection:
         with core_errors():
             return str((await self._client.apps_connections_open(app_token=self._app_token))["url"])
 
-    async def _listen(self, app: AsyncApp, url: str) -> None:
+    async def _listen(self, app: AsyncApp, community: Community, url: str) -> None:
         """Return once the SDK's own reconnecting has failed: it retries a dead URL for ever."""
-        socket = AsyncSocketModeHandler(app, self._app_token).client
+
+        async def note_new_socket(_: object, message: Json, raw: str | None) -> None:
+            # Each socket opens with this, and none replays what the last one missed.
+            if message.get("type") == "hello":
+                self._platform.listening[community] = datetime.now(UTC)
+
+        socket = self._socket = AsyncSocketModeHandler(app, self._app_token).client
+        socket.message_listeners.append(note_new_socket)
         socket.wss_uri, socket.proxy = url, proxy_for(url)
         connecting = asyncio.create_task(socket.connect())  # type: ignore[no-untyped-call]
         try:
@@ -97,11 +112,6 @@ class SlackConnection:
             await socket.close()  # type: ignore[no-untyped-call]
 
 
-def _check_shape(token: str, prefix: str, fix: str) -> None:
-    if not (token.startswith(prefix) and token.isascii() and token.isprintable()):
-        raise InputError(f"A Slack token is missing or of the wrong kind. {fix}")
-
-
 async def _sign_in(call: Callable[[], Awaitable[Result]], fix: str) -> Result:
     """Make a call that proves a token, for as long as Slack is unreachable."""
 
@@ -109,7 +119,7 @@ async def _sign_in(call: Callable[[], Awaitable[Result]], fix: str) -> Result:
         try:
             return await call()
         except SlackRefusedError as error:
-            raise InputError(f"Slack refused a token ({error.code}). {fix}") from None
+            raise InputError(f"{tokens.REFUSED.format(code=error.code)} {fix}") from None
         except PlatformError as error:
             log.warning("%s Trying again.", error)
             raise

@@ -5,6 +5,7 @@ import re
 import traceback
 
 from core.errors import PolquadError
+from core.platform import NotStoredError
 
 log = logging.getLogger("adapters.slack")
 
@@ -26,6 +27,10 @@ library_log.addFilter(_without_urls)
 
 def log_failure(what: str, error: BaseException) -> None:
     """Log the kind and place of an error. Only our own errors' messages are safe to repeat."""
-    detail = f": {error}" if isinstance(error, PolquadError) else ""
-    frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
-    log.error("Slack %s failed with %s%s\n%s", what, type(error).__name__, detail, frames)
+    if isinstance(error, NotStoredError):
+        return
+    if isinstance(error, PolquadError):
+        log.error("Slack %s failed with %s: %s", what, type(error).__name__, error)
+    else:
+        frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+        log.error("Slack %s failed with %s\n%s", what, type(error).__name__, frames)

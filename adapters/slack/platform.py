@@ -1,6 +1,7 @@
 """What the bot does in Slack, through the Web API alone."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
+from datetime import datetime
 
 from pydantic import ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
@@ -9,6 +10,7 @@ from adapters.slack.cards import card_payload
 from adapters.slack.channels import allows_posts, read_channel
 from adapters.slack.directory import Directory
 from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.history import History
 from adapters.slack.messages import is_post, read_message
 from adapters.slack.outbox import open_direct, upload_files
 from adapters.slack.replies import ReplyRoute, send_reply
@@ -31,6 +33,9 @@ class SlackPlatform:
     def __init__(self, client: AsyncWebClient, directory: Directory) -> None:
         self._client = client
         self._directory = directory
+        self._history = History(client)
+        # The connection keeps this up to date.
+        self.listening: dict[Community, datetime] = {}
 
     async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
         await self._require(community)
@@ -125,6 +130,16 @@ class SlackPlatform:
                 )
                 return str(answer["permalink"])
         return None
+
+    def history(
+        self, community: Community, channel_id: str, *, after: datetime, with_groups: bool = False
+    ) -> AsyncGenerator[list[Message]]:
+        """Live posts come without their authors' groups too."""
+        return self._history.read(community, channel_id, after)
+
+    async def has_left(self, community: Community) -> bool:
+        """After an uninstall the token is dead, which looks like any revoked one."""
+        return False
 
     async def _post(self, channel_id: str, card: Card, *, metadata: Json | None = None) -> str:
         with core_errors():

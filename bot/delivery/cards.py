@@ -1,8 +1,11 @@
 """Brings a case's card, and its digest, up to date."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
+
+from sqlmodel import Session
 
 from bot.chat.review.case_cards import case_card
 from bot.chat.review.digest_cards import digest_card
@@ -16,8 +19,11 @@ from storage.columns import now
 from storage.database import Database
 from storage.tables import Case
 
-# Discord bans an address that is refused too often.
+log = logging.getLogger(__name__)
+
+# Discord bans an address that is refused too often, so only one card is tried at every sweep.
 WAIT_AFTER_REFUSAL = timedelta(minutes=10)
+WAIT_OF_THE_FIRST = timedelta(seconds=20)
 
 
 async def deliver_card(
@@ -42,10 +48,23 @@ async def deliver_card(
             await _show_case(database, platform, case)
         if case.digest_id:
             await _show_digest(database, platform, community, case.digest_id, members)
-    except RefusedError:
-        await database.write(cards.postpone, served, now() + WAIT_AFTER_REFUSAL)
-        raise
+    except RefusedError as refusal:
+        await database.write(_postpone, case, served)
+        # The same for each of the community's cards, so that the log shows it once.
+        fault = RefusedError(f"Cards for {community.platform}:{community.id} wait. {refusal}")
+        log.warning("%s Check the review channel with /polquad status.", fault)
+        return
     await database.write(cards.shown, served)
+    if case.card_retry_at:
+        log.info("Cards for %s:%s arrive again.", community.platform, community.id)
+        await database.write(cards.resume, community)
+
+
+def _postpone(session: Session, case: Case, served: Sequence[Case]) -> None:
+    first = cards.first_postponed(session, case.community)
+    cards.postpone(session, served, now() + WAIT_AFTER_REFUSAL)
+    if first is None or case.id <= first.id:
+        cards.postpone(session, [case], now() + WAIT_OF_THE_FIRST)
 
 
 async def describe(database: Database, platform: Platform, case: Case) -> None:

@@ -1,7 +1,5 @@
 """Keeps exactly one card in the review channel for a case or a digest."""
 
-from contextlib import suppress
-
 from core.card import Card
 from core.errors import GoneError, RefusedError
 from core.message import MessageRef
@@ -16,11 +14,24 @@ async def show(
 ) -> None:
     """Update the row's card, or else send it."""
     if existing := await _existing(database, platform, row):
-        # A card that a moderator has deleted stays deleted.
-        with suppress(GoneError):
-            await platform.update(existing, card)
+        await _update(database, platform, existing, card)
     elif may_send:
         await _send(database, platform, row, card)
+
+
+async def _update(database: Database, platform: Platform, existing: MessageRef, card: Card) -> None:
+    try:
+        await platform.update(existing, card)
+    except GoneError:
+        # A card that a moderator has deleted stays deleted.
+        return
+    except RefusedError:
+        # Slack says the same of a deleted channel as of a hidden one. A former one is given up.
+        review_id = await database.read(communities.review_channel, existing.community)
+        if existing.channel_id == review_id or await platform.channel(
+            existing.community, existing.channel_id
+        ):
+            raise
 
 
 async def _existing(

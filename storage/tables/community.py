@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON
+from sqlalchemy import JSON, event
 from sqlmodel import Field
 
 from core.policy import Mode
@@ -51,3 +51,16 @@ class ChannelSettings(Overridable, table=True):
     awaits_confirmation: bool | None = None
     # An admin confirmed watching it while it was shared with another organisation.
     shared_allowed: bool | None = None
+    # Both are set while it is watched. The catch-up starts from the second.
+    watched_since: datetime | None = Field(default=None, sa_type=Moment)
+    read_until: datetime | None = Field(default=None, sa_type=Moment)
+
+
+@event.listens_for(ChannelSettings, "before_insert")
+@event.listens_for(ChannelSettings, "before_update")
+def _keep_marks(_mapper: object, _connection: object, row: ChannelSettings) -> None:
+    """However a channel comes to be watched, nothing from before then is read."""
+    if not row.watched:
+        row.watched_since = row.read_until = None
+    elif row.watched_since is None:
+        row.watched_since = row.read_until = now()

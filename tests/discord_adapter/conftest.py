@@ -29,12 +29,13 @@ async def connect(monkeypatch):
     monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", DiscordWebSocket.DEFAULT_GATEWAY)
     made = []
 
-    def make(server, *, token=None, gateway_path=""):
+    def make(server, *, token=None, gateway_path="", **shards):
         made.append(
             DiscordConnection(
                 server.token if token is None else token,
                 api_url=server.api_url,
                 gateway_url=server.gateway_url + gateway_path,
+                **shards,
             )
         )
         return made[-1]

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import yaml
 
+from adapters.slack import tokens
+
 ROOT = Path(__file__).parents[2]
 MANIFEST = yaml.safe_load((ROOT / "docs/slack-manifest.yaml").read_text())
 SCOPES = set(MANIFEST["oauth_config"]["scopes"]["bot"])
@@ -33,7 +35,7 @@ def test_the_scopes_are_exactly_those_that_the_adapter_needs():
     called = set(re.findall(r"client\.(\w+)\(", source))
 
     assert called == set(METHOD_SCOPES)
-    assert {"commands"}.union(*METHOD_SCOPES.values()) == SCOPES
+    assert {"commands"}.union(*METHOD_SCOPES.values()) == SCOPES == tokens.SCOPES
 
 
 def test_the_guide_explains_every_scope():

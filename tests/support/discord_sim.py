@@ -22,6 +22,7 @@ import simcord
 from adapters.discord import permissions
 from adapters.discord.client import DiscordClient
 from adapters.discord.platform import DiscordPlatform
+from adapters.discord.sessions import Sessions
 from adapters.discord.translate import NAME, to_community
 
 
@@ -34,7 +35,7 @@ class DiscordSim:
 
     @asynccontextmanager
     async def running(self, inbound, **simcord_options):
-        self.client = DiscordClient(inbound)
+        self.client = DiscordClient(inbound, Sessions())
         # Not simcord.run, which cannot span a fixture's set-up and tear-down.
         self.env = simcord.Env(self.client, **simcord_options)
         await self.env.start()
@@ -49,7 +50,7 @@ class DiscordSim:
 
     async def restart(self, inbound):
         """Swap in a new client that remembers nothing. The server and `platform` carry on."""
-        self.client = DiscordClient(inbound)
+        self.client = DiscordClient(inbound, Sessions())
         await self.env.restart_bot(self.client)
 
     def add_member(self, name, *roles):
@@ -86,13 +87,15 @@ class _SimulatedPlatform:
 
     def __init__(self, sim):
         self._sim = sim
+        # simcord has no gaps to catch up on.
+        self.listening = {}
 
     def __getattr__(self, name):
         method = getattr(DiscordPlatform, name)
 
         async def call(*args, **kwargs):
             with self._sim.env.time_context():
-                return await method(DiscordPlatform(self._sim.client), *args, **kwargs)
+                return await method(DiscordPlatform(self._sim.client, Sessions()), *args, **kwargs)
 
         return call
 

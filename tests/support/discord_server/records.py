@@ -69,6 +69,7 @@ class Exchange:
     started: float = field(default_factory=time.monotonic)
     # Discord's callback type: 4 reply, 5 thinking, 6 silent, 7 update, 9 modal.
     callback_type: int | None = None
+    seconds_to_acknowledge: float | None = None
     modal: dict | None = None
     original: StoredMessage | None = None
     followups: list = field(default_factory=list)

@@ -45,7 +45,10 @@ class Rest:
             ("PUT", "/applications/{app}/commands", self._register_commands),
             ("GET", "/guilds/{guild}", self._guild),
             ("GET", "/guilds/{guild}/members/{member}", self._member),
+            ("GET", "/guilds/{guild}/threads/active", self._active_threads),
             ("GET", "/channels/{channel}", self._channel),
+            ("GET", "/channels/{channel}/threads/archived/public", self._archived_threads),
+            ("GET", "/channels/{channel}/users/@me/threads/archived/private", lambda call: {}),
             ("POST", "/users/@me/channels", self._open_direct),
             ("GET", "/channels/{channel}/messages", self._history),
             ("POST", "/channels/{channel}/messages", self._send),
@@ -98,13 +101,23 @@ class Rest:
         return self._world.commands
 
     def _guild(self, call):
-        _look_up({self._world.guild_id: True}, call.ids["guild"], 10004)
+        if call.ids["guild"] != self._world.guild_id or not self._world.has_bot:
+            raise ApiError(404, 10004, "Unknown Guild")
         return self._world.guild()
 
     def _member(self, call):
         return _look_up(self._world.members, call.ids["member"], 10007)
 
+    def _active_threads(self, call):
+        return {"threads": self._world.threads(archived=False)}
+
+    def _archived_threads(self, call):
+        parent_id, threads = self._channel(call)["id"], self._world.threads(archived=True)
+        return {"threads": [thread for thread in threads if thread["parent_id"] == parent_id]}
+
     def _channel(self, call):
+        if call.ids["channel"] in self._world.forbidden:
+            raise ApiError(403, 50001, "Missing Access")
         return _look_up(self._world.channels, call.ids["channel"], 10003)
 
     def _open_direct(self, call):
@@ -146,7 +159,8 @@ class Rest:
         exchange = _look_up(self._world.exchanges, call.ids["token"], 10062)
         if exchange.callback_type:
             raise self._violation("answered an interaction twice", 400, 40060)
-        if time.monotonic() - exchange.started > _ANSWER_WITHIN_SECONDS:
+        exchange.seconds_to_acknowledge = time.monotonic() - exchange.started
+        if exchange.seconds_to_acknowledge > _ANSWER_WITHIN_SECONDS:
             raise self._violation("answered an interaction after 3 s", 404, 10062)
         kind, data = call.body["type"], call.body.get("data") or {}
         if kind == _REPLY:

@@ -7,7 +7,7 @@ from aiohttp import web
 from tests.support.discord_server.gateway import Gateway
 from tests.support.discord_server.records import WAIT_SECONDS, Exchange, wait_for
 from tests.support.discord_server.rest import Rest
-from tests.support.discord_server.world import World, now
+from tests.support.discord_server.world import FORUM, World, now
 
 _API = "/api/v10"
 _COMMAND, _CLICK, _SUBMIT = 2, 3, 5
@@ -22,10 +22,8 @@ class DiscordServer:
     token = "loopback-token"
 
     def __init__(self, *, message_content_intent=True):
-        self.world = World()
-        self.gateway = Gateway(
-            self.world, self.token, message_content_intent=message_content_intent
-        )
+        self.world = World(message_content_intent=message_content_intent)
+        self.gateway = Gateway(self.world, self.token)
         self._rest = Rest(self.world, self.gateway, self.token)
         self.guild_id, self.bot_id = self.world.guild_id, self.world.bot_id
         self.calls, self.violations = self._rest.calls, self._rest.violations
@@ -59,8 +57,11 @@ class DiscordServer:
         overwrites = self.world.private_overwrites() if private else []
         return self.world.add_channel(name, permission_overwrites=overwrites)
 
-    def add_thread(self, name, parent_id):
-        return self.world.add_thread(name, parent_id)
+    def add_forum(self, name):
+        return self.world.add_channel(name, type=FORUM)
+
+    def add_thread(self, name, parent_id, *, archived=False):
+        return self.world.add_thread(name, parent_id, archived=archived)
 
     def add_role(self, name):
         return self.world.add_role(name)

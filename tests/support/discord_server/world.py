@@ -7,7 +7,8 @@ from tests.support.discord_server.records import StoredMessage
 
 MANAGE_GUILD = discord.Permissions(manage_guild=True).value
 VIEW_CHANNEL = discord.Permissions(view_channel=True).value
-PUBLIC_THREAD = 11
+PUBLIC_THREAD, FORUM = 11, 15
+MESSAGE_CONTENT = discord.ApplicationFlags(gateway_message_content_limited=True).value
 
 
 def now():
@@ -15,7 +16,11 @@ def now():
 
 
 class World:
-    def __init__(self):
+    def __init__(self, *, message_content_intent=True):
+        self.message_content_intent = message_content_intent
+        self.has_bot = True
+        # Channels in which the bot has lost its permissions.
+        self.forbidden = set()
         self._last_id = 0
         self.guild_id = self.new_id()
         self.roles, self.members, self.channels, self.messages = {}, {}, {}, {}
@@ -54,8 +59,8 @@ class World:
             {"id": self.bot_id, "type": 1, "allow": str(VIEW_CHANNEL), "deny": "0"},
         ]
 
-    def add_thread(self, name, parent_id):
-        metadata = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": now()}
+    def add_thread(self, name, parent_id, *, archived=False):
+        metadata = {"archived": archived, "auto_archive_duration": 60, "archive_timestamp": now()}
         return self.add_channel(
             name,
             type=PUBLIC_THREAD,
@@ -87,7 +92,12 @@ class World:
             "edited_timestamp": None,
         }
         message = self.messages[payload["id"]] = StoredMessage(payload | fields)
+        self.channels[channel_id]["last_message_id"] = message.id
         return message
+
+    def threads(self, *, archived):
+        threads = [channel for channel in self.channels.values() if "thread_metadata" in channel]
+        return [t for t in reversed(threads) if t["thread_metadata"]["archived"] == archived]
 
     def history(self, channel_id):
         return [
@@ -133,5 +143,5 @@ class World:
             "bot_require_code_grant": False,
             "owner": self.user(self.owner_id),
             "verify_key": "",
-            "flags": 0,
+            "flags": MESSAGE_CONTENT if self.message_content_intent else 0,
         }

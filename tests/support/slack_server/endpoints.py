@@ -53,7 +53,8 @@ class Endpoints:
             answer = {"ok": False, "error": str(error)}
         if fault == "lost_answer":
             request.transport.abort()
-        return web.json_response(answer)
+        scopes = ",".join(self._workspace.scopes)
+        return web.json_response(answer, headers={"X-OAuth-Scopes": scopes})
 
     async def _respond(self, request):
         url = self._workspace.response_urls[request.match_info["id"]]

@@ -77,17 +77,22 @@ class Methods:
 
     async def conversations_members(self, args):
         members = self._workspace.members_of(self._visible(args["channel"]))
-        start = int(args.get("cursor") or 0)
-        end = start + MEMBERS_PER_PAGE
-        cursor = str(end) if end < len(members) else ""
-        return {"members": members[start:end], "response_metadata": {"next_cursor": cursor}}
+        return _page("members", members, args, MEMBERS_PER_PAGE)
 
     async def conversations_history(self, args):
-        newest_first = reversed(self._joined(args["channel"]).history.values())
-        messages = [m for m in newest_first if m.get("thread_ts", m["ts"]) == m["ts"]]
+        history = self._joined(args["channel"]).history.values()
+        latest = {m["thread_ts"]: {"latest_reply": m["ts"]} for m in history if "thread_ts" in m}
+        messages = [
+            m | latest.get(m["ts"], {})
+            for m in reversed(history)
+            if m.get("thread_ts", m["ts"]) == m["ts"] and m["ts"] <= args.get("cursor", m["ts"])
+        ]
         if args.get("include_all_metadata") not in ("1", "true", True):
             messages = [{k: v for k, v in m.items() if k != "metadata"} for m in messages]
-        return {"messages": messages[: int(args.get("limit", 100))]}
+        # The cursor names a message, so that new posts do not shift the pages.
+        limit = int(args.get("limit", 100))
+        cursor = messages[limit]["ts"] if len(messages) > limit else ""
+        return {"messages": messages[:limit], "response_metadata": {"next_cursor": cursor}}
 
     async def conversations_replies(self, args):
         history = self._joined(args["channel"]).history
@@ -99,7 +104,7 @@ class Methods:
             for ts, message in history.items()
             if ts == parent or (message.get("thread_ts") == parent and ts >= args.get("oldest", ""))
         ]
-        return {"messages": thread[: int(args.get("limit", 1000))]}
+        return _page("messages", thread, args, int(args.get("limit", 1000)))
 
     async def conversations_open(self, args):
         member_id = args["users"]
@@ -164,3 +169,9 @@ class Methods:
         if channel.info["is_archived"]:
             raise ApiError("is_archived")
         return channel
+
+
+def _page(name, items, args, size):
+    start = int(args.get("cursor") or 0)
+    cursor = str(start + size) if start + size < len(items) else ""
+    return {name: items[start : start + size], "response_metadata": {"next_cursor": cursor}}

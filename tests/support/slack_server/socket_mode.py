@@ -1,6 +1,7 @@
 """Socket Mode: envelopes out, acknowledgements in."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from aiohttp import WSMsgType, web
@@ -17,6 +18,7 @@ class Delivery:
     attempt: int = 0
     sent_at: float | None = None
     acknowledged: bool = False
+    seconds_to_acknowledge: float | None = None
 
     @property
     def ts(self):
@@ -67,7 +69,9 @@ class SocketMode:
                 "retry_attempt": delivery.attempt,
                 "retry_reason": "timeout" if delivery.attempt else "",
             }
-            await self.sockets[-1].send_json(envelope)
+            # The bot's process may just have been killed.
+            with suppress(ConnectionError):
+                await self.sockets[-1].send_json(envelope)
         return delivery
 
     async def publish(self, event):
@@ -91,6 +95,7 @@ class SocketMode:
     def _acknowledge(self, envelope_id):
         delivery = self._unacknowledged.pop(envelope_id)
         delivery.acknowledged = True
+        delivery.seconds_to_acknowledge = time.monotonic() - delivery.sent_at
         # A late event is only delivered again; a late interaction shows the member an error.
-        if delivery.kind != "events_api" and time.monotonic() - delivery.sent_at > ACK_SECONDS:
+        if delivery.kind != "events_api" and delivery.seconds_to_acknowledge > ACK_SECONDS:
             self._workspace.violations.append(f"{delivery.kind} was acknowledged late")

@@ -4,6 +4,7 @@ import itertools
 import time
 from dataclasses import dataclass, field
 
+from adapters.slack.tokens import SCOPES
 from tests.support.slack_server import block_kit
 from tests.support.slack_server.reading import nodes, pings_in, visible_text, would_unfurl
 
@@ -108,7 +109,9 @@ class Workspace:
         self.violations: list[str] = []
         self.pings: list[str] = []
         self.skipped_seconds = 0.0
+        self.scopes = set(SCOPES)
         self._numbers = itertools.count(1)
+        self._last_microsecond = 0
 
     def now(self):
         return time.monotonic() + self.skipped_seconds
@@ -117,7 +120,8 @@ class Workspace:
         return f"{prefix}{next(self._numbers):07}"
 
     def new_ts(self):
-        return f"{int(time.time())}.{next(self._numbers):06}"
+        self._last_microsecond = max(self._last_microsecond + 1, time.time_ns() // 1000)
+        return "{}.{:06}".format(*divmod(self._last_microsecond, 10**6))
 
     def members_of(self, channel):
         return sorted(self.users if channel.member_ids is None else channel.member_ids)

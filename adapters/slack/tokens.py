@@ -1,0 +1,93 @@
+"""The two tokens: what each must look like and allow, and how to get one that does."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.slack.errors import SlackRefusedError, core_errors
+from core.errors import PlatformError
+from core.platform import Finding
+
+SCOPES = frozenset(
+    {
+        "channels:history",
+        "channels:join",
+        "channels:read",
+        "chat:write",
+        "commands",
+        "files:write",
+        "groups:history",
+        "groups:read",
+        "im:write",
+        "usergroups:read",
+        "users:read",
+    }
+)
+WRONG_KIND = "A Slack token is missing or of the wrong kind."
+REFUSED = "Slack refused a token ({code})."
+_SCOPES_FIX = "Add them under OAuth & Permissions, Bot Token Scopes, and reinstall the app."
+_NETWORK_FIX = "Check the network, HTTPS_PROXY and POLQUAD_SLACK_API_URL."
+
+
+@dataclass(frozen=True)
+class TokenKind:
+    subject: str
+    prefix: str
+    fix: str
+
+    def fits(self, token: str) -> bool:
+        return token.startswith(self.prefix) and token.isascii() and token.isprintable()
+
+
+BOT = TokenKind(
+    "Slack bot token",
+    "xoxb-",
+    "Set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-...) on the app's"
+    " OAuth & Permissions page; install the app to the workspace first.",
+)
+APP = TokenKind(
+    "Slack app token",
+    "xapp-",
+    "Set SLACK_APP_TOKEN to an app-level token (xapp-...) with the connections:write scope,"
+    " from the app's Basic Information page, and turn Socket Mode on.",
+)
+
+
+async def check_tokens(client: AsyncWebClient, bot_token: str, app_token: str) -> list[Finding]:
+    async def try_bot_token() -> list[Finding]:
+        answer = await client.auth_test()
+        headers = {name.lower(): value for name, value in answer.headers.items()}
+        workspace = answer.get("team") or answer["team_id"]
+        belongs = Finding(BOT.subject, f"It belongs to the workspace {workspace}.")
+        return [belongs, _check_scopes(headers.get("x-oauth-scopes"))]
+
+    async def try_app_token() -> list[Finding]:
+        # This only issues an address. No socket is opened, so a running bot loses no event.
+        await client.apps_connections_open(app_token=app_token)
+        return [Finding(APP.subject, "It can open Socket Mode connections.")]
+
+    return await _check(BOT, bot_token, try_bot_token) + await _check(APP, app_token, try_app_token)
+
+
+async def _check(
+    kind: TokenKind, token: str, attempt: Callable[[], Awaitable[list[Finding]]]
+) -> list[Finding]:
+    if not kind.fits(token):
+        return [Finding(kind.subject, WRONG_KIND, kind.fix)]
+    try:
+        with core_errors():
+            return await attempt()
+    except SlackRefusedError as error:
+        return [Finding(kind.subject, REFUSED.format(code=error.code), kind.fix)]
+    except PlatformError as error:
+        return [Finding(kind.subject, str(error), _NETWORK_FIX)]
+
+
+def _check_scopes(granted: str | None) -> Finding:
+    subject = "Slack scopes"
+    if granted is None:
+        return Finding(subject, "The answer did not list them.", _NETWORK_FIX)
+    if missing := SCOPES - {scope.strip() for scope in granted.split(",")}:
+        return Finding(subject, f"The bot token lacks {', '.join(sorted(missing))}.", _SCOPES_FIX)
+    return Finding(subject, f"All {len(SCOPES)} are granted.")
