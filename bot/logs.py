@@ -62,6 +62,11 @@ class _StandardError(logging.Handler):
 def configure_logging(level: int, *, as_json: bool = False) -> None:
     handler = _StandardError()
     handler.setFormatter(JsonFormatter() if as_json else DiscreetFormatter())
+    if level <= logging.INFO:
+        # Only the commands that run for days log this much, and the import would slow the others.
+        from bot.repeats import Repeats
+
+        handler.addFilter(Repeats())
     root = logging.getLogger()
     root.handlers = [h for h in root.handlers if not isinstance(h, _StandardError)] + [handler]
     root.setLevel(logging.WARNING)
