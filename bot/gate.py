@@ -1,32 +1,34 @@
-"""The one gate that every model call passes, most urgent first."""
+"""The gate that a model's calls pass: members first, then each community in turn."""
 
 import asyncio
-import heapq
-import itertools
-import logging
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from core.compass import Score
 from core.errors import ProviderError
-from core.models import Model, Pick, Post, Prompt
-from core.usage import Meter
+from core.message import Community
 
-log = logging.getLogger(__name__)
+# A rewrite that has begun holds a place in its queue, so it must end under any flood of scoring.
+MOST_TURNS_PASSED_OVER = 32
+
+_Turn = asyncio.Future[None]
 
 
 class Priority(IntEnum):
     INTERACTIVE = 0
-    SCORING = 1
-    REWRITING = 2
+    # A rewrite that a moderator asked for.
+    REQUESTED = 1
+    SCORING = 2
+    REWRITING = 3
 
 
 @dataclass
 class _Work:
     priority: Priority
+    community: Community | None = None
     has_slot: bool = False
     queueing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -34,21 +36,66 @@ class _Work:
 _current_work: ContextVar[_Work | None] = ContextVar("current_work", default=None)
 
 
-class PriorityGate:
-    """Admits `width` calls at once. A provider's fault stops automatic calls for a while."""
+def current_community() -> Community | None:
+    work = _current_work.get()
+    return work.community if work else None
 
-    def __init__(self, width: int, *, pause_seconds: float = 0) -> None:
+
+class _Line:
+    """One community's waiting calls, most urgent first."""
+
+    def __init__(self) -> None:
+        self.turns: dict[Priority, deque[_Turn]] = {}
+        self._passed_over = 0
+
+    def take(self) -> _Turn:
+        priority = min(self.turns)
+        if self._passed_over >= MOST_TURNS_PASSED_OVER:
+            priority = max(self.turns)
+        self._passed_over = 0 if priority == max(self.turns) else self._passed_over + 1
+        turn = self.turns[priority].popleft()
+        if not self.turns[priority]:
+            del self.turns[priority]
+        return turn
+
+
+class _Rota:
+    """Communities take one call each, in turn, however many each has waiting."""
+
+    def __init__(self) -> None:
+        self._lines: dict[Community | None, _Line] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._lines)
+
+    def add(self, work: _Work, turn: _Turn) -> None:
+        line = self._lines.setdefault(work.community, _Line())
+        line.turns.setdefault(work.priority, deque()).append(turn)
+
+    def take(self) -> _Turn:
+        community = next(iter(self._lines))
+        line = self._lines.pop(community)
+        turn = line.take()
+        if line.turns:
+            self._lines[community] = line
+        return turn
+
+
+class PriorityGate:
+    """Admits `width` calls at once. It can be shut, but never to interactive work."""
+
+    def __init__(self, width: int) -> None:
         self.width = width
         self._free = width
-        self._waiting: list[tuple[Priority, int, asyncio.Future[None]]] = []
-        self._arrivals = itertools.count()
-        self._pause_seconds = pause_seconds
-        self._pause: asyncio.TimerHandle | None = None
+        self._interactive = _Rota()
+        self._automatic = _Rota()
+        self._is_held = False
+        self._refusal: str | None = None
 
     @contextmanager
-    def work(self, priority: Priority) -> Iterator[None]:
-        """Give this priority to the calls made inside."""
-        work = _Work(priority)
+    def work(self, priority: Priority, community: Community | None = None) -> Iterator[None]:
+        """Give this priority to the calls made inside, and charge them to this community."""
+        work = _Work(priority, community)
         token = _current_work.set(work)
         try:
             yield
@@ -66,27 +113,37 @@ class PriorityGate:
         if keeps_slot:
             async with work.queueing:
                 if not work.has_slot:
-                    await self._acquire(work.priority)
+                    await self._acquire(work, self._interactive)
                     work.has_slot = True
         else:
-            await self._acquire(work.priority)
+            await self._acquire(work, self._automatic)
         try:
             yield
-        except ProviderError as error:
-            self._start_pause(error)
-            raise
         finally:
             if not keeps_slot:
                 self._release()
 
-    async def _acquire(self, priority: Priority) -> None:
-        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (priority, next(self._arrivals), turn))
+    def hold(self) -> None:
+        """Make automatic calls wait."""
+        self._is_held = True
+
+    def turn_away(self, reason: str) -> None:
+        """Make automatic calls fail, so that their work can move to another model or start over."""
+        self._refusal = reason
+        self._admit()
+
+    def reopen(self) -> None:
+        self._is_held, self._refusal = False, None
+        self._admit()
+
+    async def _acquire(self, work: _Work, rota: _Rota) -> None:
+        turn: _Turn = asyncio.get_running_loop().create_future()
+        rota.add(work, turn)
         self._admit()
         try:
             await turn
         except asyncio.CancelledError:
-            if not turn.cancelled():
+            if not turn.cancelled() and turn.exception() is None:
                 self._release()
             raise
 
@@ -95,58 +152,10 @@ class PriorityGate:
         self._admit()
 
     def _admit(self) -> None:
-        while self._free and self._waiting:
-            priority, _, turn = self._waiting[0]
-            if self._pause and priority is not Priority.INTERACTIVE:
-                return
-            heapq.heappop(self._waiting)
-            if not turn.cancelled():
+        while self._refusal and self._automatic:
+            if not (turn := self._automatic.take()).cancelled():
+                turn.set_exception(ProviderError(self._refusal))
+        while self._free and (self._interactive or (self._automatic and not self._is_held)):
+            if not (turn := (self._interactive or self._automatic).take()).cancelled():
                 self._free -= 1
                 turn.set_result(None)
-
-    def _start_pause(self, error: ProviderError) -> None:
-        if self._pause_seconds and not self._pause:
-            log.warning("%s Automatic work pauses for %g s.", error, self._pause_seconds)
-            loop = asyncio.get_running_loop()
-            self._pause = loop.call_later(self._pause_seconds, self._end_pause)
-
-    def _end_pause(self) -> None:
-        self._pause = None
-        self._admit()
-
-
-class GatedModel:
-    """A `Model` whose calls wait their turn."""
-
-    def __init__(self, model: Model, gate: PriorityGate) -> None:
-        self._model = model
-        self._gate = gate
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def prompt_version(self) -> str:
-        return self._model.prompt_version
-
-    @property
-    def deterministic(self) -> bool:
-        return self._model.deterministic
-
-    async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
-        async with self._gate.call():
-            return await self._model.score(posts, meter)
-
-    async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
-        async with self._gate.call():
-            return await self._model.write(prompts, meter)
-
-    async def choose(
-        self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
-    ) -> list[Pick]:
-        async with self._gate.call():
-            return await self._model.choose(prompts, options, meter)
-
-    async def close(self) -> None:
-        await self._model.close()

@@ -1,5 +1,7 @@
 """Failures that callers tell apart. Their messages never hold a member's text or a secret."""
 
+from datetime import datetime
+
 
 class PolquadError(Exception):
     """A failure whose message is one line that can be shown to a person."""
@@ -18,7 +20,23 @@ class BadReplyError(ModelError):
 
 
 class ProviderError(ModelError):
-    """The provider is at fault, whatever the text: a rate limit, an outage, a bad key."""
+    """The provider did not serve the call: a rate limit, an outage, a bad key."""
+
+    def __init__(
+        self, message: str, *, may_be_the_text: bool = False, retry_after_seconds: float = 0
+    ) -> None:
+        super().__init__(message)
+        # One text can draw a 500 or a hang every time, from a provider that is otherwise well.
+        self.may_be_the_text = may_be_the_text
+        self.retry_after_seconds = retry_after_seconds
+
+
+class BudgetError(PolquadError):
+    """A daily budget is spent, so the call was not made."""
+
+    def __init__(self, message: str, until: datetime) -> None:
+        super().__init__(message)
+        self.until = until
 
 
 class PlatformError(PolquadError):

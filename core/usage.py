@@ -11,6 +11,10 @@ class Usage:
     # None when any call had no known price: an unpriced model is not free.
     cost_usd: float | None = 0.0
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.calls + other.calls,

@@ -1,5 +1,6 @@
-"""How much of a community's work is waiting, and how much has failed."""
+"""How much work is waiting, and how much has failed or been given up."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,11 +8,24 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select
 
 from core.message import Community
+from core.scanned import FILE_PLATFORM
+from storage.cases import STANDING
 from storage.lifetimes import PENDING_LIFETIME
-from storage.tables import Case, PendingPost, PostState, Request, ReviewStatus, RewriteState
+from storage.tables import (
+    Case,
+    DailyCount,
+    Outcome,
+    PendingPost,
+    PostState,
+    Request,
+    ReviewStatus,
+    RewriteState,
+)
 from storage.tables.base import CommunityData
-from storage.tables.case import LIVE
+from storage.tables.limits import ExpiredRequests, Notice, Topic
 from storage.tables.request import UNFINISHED
+
+_Scope = Callable[[type[CommunityData]], ColumnElement[bool]]
 
 
 @dataclass(frozen=True)
@@ -19,44 +33,76 @@ class Backlog:
     unscored: int
     oldest_unscored_at: datetime | None
     rewrites: int
+    deferred_rewrites: int
     requests: int
     cards: int
     open_cases: int
+    refused_cards: int
+    # The rest are counted from `failed_since`.
     failed_scores: int
     failed_rewrites: int
-    refused_cards: int
+    shed: int
+    expired_requests: int
 
 
 def backlog(session: Session, community: Community, *, failed_since: datetime) -> Backlog:
+    return _backlog(session, lambda table: table.belongs_to(community), failed_since)
+
+
+def overall_backlog(session: Session, *, failed_since: datetime) -> Backlog:
+    """Of every community in chat. A scanned file's rows wait for no job."""
+    return _backlog(session, _in_chat, failed_since)
+
+
+def shed_in_all(session: Session) -> int:
+    shed = _in_chat(DailyCount), col(DailyCount.outcome) == Outcome.SHED
+    return int(session.exec(select(func.sum(DailyCount.messages)).where(*shed)).one() or 0)
+
+
+def _in_chat(table: type[CommunityData]) -> ColumnElement[bool]:
+    return col(table.platform) != FILE_PLATFORM
+
+
+def _backlog(session: Session, within: _Scope, failed_since: datetime) -> Backlog:
     def count(table: type[CommunityData], *conditions: ColumnElement[bool]) -> int:
         rows = select(func.count()).select_from(table)
-        return session.exec(rows.where(table.belongs_to(community), *conditions)).one()
+        return session.exec(rows.where(within(table), *conditions)).one()
+
+    def total(column: int, *conditions: ColumnElement[bool]) -> int:
+        return int(session.exec(select(func.sum(column)).where(*conditions)).one() or 0)
 
     unscored = col(PendingPost.failure).is_(None)
     first_expiry = session.exec(
-        select(func.min(PendingPost.expires_at)).where(PendingPost.belongs_to(community), unscored)
+        select(func.min(PendingPost.expires_at)).where(within(PendingPost), unscored)
     ).first()
-    standing = col(Case.post_state) == PostState.FLAGGED
+    rewrite_state = col(Case.rewrite_state)
     return Backlog(
         unscored=count(PendingPost, unscored),
         oldest_unscored_at=first_expiry - PENDING_LIFETIME if first_expiry else None,
-        rewrites=count(
-            Case,
-            standing,
-            col(Case.status).in_(LIVE),
-            col(Case.text).is_not(None),
-            col(Case.rewrite_state) == RewriteState.WAITING,
-        ),
+        rewrites=count(Case, *STANDING, rewrite_state == RewriteState.WAITING),
+        deferred_rewrites=count(Case, *STANDING, rewrite_state == RewriteState.DEFERRED),
         requests=count(Request, col(Request.state).in_(UNFINISHED)),
         cards=count(Case, col(Case.version) > col(Case.shown_version)),
-        open_cases=count(Case, standing, col(Case.status) == ReviewStatus.OPEN),
+        open_cases=count(
+            Case, col(Case.post_state) == PostState.FLAGGED, col(Case.status) == ReviewStatus.OPEN
+        ),
+        refused_cards=count(Case, col(Case.card_retry_at).is_not(None)),
         failed_scores=count(
             PendingPost, ~unscored, col(PendingPost.expires_at) >= failed_since + PENDING_LIFETIME
         ),
         failed_rewrites=count(
-            Case,
-            col(Case.rewrite_state) == RewriteState.FAILED,
-            col(Case.opened_at) >= failed_since,
+            Case, rewrite_state == RewriteState.FAILED, col(Case.opened_at) >= failed_since
         ),
-        refused_cards=count(Case, col(Case.card_retry_at).is_not(None)),
+        # The daily counts go by the day that a post was sent, which is long past if it expired.
+        shed=total(
+            Notice.losses,
+            within(Notice),
+            col(Notice.topic) == Topic.SHEDDING,
+            col(Notice.ends_at) >= failed_since,
+        ),
+        expired_requests=total(
+            ExpiredRequests.requests,
+            within(ExpiredRequests),
+            col(ExpiredRequests.day) >= failed_since.date(),
+        ),
     )

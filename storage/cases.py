@@ -1,7 +1,6 @@
 """Cases. Whatever changes what a card shows also raises the case's `version`."""
 
 from sqlmodel import Session, col
-from sqlmodel.sql.expression import SelectOfScalar
 
 from core.compass import Score
 from core.message import Community, MessageRef
@@ -22,6 +21,14 @@ from storage.tables import (
 )
 from storage.tables.case import LIVE
 from storage.tables.post import PostData
+
+# `Case.is_live`, as a query.
+STANDING = (
+    col(Case.post_state) == PostState.FLAGGED,
+    col(Case.status).in_(LIVE),
+    col(Case.text).is_not(None),
+)
+REWRITABLE = (*STANDING, col(Case.is_scored).is_(True))
 
 
 def get(session: Session, community: Community, case_id: int) -> Case | None:
@@ -47,15 +54,27 @@ def page(
 
 
 def needing_score(session: Session, community: Community, limit: int) -> list[Case]:
-    unscored = _waiting(community).where(~col(Case.is_scored))
+    unscored = Case.of(community).where(
+        Case.rewrite_state == RewriteState.WAITING,
+        col(Case.text).is_not(None),
+        ~col(Case.is_scored),
+    )
     return list(session.exec(unscored.order_by(col(Case.id)).limit(limit)))
 
 
 def needing_rewrite(session: Session, community: Community, limit: int) -> list[Case]:
-    waiting = _waiting(community).where(
-        Case.post_state == PostState.FLAGGED, col(Case.status).in_(LIVE), col(Case.is_scored)
+    """Those that moderators asked for, and then the worst."""
+    order = col(Case.is_rewrite_requested).desc(), col(Case.magnitude).desc(), col(Case.id)
+    waiting = Case.of(community).where(*REWRITABLE, Case.rewrite_state == RewriteState.WAITING)
+    return list(session.exec(waiting.order_by(*order).limit(limit)))
+
+
+def failed(session: Session, community: Community, after_id: int, limit: int) -> list[Case]:
+    """Standing cases whose rewrite failed, or whose score did after a member sent them in."""
+    later = Case.of(community).where(
+        *STANDING, Case.rewrite_state == RewriteState.FAILED, Case.id > after_id
     )
-    return list(session.exec(waiting.order_by(col(Case.magnitude).desc()).limit(limit)))
+    return list(session.exec(later.order_by(col(Case.id)).limit(limit)))
 
 
 def record_score(
@@ -111,6 +130,7 @@ def set_score(case: Case, score: Score, model: str, prompt_version: str) -> None
 def request_rewrite(session: Session, community: Community, case_id: int) -> Case | None:
     if case := get(session, community, case_id):
         reset_rewrite(case)
+        case.is_rewrite_requested = True
         case.version += 1
     return case
 
@@ -130,11 +150,12 @@ def record_rewrite(
     if case is None:
         return None
     add_usage(case, usage)
-    if case.rewrite_attempt != started_from.rewrite_attempt:
+    if case.rewrite_attempt != started_from.rewrite_attempt or case.result:
         return case
     case.rewrite_state = RewriteState(result.verdict) if result else RewriteState.FAILED
     case.result, case.rewrite_failure, case.rewriter = result, failure, rewriter
-    if result and result.best:
+    # The report sets these beside the case's own score, so they must be on its scale.
+    if result and result.best and not case.other_rewriting_model:
         case.rewrite_x, case.rewrite_y = result.best.score.position.x, result.best.score.position.y
     case.version += 1
     return case
@@ -175,6 +196,7 @@ def anonymise(case: Case) -> None:
 def reset_rewrite(case: Case) -> None:
     case.rewrite_state = RewriteState.ABUSIVE if case.abusive else RewriteState.WAITING
     case.rewrite_attempt += 1
+    case.is_rewrite_requested = False
     case.result = case.rewriter = case.rewrite_failure = case.rewrite_x = case.rewrite_y = None
 
 
@@ -190,9 +212,3 @@ def _ask_again(session: Session, case: Case) -> None:
         decisions.reopen(session, case, None, "the post was edited")
     elif case.post_state is PostState.CLEARED:
         case.reopened_at = now()
-
-
-def _waiting(community: Community) -> SelectOfScalar[Case]:
-    return Case.of(community).where(
-        Case.rewrite_state == RewriteState.WAITING, col(Case.text).is_not(None)
-    )

@@ -44,6 +44,10 @@ def zone_of(session: Session, community: Community) -> ZoneInfo:
     return ZoneInfo(communities.policy_for(session, community).time_zone)
 
 
+def today(session: Session, community: Community) -> date:
+    return now().astimezone(zone_of(session, community)).date()
+
+
 def totals(session: Session, community: Community) -> Counter[Outcome]:
     messages: Counter[Outcome] = Counter()
     for row in session.exec(DailyCount.of(community)):
@@ -57,7 +61,7 @@ def add_usage(session: Session, community: Community, model: str, usage: Usage) 
     key = {
         "platform": community.platform,
         "community_id": community.id,
-        "day": now().astimezone(zone_of(session, community)).date(),
+        "day": today(session, community),
         "model": model,
     }
     row = session.get(DailyUsage, key) or DailyUsage.model_validate(key)
@@ -66,6 +70,7 @@ def add_usage(session: Session, community: Community, model: str, usage: Usage) 
     row.output_tokens += usage.output_tokens
     if usage.cost_usd is None:
         row.unpriced_calls += usage.calls
+        row.unpriced_tokens += usage.tokens
     else:
         row.cost_usd += usage.cost_usd
     session.add(row)

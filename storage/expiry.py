@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from sqlmodel import Session, col, delete
 
 from core.message import Community
-from storage import cases, communities, receipts
+from storage import cases, communities, losses, notices, receipts
 from storage.columns import now
 from storage.database import Database
 from storage.erasure import erase_community
-from storage.lifetimes import AUDIT_LIFETIME, PENDING_LIFETIME, REMOVAL_GRACE
+from storage.lifetimes import AUDIT_LIFETIME, NOTICE_LIFETIME, PENDING_LIFETIME, REMOVAL_GRACE
 from storage.scrubbing import scrub
 from storage.tables import (
     AuditEntry,
@@ -21,6 +21,7 @@ from storage.tables import (
     Request,
     ThrottledUse,
 )
+from storage.tables.limits import Notice, Topic
 
 # Other work gets its turn between transactions.
 ROWS_PER_TRANSACTION = 500
@@ -53,8 +54,12 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     stale = PendingPost.of(community).where(PendingPost.expires_at <= due)
     stale_posts = session.exec(stale.limit(ROWS_PER_TRANSACTION)).all()
     for post in stale_posts:
-        receipts.settle(session, post.ref, Outcome.FAILED)
+        if post.failure is None:
+            receipts.settle(session, post.ref, Outcome.SHED)
         session.delete(post)
+    shed = sum(post.failure is None for post in stale_posts)
+    notices.count_losses(session, community, Topic.SHEDDING, shed)
+    losses.expire_requests(session, community, at)
     return ROWS_PER_TRANSACTION in (len(old_cases), len(stale_posts))
 
 
@@ -62,3 +67,4 @@ def _delete_expired(session: Session, at: datetime) -> None:
     for table in (Request, Receipt, CachedScore, ThrottledUse):
         session.exec(delete(table).where(col(table.expires_at) <= at))
     session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))
+    session.exec(delete(Notice).where(col(Notice.ends_at) <= at - NOTICE_LIFETIME))

@@ -37,7 +37,7 @@ def record_score(
 ) -> Case | None:
     """Keep a score or a failure, unless the case has moved on since the work began."""
     case = cases.get(session, started_from.community, started_from.id)
-    if case is None or not case.needs_score:
+    if case is None or case.is_scored or case.is_anonymous:
         return case
     cases.add_usage(case, usage)
     case.version += 1

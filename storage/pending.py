@@ -1,6 +1,6 @@
 """Posts that wait for a score."""
 
-from sqlmodel import Session, col, delete
+from sqlmodel import Session, col, delete, func, select
 
 from core.message import Community, Message, MessageRef
 from storage.columns import now
@@ -46,3 +46,15 @@ def discard(session: Session, ref: MessageRef) -> bool:
 def unscored(session: Session, community: Community, limit: int) -> list[PendingPost]:
     waiting = PendingPost.of(community).where(col(PendingPost.failure).is_(None))
     return list(session.exec(waiting.order_by(col(PendingPost.id)).limit(limit)))
+
+
+def count_unscored(session: Session, community: Community) -> int:
+    waiting = PendingPost.belongs_to(community), col(PendingPost.failure).is_(None)
+    return session.exec(select(func.count()).select_from(PendingPost).where(*waiting)).one()
+
+
+def failed(session: Session, community: Community, after_id: int, limit: int) -> list[PendingPost]:
+    later = PendingPost.of(community).where(
+        col(PendingPost.failure).is_not(None), PendingPost.id > after_id
+    )
+    return list(session.exec(later.order_by(col(PendingPost.id)).limit(limit)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli import options
+from core.errors import BudgetError, PolquadError
 
 if TYPE_CHECKING:
     from adapters.exports import Export
@@ -46,9 +47,13 @@ def scan(
     settings = load_settings(threshold=threshold, model=model, home=home)
     export = read_export(file, column=column)
     report = ScanReport(as_json=as_json)
-    asyncio.run(
-        _scan(settings, export, report, limit=limit, screen=not no_screen, rewrite=not no_rewrite)
+    scanning = _scan(
+        settings, export, report, limit=limit, screen=not no_screen, rewrite=not no_rewrite
     )
+    try:
+        asyncio.run(scanning)
+    except BudgetError as error:
+        raise PolquadError(f"Stopped. {error} Run the same command then to resume.") from None
     report.summarise()
     if report.has_failures:
         raise typer.Exit(1)

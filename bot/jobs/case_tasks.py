@@ -1,6 +1,6 @@
 """The jobs on a post's way to its card, and which jobs follow each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sqlmodel import Session
 
@@ -23,8 +23,11 @@ from bot.pipeline.replies import replied_to
 from bot.pipeline.rewriting import rewrite_case
 from bot.pipeline.scoring import score_post, score_report
 from core.message import Community
-from storage import cards, cases, communities, pending, suggestions
+from storage import cards, cases, communities, notices, pending, suggestions
 from storage.tables import PendingPost
+from storage.tables.limits import Topic
+
+_Finder = Callable[[Session, Community], Iterable[Job]]
 
 
 async def _score(bench: Workbench, job: Job) -> None:
@@ -96,10 +99,20 @@ def _owing_authors(session: Session, community: Community) -> Iterable[Job]:
     return map(author_delivery, suggestions.owing_authors(session, community, JOBS_PER_SWEEP))
 
 
+def _within_budget(unfinished: _Finder) -> _Finder:
+    """A capped community's rows are left alone, so that they take no place in the queues."""
+
+    def find(session: Session, community: Community) -> Iterable[Job]:
+        is_capped = notices.is_open(session, community, Topic.BUDGET)
+        return () if is_capped else unfinished(session, community)
+
+    return find
+
+
 TASKS = (
     Task(Stage.DELIVERY, _deliver, _outdated),
     Task(AUTHOR_DELIVERY, _deliver_to_author, _owing_authors),
-    Task(REPORT_SCORING, _score_report, _unscored_reports),
-    Task(Stage.SCORING, _score, _unscored),
-    Task(Stage.REWRITING, _rewrite, _unwritten),
+    Task(REPORT_SCORING, _score_report, _within_budget(_unscored_reports)),
+    Task(Stage.SCORING, _score, _within_budget(_unscored)),
+    Task(Stage.REWRITING, _rewrite, _within_budget(_unwritten)),
 )

@@ -1,10 +1,11 @@
 """A job names a row and a stage. It holds no text, and running it twice does no harm."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
+from core.compass import MAX_MAGNITUDE
 from core.message import Community
 from storage.tables import Case, PendingPost, Request
 
@@ -30,6 +31,8 @@ class Job:
     attempt: int = 0
     # The name of its `Task`, when that is not the stage's own.
     task: str = ""
+    # Within its community's share of the queue, the lowest starts first.
+    priority: int = field(default=1, compare=False)
 
     @property
     def key(self) -> str:
@@ -51,7 +54,16 @@ def scoring(post: PendingPost) -> Job:
 
 
 def rewriting(case: Case) -> Job:
-    return Job(Stage.REWRITING, case.community, case.id, case.revision, case.rewrite_attempt)
+    """Those that moderators asked for go first, and then the worst."""
+    mildness = 2 + max(0, round(100 * (MAX_MAGNITUDE - case.magnitude)))
+    return Job(
+        Stage.REWRITING,
+        case.community,
+        case.id,
+        case.revision,
+        case.rewrite_attempt,
+        priority=1 if case.is_rewrite_requested else mildness,
+    )
 
 
 def delivery(case: Case) -> Job:

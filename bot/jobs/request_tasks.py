@@ -9,7 +9,7 @@ from bot.jobs.job import Job, Stage, answering
 from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench, log_failure
 from bot.pipeline.answering import answer_request
 from bot.pipeline.posting import post_request
-from core.errors import ProviderError
+from core.errors import BudgetError, ProviderError
 from core.message import Community
 from storage import requests
 from storage.tables import RequestState
@@ -29,6 +29,13 @@ async def _answer(bench: Workbench, job: Job) -> None:
                     requests.set_state, job.community, request.id, RequestState.DELAYED
                 )
                 await reply.show_delay()
+            raise
+        except BudgetError:
+            # An answer that came after midnight would be of no use.
+            await bench.database.write(
+                requests.set_state, job.community, request.id, RequestState.OVER_BUDGET
+            )
+            await reply.show_answer()
             raise
     await post_request(bench.models, bench.platform, request)
     await reply.show_answer()

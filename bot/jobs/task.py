@@ -33,7 +33,7 @@ class Task:
     """A kind of job: `Job(stage, community, row_id, task=name)` runs it on that stage's queue."""
 
     name: str
-    # After a `PlatformError` or a `ProviderError`, the job waits for a later sweep.
+    # After a `ProviderError` the job comes back by itself. After others it waits for a sweep.
     perform: Callable[[Workbench, Job], Awaitable[None]]
     # The jobs that the tables show to be unfinished. Every sweep enqueues them.
     unfinished: Callable[[Session, Community], Iterable[Job]]

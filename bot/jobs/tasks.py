@@ -1,11 +1,12 @@
 """Every kind of job."""
 
-from bot.jobs import case_tasks, lapse_tasks, request_tasks
+from bot.jobs import case_tasks, lapse_tasks, notice_tasks, request_tasks
 from bot.jobs.task import Task
 
 # A line for each feature.
 TASKS: tuple[Task, ...] = (
     *request_tasks.TASKS,
+    *notice_tasks.TASKS,
     *case_tasks.TASKS,
     *lapse_tasks.TASKS,
 )

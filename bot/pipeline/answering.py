@@ -23,7 +23,7 @@ async def answer_request(work: ModelWork, request: Request, on_progress: OnProgr
     tried = await work.attempt(
         request.community,
         Priority.INTERACTIVE,
-        lambda meter: toolkit.neutralizer_for(policy.threshold).neutralize(
+        lambda chosen, meter: toolkit.neutralizer_for(policy.threshold, chosen).neutralize(
             request.text, toolkit.strategy(), meter, on_progress=on_progress
         ),
     )

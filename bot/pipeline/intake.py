@@ -1,7 +1,7 @@
 """The first stage: screen a batch of messages, and record all of it in one commit."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,10 +11,11 @@ from bot.pipeline.exemptions import Exemptions
 from core.cleaning import clean
 from core.message import Community, Message
 from core.models import Screen
-from storage import cases, communities, pending, receipts
+from storage import cases, communities, notices, pending, receipts
 from storage.counts import Tally, zone_of
 from storage.database import Database
 from storage.tables import Outcome, PendingPost, Receipt
+from storage.tables.limits import Topic
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,15 @@ class _Screened:
 
 class Intake:
     def __init__(
-        self, database: Database, screen: Screen | None, exemptions: Exemptions | None = None
+        self,
+        database: Database,
+        screen: Screen | None,
+        exemptions: Exemptions | None = None,
+        *,
+        backlog_limit: int | None = None,
     ) -> None:
+        """A post that finds `backlog_limit` others waiting in its community is shed."""
+        self._backlog_limit = backlog_limit
         self._database = database
         self._screen = screen
         self._exemptions = exemptions
@@ -49,7 +57,7 @@ class Intake:
                 replace(item, outcome=Outcome.SKIPPED) if item.message in exempt else item
                 for item in batch
             ]
-        return await self._database.write(_record_batch, batch, again=again)
+        return await self._database.write(_record_batch, batch, self._backlog_limit, again=again)
 
     def _screen_all(self, messages: Sequence[Message]) -> list[_Screened]:
         texts = ["" if message.author.is_bot else clean(message.text) for message in messages]
@@ -65,7 +73,31 @@ class Intake:
         ]
 
 
-def _record_batch(session: Session, batch: Sequence[_Screened], *, again: bool) -> list[Admission]:
+class _Room:
+    """What the communities' backlogs have left. Each is counted once a batch, and only if asked."""
+
+    def __init__(self, session: Session, limit: int | None) -> None:
+        self._session = session
+        self._limit = limit
+        self._waiting: dict[Community, int] = {}
+        self.shed: Counter[Community] = Counter()
+
+    def take(self, community: Community) -> bool:
+        if self._limit is None:
+            return True
+        if community not in self._waiting:
+            self._waiting[community] = pending.count_unscored(self._session, community)
+        if self._waiting[community] >= self._limit:
+            self.shed[community] += 1
+            return False
+        self._waiting[community] += 1
+        return True
+
+
+def _record_batch(
+    session: Session, batch: Sequence[_Screened], backlog_limit: int | None, *, again: bool
+) -> list[Admission]:
+    room = _Room(session, backlog_limit)
     tallies: defaultdict[Community, Tally] = defaultdict(Tally)
     refs = [item.message.ref for item in batch]
     seen, zones = {}, {}
@@ -81,11 +113,15 @@ def _record_batch(session: Session, batch: Sequence[_Screened], *, again: bool) 
         if earlier and not again and not _is_new_revision(item, earlier):
             admissions.append(Admission(earlier.outcome))
             continue
+        was_waiting = earlier is not None and earlier.outcome is Outcome.WAITING
         if earlier and earlier.outcome in (Outcome.WAITING, Outcome.FAILED):
             pending.discard(session, ref)
         # However harmless an edit looks, its case needs the new text and score.
         edits_case = message.edited_at and cases.for_message(session, ref)
         outcome = Outcome.WAITING if edits_case else item.outcome
+        has_place = edits_case or was_waiting
+        if outcome is Outcome.WAITING and not has_place and not room.take(ref.community):
+            outcome = Outcome.SHED
         seen[ref] = receipt = receipts.issue(
             session,
             message,
@@ -101,6 +137,7 @@ def _record_batch(session: Session, batch: Sequence[_Screened], *, again: bool) 
 
     for community, tally in tallies.items():
         tally.save(session, community)
+        notices.count_losses(session, community, Topic.SHEDDING, room.shed[community])
     return admissions
 
 

@@ -6,7 +6,7 @@ from bot.chat.authors.request_cards import posted_card
 from bot.gate import Priority
 from bot.pipeline.answering import request_policy
 from bot.pipeline.attempt import ModelWork
-from core.errors import PlatformError, ProviderError, RefusedError
+from core.errors import BudgetError, PlatformError, ProviderError, RefusedError
 from core.platform import Platform
 from storage import postings
 from storage.columns import now
@@ -23,7 +23,7 @@ async def post_request(work: ModelWork, platform: Platform, request: Request) ->
     try:
         obstacle = await _obstacle(work, platform, request, text)
         member = await platform.member(community, request.member_id)
-    except (ProviderError, PlatformError):
+    except (ProviderError, BudgetError, PlatformError):
         obstacle, member = PostingState.UNCHECKED, None
     if obstacle or member is None:
         state = obstacle or PostingState.FORBIDDEN
@@ -53,7 +53,7 @@ async def _obstacle(
     tried = await work.attempt(
         community,
         Priority.INTERACTIVE,
-        lambda meter: toolkit.calculator.score(text, meter, near=[policy.threshold]),
+        lambda chosen, meter: chosen.calculator.score(text, meter, near=[policy.threshold]),
     )
     if tried.value is None or now() - (request.posting_asked_at or now()) > PATIENCE:
         return PostingState.UNCHECKED

@@ -3,18 +3,21 @@
 from sqlmodel import Session
 
 from bot.gate import Priority
+from bot.models import Deployment
 from bot.pipeline.attempt import ModelWork
 from bot.pipeline.nudging import nudge_if_due
-from bot.wiring import Toolkit
+from bot.settings import Settings
+from core.calculator import Calculator
+from core.result import Neutralization
+from core.usage import Meter
 from storage import cases, communities
 from storage.tables import Case
 
 
-def rewriter_version(toolkit: Toolkit) -> str:
+def rewriter_version(calculator: Calculator, settings: Settings) -> str:
     """Names the model and settings that a rewrite is made under."""
-    settings = toolkit.settings
     return (
-        f"{toolkit.calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
+        f"{calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
         f"k={settings.max_rewrites} halved={settings.stop_when_halved}"
     )
 
@@ -26,13 +29,20 @@ async def rewrite_case(work: ModelWork, case: Case) -> Case:
         return case
     database = toolkit.database
     policy = await database.read(communities.policy_for, case.community, case.home_channel_id)
-    tried = await work.attempt(
-        case.community,
-        Priority.REWRITING,
-        lambda meter: toolkit.neutralizer_for(policy.threshold).neutralize(
-            text, toolkit.strategy(), meter, reply_to=case.reply_to_text, original=case.score
-        ),
-    )
+
+    async def neutralize(chosen: Deployment, meter: Meter) -> Neutralization:
+        # Another model's score is on another scale, so this one then scores the post itself.
+        is_own = chosen.calculator.version == f"{case.model}@{case.prompt_version}"
+        return await toolkit.neutralizer_for(policy.threshold, chosen).neutralize(
+            text,
+            toolkit.strategy(),
+            meter,
+            reply_to=case.reply_to_text,
+            original=case.score if is_own else None,
+        )
+
+    priority = Priority.REQUESTED if case.is_rewrite_requested else Priority.REWRITING
+    tried = await work.attempt(case.community, priority, neutralize)
 
     def record(session: Session) -> Case | None:
         updated = cases.record_rewrite(
@@ -41,7 +51,7 @@ async def rewrite_case(work: ModelWork, case: Case) -> Case:
             case,
             result=tried.value,
             failure=tried.failure,
-            rewriter=rewriter_version(toolkit),
+            rewriter=rewriter_version(tried.calculator, toolkit.settings),
             usage=tried.usage,
         )
         if updated:

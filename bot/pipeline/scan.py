@@ -18,11 +18,11 @@ from bot.wiring import Toolkit
 from core.compass import Score
 from core.message import Community, Member, Message, MessageRef
 from core.models import Screen
+from core.scanned import FILE_PLATFORM
 from storage import cases
 from storage.columns import now, storable
 from storage.tables import Case, Outcome, RewriteState
 
-FILE_PLATFORM = "file"
 BATCH_SIZE = 64
 
 
@@ -96,7 +96,8 @@ class Scan:
 
     async def _reopened(self, case: Case) -> Case:
         """Ask again for a rewrite that failed, or was made under other settings."""
-        is_current = case.rewriter in (None, rewriter_version(self._toolkit))
+        version = rewriter_version(self._toolkit.calculator, self._toolkit.settings)
+        is_current = case.rewriter in (None, version)
         if is_current and case.rewrite_state is not RewriteState.FAILED:
             return case
         database = self._toolkit.database

@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from bot.gate import Priority
 from bot.pipeline.attempt import ModelWork
+from bot.pipeline.deferring import defer_under_backlog
 from bot.pipeline.placement import copy_hash, place
 from core.compass import Score
 from storage import cases, member_reports, pending, receipts
@@ -30,13 +31,14 @@ async def score_post(
     is_live: bool = False,
 ) -> Scored:
     """A live post's new case is given a card or a place in a digest, by its channel's policy."""
-    calculator = work.toolkit.calculator
     tried = await work.attempt(
         post.community,
         Priority.SCORING,
-        lambda meter: calculator.score(post.text, meter, reply_to=reply_to, near=[threshold]),
+        lambda chosen, meter: chosen.calculator.score(
+            post.text, meter, reply_to=reply_to, near=[threshold]
+        ),
     )
-    score = tried.value
+    score, calculator = tried.value, tried.calculator
 
     def record(session: Session) -> Scored:
         flagged = score is not None and score.is_flagged(threshold)
@@ -66,6 +68,7 @@ async def score_post(
             case.text_hash = copy_hash(work.toolkit.database, post.text)
             if is_new:
                 place(session, case)
+                defer_under_backlog(session, case, work.toolkit.settings)
         return Scored(outcome, score, case)
 
     return await work.toolkit.database.write(record)
@@ -73,21 +76,21 @@ async def score_post(
 
 async def score_report(work: ModelWork, case: Case) -> Case:
     """Score a post that a member sent in, and return its case as it then stands."""
-    calculator, text = work.toolkit.calculator, case.text
+    text = case.text
     if not case.needs_score or text is None:
         return case
     tried = await work.attempt(
         case.community,
         Priority.SCORING,
-        lambda meter: calculator.score(text, meter, reply_to=case.reply_to_text),
+        lambda chosen, meter: chosen.calculator.score(text, meter, reply_to=case.reply_to_text),
     )
     updated = await work.toolkit.database.write(
         member_reports.record_score,
         case,
         tried.value,
         failure=tried.failure,
-        model=calculator.model,
-        prompt_version=calculator.prompt_version,
+        model=tried.calculator.model,
+        prompt_version=tried.calculator.prompt_version,
         usage=tried.usage,
     )
     return updated or case

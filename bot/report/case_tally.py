@@ -36,7 +36,7 @@ class CaseTally:
         self._appeals: Counter[AppealState] = Counter()
         self._reasons: Counter[str] = Counter()
         self._waits_seconds: list[float] = []
-        self._failed_rewrites = 0
+        self._rewrite_states: Counter[RewriteState] = Counter()
 
     def add(self, cases: Iterable[CaseFacts]) -> None:
         for case in cases:
@@ -78,7 +78,8 @@ class CaseTally:
     def rewrites(self) -> Rewrites:
         return Rewrites(
             made=len(self.moves),
-            failed=self._failed_rewrites,
+            failed=self._rewrite_states[RewriteState.FAILED],
+            deferred=self._rewrite_states[RewriteState.DEFERRED],
             before=fmean(move.post.magnitude for move in self.moves) if self.moves else None,
             after=fmean(move.rewrite.magnitude for move in self.moves) if self.moves else None,
         )
@@ -97,7 +98,7 @@ class CaseTally:
 
     def _add_flag(self, case: CaseFacts, position: Position) -> None:
         self.posts.append(position)
-        self._failed_rewrites += case.rewrite_state is RewriteState.FAILED
+        self._rewrite_states[case.rewrite_state] += 1
         if case.rewrite_x is not None and case.rewrite_y is not None:
             self.moves.append(Arrow(position, Position(case.rewrite_x, case.rewrite_y)))
 

@@ -36,6 +36,10 @@ class Messages:
         return self.outcomes[Outcome.FAILED]
 
     @property
+    def shed(self) -> int:
+        return self.outcomes[Outcome.SHED]
+
+    @property
     def waiting(self) -> int:
         return self.outcomes[Outcome.WAITING]
 
@@ -68,6 +72,8 @@ class Rewrites:
     # Mean magnitudes of the posts that have a rewrite, and of those rewrites.
     before: float | None
     after: float | None
+    # Left until a moderator asks, by a backlog.
+    deferred: int = 0
 
 
 @dataclass(frozen=True)
@@ -135,3 +141,4 @@ class Report:
     open_now: int
     advice: Advice
     costs: tuple[ModelCost, ...]
+    expired_requests: int = 0

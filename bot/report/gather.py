@@ -14,7 +14,7 @@ from bot.report.message_tally import MessageTally
 from bot.report.period import Period, Span
 from bot.report.threshold import advise
 from core.message import Community
-from storage import communities, reporting
+from storage import communities, losses, reporting
 from storage.columns import now
 from storage.database import Database
 from storage.tables import DailyUsage
@@ -37,6 +37,7 @@ async def gather(database: Database, community: Community, period: Period) -> Re
     await _read_counts(database, community, history, messages)
     names = await database.read(reporting.channel_names, community)
     usage = await database.read(reporting.usage, community, period.first, period.last)
+    expired = await database.read(losses.expired_requests, community, period.first, period.last)
 
     def may_place(posts: int) -> bool:
         return not policy.hide_positions or posts >= FEWEST_ANONYMOUS
@@ -61,6 +62,7 @@ async def gather(database: Database, community: Community, period: Period) -> Re
             open_now=cases.in_queue,
             advice=advise(cases.threshold_rulings, policy.threshold),
             costs=_costs(usage),
+            expired_requests=expired,
         )
 
     return await asyncio.to_thread(sum_up)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from bot.pipeline.scan import FILE_PLATFORM
 from bot.report import fairness, formats, threshold
 from bot.report.fairness import Comparison, Finding
 from bot.report.figures import ChannelFigures, ModelCost, Report
 from bot.report.formats import counted, dollars, number, percent
 from bot.report.period import WEEKS_OF_HISTORY, Span
 from core.message import Community
+from core.scanned import FILE_PLATFORM
 
 _HASH = re.compile("-[0-9a-f]{12}$")
 # With fewer flags than this, a change from one week to the next says little.
@@ -81,13 +81,22 @@ def headline(report: Report) -> str:
     if messages.flagged:
         verb = "was" if messages.flagged == 1 else "were"
         return f"{number(messages.flagged)} of {counted(messages.seen, 'message')} {verb} flagged."
-    if messages.failed or messages.waiting:
+    if messages.failed or messages.waiting or messages.shed:
         return f"No flags so far in {counted(messages.seen, 'message')}."
     return f"Nothing was flagged in {counted(messages.seen, 'message')}."
 
 
 def caveat(report: Report) -> str | None:
-    """Says when a low count may not mean a quiet week."""
+    """Says when a low count may not mean a quiet week, and what a backlog has cost."""
+    sentences = [_missing_flags(report)]
+    if deferred := report.rewrites.deferred:
+        sentences.append(f"A backlog left {counted(deferred, 'rewrite')} to be made on request.")
+    if expired := report.expired_requests:
+        sentences.append(f"{counted(expired, '/neutralize request')} expired unanswered.")
+    return " ".join(filter(None, sentences)) or None
+
+
+def _missing_flags(report: Report) -> str | None:
     messages = report.messages
     if not messages.seen and not is_file(report.community):
         hint = "If members did post, /polquad status shows what stops the bot from reading."
@@ -98,11 +107,14 @@ def caveat(report: Report) -> str | None:
         f"{counted(count, 'message')} {what}"
         for count, what in (
             (messages.failed, "could not be scored"),
+            (messages.shed, "shed unscored under a backlog"),
             (messages.waiting, "still to be scored"),
         )
         if count
     ]
-    return f"{', with '.join(gaps)}. Flags may be missing." if gaps else None
+    if len(gaps) > 1:
+        gaps = [f"{gaps[0]}, with {' and '.join(gaps[1:])}"]
+    return f"{gaps[0]}. Flags may be missing." if gaps else None
 
 
 def trend(report: Report) -> str | None:

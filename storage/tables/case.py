@@ -80,6 +80,8 @@ class RewriteState(StrEnum):
     FAILED = "failed"
     # A copy of another case's text is rewritten only when a moderator asks.
     ON_REQUEST = "on_request"
+    # So is one that a backlog left no room for.
+    DEFERRED = "deferred"
     # The rest are the values of `Verdict`.
     REWRITTEN = "rewritten"
     ALREADY_NEUTRAL = "already_neutral"
@@ -151,6 +153,8 @@ class Case(PostData, table=True):
     rewrite_state: RewriteState = Field(default=RewriteState.WAITING, sa_type=one_of(RewriteState))
     # Rises whenever a rewrite is asked for. A result for an earlier one is discarded.
     rewrite_attempt: int = 0
+    # A moderator asked for this rewrite, so it goes first and is never deferred.
+    is_rewrite_requested: bool = False
     # The settings that the rewrite was made under.
     rewriter: str | None = None
     rewrite_failure: str | None = None
@@ -181,6 +185,13 @@ class Case(PostData, table=True):
     @property
     def rewrite(self) -> str | None:
         return self.result.best.text if self.result and self.result.best else None
+
+    @property
+    def other_rewriting_model(self) -> str | None:
+        """The model behind the rewrite, when its scale is not the one of the case's score."""
+        scorer = (self.rewriter or "").partition(" agents=")[0]
+        is_other = "@" in scorer and scorer != f"{self.model}@{self.prompt_version}"
+        return scorer.rpartition("@")[0] if is_other else None
 
     @property
     def usage(self) -> Usage:

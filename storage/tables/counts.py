@@ -34,3 +34,4 @@ class DailyUsage(KeyedByCommunity, table=True):
     # Covers only the calls that had a price.
     cost_usd: float = 0.0
     unpriced_calls: int = 0
+    unpriced_tokens: int = Field(default=0, sa_type=BigInteger)

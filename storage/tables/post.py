@@ -24,6 +24,8 @@ class Outcome(StrEnum):
     SCORED = "scored"
     FLAGGED = "flagged"
     FAILED = "failed"
+    # Never scored: the backlog was full, or it expired while waiting.
+    SHED = "shed"
 
 
 class Receipt(KeyedByCommunity, table=True):

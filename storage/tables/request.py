@@ -17,6 +17,7 @@ class RequestState(StrEnum):
     DELAYED = "delayed"
     ANSWERED = "answered"
     FAILED = "failed"
+    OVER_BUDGET = "over_budget"
 
 
 UNFINISHED = (RequestState.WAITING, RequestState.DELAYED)

@@ -66,6 +66,7 @@ def waits(monkeypatch):
         "adapters.models.hosted.model.AsyncRetrying",
         lambda **options: AsyncRetrying(sleep=sleep, **options),
     )
+    monkeypatch.setattr("adapters.models.hosted.model._sleep", sleep)
     return waits
 
 
@@ -150,15 +151,35 @@ async def test_a_hang_times_out_and_is_retried(provider, connect):
     with pytest.raises(ProviderError, match="in time"):
         await connect(timeout_seconds=0.1, attempts=2).score([POST], meter)
     assert meter.total.calls == 2
+    # The provider may have read, and billed, both.
+    assert meter.total.input_tokens > 200 and meter.total.cost_usd is None
 
 
-async def test_retry_after_is_obeyed_up_to_a_cap(provider, connect, waits):
-    provider.faults += [http_error(429, retry_after=7), http_error(429, retry_after=3600)]
-    provider.faults += [http_error(500)]
-    await connect(attempts=4).score([POST], Meter())
-    assert 7 <= waits[0] <= 8
-    assert waits[1] == MAX_WAIT_SECONDS
-    assert 0 < waits[2] <= 2
+async def test_retry_after_is_obeyed(provider, connect, waits):
+    provider.faults += [http_error(500), http_error(429, retry_after=7)]
+    await connect().score([POST], Meter())
+    assert 0 < waits[0] <= 1
+    assert 7 <= waits[1] <= 8
+
+
+@pytest.mark.parametrize("seconds", [3600, "inf"])
+async def test_a_long_retry_after_binds_later_calls_too(provider, connect, seconds):
+    provider.faults.append(http_error(429, retry_after=seconds))
+    model = connect()
+    for _ in range(2):
+        with pytest.raises(ProviderError, match="rate limit") as raised:
+            await model.score([POST], Meter())
+        assert MAX_WAIT_SECONDS < raised.value.retry_after_seconds <= 24 * 3600
+    assert len(provider.requests) == 1
+
+
+async def test_a_reply_that_reports_no_usage_is_not_free(provider, connect):
+    provider.fault = reply('{"x": 1, "y": 1}')
+    del provider.fault.body["usage"]
+    meter = Meter()
+    await connect("openai/gpt-4o-mini").score([POST], meter)
+    assert meter.total.input_tokens > 100
+    assert meter.total.cost_usd == pytest.approx(meter.total.input_tokens * 0.15e-6)
 
 
 @pytest.mark.parametrize("name", ["openai/gpt-4o-mini", "anthropic/claude-haiku-4-5"])

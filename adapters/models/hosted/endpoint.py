@@ -18,10 +18,12 @@ _SIGN_IN_PROVIDERS = ("github_copilot/", "chatgpt/")
 
 
 class Endpoint:
-    def __init__(self, name: str, api_base: str | None, timeout_seconds: float) -> None:
+    def __init__(
+        self, name: str, api_base: str | None, timeout_seconds: float, variables: str
+    ) -> None:
         if api_base and not api_base.lower().startswith(("http://", "https://")):
-            raise InputError("POLQUAD_API_BASE must start with http:// or https://.")
-        provider = _provider_of(name)
+            raise InputError(f"{variables}_API_BASE must start with http:// or https://.")
+        provider = _provider_of(name, variables)
         self._timeout_seconds = timeout_seconds
         self._options: dict[str, Any] = {"model": name, "api_base": api_base}
         if provider == "openai" and api_base and not os.environ.get("OPENAI_API_KEY"):
@@ -62,7 +64,7 @@ async def close_connections() -> None:
     litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
 
 
-def _provider_of(name: str) -> str:
+def _provider_of(name: str, variables: str) -> str:
     if name.startswith(_SIGN_IN_PROVIDERS):
         raise InputError(f"{name} needs an interactive sign-in: choose a model with an API key.")
     with suppress(BadRequestError):
@@ -70,6 +72,6 @@ def _provider_of(name: str) -> str:
         if model:
             return str(provider)
     raise InputError(
-        f"Unknown model {name!r}: set POLQUAD_MODEL to local or to a litellm name such as "
-        "gemini/gemini-2.5-flash-lite, or to openai/NAME for a server at POLQUAD_API_BASE."
+        f"Unknown model {name!r}: set {variables}_MODEL to local or to a litellm name such as "
+        f"gemini/gemini-2.5-flash-lite, or to openai/NAME for a server at {variables}_API_BASE."
     )

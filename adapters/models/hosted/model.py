@@ -1,6 +1,7 @@
 """Scores, writes and chooses with a hosted model."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Any, ClassVar
 from weakref import WeakSet
@@ -16,9 +17,10 @@ from tenacity import (
 from adapters.models.hosted import replies
 from adapters.models.hosted.endpoint import Endpoint, close_connections, usage_of
 from adapters.models.hosted.failures import Failure, diagnose
+from adapters.models.hosted.prices import estimate
 from adapters.models.hosted.replies import Reply, ReplyFormat
 from core.compass import Position, Score
-from core.errors import BadReplyError
+from core.errors import BadReplyError, ProviderError
 from core.models import Pick, Post, Prompt
 from core.prompts import template
 from core.usage import Meter, Usage
@@ -27,6 +29,7 @@ MAX_WAIT_SECONDS = 20.0
 # A short answer still needs room for its JSON, and for the thinking that some models do first.
 _MIN_REPLY_TOKENS = 1024
 _backoff = wait_random_exponential(multiplier=0.5, max=MAX_WAIT_SECONDS)
+_sleep = asyncio.sleep
 
 
 class HostedModel:
@@ -42,12 +45,20 @@ class HostedModel:
         timeout_seconds: float = 60,
         concurrency: int = 8,
         attempts: int = 3,
+        retry_timeouts: bool = True,
+        variables: str = "POLQUAD",
     ) -> None:
+        """`variables` is what the names of this model's settings start with, for errors."""
         self.name = name
         self.prompt_version = template("rubric").version
-        self._endpoint = Endpoint(name, api_base, timeout_seconds)
+        self._endpoint = Endpoint(name, api_base, timeout_seconds, variables)
         self._slots = asyncio.Semaphore(concurrency)
         self._attempts = attempts
+        self._retry_timeouts = retry_timeouts
+        self._variables = variables
+        # One request's Retry-After binds all of them.
+        self._not_before = 0.0
+        self._why_not = ""
         self._tasks: set[asyncio.Task[Any]] = set()
         self._open.add(self)
 
@@ -92,7 +103,7 @@ class HostedModel:
 
     async def _ask(self, prompt: Prompt, form: ReplyFormat[Reply], meter: Meter) -> Reply:
         retrying = AsyncRetrying(
-            retry=retry_if_result(lambda result: isinstance(result, Failure) and result.may_pass),
+            retry=retry_if_result(self._is_worth_retrying),
             stop=stop_after_attempt(self._attempts),
             wait=_wait_seconds,
             retry_error_callback=_last_failure,
@@ -102,22 +113,41 @@ class HostedModel:
             raise result.error
         return result
 
+    def _is_worth_retrying(self, result: object) -> bool:
+        if not isinstance(result, Failure) or (result.is_timeout and not self._retry_timeouts):
+            return False
+        return result.may_pass and (result.retry_after_seconds or 0) <= MAX_WAIT_SECONDS
+
     async def _attempt(
         self, prompt: Prompt, form: ReplyFormat[Reply], meter: Meter
     ) -> Reply | Failure:
         # Failures are returned, so that no error of ours chains to one that quotes the text.
+        messages = form.messages(prompt)
+        sent = [message["content"] for message in messages]
         async with self._slots:
+            if (wait := self._not_before - time.monotonic()) > MAX_WAIT_SECONDS:
+                return Failure(ProviderError(self._why_not, retry_after_seconds=wait))
+            if wait > 0:
+                await _sleep(wait)
             try:
                 response = await self._endpoint.send(
-                    messages=form.messages(prompt),
+                    messages=messages,
                     response_format=form.response_format,
                     temperature=prompt.temperature,
                     max_tokens=max(prompt.max_tokens, _MIN_REPLY_TOKENS),
                 )
+            except asyncio.CancelledError:
+                meter.add(estimate(self.name, sent))
+                raise
             except Exception as error:  # litellm's errors have no parent of their own.
-                meter.add(Usage(calls=1))
-                return diagnose(error, self.name)
-        meter.add(usage_of(response))
+                failure = diagnose(error, self.name, self._variables)
+                meter.add(estimate(self.name, sent) if failure.is_timeout else Usage(calls=1))
+                if asked := failure.retry_after_seconds:
+                    self._not_before = max(self._not_before, time.monotonic() + asked)
+                    self._why_not = str(failure.error)
+                return failure
+        usage = usage_of(response)
+        meter.add(usage if usage.tokens else estimate(self.name, sent))
         try:
             return form.parse(_content(response))
         except BadReplyError as error:

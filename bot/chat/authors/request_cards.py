@@ -19,6 +19,7 @@ def _waiting(status: str) -> Card:
 WORKING = _waiting(wording.WORKING)
 DELAYED = _waiting(wording.DELAYED)
 FAILED = Card(wording.REQUEST_TITLE, (paragraph(wording.REQUEST_FAILED),))
+OVER_BUDGET = Card(wording.REQUEST_TITLE, (paragraph(words.OVER_BUDGET),))
 
 
 def progress_card(progress: Progress) -> Card:
@@ -28,7 +29,11 @@ def progress_card(progress: Progress) -> Card:
 
 def request_card(request: Request, policy: Policy) -> Card:
     if request.result is None:
-        unanswered = {RequestState.WAITING: WORKING, RequestState.DELAYED: DELAYED}
+        unanswered = {
+            RequestState.WAITING: WORKING,
+            RequestState.DELAYED: DELAYED,
+            RequestState.OVER_BUDGET: OVER_BUDGET,
+        }
         return unanswered.get(request.state, FAILED)
     # A member may always see where their own words stand.
     hide_positions = policy.hide_positions and request.author_id not in (None, request.member_id)

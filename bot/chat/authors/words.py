@@ -64,6 +64,7 @@ POSTED_FOR = "Posted for {name}"
 POSTED_FOOTER = "Sent at their request, from /neutralize."
 REQUEST_GONE = "That answer has expired. Run /neutralize again."
 DRAFT_CHANGED = "You have edited the text since. This is how it now stands."
+OVER_BUDGET = "Today's budget for the model is spent, so I cannot do this now. Try again tomorrow."
 POSTINGS = {
     PostingState.WAITING: "Checking the text before I post it.",
     PostingState.POSTED: "Posted.",

@@ -23,6 +23,10 @@ from storage import suggestions
 from storage.tables import AppealState, Case, Origin, PostState, ReviewStatus, RewriteState
 
 _REPLIED_TO_CHARACTERS = 500
+_UNTIL_ASKED = {
+    RewriteState.ON_REQUEST: words.REWRITE_ON_REQUEST,
+    RewriteState.DEFERRED: words.REWRITE_DEFERRED,
+}
 
 
 def case_card(case: Case, *, hide_positions: bool) -> Card:
@@ -104,7 +108,13 @@ def _change_to_post(case: Case) -> str | None:
 def _rewrite(case: Case, hide_positions: bool) -> Iterator[Section]:
     if case.result and (best := case.result.best):
         yield Quote(wording.REWRITE, best.text)
-        yield Facts(((wording.AFTER, wording.reading(best.score, hide_position=hide_positions)),))
+        after = (wording.AFTER, wording.reading(best.score, hide_position=hide_positions))
+        if model := case.other_rewriting_model:
+            before = wording.reading(case.result.original, hide_position=hide_positions)
+            yield Facts(((wording.BEFORE, before), after))
+            yield paragraph(words.OTHER_MODEL.format(model=model))
+        else:
+            yield Facts((after,))
         yield paragraph(wording.conclusion(case.result))
     elif note := _why_no_rewrite(case):
         yield paragraph(note)
@@ -115,8 +125,8 @@ def _why_no_rewrite(case: Case) -> str | None:
         return words.SCORE_WAITING if case.needs_score else words.SCORE_FAILED
     if case.rewrite_state is RewriteState.WAITING:
         return wording.REWRITE_WAITING if case.needs_rewrite else None
-    if case.rewrite_state is RewriteState.ON_REQUEST:
-        return words.REWRITE_ON_REQUEST if case.is_live else None
+    if case.rewrite_state in _UNTIL_ASKED:
+        return _UNTIL_ASKED[case.rewrite_state] if case.is_live else None
     if case.rewrite_state is RewriteState.FAILED:
         return wording.REWRITE_FAILED
     return wording.NO_REWRITE.get(Verdict(case.rewrite_state))
@@ -146,7 +156,7 @@ def _buttons(case: Case) -> Iterator[Button]:
     if is_settled and suggestions.may_offer(case):
         yield button(Action.SUGGEST, words.SEND_SUGGESTION)
     if is_settled and case.is_live and not case.abusive:
-        is_first = case.rewrite_state is RewriteState.ON_REQUEST
+        is_first = case.rewrite_state in _UNTIL_ASKED
         yield button(Action.REWRITE, words.REWRITE_FIRST if is_first else words.REWRITE_AGAIN)
     if case.status is not ReviewStatus.OPEN and case.appeal_state is not AppealState.OPEN:
         yield button(Action.REOPEN, words.REOPEN)

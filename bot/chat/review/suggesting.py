@@ -10,8 +10,9 @@ from bot.chat.typed_text import text_field, typed_text
 from bot.delivery.authors import send_suggestion
 from bot.jobs.job import due_for
 from core.card import Answers, Form
-from storage import audit, cases, suggestions
+from storage import audit, cases, notices, suggestions
 from storage.tables import Case, RewriteState, SuggestionState
+from storage.tables.limits import Topic
 
 
 async def open_form(context: Context, subject: str) -> None:
@@ -57,7 +58,9 @@ async def rewrite_again(context: Context, subject: str) -> None:
         )
 
     case = await change_case(context, subject, change)
-    await answer(context, words.NOW_REWRITING.format(id=case.id))
+    is_capped = await context.database.read(notices.is_open, context.community, Topic.BUDGET)
+    outlook = words.REWRITING_TOMORROW if is_capped else words.NOW_REWRITING
+    await answer(context, outlook.format(id=case.id))
 
 
 def _require_rewritable(case: Case) -> None:

@@ -1,0 +1,148 @@
+"""The main model and its fallback, and which of them takes the work now."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from bot.background import Background
+from bot.breaker import Breaker
+from bot.budget import Budget
+from bot.gate import PriorityGate
+from bot.gated_model import GatedModel
+from bot.model_choice import ModelChoice, build, choices, price_remark
+from bot.settings import Settings
+from core.calculator import Calculator
+from storage.database import Database
+from storage.scores import StoredScores
+
+log = logging.getLogger(__name__)
+
+
+class ModelState(StrEnum):
+    MAIN = "main"
+    FALLBACK = "fallback"
+    PAUSED = "paused"
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """One model, with its own gate and its own scale. A piece of work never changes model."""
+
+    gate: PriorityGate
+    model: GatedModel
+    calculator: Calculator
+    prepare: Callable[[], Awaitable[None]]
+
+    @property
+    def outage(self) -> str | None:
+        return self.model.breaker.outage if self.model.breaker else None
+
+
+class Models:
+    """With no `pause_seconds`, as in a one-shot command, there is no pause and no fallback."""
+
+    def __init__(self, settings: Settings, database: Database, *, pause_seconds: float) -> None:
+        self.budget = Budget(database, settings)
+        self.pause_seconds = pause_seconds
+        self._settings = settings
+        self._database = database
+        self._watchers: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        self._background = Background()
+        self._has_model = asyncio.Event()
+        self._has_model.set()
+        self._is_stopping = False
+        in_use = (
+            choices(settings) if pause_seconds else [ModelChoice(settings.model, settings.api_base)]
+        )
+        self._deployments = [self._deploy(choice) for choice in in_use]
+        self.main = self._deployments[0]
+
+    @property
+    def current(self) -> Deployment:
+        """The first that is not out. If all are, a member's request still tries the main one."""
+        return next((each for each in self._deployments if not each.outage), self.main)
+
+    @property
+    def state(self) -> ModelState:
+        if self.current.outage:
+            return ModelState.PAUSED
+        return ModelState.MAIN if self.current is self.main else ModelState.FALLBACK
+
+    @property
+    def trouble(self) -> str | None:
+        if self.state is ModelState.MAIN:
+            return None
+        if self.state is ModelState.FALLBACK:
+            return f"{self.main.outage} {self.current.model.name} is doing its work meanwhile."
+        outages = " ".join(each.outage for each in self._deployments if each.outage)
+        return f"{outages} Posts are kept, and scoring and rewriting resume by themselves."
+
+    async def available(self) -> bool:
+        """Wait until some model can take work. False once the process is stopping."""
+        await self._has_model.wait()
+        return not self._is_stopping
+
+    def watch(self, on_news: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Have this called whenever `trouble` has been checked, changed or not."""
+        self._watchers.append(on_news)
+
+    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run it until `stop_waiting`."""
+        task = self._background.start(work)
+        if self._is_stopping:
+            task.cancel()
+
+    def stop_waiting(self) -> None:
+        """End the jobs that only wait for a model, so that a drain need not wait for them."""
+        self._is_stopping = True
+        self._has_model.set()
+        self._background.cancel()
+
+    async def prepare(self) -> None:
+        """A fallback too, since an outage is no time to begin a download."""
+        for each in self._deployments:
+            await each.prepare()
+
+    async def close(self) -> None:
+        self.stop_waiting()
+        await self._background.wait()
+        for each in self._deployments:
+            await each.model.close()
+        await self.budget.close()
+
+    def _deploy(self, choice: ModelChoice) -> Deployment:
+        settings = self._settings
+        # Where work waits and comes back, retrying a hang would only put off the fallback.
+        built = build(choice, settings, retry_timeouts=not self.pause_seconds)
+        if remark := price_remark(choice, settings):
+            log.warning("%s", remark)
+        # Calibrations and cached scores are kept under the name.
+        is_namesake = choice.is_fallback and choice.name == settings.model
+        name = f"{built.model.name} (fallback)" if is_namesake else built.model.name
+        gate = PriorityGate(built.width)
+        model = GatedModel(
+            built.model, gate, self.budget, name=name, costs_money=not choice.is_local
+        )
+        if self.pause_seconds:
+            model.breaker = Breaker(
+                built.model.name,
+                gate,
+                model.probe,
+                self._spread_news,
+                first_pause_seconds=self.pause_seconds,
+            )
+        calculator = Calculator(model, StoredScores(self._database), passes=settings.passes)
+        return Deployment(gate, model, calculator, built.prepare)
+
+    def _spread_news(self) -> None:
+        if self._is_stopping:
+            return
+        if self.state is ModelState.PAUSED:
+            self._has_model.clear()
+        else:
+            self._has_model.set()
+        for on_news in self._watchers:
+            self.in_background(on_news())
