@@ -1,18 +1,38 @@
 """From settings to an open database."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import AbstractContextManager, asynccontextmanager, closing
+
+from pydantic import SecretStr
 
 from bot.settings import Settings
 from storage.database import Database
 from storage.encryption import Keys
 from storage.expiry import expire
+from storage.inspection import Inspection, inspected
 
 
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    secrets = (settings.encryption_key, settings.previous_encryption_key)
-    keys = Keys(*(secret.get_secret_value() if secret else None for secret in secrets))
-    with closing(Database.open(settings.home, threshold=settings.threshold, keys=keys)) as database:
+    url, keys = database_url(settings), _keys(settings)
+    opened = Database.open(settings.home, url=url, threshold=settings.threshold, keys=keys)
+    with closing(opened) as database:
         await expire(database)
         yield database
+
+
+def inspect_database(settings: Settings) -> AbstractContextManager[Inspection]:
+    """Changes nothing. Raises the `InputError` that opening it would."""
+    return inspected(settings.home, database_url(settings), _keys(settings), settings.threshold)
+
+
+def database_url(settings: Settings) -> str | None:
+    return _revealed(settings.database_url)
+
+
+def _keys(settings: Settings) -> Keys:
+    return Keys(_revealed(settings.encryption_key), _revealed(settings.previous_encryption_key))
+
+
+def _revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None

@@ -44,7 +44,7 @@ class Moment(TypeDecorator[datetime]):
         return value.astimezone(UTC) if value else None
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value.replace(tzinfo=value.tzinfo or UTC) if value else None
+        return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC) if value else None
 
 
 class MemberText(TypeDecorator[str]):

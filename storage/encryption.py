@@ -5,21 +5,34 @@ key, which is sealed like any text, shows whether a key is the right one.
 """
 
 import secrets
-import sqlite3
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from sqlalchemy import Column, Engine, Table, Text, TypeDecorator, func, type_coerce, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    Engine,
+    Table,
+    Text,
+    TypeDecorator,
+    bindparam,
+    select,
+    type_coerce,
+    update,
+)
 from sqlmodel import Session
 
 from core.errors import InputError
 from storage import tables
+from storage.backend import READ, Backend
 from storage.cipher import PLAIN, Cipher, UnreadableError, use_cipher
 from storage.columns import MemberText
 from storage.tables import Secret
 
 _SALT = "encryption_salt"
 _HASH_KEY = "hash_key"
+_ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -32,8 +45,9 @@ class Keys:
 NO_KEYS = Keys()
 
 
-def unlock(engine: Engine, keys: Keys) -> bytes:
-    """Have `engine` read and write under the current key, and return the hash key."""
+def unlock(backend: Backend, keys: Keys) -> bytes:
+    """Have the engine read and write under the current key, and return the hash key."""
+    engine = backend.engine
     with Session(engine) as session, session.begin():
         hash_key = session.get(Secret, _HASH_KEY)
         if hash_key is None:
@@ -42,9 +56,20 @@ def unlock(engine: Engine, keys: Keys) -> bytes:
         sealed = hash_key.value
         key, cipher = _key_in_use(session.get(Secret, _SALT), sealed, keys)
     use_cipher(
-        engine.dialect, cipher if key == keys.current else _convert(engine, cipher, keys.current)
+        engine.dialect, cipher if key == keys.current else _convert(backend, cipher, keys.current)
     )
     return bytes.fromhex(cipher.unseal(sealed))
+
+
+def unlock_as_it_is(engine: Engine, keys: Keys) -> bytes:
+    """Like `unlock`, for reading only: it converts nothing."""
+    with Session(engine.execution_options(begin=READ)) as session:
+        hash_key = session.get(Secret, _HASH_KEY)
+        if hash_key is None:
+            return b""
+        _, cipher = _key_in_use(session.get(Secret, _SALT), hash_key.value, keys)
+        use_cipher(engine.dialect, cipher)
+        return bytes.fromhex(cipher.unseal(hash_key.value))
 
 
 def text_columns(table: Table) -> list[Column[object]]:
@@ -75,43 +100,40 @@ def _key_in_use(salt: Secret | None, sealed: str, keys: Keys) -> tuple[str | Non
     )
 
 
-def _convert(engine: Engine, old: Cipher, key: str | None) -> Cipher:
+def _convert(backend: Backend, old: Cipher, key: str | None) -> Cipher:
     """One transaction, so that an interruption leaves the database as it was."""
-    _require_sole_use(engine)
+    # Another process would go on writing under the old key.
+    backend.require_sole_use("POLQUAD_ENCRYPTION_KEY has changed")
     salt = secrets.token_bytes(16)
     new = Cipher.from_key(key, salt) if key else PLAIN
-
-    def recode(stored: str | None) -> str | None:
-        return None if stored is None else new.seal(old.unseal(stored))
-
-    with Session(engine) as session, session.begin():
-        driver = session.connection().connection.driver_connection
-        assert driver is not None
-        driver.create_function("recode", 1, recode)
+    with Session(backend.engine) as session, session.begin():
         for table in tables.Table.metadata.sorted_tables:
-            if columns := text_columns(table):
-                values = {c: type_coerce(func.recode(c), Text) for c in columns}
-                session.connection().execute(update(table).values(values))
+            if text_columns(table):
+                _recode(session.connection(), table, old, new)
         hash_key = session.get_one(Secret, _HASH_KEY)
         hash_key.value = new.seal(old.unseal(hash_key.value))
         salt_row = session.merge(Secret(name=_SALT, value=salt.hex()))
         if key is None:
             session.delete(salt_row)
-    with engine.execution_options(begin=None).connect() as connection:
-        connection.exec_driver_sql("VACUUM")
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    backend.rebuild()
+    backend.flush_log()
     return new
 
 
-def _require_sole_use(engine: Engine) -> None:
-    """Another process would go on writing under the old key."""
-    engine.dispose()
-    try:
-        with closing(sqlite3.connect(str(engine.url.database), timeout=0)) as connection:
-            # SQLite leaves WAL mode only for a sole user. The next connection restores it.
-            connection.execute("PRAGMA journal_mode=DELETE")
-    except sqlite3.OperationalError:
-        raise InputError(
-            "POLQUAD_ENCRYPTION_KEY has changed, but the database is in use. "
-            "Stop the other polquad commands, then try again."
-        ) from None
+def _recode(connection: Connection, table: Table, old: Cipher, new: Cipher) -> None:
+    keys, texts = list(table.primary_key), text_columns(table)
+    change = (
+        update(table)
+        .where(*(column == bindparam(f"key_{column.name}") for column in keys))
+        .values({column: bindparam(f"new_{column.name}", type_=Text) for column in texts})
+    )
+    names = [f"key_{c.name}" for c in keys] + [f"new_{c.name}" for c in texts]
+    stored = select(*keys, *(type_coerce(column, Text) for column in texts)).order_by(*keys)
+
+    def recoded(row: Sequence[Any]) -> dict[str, Any]:
+        sealed = [None if text is None else new.seal(old.unseal(text)) for text in row[len(keys) :]]
+        return dict(zip(names, [*row[: len(keys)], *sealed], strict=True))
+
+    with connection.execute(stored.execution_options(yield_per=_ROWS_AT_ONCE)) as found:
+        for rows in found.partitions():
+            connection.execute(change, [recoded(row) for row in rows])

@@ -14,9 +14,29 @@ def home(tmp_path):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """For tests marked `postgres`. They fail if its programs are missing."""
+    from tests.support.postgres import PostgresServer
+
+    with PostgresServer() as server:
+        yield server
+
+
 @pytest.fixture
-def database(home):
-    with closing(Database.open(home)) as opened:
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture
+def url():
+    """Where `database` is, when it is not in `home`."""
+    return
+
+
+@pytest.fixture
+def database(home, url):
+    with closing(Database.open(home, url=url)) as opened:
         yield opened
 
 

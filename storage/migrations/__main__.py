@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from alembic import command
 from alembic.script import ScriptDirectory
 
-from storage.database import sqlite_engine
 from storage.migrations import alembic_config, migrate
+from storage.sqlite import sqlite_engine
 
 with TemporaryDirectory() as folder:
     engine = sqlite_engine(Path(folder) / "draft.db")

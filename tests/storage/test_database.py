@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -9,14 +10,14 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
-from sqlalchemy.dialects import postgresql
-from sqlalchemy.schema import CreateTable
 
 from core.errors import InputError
 from storage import communities, pending
 from storage.columns import MemberText, NeutralizationText
-from storage.database import FILENAME, Database, StorageError
+from storage.database import FILENAME, Database, StorageError, fenced
+from storage.migrations import migrate, revisions
 from storage.tables import Table
+from tests.support.databases import execute, on_sqlite
 from tests.support.samples import COMMUNITY, message
 
 
@@ -27,11 +28,6 @@ async def test_the_migrations_make_exactly_the_tables(database):
     assert await database.read(differences) == []
 
 
-def test_every_table_can_be_declared_on_postgresql():
-    for table in Table.metadata.sorted_tables:
-        assert "DATETIME" not in str(CreateTable(table).compile(dialect=postgresql.dialect()))
-
-
 def test_columns_for_members_words_share_one_type():
     names = {"text", "reply_to_text", "author_name", "result", "reply_token"}
     columns = [c for table in Table.metadata.sorted_tables for c in table.c if c.name in names]
@@ -39,6 +35,7 @@ def test_columns_for_members_words_share_one_type():
     assert NeutralizationText.impl is MemberText
 
 
+@on_sqlite
 async def test_sqlite_is_set_up_safely(database, home):
     def pragmas(session):
         names = ("journal_mode", "foreign_keys", "secure_delete", "busy_timeout")
@@ -49,6 +46,7 @@ async def test_sqlite_is_set_up_safely(database, home):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
 
 
+@on_sqlite
 async def test_a_write_holds_the_lock_before_it_changes_anything(database, home):
     def compete(session):
         session.scalar(text("SELECT 1"))
@@ -60,9 +58,9 @@ async def test_a_write_holds_the_lock_before_it_changes_anything(database, home)
         await database.write(compete)
 
 
-def test_commands_that_start_together_share_one_database(home):
+def test_commands_that_start_together_share_one_database(home, url):
     def digest(_):
-        with closing(Database.open(home)) as database:
+        with closing(Database.open(home, url=url)) as database:
             return database.digest("text")
 
     with ThreadPoolExecutor(4) as threads:
@@ -74,23 +72,77 @@ def test_each_installation_has_its_own_hash_key(database, tmp_path):
         assert other.digest("text") != database.digest("text")
 
 
-def test_a_database_from_a_newer_release_is_refused(home):
-    Database.open(home).close()
-    with closing(sqlite3.connect(home / FILENAME)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(InputError, match="newer release"):
-        Database.open(home)
+async def test_check_and_change_is_serialised_between_processes(database, home, url):
+    await database.write(communities.ensure, COMMUNITY)
+
+    def count(session):
+        settings = communities.find(session, COMMUNITY)
+        settings.lapse_hours = (settings.lapse_hours or 0) + 1
+
+    with closing(Database.open(home, url=url)) as other:
+        await asyncio.gather(*(each.write(count) for each in (database, other) * 50))
+    assert (await database.read(communities.find, COMMUNITY)).lapse_hours == 100
+
+
+async def test_a_read_sees_one_snapshot(database, home, url):
+    await database.write(communities.ensure, COMMUNITY)
+
+    def read_twice(session):
+        before = len(communities.known(session))
+        execute(home, url, "DELETE FROM communities")
+        return before, len(communities.known(session))
+
+    assert await database.read(read_twice) == (1, 1)
+
+
+async def test_an_earlier_database_is_upgraded_but_not_under_a_running_bot(home, url, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("storage.database.migrate", lambda engine: migrate(engine, "0005"))
+        old = Database.open(home, url=url)
+    with closing(old), pytest.raises(InputError, match=r"upgrade the tables, but .* in use"):
+        Database.open(home, url=url)
+    with closing(Database.open(home, url=url)) as new:
+        assert new.digest("text") == old.digest("text")
+    assert execute(home, url, "SELECT * FROM alembic_version") == [(revisions()[-1],)]
+
+
+async def test_a_fence_stops_writes_only_inside_its_block(database):
+    def refuse(_):
+        raise StorageError("fenced")
+
+    async def write_later():
+        await is_time.wait()
+        await database.write(communities.ensure, COMMUNITY)
+
+    is_time = asyncio.Event()
+    with fenced(refuse):
+        later = asyncio.create_task(write_later())
+        with pytest.raises(StorageError, match="fenced"):
+            await database.write(communities.ensure, COMMUNITY)
+        assert await database.read(communities.known) == []
+    is_time.set()
+    await later
 
 
 async def test_an_error_never_quotes_the_text(database):
-    with pytest.raises(StorageError, match="FOREIGN KEY") as raised:
+    with pytest.raises(StorageError, match=r"(?i)foreign key") as raised:
         await database.write(pending.add, message("private words"), 1)
     assert "private words" not in f"{raised.value} {raised.value.__cause__}"
 
 
+async def test_an_error_never_quotes_the_row(database):
+    def add_without_a_channel(session):
+        communities.ensure(session, COMMUNITY)
+        pending.add(session, message("private words"), 1).channel_id = None
+
+    with pytest.raises(StorageError, match=r"(?i)not.null") as raised:
+        await database.write(add_without_a_channel)
+    assert "private words" not in str(raised.value)
+
+
 async def test_any_text_and_time_zone_can_be_stored(database):
     east = timezone(timedelta(hours=2))
-    odd = replace(message("a\x00b\ud83d"), sent_at=datetime(2026, 1, 1, tzinfo=east))
+    odd = replace(message("a\x00b\ud83d", "odd\x00id"), sent_at=datetime(2026, 1, 1, tzinfo=east))
     await database.write(communities.ensure, COMMUNITY)
     added = await database.write(pending.add, odd, 1)
     post = await database.read(pending.get, COMMUNITY, added.id)

@@ -11,7 +11,8 @@ from storage.expiry import ROWS_PER_TRANSACTION, expire
 from storage.members import OptIn
 from storage.scrubbing import scrub
 from storage.tables import Case, Table
-from tests.support.samples import COMMUNITY, STRIDENT, message, stored_bytes
+from tests.support.databases import stored
+from tests.support.samples import COMMUNITY, STRIDENT, message
 
 OTHER = Community("discord", "2")
 MO = Member("77", "Morgan Moderator")
@@ -40,18 +41,18 @@ def add_growing_cases(session, total):
         session.flush()
 
 
-def authors_in(home):
-    return set(re.findall(rb"<(gone|kept) \d+>", stored_bytes(home)))
+def authors_in(home, url):
+    return set(re.findall(rb"<(gone|kept) \d+>", stored(home, url)))
 
 
-async def test_no_copy_survives_in_a_busy_database(database, home):
+async def test_no_copy_survives_in_a_busy_database(database, home, url):
     await scrub(database)
     await database.write(add_growing_cases, 2 * ROWS_PER_TRANSACTION + 100)
     await database.write(erase_member, COMMUNITY, "gone")
     await scrub(database)
-    assert authors_in(home) == {b"kept"}
+    assert authors_in(home, url) == {b"kept"}
     await expire(database, in_days(31))
-    assert authors_in(home) == set()
+    assert authors_in(home, url) == set()
 
 
 async def test_an_expired_case_keeps_neither_its_posts_exact_time_nor_its_moderator(database):
@@ -91,11 +92,11 @@ async def test_an_opt_out_outlives_erasure_and_an_opt_in_does_not(database):
         assert await database.read(members.opt_in, COMMUNITY, MO.id) is after
 
 
-async def test_a_post_that_is_never_scored_follows_a_short_retention_and_fails(database):
+async def test_a_post_that_is_never_scored_follows_a_short_retention_and_is_shed(database):
     await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
     await database.write(choices.change, COMMUNITY, {"retention_days": 1}, actor=MO)
     await expire(database, in_days(2))
-    assert await database.read(counts.totals, COMMUNITY) == {"failed": 1}
+    assert await database.read(counts.totals, COMMUNITY) == {"shed": 1}
     assert await database.read(counts.totals, OTHER) == {"waiting": 1}
 
 

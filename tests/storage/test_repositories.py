@@ -15,7 +15,8 @@ from storage.columns import now
 from storage.expiry import expire
 from storage.scores import StoredScores
 from storage.tables import CachedScore, DailyUsage, PendingPost, Receipt, Request
-from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message, stored_bytes
+from tests.support.databases import stored
+from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message
 
 SCORE = Score(Position(9, 3))
 BEST = Attempt("Calmer.", Score(Position(1, 0)))
@@ -89,7 +90,7 @@ async def test_no_community_reaches_anothers_rows(database, other):
     assert (await database.read(cases.get, COMMUNITY, case.id)).link is None
 
 
-async def test_scores_are_cached_by_scorer_and_context_without_text(database, home):
+async def test_scores_are_cached_by_scorer_and_context_without_text(database, home, url):
     store, post = StoredScores(database), Post("private words", "their context")
     await store.cache("a", post, SCORE)
     await store.save_calibration("a", Position(1, 2))
@@ -97,10 +98,10 @@ async def test_scores_are_cached_by_scorer_and_context_without_text(database, ho
     assert await store.cached("b", post) is None
     assert await store.cached("a", Post(post.text)) is None
     assert [await store.calibration(scorer) for scorer in "ab"] == [Position(1, 2), None]
-    assert b"private words" not in stored_bytes(home)
+    assert b"private words" not in stored(home, url)
 
 
-async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database, home):
+async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database, home, url):
     await ask(database)
     await Intake(database, None).admit([message(STRIDENT)])
     await StoredScores(database).cache("a", Post("text"), SCORE)
@@ -111,11 +112,11 @@ async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database,
         return await database.read(lambda s: {t for t in tables if s.exec(select(t)).first()})
 
     assert Request in await left_after(hours=23)
-    assert b"private words" in stored_bytes(home)
+    assert b"private words" in stored(home, url)
     assert await left_after(hours=25) == {PendingPost, Receipt, CachedScore}
-    assert b"private words" not in stored_bytes(home)
+    assert b"private words" not in stored(home, url)
     assert await left_after(days=36) == set()
-    assert b"traitors" not in stored_bytes(home)
+    assert b"traitors" not in stored(home, url)
     assert (await database.read(counts.totals, COMMUNITY)).total() == 1
 
 
