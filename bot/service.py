@@ -1,16 +1,19 @@
 """The running bot, short of its connections: intake, queues, the sweep and the reports."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Collection, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from bot.catch_up import catching_up
 from bot.chat.router import Router
+from bot.jobs.feed import Feed
+from bot.jobs.job import Scheduler
+from bot.jobs.membership import Membership
 from bot.jobs.queues import JobQueues
-from bot.jobs.sweep import sweep
+from bot.jobs.sweep import Sweeper, unfinished
 from bot.jobs.worker import Worker
 from bot.listener import Listener
 from bot.pipeline.exemptions import Exemptions
@@ -20,12 +23,11 @@ from bot.wiring import Toolkit
 from core.errors import InputError
 from core.models import Screen
 from core.platform import Inbound, Platform
-from storage.database import Database
-from storage.expiry import expire
-
-log = logging.getLogger(__name__)
+from storage.outage import failure
 
 SWEEP_SECONDS = 60.0
+# For the events that were accepted before a stop. Only an outage makes them take this long.
+COMMIT_SECONDS = 10.0
 
 
 @asynccontextmanager
@@ -36,23 +38,52 @@ async def running_bot(
     *,
     sweep_seconds: float = SWEEP_SECONDS,
 ) -> AsyncIterator[Inbound]:
-    database, home = toolkit.database, toolkit.settings.home
+    database, settings = toolkit.database, toolkit.settings
     by_name = {platform.name: platform for platform in platforms}
-    queues = JobQueues(home, model_width=toolkit.gate.width)
-    listener = Listener(database, Intake(database, screen, Exemptions(database, by_name)), queues)
-    with _sole_use_of(home):
+    async with running_jobs(toolkit, by_name, role="run", sweep_seconds=sweep_seconds) as scheduler:
+        exemptions = Exemptions(database, by_name)
+        intake = Intake(database, screen, exemptions, backlog_limit=settings.backlog_limit)
+        listener = Listener(database, intake, scheduler)
+        listening = asyncio.create_task(listener.run())
+        try:
+            async with catching_up(database, listener, by_name, settings):
+                yield Router(database, by_name, scheduler, listener, settings)
+        finally:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(listener.drain(), COMMIT_SECONDS)
+            await cancel_all([listening])
+
+
+@asynccontextmanager
+async def running_jobs(
+    toolkit: Toolkit,
+    platforms: Mapping[str, Platform],
+    *,
+    role: str,
+    sweep_seconds: float = SWEEP_SECONDS,
+) -> AsyncIterator[Scheduler]:
+    """All that a worker does. On the way out, running jobs have `drain_seconds` to finish."""
+    database, settings = toolkit.database, toolkit.settings
+    membership = Membership(database, role, platforms, settings.silence_seconds)
+    with nullcontext() if database.is_shared else _sole_use_of(settings.home):
+        queues = JobQueues(database, settings.home, membership, model_width=toolkit.gate.width)
+        feed = Feed(database, queues, unfinished)
+        perform = Worker(toolkit, platforms, feed).perform
         async with (
-            queues.running(Worker(toolkit, by_name, queues).perform),
-            weekly_reports(database, by_name, every_seconds=sweep_seconds),
+            membership.joined(),
+            queues.running(perform, drain_seconds=settings.drain_seconds),
+            weekly_reports(
+                database, platforms, every_seconds=sweep_seconds, leading=membership.leading
+            ),
         ):
-            background = [
-                asyncio.create_task(listener.run()),
-                asyncio.create_task(_keep_sweeping(database, queues, by_name, sweep_seconds)),
-            ]
+            sweeper = Sweeper(database, queues, feed, platforms)
+            sweeping = asyncio.create_task(sweeper.run(every_seconds=sweep_seconds))
             try:
-                yield Router(database, by_name, queues, listener, toolkit.settings)
+                yield feed
             finally:
-                await cancel_all(background)
+                await cancel_all([sweeping])
+                await queues.stop_taking_jobs()
+                toolkit.models.stop_waiting()
 
 
 async def cancel_all(tasks: Collection[asyncio.Task[None]]) -> None:
@@ -69,18 +100,7 @@ def _sole_use_of(home: Path) -> Iterator[None]:
         raise InputError(
             f"Another `polquad run` is using {home}. Stop it, or set POLQUAD_HOME."
         ) from None
+    except OSError as error:
+        raise failure(error) from None
     with lock:
         yield
-
-
-async def _keep_sweeping(
-    database: Database, queues: JobQueues, platforms: Collection[str], every_seconds: float
-) -> None:
-    while True:
-        try:
-            await sweep(database, queues, platforms)
-            await expire(database)
-            await queues.forget_finished()
-        except Exception:
-            log.exception("The sweep failed, and will be tried again.")
-        await asyncio.sleep(every_seconds)

@@ -1,59 +1,96 @@
-"""`polquad run`: serves each platform that has credentials, until told to stop."""
+"""`polquad run` and `polquad worker`: serve each platform that has credentials, until stopped."""
 
 import asyncio
 import logging
-import signal
-from collections.abc import Sequence
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from typing import TypeVar
 
+from bot.connections import connections_for
 from bot.logs import describe
-from bot.service import cancel_all, running_bot
+from bot.monitoring import monitoring
+from bot.service import cancel_all, running_bot, running_jobs
 from bot.settings import Settings
+from bot.stopping import until_stopped
 from bot.wiring import Toolkit, open_toolkit
 from core.errors import InputError, PolquadError
 from core.platform import Connection, Inbound
+from storage.outage import DiskFullError, Outage
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
-PROVIDER_PAUSE_SECONDS = 30.0
+# The first pause. It doubles while the provider keeps failing.
+PROVIDER_PAUSE_SECONDS = 2.0
 RECONNECT_SECONDS = 60.0
+WAIT_FOR_ROOM_SECONDS = 5.0
 
 
 async def serve(settings: Settings) -> None:
-    serving = asyncio.create_task(_serve(settings))
+    await until_stopped(_serve(settings), drain_seconds=settings.drain_seconds)
 
-    def stop() -> None:
-        # A second cancellation would cut the clean-up short.
-        if not serving.cancelling():
-            log.info("Stopping.")
-            serving.cancel()
 
-    for stop_signal in (signal.SIGINT, signal.SIGTERM):
-        # Windows has no such handlers; Ctrl-C cancels the task there anyway.
-        with suppress(NotImplementedError):
-            asyncio.get_running_loop().add_signal_handler(stop_signal, stop)
-    with suppress(asyncio.CancelledError):
-        await serving
+async def work(settings: Settings) -> None:
+    await until_stopped(_work(settings), drain_seconds=settings.drain_seconds)
 
 
 async def _serve(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
-        connections = _connections(settings)
-        for connection in connections:
-            stack.push_async_callback(connection.close)
-        toolkit = await stack.enter_async_context(
-            open_toolkit(settings, pause_seconds=PROVIDER_PAUSE_SECONDS)
-        )
+        connections, toolkit = await _open(stack, settings)
+        await stack.enter_async_context(monitoring(toolkit, connections))
         platforms = [connection.platform for connection in connections]
-        inbound = await stack.enter_async_context(
-            running_bot(toolkit, await toolkit.load_screen(), platforms)
+        screen = await toolkit.load_screen()
+        inbound = await _enter_when_there_is_room(
+            stack, lambda: running_bot(toolkit, screen, platforms), toolkit.database.outage
         )
-        names = " and ".join(platform.name.title() for platform in platforms)
-        log.info("Serving %s with the model %s.", names, toolkit.model.name)
+        log.info("Serving %s with the model %s.", _names(connections), toolkit.model.name)
         preparing = asyncio.create_task(_prepare(toolkit))
         listening = [asyncio.create_task(_listen(each, inbound)) for each in connections]
         stack.push_async_callback(cancel_all, [preparing, *listening])
         await _until_hopeless(preparing, listening)
+
+
+async def _work(settings: Settings) -> None:
+    async with AsyncExitStack() as stack:
+        connections, toolkit = await _open(stack, settings)
+        await stack.enter_async_context(monitoring(toolkit, ()))
+        platforms = {connection.platform.name: connection.platform for connection in connections}
+        # Before it claims any job, which would wait here while another worker stood idle.
+        await _prepare(toolkit)
+        await _enter_when_there_is_room(
+            stack, lambda: running_jobs(toolkit, platforms, role="worker"), toolkit.database.outage
+        )
+        log.info("Working for %s with the model %s.", _names(connections), toolkit.model.name)
+        await asyncio.Event().wait()
+
+
+async def _open(stack: AsyncExitStack, settings: Settings) -> tuple[list[Connection], Toolkit]:
+    connections = connections_for(settings)
+    # Closed last, because jobs send through them while they drain.
+    for connection in connections:
+        stack.push_async_callback(connection.close)
+    outage = Outage()
+    toolkit = await _enter_when_there_is_room(
+        stack, lambda: open_toolkit(settings, pause_seconds=PROVIDER_PAUSE_SECONDS), outage
+    )
+    outage.end()
+    return connections, toolkit
+
+
+async def _enter_when_there_is_room(
+    stack: AsyncExitStack, part: Callable[[], AbstractAsyncContextManager[T]], outage: Outage
+) -> T:
+    """To exit would only have a supervisor start us again and again."""
+    while True:
+        try:
+            return await stack.enter_async_context(part())
+        except DiskFullError as error:
+            outage.report(error)
+        await asyncio.sleep(WAIT_FOR_ROOM_SECONDS)
+
+
+def _names(connections: Sequence[Connection]) -> str:
+    return " and ".join(connection.platform.name.title() for connection in connections)
 
 
 async def _until_hopeless(
@@ -93,36 +130,3 @@ async def _listen(connection: Connection, inbound: Inbound) -> None:
             log.exception("The connection to %s failed.", name)
         log.warning("Connecting to %s again in %g s.", name, RECONNECT_SECONDS)
         await asyncio.sleep(RECONNECT_SECONDS)
-
-
-def _connections(settings: Settings) -> list[Connection]:
-    connections: list[Connection] = []
-    bot_token, app_token = settings.slack_bot_token, settings.slack_app_token
-    if bool(bot_token) != bool(app_token):
-        raise InputError("Slack needs both SLACK_BOT_TOKEN and SLACK_APP_TOKEN.")
-    if settings.discord_token:
-        from adapters.discord.connection import DiscordConnection
-
-        connections.append(
-            DiscordConnection(
-                settings.discord_token.get_secret_value(),
-                api_url=settings.discord_api_url,
-                gateway_url=settings.discord_gateway_url,
-            )
-        )
-    if bot_token and app_token:
-        from adapters.slack.connection import SlackConnection
-
-        connections.append(
-            SlackConnection(
-                bot_token.get_secret_value(),
-                app_token.get_secret_value(),
-                api_url=settings.slack_api_url,
-            )
-        )
-    if not connections:
-        raise InputError(
-            "There is no platform to serve. "
-            "Set DISCORD_TOKEN, or SLACK_BOT_TOKEN and SLACK_APP_TOKEN."
-        )
-    return connections

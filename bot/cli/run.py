@@ -15,5 +15,6 @@ def run(
     from bot.serving import serve
     from bot.settings import load_settings
 
-    configure_logging(logging.INFO)
-    asyncio.run(serve(load_settings(threshold=threshold, model=model, home=home)))
+    settings = load_settings(threshold=threshold, model=model, home=home)
+    configure_logging(logging.INFO, as_json=settings.log_format == "json")
+    asyncio.run(serve(settings))

@@ -1,1 +1,1 @@
-"""Durable scheduling of the stages. Only `bot.jobs.queues` knows that DBOS does it."""
+"""Durable scheduling of the stages. Only `bot.jobs.engine` knows that DBOS does it."""

@@ -2,188 +2,190 @@
 
 import asyncio
 import logging
-import sqlite3
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, suppress
 from contextvars import copy_context
 from pathlib import Path
 from typing import TypeVar
 
-from dbos import DBOS, SetEnqueueOptions
-from sqlalchemy import URL, create_engine
-from sqlalchemy.event import listen
+from sqlmodel import Session
 
+from bot.jobs.engine import Engine
 from bot.jobs.job import Job, Stage
-from core.compass import Quadrant
+from bot.jobs.lanes import Lane, Layout
+from bot.jobs.membership import Membership
+from bot.jobs.store import JobStore
+from storage import workers
+from storage.database import Database
+from storage.outage import SupersededError, UnavailableError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Perform = Callable[[Job], Awaitable[None]]
 
-FILENAME = "jobs.db"
-# Queues are woken whenever a job is added or ends, so polling is only a fallback.
-POLL_SECONDS = 0.25
-COMMUNITIES_DELIVERED_AT_ONCE = 8
-DRAIN_SECONDS = 10
+_LOOK_AGAIN_SECONDS = 0.1
 
 
 class JobQueues:
-    """A `Scheduler`. A process can run one at a time, and it must hold its home's lock."""
+    """On SQLite, the process must hold its home's lock."""
 
-    def __init__(self, home: Path, *, model_width: int) -> None:
-        self._path = home / FILENAME
-        self._model_width = model_width
+    def __init__(
+        self, database: Database, home: Path, membership: Membership, *, model_width: int
+    ) -> None:
+        self.layout = Layout(model_width, database.is_shared)
+        self._database = database
+        self._membership = membership
+        self._store = JobStore(database, home)
+        self._engine = Engine(self._store, self.layout, membership, database.outage)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="jobs")
-        self._workflow: Callable[[Job], None] | None = None
-        self._running: set[asyncio.Task[None]] = set()
+        self._is_taking_jobs = True
+        # All of these go by DBOS's id for a job.
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._suspects: set[str] = set()
+        self._stranded: set[str] = set()
+        self._members: set[int] = set()
+        self._has_dropped_jobs = False
 
     @asynccontextmanager
-    async def running(self, perform: Callable[[Job], Awaitable[None]]) -> AsyncIterator[None]:
+    async def running(self, perform: Perform, *, drain_seconds: float = 0) -> AsyncIterator[None]:
         loop, context = asyncio.get_running_loop(), copy_context()
 
-        def start(job: Job) -> Future[None]:
-            return asyncio.run_coroutine_threadsafe(self._perform(perform, job), loop)
+        def start(job_id: str, job: Job) -> Future[None]:
+            return asyncio.run_coroutine_threadsafe(self._perform(perform, job_id, job), loop)
 
-        def workflow(job: Job) -> None:
+        def hand_over(job_id: str, job: Job) -> None:
             # While stopping, the loop may close before it could answer.
-            if self._workflow:
+            if self._is_taking_jobs:
                 with suppress(CancelledError):
                     # A job sees the bot's context variables, as any task would, and not DBOS's.
-                    context.copy().run(start, job).result()
+                    context.copy().run(start, job_id, job).result()
 
         try:
-            await self._off_loop(lambda: self._launch(workflow))
+            await self._off_loop(lambda: self._engine.launch(hand_over))
             yield
         finally:
-            was_launched = self._workflow is not None
-            # Interrupted work is still unfinished in our tables, and the next start finds it.
-            await self._off_loop(self._stop_accepting)
-            for task in self._running:
-                task.cancel()
-            await asyncio.gather(*self._running, return_exceptions=True)
-            if was_launched:
-                await self._off_loop(self._drain)
-            await self._off_loop(lambda: DBOS.destroy(destroy_registry=True))
+            await self._drain(drain_seconds)
+            await self._off_loop(self._engine.destroy)
             self._thread.shutdown()
 
-    async def enqueue(self, jobs: Iterable[Job]) -> None:
-        if batch := list(jobs):
-            try:
-                await self._off_loop(lambda: self._enqueue(batch))
-            except Exception:
-                log.exception("Jobs could not be queued. The next sweep will try again.")
+    async def stop_taking_jobs(self) -> None:
+        if self._is_taking_jobs:
+            self._is_taking_jobs = False
+            await asyncio.to_thread(self._engine.stop_claiming)
 
-    async def forget_finished(self) -> None:
-        def forget() -> None:
-            while finished := DBOS.list_workflows(
-                status=["SUCCESS", "ERROR"], limit=500, load_input=False, load_output=False
-            ):
-                DBOS.delete_workflows([workflow.workflow_id for workflow in finished])
+    async def add(self, lane: Lane, jobs: Sequence[Job]) -> list[Job]:
+        """Queue the first jobs that there is room for, and return the others."""
 
-        await self._off_loop(forget)
+        def add() -> list[Job]:
+            present = self._store.keys_in(*self._place_of(lane))
+            new = [job for job in jobs if job.key not in present]
+            capacity = self.layout.capacity(lane.stage)
+            room = len(new) if capacity is None else max(0, capacity - len(present))
+            for job in new[:room]:
+                self._engine.add(job)
+            return new[room:]
 
-    async def _perform(self, perform: Callable[[Job], Awaitable[None]], job: Job) -> None:
+        return await self._off_loop(add)
+
+    async def depths(self, lanes: Collection[Lane]) -> dict[Lane, int]:
+        counted = await self._off_loop(self._store.depths)
+        return {lane: counted.get(self._place_of(lane), 0) for lane in lanes}
+
+    async def tidy(self) -> bool:
+        """Clear away finished jobs and those that nobody is doing. True if a sweep is due."""
+        if self._database.is_shared:
+            await self._take_over()
+        await self._release_stranded()
+        await self._off_loop(self._store.forget_finished)
+        is_called_for, self._has_dropped_jobs = self._has_dropped_jobs, False
+        return is_called_for
+
+    async def _perform(self, perform: Perform, job_id: str, job: Job) -> None:
         task = asyncio.current_task()
-        if task is None or self._workflow is None:
+        if task is None or job_id in self._stranded:
             return
-        self._running.add(task)
+        self._running[job_id] = task
         try:
-            await perform(job)
+            await self._perform_through_outages(perform, job_id, job)
         except Exception:
             # DBOS would store the exception, whose message could hold a member's text.
             log.exception("Job %s failed. The next sweep will try again.", job.key)
         finally:
-            self._running.discard(task)
+            del self._running[job_id]
         # By then DBOS has usually recorded the end, and has room for the next job.
-        asyncio.get_running_loop().call_later(0.02, self._wake, job.stage)
+        asyncio.get_running_loop().call_later(0.02, self._wake, job)
 
-    def _launch(self, workflow: Callable[[Job], None]) -> None:
-        self._start_afresh()
-        # With a handler present, DBOS adds none of its own and logs through ours.
-        logging.getLogger("dbos").addHandler(logging.NullHandler())
-        url = URL.create("sqlite", database=str(self._path))
-        engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"})
-        listen(engine, "connect", _configure_connection)
-        DBOS(
-            config={
-                "name": "polquad",
-                "system_database_url": url.render_as_string(),
-                "system_database_engine": engine,
-                "application_version": "1",
-                "executor_id": "run",
-                "log_level": "WARNING",
-            }
-        )
-        registered = DBOS.workflow(name="job")(workflow)
-        DBOS.launch()
-        # One job more than the gate admits, so that the model never waits for a job to start.
-        width = self._model_width + 1
-        # A rewrite asks for its opinions all at once, and more would queue past the gate.
-        rewrites = max(1, self._model_width // len(Quadrant))
-        for stage, in_all, per_community in (
-            (Stage.INTERACTIVE, width, None),
-            (Stage.SCORING, 2 * width, width),
-            (Stage.REWRITING, rewrites, rewrites),
-            # One at a time, or two jobs could each send the same card.
-            (Stage.DELIVERY, COMMUNITIES_DELIVERED_AT_ONCE, 1),
-        ):
-            DBOS.register_queue(
-                stage.value,
-                worker_concurrency=in_all,
-                partition_concurrency=per_community,
-                polling_interval_sec=POLL_SECONDS,
-            )
-        self._workflow = registered
+    async def _perform_through_outages(self, perform: Perform, job_id: str, job: Job) -> None:
+        def is_ours(session: Session) -> None:
+            self._store.require_claim(session, job_id, self._membership.name)
 
-    def _start_afresh(self) -> None:
-        """The sweep rebuilds the queues, so no job can be stranded by a crash or an upgrade."""
-        for suffix in ("", "-wal", "-shm"):
-            self._path.with_name(FILENAME + suffix).unlink(missing_ok=True)
-        self._path.touch(mode=0o600)
-        with closing(sqlite3.connect(self._path)) as connection:
-            connection.execute("PRAGMA journal_mode=WAL")
+        while await self._until_able():
+            try:
+                async with self._membership.lease(is_ours):
+                    await perform(job)
+                return
+            except UnavailableError as error:
+                self._database.outage.report(error)
+            except SupersededError:
+                # A lease that ran out may be renewed with the job still ours.
+                if self._membership.has_lease:
+                    self._has_dropped_jobs = True
+                    return None
 
-    def _stop_accepting(self) -> None:
-        self._workflow = None
+    async def _until_able(self) -> bool:
+        """Nobody should pay for an answer that cannot be stored. False when we are stopping."""
+        while self._is_taking_jobs:
+            if self._membership.has_lease and not self._database.outage.error:
+                return True
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+        return False
 
-    def _drain(self) -> None:
-        """DBOS drops its executor before its queue threads end, so leave them no job to start."""
-        deadline = time.monotonic() + DRAIN_SECONDS
-        try:
-            with closing(sqlite3.connect(self._path, DRAIN_SECONDS, isolation_level=None)) as jobs:
-                # DBOS's own cancellation would also take a job that was claimed meanwhile.
-                jobs.execute(
-                    "UPDATE workflow_status SET status = 'CANCELLED' WHERE status = 'ENQUEUED'"
-                )
-                claimed = "SELECT 1 FROM workflow_status WHERE status = 'PENDING' LIMIT 1"
-                while jobs.execute(claimed).fetchall() and time.monotonic() < deadline:
-                    time.sleep(0.01)
-        except sqlite3.Error as error:
-            log.warning("The queues were not emptied before stopping: %s.", error)
-
-    def _enqueue(self, jobs: Sequence[Job]) -> None:
-        if self._workflow is None:
+    async def _drain(self, seconds: float) -> None:
+        await self.stop_taking_jobs()
+        if not self._running:
             return
-        for job in jobs:
-            partition = f"{job.community.platform}:{job.community.id}"
-            with SetEnqueueOptions(
-                deduplication_id=job.key,
-                duplication_policy="return-existing",
-                queue_partition_key=None if job.stage is Stage.INTERACTIVE else partition,
-            ):
-                DBOS.enqueue_workflow(job.stage.value, self._workflow, job)
-            self._wake(job.stage)
+        _, unfinished = await asyncio.wait(self._running.values(), timeout=seconds)
+        if unfinished:
+            log.info("Jobs left for the next start or another worker: %d.", len(unfinished))
+            for task in unfinished:
+                task.cancel()
+            await asyncio.wait(unfinished)
 
-    def _wake(self, stage: Stage) -> None:
-        if self._workflow:
-            DBOS.wake_queue(stage.value)
+    async def _take_over(self) -> None:
+        def remove_gone(session: Session) -> tuple[list[str], set[int], int]:
+            silent, members = workers.remove_gone(session), workers.everyone(session)
+            served = {platform for member in members for platform in member.platforms}
+            orphans = self._store.forget_orphans(
+                session,
+                executors={member.name for member in members},
+                releases={member.release for member in members},
+                queues={self.layout.queue(stage, name) for stage in Stage for name in served},
+            )
+            return silent, {member.id for member in members}, orphans
+
+        silent, members, orphans = await self._database.write(remove_gone)
+        for name in silent:
+            log.warning("%s has gone silent. Its jobs are being taken over.", name)
+        self._has_dropped_jobs |= bool(orphans or self._members - members)
+        self._members, self.layout.processes = members, max(1, len(members))
+
+    async def _release_stranded(self) -> None:
+        """DBOS keeps its claim for good when it cannot record a job's end, as on a full disk."""
+        claimed = await self._off_loop(lambda: self._store.claimed_by(self._membership.name))
+        idle = claimed - self._running.keys()
+        # At one look, a job may only be about to start or to be recorded.
+        stranded, self._suspects = idle & self._suspects, idle
+        if stranded:
+            self._stranded, self._has_dropped_jobs = stranded, True
+            await self._off_loop(lambda: self._store.forget(stranded))
+
+    def _wake(self, job: Job) -> None:
+        if self._is_taking_jobs:
+            self._engine.wake(job)
+
+    def _place_of(self, lane: Lane) -> tuple[str, str | None]:
+        return self.layout.queue(lane.stage, lane.community.platform), lane.partition
 
     async def _off_loop(self, call: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, call)
-
-
-def _configure_connection(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA foreign_keys=ON")
-    # The file is thrown away at every start, so it need not survive a power cut.
-    connection.execute("PRAGMA synchronous=OFF")

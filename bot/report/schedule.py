@@ -6,8 +6,8 @@ so a clock change, a restart or a new report day can neither repeat a week nor l
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -20,6 +20,7 @@ from core.platform import Platform
 from storage import communities, reporting, reporting_posts
 from storage.columns import now
 from storage.database import Database
+from storage.outage import SupersededError, UnavailableError
 from storage.tables import CommunitySettings, WeeklyReport
 
 log = logging.getLogger(__name__)
@@ -32,8 +33,13 @@ WAIT_AFTER_REFUSAL = timedelta(hours=1)
 
 @asynccontextmanager
 async def weekly_reports(
-    database: Database, platforms: Mapping[str, Platform], *, every_seconds: float
+    database: Database,
+    platforms: Mapping[str, Platform],
+    *,
+    every_seconds: float,
+    leading: Callable[[], AbstractAsyncContextManager[Collection[str]]] | None = None,
 ) -> AsyncIterator[None]:
+    """Among several processes, `leading` names the platforms whose reports are this one's."""
     # Rounds run in a task of our own, so that they never overlap and stopping can wait for one.
     is_time = asyncio.Event()
 
@@ -44,7 +50,12 @@ async def weekly_reports(
         while await is_time.wait():
             is_time.clear()
             try:
-                await post_due(database, platforms, now())
+                async with leading() if leading else nullcontext(platforms) as ours:
+                    await post_due(database, {name: platforms[name] for name in ours}, now())
+            except UnavailableError as error:
+                database.outage.report(error)
+            except SupersededError:
+                pass
             except Exception:
                 log.exception("The weekly reports failed, and will be tried again.")
 
@@ -103,6 +114,8 @@ async def _try_posting(
     """One community's failure must not keep the others from their reports."""
     try:
         await post_report(database, platform, posting, channel_id)
+    except (UnavailableError, SupersededError):
+        raise
     except Exception as error:
         log.warning(
             "The report for the week of %s in %s %s was not posted in full. %s",

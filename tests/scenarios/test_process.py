@@ -27,7 +27,7 @@ async def polquad_run(settings, log):
     with log.open("wb") as output:
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "bot.cli", "run"),
-            env=os.environ | settings,
+            env=os.environ | {"POLQUAD_MONITOR_PORT": "0"} | settings,
             stdout=output,
             stderr=output,
         )

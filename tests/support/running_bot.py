@@ -17,7 +17,8 @@ class RunningBot:
     message_actions = tuple(routes.MESSAGE_ACTIONS)
 
     def __init__(self, settings):
-        self.settings = settings
+        # A scenario that restarts the bot means to interrupt its jobs.
+        self.settings = settings.model_copy(update={"drain_seconds": 0})
         self._stack = AsyncExitStack()
         self._router = None
 
