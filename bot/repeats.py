@@ -32,6 +32,8 @@ def _fault_in(record: logging.LogRecord) -> str | None:
     for value in (raised, *(record.args or ())):
         if isinstance(value, StorageError | PlatformError):
             return str(value)
-    if record.name.partition(".")[0] in ("adapters", "bot", "core", "storage"):
+    is_ours = record.name.partition(".")[0] in ("adapters", "bot", "core", "storage")
+    # Slack's libraries write to a logger that we give them.
+    if is_ours and not record.name.endswith(".library"):
         return None
     return f"{record.pathname}:{record.lineno}"

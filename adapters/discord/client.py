@@ -8,7 +8,7 @@ from typing import Any
 import discord
 
 from adapters.discord.commands import Commands
-from adapters.discord.errors import log_failure, platform_errors
+from adapters.discord.errors import log, log_failure, platform_errors
 from adapters.discord.forms import read_answers
 from adapters.discord.posts import Posts
 from adapters.discord.responder import answer
@@ -16,6 +16,9 @@ from adapters.discord.sessions import Sessions
 from adapters.discord.translate import to_community
 from core.errors import PlatformError
 from core.platform import Inbound
+
+# One drop is routine, and a session that cannot be resumed makes a second.
+_DROPS_OF_AN_OUTAGE = 3
 
 
 class DiscordClient(discord.Client):
@@ -32,6 +35,7 @@ class DiscordClient(discord.Client):
         )
         self._sessions = sessions
         self._shard_id = shard_id
+        self._drops_in_a_row = 0
         self._inbound = inbound
         self._posts = Posts(self, inbound)
         self.tree = Commands(self, inbound)
@@ -63,12 +67,22 @@ class DiscordClient(discord.Client):
 
     async def on_connect(self) -> None:
         self._sessions.started(self._shard_id, {guild.id for guild in self.guilds})
+        self._note_recovery()
 
     async def on_resumed(self) -> None:
         self._sessions.resumed(self._shard_id)
+        self._note_recovery()
 
     async def on_disconnect(self) -> None:
         self._sessions.dropped(self._shard_id)
+        self._drops_in_a_row += 1
+        if self._drops_in_a_row == _DROPS_OF_AN_OUTAGE:
+            log.warning("The connection to Discord was lost. The bot keeps trying.")
+
+    def _note_recovery(self) -> None:
+        if self._drops_in_a_row >= _DROPS_OF_AN_OUTAGE:
+            log.info("The connection to Discord is back.")
+        self._drops_in_a_row = 0
 
     async def on_message(self, message: discord.Message) -> None:
         await self._posts.created(message)

@@ -1,20 +1,17 @@
 """The live connection to Discord."""
 
 import asyncio
-import logging
 from collections.abc import Sequence
 from datetime import timedelta
 
 import discord
-import yarl
-from discord.gateway import DiscordWebSocket
-from discord.http import Route
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_random_exponential
 
 from adapters.discord import wording
 from adapters.discord.checks import check_application
 from adapters.discord.client import DiscordClient
 from adapters.discord.errors import log, platform_errors
+from adapters.discord.library import LONGEST_WAIT, configure_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.sessions import Sessions
 from core.errors import InputError, PlatformError
@@ -23,7 +20,7 @@ from core.platform import Finding, Inbound, Platform
 _CLOSE_REASONS = {4004: wording.BAD_TOKEN, 4010: wording.BAD_SHARDS, 4011: wording.BAD_SHARDS}
 _CHECK_SECONDS = 30
 _CANCEL_AGAIN_SECONDS = 2
-_RECONNECT_WAIT = wait_random_exponential(min=timedelta(seconds=1), max=timedelta(minutes=2))
+_RECONNECT_WAIT = wait_random_exponential(min=timedelta(seconds=1), max=LONGEST_WAIT)
 
 
 class _TokenRejectedError(PlatformError):
@@ -45,7 +42,7 @@ class DiscordConnection:
         shard_count: int | None = None,
         shard_ids: Sequence[int] = (),
     ) -> None:
-        _configure_library(api_url, gateway_url)
+        configure_library(api_url, gateway_url)
         self._token = token.strip()
         # A client of its own, so that sending works in a worker and while the gateway is down.
         self._rest = discord.Client(intents=discord.Intents(guilds=True), max_messages=None)
@@ -154,15 +151,3 @@ class DiscordConnection:
                     # Each login opens a session, which closes its connector with it.
                     await self._rest.http.close()
                     self._rest.http.connector = discord.utils.MISSING
-
-
-def _configure_library(api_url: str | None, gateway_url: str | None) -> None:
-    if api_url:
-        Route.BASE = api_url.rstrip("/")
-    if gateway_url:
-        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway_url)
-    # The bot never uses voice, so its missing libraries are not worth a warning.
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-    # At debug level discord.py logs whole payloads: members' text and reply tokens.
-    library_log = logging.getLogger("discord")
-    library_log.setLevel(max(library_log.getEffectiveLevel(), logging.INFO))

@@ -25,7 +25,7 @@ from core.platform import Finding, Inbound, Platform
 
 Result = TypeVar("Result")
 
-_HEALTH_CHECK_SECONDS = 30.0
+_HEALTH_CHECK_SECONDS = 10.0
 
 
 class SlackConnection:

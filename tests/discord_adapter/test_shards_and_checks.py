@@ -1,5 +1,6 @@
 import asyncio
 
+import discord
 import pytest
 
 from adapters.discord import sessions
@@ -75,3 +76,9 @@ async def test_the_check_finds_each_fault_with_no_gateway(server, connect):
     [(_, intent), (_, endpoint)] = await faults(connect(server))
     assert "Message Content Intent" in intent and "Interactions Endpoint URL" in endpoint
     assert (server.gateway.sessions, server.world.commands) == (0, [])
+
+
+async def test_the_library_never_waits_over_two_minutes_to_reconnect(server, connect):
+    connect(server)
+    backoff = discord.client.ExponentialBackoff()
+    assert max(backoff.delay() for _ in range(50)) <= 120

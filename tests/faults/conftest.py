@@ -5,6 +5,7 @@ from discord.http import Route
 from adapters.discord import sessions
 from adapters.slack import history
 from bot import catch_up, listener
+from tests.support.chat_process import BotProcess
 from tests.support.chat_sites import SITES
 
 
@@ -28,6 +29,14 @@ async def site(request, quick):
 
 
 @pytest.fixture
-async def sites(environment):
+async def sites():
     async with SITES["discord"]().opened() as discord, SITES["slack"]().opened() as slack:
         yield discord, slack
+
+
+@pytest.fixture
+def bot(sites, home, llm):
+    process = BotProcess(sites, home, llm.env)
+    yield process
+    for unwanted in ("Traceback", "Unexpected", "traitors", "loopback-token", "xoxb-"):
+        assert not process.logged(unwanted)

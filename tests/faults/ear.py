@@ -9,7 +9,7 @@ from bot.listener import Listener
 from bot.pipeline.exemptions import Exemptions
 from bot.pipeline.intake import Intake
 from bot.settings import Settings
-from storage.tables import Receipt
+from tests.support.chat_process import outcomes_in
 from tests.support.samples import LunchScreen, eventually
 
 
@@ -63,7 +63,3 @@ class Ear:
 
     async def stored(self):
         return set(await self.outcomes())
-
-
-def outcomes_in(session, community):
-    return {row.message_id: row.outcome for row in session.exec(Receipt.of(community))}

@@ -1,6 +1,7 @@
 """Reading what was posted while the bot was not listening, through the real adapters."""
 
 import asyncio
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -11,9 +12,12 @@ from bot import catch_up
 from bot.removals import notice_removals
 from storage import communities
 from storage.columns import now
+from storage.database import FILENAME, Database
+from storage.migrations import migrate
+from storage.sqlite import sqlite_engine
 from storage.tables import Outcome
 from tests.faults.ear import Ear
-from tests.support.samples import CHAT, STRIDENT, eventually
+from tests.support.samples import CHAT, COMMUNITY, STRIDENT, eventually
 
 on_discord = pytest.mark.parametrize("site", ["discord"], indirect=True)
 on_slack = pytest.mark.parametrize("site", ["slack"], indirect=True)
@@ -295,3 +299,23 @@ async def test_a_removal_while_stopped_counts_when_the_gateway_and_rest_agree(
         await notice_removals(database, ear.platform)
     settings = await database.read(communities.find, site.community)
     assert bool(settings.removed_at) == (not listed and not found_by_rest)
+
+
+async def test_a_channel_watched_before_the_upgrade_is_read_from_the_upgrade_on(home):
+    home.mkdir()
+    migrate(engine := sqlite_engine(home / FILENAME), "0005")
+    with engine.begin() as connection:
+        connection.exec_driver_sql(
+            "INSERT INTO communities (platform, community_id, created_at) "
+            "VALUES ('discord', '1', '2026-01-01 00:00:00')"
+        )
+        connection.exec_driver_sql(
+            "INSERT INTO channels (platform, community_id, channel_id, watched) "
+            "VALUES ('discord', '1', 'a', true), ('discord', '1', 'b', false)"
+        )
+    engine.dispose()
+    before = now()
+    with closing(Database.open(home)) as database:
+        watched, unwatched = await database.read(communities.channels, COMMUNITY)
+    assert before <= watched.watched_since == watched.read_until <= now()
+    assert unwatched.read_until is None

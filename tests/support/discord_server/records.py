@@ -53,6 +53,9 @@ class StoredMessage:
         rows = self.payload["components"]
         return {item["label"]: item["custom_id"] for row in rows for item in row["components"]}
 
+    def is_in(self, channel_id):
+        return self.channel_id == channel_id and not (self.deleted or self.is_private)
+
     def shows(self, words):
         return not self.deleted and not self.payload["flags"] & LOADING and words in self.text
 

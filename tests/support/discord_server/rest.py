@@ -34,7 +34,11 @@ class Rest:
     def __init__(self, world, gateway, token):
         self._world, self._gateway, self._token = world, gateway, token
         self._by_nonce = {}
+        self.on_send = lambda channel_id: None
         self.calls, self.violations, self.faults = [], [], []
+
+    def forget_nonces(self):
+        self._by_nonce.clear()
 
     def routes(self, base):
         world = self._world
@@ -126,8 +130,11 @@ class Rest:
         return self._world.direct_channel(member_id)
 
     def _message(self, call):
-        history = self._world.history(self._channel(call)["id"])
-        return _look_up({message.id: message for message in history}, call.ids["id"], 10008)
+        channel_id = self._channel(call)["id"]
+        message = _look_up(self._world.messages, call.ids["id"], 10008)
+        if not message.is_in(channel_id):
+            raise ApiError(404, 10008, "Unknown")
+        return message
 
     def _history(self, call):
         after, before = int(call.query.get("after", 0)), int(call.query.get("before", 2**64))
@@ -142,6 +149,7 @@ class Rest:
         if call.body.get("enforce_nonce") and nonce in self._by_nonce:
             return self._by_nonce[nonce].payload
         message = self._by_nonce[nonce] = self._create(channel["id"], call.body, call.files)
+        self.on_send(channel["id"])
         if "guild_id" in channel:
             self._gateway.emit_soon("MESSAGE_CREATE", self._world.message_event(message))
         return message.payload

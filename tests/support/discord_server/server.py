@@ -73,6 +73,14 @@ class DiscordServer:
     def fail_next(self, method, path_part, *, status, code=0):
         self._rest.faults.append((method, path_part, status, code))
 
+    def on_send(self, call):
+        """`call(channel_id)` runs when a send has arrived, and before it is answered."""
+        self._rest.on_send = call
+
+    def forget_nonces(self):
+        """Discord does so after a few minutes, and then takes a repeated send as a new one."""
+        self._rest.forget_nonces()
+
     # Members' posts.
 
     async def post(self, member_id, channel_id, text, **fields):

@@ -100,11 +100,7 @@ class World:
         return [t for t in reversed(threads) if t["thread_metadata"]["archived"] == archived]
 
     def history(self, channel_id):
-        return [
-            message
-            for message in self.messages.values()
-            if message.channel_id == channel_id and not (message.deleted or message.is_private)
-        ]
+        return [message for message in self.messages.values() if message.is_in(channel_id)]
 
     def user(self, member_id):
         return self.members[member_id]["user"]

@@ -38,6 +38,7 @@ class Methods:
     async def chat_postmessage(self, args):
         channel = self._writable(args["channel"])
         sent = self._workspace.add_sent(args["channel"], args)
+        self._workspace.on_send(sent.channel_id)
         await self._socket_mode.publish_message(sent.channel_id, channel.history[sent.ts])
         return {"channel": sent.channel_id, "ts": sent.ts}
 

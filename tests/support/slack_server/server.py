@@ -220,6 +220,10 @@ class SlackServer:
         finally:
             gate.set()
 
+    def on_send(self, call):
+        """`call(channel_id)` runs when a send has arrived, and before it is answered."""
+        self.workspace.on_send = call
+
     def skip_time(self, seconds):
         """Age the triggers and response URLs."""
         self.workspace.skipped_seconds += seconds

@@ -109,6 +109,7 @@ class Workspace:
         self.violations: list[str] = []
         self.pings: list[str] = []
         self.skipped_seconds = 0.0
+        self.on_send = lambda channel_id: None
         self.scopes = set(SCOPES)
         self._numbers = itertools.count(1)
         self._last_microsecond = 0
