@@ -1,15 +1,16 @@
 """Settings, from flags, the environment, `.env` and `polquad.toml`, in that order."""
 
+import os
 import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
+from typing import Any, Literal
 
 from dotenv import load_dotenv
 from platformdirs import user_data_path
 from pydantic import (
-    AfterValidator,
-    BeforeValidator,
     Field,
     NonNegativeInt,
     SecretStr,
@@ -20,83 +21,31 @@ from pydantic import (
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
-    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
 )
 
-from core.compass import MAX_MAGNITUDE, Quadrant
+from bot.setting_types import (
+    Agents,
+    DatabaseUrl,
+    Dollars,
+    EncryptionKey,
+    ExistingFile,
+    HttpUrl,
+    Location,
+    Magnitude,
+    Shards,
+    SocketUrl,
+)
+from core.compass import Quadrant
 from core.errors import InputError
 from core.policy import DEFAULT_THRESHOLD
 
 LOCAL_MODEL = "local"
 ENV_FILE = Path(".env")
 TOML_FILE = Path("polquad.toml")
-MIN_KEY_CHARACTERS = 16
 # These keep the names that the platforms' own guides use.
 _UNPREFIXED = ("discord_token", "slack_bot_token", "slack_app_token")
-
-
-def _url(*schemes: str) -> AfterValidator:
-    def check(value: str) -> str:
-        parts = urlsplit(value)
-        if parts.scheme not in schemes or not parts.hostname:
-            raise ValueError(f"should be a URL that starts with {schemes[0]}:// or {schemes[1]}://")
-        return value
-
-    return AfterValidator(check)
-
-
-def _expanded(path: Path) -> Path:
-    try:
-        return path.expanduser()
-    except RuntimeError:
-        raise ValueError("names a home folder that does not exist") from None
-
-
-def _existing_file(path: Path) -> Path:
-    if not path.is_file():
-        raise ValueError(f"there is no file at {path}")
-    return path
-
-
-def _on_compass(magnitude: float) -> float:
-    if magnitude > MAX_MAGNITUDE:
-        raise ValueError(f"should be at most {MAX_MAGNITUDE:.2f}, the corner of the compass")
-    return magnitude
-
-
-def _long_enough(key: SecretStr) -> SecretStr:
-    if len(key.get_secret_value()) < MIN_KEY_CHARACTERS:
-        raise ValueError(f"should have at least {MIN_KEY_CHARACTERS} characters")
-    return key
-
-
-def _quadrant_codes(value: object) -> object:
-    return value.upper().replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _numbers(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _postgres(url: SecretStr) -> SecretStr:
-    scheme = url.get_secret_value().partition("://")[0]
-    if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
-        raise ValueError("should be a URL that starts with postgresql://")
-    return url
-
-
-Magnitude = Annotated[float, Field(ge=0, allow_inf_nan=False), AfterValidator(_on_compass)]
-Location = Annotated[Path, AfterValidator(_expanded)]
-ExistingFile = Annotated[Location, AfterValidator(_existing_file)]
-HttpUrl = Annotated[str, _url("https", "http")]
-SocketUrl = Annotated[str, _url("wss", "ws")]
-EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
-DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgres)]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_numbers)]
-Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
 
 
 class Settings(BaseSettings):
@@ -179,19 +128,52 @@ class Settings(BaseSettings):
         return (init_settings,)
 
 
+@dataclass(frozen=True)
+class Fault:
+    # None when a whole file could not be read.
+    setting: str | None
+    problem: str
+
+
 def load_settings(**flags: object) -> Settings:
     """Read every source. A flag that is None was not given."""
+    settings, faults = load_valid_settings(**flags)
+    if faults:
+        raise InputError(faults[0].problem)
+    return settings
+
+
+def load_valid_settings(**flags: object) -> tuple[Settings, list[Fault]]:
+    """The settings without the bad values, and what is wrong with each of those."""
+    faults: list[Fault] = []
+    environment, in_toml = (
+        _read_or_note(_read_environment, faults),
+        _read_or_note(read_toml, faults),
+    )
     given = {name: value for name, value in flags.items() if value is not None}
-    environment = _read_environment()
-    try:
-        return Settings(**{**read_toml(), **environment, **given})
-    except ValidationError as error:
-        name = str(error.errors()[0]["loc"][0])
-        if name in given:
-            source = "--" + name.replace("_", "-")
-        else:
-            source = variable_name(name) if name in environment else f"{name} in {TOML_FILE}"
-        raise InputError(f"{source}: {_reason(error)}.") from None
+    values = in_toml | environment | given
+    while True:
+        try:
+            return Settings(**values), faults
+        except ValidationError as error:
+            name = str(error.errors()[0]["loc"][0])
+            if name in given:
+                source = "--" + name.replace("_", "-")
+            else:
+                source = variable_name(name) if name in environment else f"{name} in {TOML_FILE}"
+            faults.append(Fault(name, f"{source}: {_reason(error)}."))
+            del values[name]
+
+
+def unknown_variables() -> dict[str, str | None]:
+    """Those of the environment that look like ours, each with the one that may be meant."""
+    known = [variable_name(name) for name in Settings.model_fields]
+    names = [name for name in os.environ if name.upper().startswith("POLQUAD_")]
+    return {
+        name: next(iter(get_close_matches(name.upper(), known, cutoff=0.75)), None)
+        for name in sorted(names)
+        if name.upper() not in known
+    }
 
 
 def check_setting(name: str, value: object) -> None:
@@ -207,6 +189,14 @@ def variable_name(setting: str) -> str:
 
 def _reason(error: ValidationError) -> str:
     return error.errors()[0]["msg"].removeprefix("Value error, ").removeprefix("Input ")
+
+
+def _read_or_note(read: Callable[[], dict[str, Any]], faults: list[Fault]) -> dict[str, Any]:
+    try:
+        return read()
+    except InputError as error:
+        faults.append(Fault(None, str(error)))
+        return {}
 
 
 def _read_environment() -> dict[str, Any]:

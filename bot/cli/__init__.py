@@ -7,7 +7,24 @@ from collections.abc import Sequence
 
 import typer
 
-from bot.cli import cases, erase, evaluate, fit_screen, neutralize, report, run, scan, score
+from bot.cli import (
+    backup,
+    cases,
+    doctor,
+    erase,
+    evaluate,
+    fit_screen,
+    health,
+    init,
+    migrate_to,
+    neutralize,
+    report,
+    retry,
+    run,
+    scan,
+    score,
+    worker,
+)
 from bot.cli.output import ClosedPipeError, complain, use_utf8
 from bot.logs import configure_logging
 from core.errors import InputError, PolquadError
@@ -25,11 +42,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, score.score, neutralize.neutralize, scan.scan, cases.cases):
+for command in (
+    init.init,
+    doctor.doctor,
+    run.run,
+    worker.worker,
+    health.health,
+    score.score,
+    neutralize.neutralize,
+    scan.scan,
+    cases.cases,
+    report.report,
+    retry.retry,
+    backup.backup,
+    migrate_to.migrate_to,
+    erase.erase,
+    fit_screen.fit_screen,
+):
     app.command()(command)
-app.command()(report.report)
-app.command()(erase.erase)
-app.command()(fit_screen.fit_screen)
 app.command("eval")(evaluate.evaluate)
 
 

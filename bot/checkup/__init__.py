@@ -1,0 +1,1 @@
+"""The checks behind `polquad doctor`. None changes or downloads anything."""

@@ -1,0 +1,56 @@
+"""The language models and the first screen."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from huggingface_hub import try_to_load_from_cache
+
+from adapters.models import encoder
+from adapters.models.local.catalogue import DEFAULT, cache_folder
+from adapters.models.screen import EncoderScreen
+from bot.checkup.check import Check, split_advice
+from bot.checkup.machine import free_gb
+from bot.model_choice import ModelChoice, price_remark, try_model
+from bot.settings import Settings
+
+SCREEN_FIX = "Check POLQUAD_SCREEN_FILE, or delete the encoder from the Hugging Face cache."
+_ENCODER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_FETCH_NOW = "`polquad run` fetches it from huggingface.co."
+
+
+def subject_of(choice: ModelChoice) -> str:
+    return "Fallback model" if choice.is_fallback else "Model"
+
+
+async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[Check]:
+    await try_model(choice, settings)
+    if choice.is_local:
+        yield _check_weights(subject_of(choice), settings.model_file or DEFAULT.file)
+    else:
+        yield Check.passed(subject_of(choice), f"{choice.name} scored a test sentence.")
+    if remark := price_remark(choice, settings):
+        yield Check.warning("Budget", *split_advice(remark, "Set a budget in tokens."))
+
+
+async def check_screen(settings: Settings) -> AsyncIterator[Check]:
+    screen = EncoderScreen(encoder.SentenceEncoder(), settings.screen_file)
+    if all(isinstance(try_to_load_from_cache(encoder.REPOSITORY, f), str) for f in _ENCODER_FILES):
+        await asyncio.to_thread(screen.passes, ["Hello"])
+        yield Check.passed("Screen", "It read a test sentence.")
+    else:
+        yield Check.warning("Screen", "Its encoder (23 MB) is not downloaded yet.", _FETCH_NOW)
+
+
+def _check_weights(subject: str, file: Path) -> Check:
+    if file.is_file():
+        with file.open("rb") as weights:
+            if weights.read(4) == b"GGUF":
+                return Check.passed(subject, f"The embedded model is at {file}. It was not run.")
+        fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
+        return Check.failed(subject, f"{file} is not a GGUF file.", fix)
+    detail = f"The embedded model ({DEFAULT.quantised_gb:g} GB) is not downloaded yet"
+    if (free := free_gb(cache_folder())) < DEFAULT.quantised_gb:
+        detail += f", and {cache_folder()} has {free:.2f} GB free."
+        return Check.failed(subject, detail, "Make room, or choose a hosted model.")
+    return Check.warning(subject, f"{detail}.", _FETCH_NOW)
