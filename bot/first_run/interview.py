@@ -26,7 +26,7 @@ def interview() -> None:
             if present.keys().isdisjoint(changed):
                 additions |= changed
             say()
-    except (KeyboardInterrupt, EOFError) as interruption:
+    except BaseException as interruption:
         # A token is shown only once, so a new one is kept. Stopping replaces no old one.
         say()
         _save(additions)
