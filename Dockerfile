@@ -28,5 +28,6 @@ ENV PATH=/opt/polquad/bin:$PATH POLQUAD_HOME=/data XDG_CACHE_HOME=/data/cache
 USER 10001
 WORKDIR /data
 VOLUME /data
+HEALTHCHECK --interval=30s --timeout=20s --start-period=2m --retries=3 CMD ["polquad", "health"]
 ENTRYPOINT ["polquad"]
 CMD ["run"]
