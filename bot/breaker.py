@@ -1,7 +1,7 @@
 """Pauses a model after a fault, and finds out by probing whose fault it was and when it is over."""
 
-import asyncio
 import logging
+from asyncio import Event, sleep
 from collections.abc import Awaitable, Callable
 
 from bot.background import Background
@@ -40,7 +40,7 @@ class Breaker:
         self._first_pause_seconds = first_pause_seconds
         self._checks = Background()
         self._is_checking = False
-        self._verdict = asyncio.Event()
+        self._verdict = Event()
         self._verdict.set()
         self._is_vouched_for = True
         # Why the model is out, from the first probe that fails until one passes.
@@ -83,7 +83,7 @@ class Breaker:
     async def _check(self, pause: float) -> None:
         backoff = self._first_pause_seconds * (2 if pause else 1)
         while True:
-            await asyncio.sleep(pause)
+            await sleep(pause)
             pause = min(backoff, max(LONGEST_PAUSE_SECONDS, self._first_pause_seconds))
             backoff = 2 * pause
             try:
