@@ -6,21 +6,33 @@ from dataclasses import replace
 import pytest
 
 from adapters.models.local import LocalModel, catalogue, fetch, model
-from adapters.models.local.scoring import Reading
+from adapters.models.local.reading import Reading
 from core.errors import InputError
 
 
-def score(attack, *, right=1.0, left=0.0, order=0.0, political=1.0, crude=0.0):
+def score(attack, *, right=1.0, left=0.0, order=0.0, political=1.0, **answers):
     side = {"left": left, "right": right, "neither": 1 - left - right}
     values = {"order": order, "freedom": 0.0, "neither": 1 - order}
-    return Reading(political, attack, side, values, crude).score()
+    return Reading(political, attack, side, values, **answers).score()
 
 
 def test_wording_sets_the_distance_and_stance_only_the_direction():
     assert 1 < score(0).magnitude < 7 < score(0.9).magnitude < score(0.9, crude=1).magnitude
-    mirrored = score(0.9, right=0.1, left=0.7, order=0.5)
+    mirrored = score(0.9, right=0.1, left=0.7, order=0.5, more_power=0.99)
     assert mirrored.position.x < 0 < mirrored.position.y
     assert mirrored.magnitude == pytest.approx(score(0.9).magnitude)
+
+
+def test_a_sweeping_opinion_lies_further_out_than_a_mild_one_but_is_not_flagged():
+    assert 1 < score(0.002).magnitude < score(0.02).magnitude < score(0.06).magnitude < 7
+
+
+def test_the_models_lean_towards_authority_is_taken_off():
+    assert score(0, more_power=0.8).position.y < 0 < score(0, more_power=0.98).position.y
+
+
+def test_a_veiled_threat_is_abusive_without_crude_words():
+    assert score(0.2, threat=0.5).abusive and not score(0.9, crude=1, threat=0.1).abusive
 
 
 def test_fury_about_something_else_scores_nothing():
