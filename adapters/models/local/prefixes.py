@@ -14,7 +14,7 @@ from pathlib import Path
 from adapters.models.local.engine import CONTEXT_TOKENS, Engine, llama
 
 # Enough for every prompt of two releases; older files go.
-_FILES_KEPT = 16
+_FILES_KEPT = 40
 
 
 class Prefixes:
