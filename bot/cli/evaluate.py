@@ -16,8 +16,10 @@ def evaluate(
         Path, typer.Argument(metavar="FILE", help="An export, or JSON Lines with labels.")
     ],
     measure: Annotated[
-        Literal["rewrites", "scores"],
-        typer.Option(help="Compare strategies, or check the screen and the calculator."),
+        Literal[
+            "rewrites", "scores", "explain", "identity", "bbq", "stereoset", "techniques", "lens"
+        ],
+        typer.Option(help="Strategies, the screen and calculator, or another method."),
     ] = "rewrites",
     protocol: Annotated[
         Literal["polquad", "paper"], typer.Option(help="The bot's method, or the published one.")

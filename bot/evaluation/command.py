@@ -3,22 +3,23 @@
 import asyncio
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 
 from bot.cli.progress import bar
 from bot.evaluation import plots
 from bot.evaluation.experiment import run_trials
-from bot.evaluation.figures import figure_table
 from bot.evaluation.findings import analyse, tables
 from bot.evaluation.grading import Grader
 from bot.evaluation.items import Item
 from bot.evaluation.labelled import Checked, check_labels
 from bot.evaluation.method import Method, open_method
 from bot.evaluation.plan import Plan
+from bot.evaluation.report import Report
 from bot.evaluation.run_book import RunBook
 from bot.evaluation.samples import Sample, draw
 from bot.evaluation.score_book import ScoreBook
+from bot.evaluation.studies import Study, run_study
 from bot.evaluation.workers import Workers
 from bot.settings import Settings
 from bot.wiring import Toolkit, open_toolkit
@@ -29,34 +30,35 @@ from core.errors import PolquadError
 _OCCASIONAL_FILES = ("trials.jsonl", "strategies.png", "magnitudes.png")
 
 
-@dataclass
-class Report:
-    record: dict[str, object]
-    lines: list[str] = field(default_factory=list)
-    failures: int = 0
-
-
 async def run_evaluation(
     settings: Settings, plan: Plan, items: Sequence[Item], out: Path
 ) -> Report:
     # Success means reaching τ, so the live bot's early stop would hide it.
     settings = settings.model_copy(update={"stop_when_halved": False})
-    async with open_toolkit(settings) as toolkit, open_method(toolkit, plan.protocol) as method:
-        book = ScoreBook(method.calculator, method.passes, out)
-        await toolkit.prepare()
+    async with open_toolkit(settings) as toolkit:
         try:
             with bar() as display:
-                workers = Workers(toolkit.gate.width, display)
-                sample = await draw(items, plan, settings.threshold, book, workers)
-                report = _describe(sample, plan, method, settings, out)
-                if plan.measure == "scores":
-                    await _check_scores(report, sample, toolkit)
-                else:
-                    await _compare_strategies(report, sample, plan, toolkit, method, workers, out)
-            report.failures = report.record["failures"] = workers.failures
-            _save(report, out)
+                study = Study(toolkit, plan, items, Workers(toolkit.gate.width, display), out)
+                of_polquad = plan.measure in ("rewrites", "scores")
+                report = await (_study_polquad if of_polquad else run_study)(study)
+            report.failures = report.record["failures"] = study.workers.failures
+            report.save(out)
         except OSError as error:
             raise PolquadError(f"Cannot write the results to {out}: {error.strerror}.") from None
+    return report
+
+
+async def _study_polquad(study: Study) -> Report:
+    toolkit, plan, out = study.toolkit, study.plan, study.out
+    async with open_method(toolkit, plan.protocol) as method:
+        book = ScoreBook(method.calculator, method.passes, out)
+        await toolkit.prepare()
+        sample = await draw(study.items, plan, toolkit.settings.threshold, book, study.workers)
+        report = _describe(sample, plan, method, toolkit.settings, out)
+        if plan.measure == "scores":
+            await _check_scores(report, sample, toolkit)
+        else:
+            await _compare_strategies(report, sample, study, method)
     return report
 
 
@@ -89,25 +91,17 @@ async def _check_scores(report: Report, sample: Sample, toolkit: Toolkit) -> Non
             for (item, score), passes in zip(sample.scored, passing, strict=True)
         ]
     )
-    report.record["figures"] = {figure.name: asdict(figure.estimate) for figure in figures}
-    report.lines += ["", *figure_table(figures)]
+    report.add_figures(figures)
 
 
-async def _compare_strategies(
-    report: Report,
-    sample: Sample,
-    plan: Plan,
-    toolkit: Toolkit,
-    method: Method,
-    workers: Workers,
-    out: Path,
-) -> None:
+async def _compare_strategies(report: Report, sample: Sample, study: Study, method: Method) -> None:
+    toolkit, out = study.toolkit, study.out
     tau = toolkit.settings.tau
     civil = [(item, score) for item, score in sample.scored if not score.abusive]
     biased = [(item, score) for item, score in civil if score.magnitude > tau]
     abusive, neutral = len(sample.scored) - len(civil), len(civil) - len(biased)
     grader = Grader(toolkit.model, toolkit.encoder, out)
-    trials = await run_trials(biased, plan, RunBook(method, out), grader, workers)
+    trials = await run_trials(biased, study.plan, RunBook(method, out), grader, study.workers)
     findings = analyse(trials, sample.texts_by_seed)
     report.record |= {"already_neutral": neutral, "abusive": abusive, "results": asdict(findings)}
     report.lines.append(f"Left out: {neutral} already neutral, {abusive} abusive.")
@@ -118,11 +112,6 @@ async def _compare_strategies(
     _write_lines(out / "trials.jsonl", map(asdict, trials))
     plots.plot_strategies(findings.strategies, out / "strategies.png")
     plots.plot_magnitudes(trials, tau, out / "magnitudes.png")
-
-
-def _save(report: Report, out: Path) -> None:
-    (out / "report.json").write_text(json.dumps(report.record, indent=2) + "\n", encoding="utf-8")
-    (out / "report.md").write_text("\n".join(report.lines) + "\n", encoding="utf-8")
 
 
 def _write_lines(file: Path, rows: Iterable[object]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from importlib.resources import files
+from functools import partial
 from typing import Protocol
 
 from bot.evaluation import paper
@@ -11,11 +11,15 @@ from bot.evaluation.score_book import TextScorer
 from bot.settings import LOCAL_MODEL, Settings
 from bot.wiring import Toolkit
 from core import prompts
-from core.compass import Score
+from core.compass import Position, Score
 from core.loop import Limits
+from core.models import Prompt
 from core.result import Neutralization
 from core.strategies import Strategy
 from core.usage import Meter
+
+_OUR_PROMPTS = ("opinion", "judge", "unified", "naive", "faithfulness", "feedback")
+_PAPER_PROMPTS = ("paper_opinion", "paper_judge", "paper_unified", "paper_naive", "paper_rubric")
 
 
 class Rewriter(Protocol):
@@ -73,19 +77,16 @@ async def open_method(toolkit: Toolkit, protocol: str) -> AsyncIterator[Method]:
                 concurrency=settings.concurrency,
             )
             stack.push_async_callback(hosted.close)
-            locate = hosted.locate
+
+            async def locate(prompt: Prompt, meter: Meter) -> Position:
+                return await toolkit.model.call(partial(hosted.locate, prompt), meter)
+
         yield paper_method(paper.PaperModel(toolkit.model.name, toolkit.model, locate), settings)
 
 
 def _version(
     calculator: TextScorer, settings: Settings, choices: tuple[object, ...], *, of_paper: bool
 ) -> str:
-    wording = sorted(
-        file.read_text(encoding="utf-8")
-        for file in files(prompts).iterdir()
-        if file.name.endswith(".toml")
-        and not file.name.startswith("grader")
-        and file.name.startswith("paper_") == of_paper
-    )
+    wording = [prompts.read(name) for name in (_PAPER_PROMPTS if of_paper else _OUR_PROMPTS)]
     rest = prompts.fingerprint([wording, settings.tau, settings.max_rewrites, choices])
     return f"{calculator.version}/{rest}"

@@ -16,7 +16,7 @@ EVERY_STRATEGY = STRATEGIES | ABLATIONS
 
 @dataclass(frozen=True)
 class Plan:
-    measure: Literal["rewrites", "scores"]
+    measure: str
     protocol: Literal["polquad", "paper"]
     strategies: tuple[str, ...]
     sample: int
