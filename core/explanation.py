@@ -1,0 +1,57 @@
+"""What the checker, the validator and the justifier found. It holds none of the post's words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    OPINION = "opinion"
+
+
+class Bias(StrEnum):
+    HIGH = "high"
+    LOW = "low"
+
+
+class Device(StrEnum):
+    """How a phrase is loaded."""
+
+    INSULT = "insult"
+    LABEL = "label"
+    ALARM = "alarm"
+    BLAME = "blame"
+    MOCKERY = "mockery"
+    PRAISE = "praise"
+    EXAGGERATION = "exaggeration"
+    INSINUATION = "insinuation"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A stretch of the post as it was written, before any cleaning."""
+
+    start: int
+    end: int
+    # None when the model named no device that we know.
+    device: Device | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    kind: Kind
+    bias: Bias
+    # In the post's order. They never overlap.
+    phrases: tuple[Phrase, ...] = ()
+
+    @property
+    def is_plain_fact(self) -> bool:
+        return self.kind is Kind.FACT and self.bias is Bias.LOW
+
+    @property
+    def devices(self) -> list[Device]:
+        return list(dict.fromkeys(phrase.device for phrase in self.phrases if phrase.device))
+
+    def wordings(self, post: str) -> list[str]:
+        """Each phrase once, exactly as the post has it."""
+        return list(dict.fromkeys(post[phrase.start : phrase.end] for phrase in self.phrases))
