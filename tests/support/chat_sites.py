@@ -9,6 +9,7 @@ from adapters.discord.connection import DiscordConnection
 from adapters.slack.connection import SlackConnection
 from core.message import Community
 from tests.support.discord_server import DiscordServer
+from tests.support.discord_server.records import wait_for
 from tests.support.slack_server import SlackServer
 
 
@@ -64,8 +65,7 @@ class DiscordSite(Site):
     async def ask_for_status(self):
         """Return how long the acknowledgement took."""
         exchange = await self.server.slash(self.admin, self.general, "polquad status")
-        await exchange.acknowledged()
-        return exchange.seconds_to_acknowledge
+        return await wait_for(lambda: exchange.seconds_to_acknowledge, "an acknowledgement")
 
     async def choose_channels(self, review, watched):
         form = await self.server.slash(self.admin, self.general, "polquad setup")

@@ -1,0 +1,54 @@
+"""The posts to send, and a provider that flags and rewrites the political ones."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from benchmarks.loopback import OPINION, support
+from bot.evaluation.items import Item
+from bot.listener import BATCH_SIZE
+from core.cleaning import clean
+from core.models import Screen
+
+_MARKER = "item"
+
+
+class Stream:
+    """Goes round the file as often as needed. Numbers keep the repeats out of the score cache."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self._items = items
+
+    def texts(self, start: int, stop: int) -> list[str]:
+        return [self._text(number) for number in range(start, stop)]
+
+    @contextmanager
+    def provider(self) -> Iterator[Any]:
+        is_opinion = support("samples", "is_opinion")
+
+        def write(request: Any) -> str:
+            marked = re.search(rf"\({_MARKER} (\d+)\)", request.text)
+            return OPINION if is_opinion(request) or not marked else self._item(int(marked[1])).text
+
+        with support("provider", "Provider")() as provider:
+            provider.scores = {f"({_MARKER} ": (9, 3)}
+            provider.rewrite = write
+            yield provider
+
+    def _item(self, number: int) -> Item:
+        return self._items[number % len(self._items)]
+
+    def _text(self, number: int) -> str:
+        item = self._item(number)
+        is_political = item.labels["source"] == "political"
+        return f"{item.text} ({_MARKER} {number})" if is_political else f"{item.text} ({number})"
+
+
+def bare_rate(screen: Screen, texts: Sequence[str]) -> float:
+    """Messages a second through the cleaner and the screen alone."""
+    start = time.perf_counter()
+    for first in range(0, len(texts), BATCH_SIZE):
+        screen.passes([clean(text) for text in texts[first : first + BATCH_SIZE]])
+    return len(texts) / (time.perf_counter() - start)
