@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
+from importlib import import_module
 
 from bot.checkup import machine, models, platforms
 from bot.checkup.check import Check, Verdict
@@ -105,6 +106,9 @@ class Examination:
 
     async def _models(self) -> AsyncIterator[Check]:
         for choice in choices(self._settings):
+            if not choice.is_local:
+                # On a busy machine, loading litellm would use up the provider's time.
+                import_module("adapters.models.hosted")
             setting = variable_name("fallback_model" if choice.is_fallback else "model")
             fix = f"Check {setting}, its key and its server."
             checks = models.check_model(choice, self._settings)
