@@ -1,9 +1,14 @@
 import pytest
 
+from adapters.models.hosted import HostedModel
 from bot.model_choice import choices, try_model
+from bot.models import ModelState
 from bot.settings import Settings
+from bot.wiring import open_toolkit
 from core.errors import InputError, ProviderError
+from core.usage import Meter
 from tests.support.provider import http_error
+from tests.support.samples import STRIDENT, eventually
 
 
 @pytest.mark.parametrize(
@@ -29,3 +34,29 @@ async def test_each_model_is_tried_alone_and_its_own_settings_are_named(llm, spa
     with pytest.raises(ProviderError, match="POLQUAD_FALLBACK_API_BASE"):
         await try_model(fallback, settings)
     assert len(llm.requests) == len(spare.requests) == 1
+
+
+async def test_an_embedded_fallback_is_prepared_at_the_start_and_costs_no_money(
+    home, llm, spare, monkeypatch
+):
+    class StandIn(HostedModel):
+        is_prepared = False
+
+        def __init__(self, *_):
+            super().__init__("openai/embedded", api_base=spare.url)
+
+        async def prepare(self):
+            StandIn.is_prepared = True
+
+    monkeypatch.setattr("adapters.models.local.LocalModel", StandIn)
+    settings = Settings(home=home, model=llm.model, api_base=llm.url, fallback_model="local")
+    llm.fault = http_error(401)
+    async with open_toolkit(settings, pause_seconds=0.01) as toolkit:
+        await toolkit.prepare()
+        assert StandIn.is_prepared
+        with pytest.raises(ProviderError):
+            await toolkit.calculator.score(STRIDENT, Meter())
+        await eventually(lambda: toolkit.models.state is ModelState.FALLBACK)
+        fallback = toolkit.models.current
+        assert (fallback.gate.width, fallback.model.costs_money) == (1, False)
+        assert (await fallback.calculator.score(STRIDENT, Meter())).position.x == 8

@@ -1,0 +1,78 @@
+"""The queries behind the limits, on both databases."""
+
+from datetime import timedelta
+
+import pytest
+
+from bot.pipeline.intake import Intake
+from core.compass import Position, Score
+from core.usage import Usage
+from storage import cases, communities, losses, notices, spending
+from storage.backlog import overall_backlog, shed_in_all
+from storage.columns import now
+from storage.spending import Charge, Spent
+from storage.tables.limits import Topic
+from tests.support.databases import BOTH, url_for
+from tests.support.samples import COMMUNITY, STRIDENT, message
+
+
+@pytest.fixture(params=BOTH)
+def url(request):
+    return url_for(request)
+
+
+async def test_spending_adds_up_with_and_without_a_price(database, monkeypatch):
+    at = now()
+    for module in ("storage.counts", "storage.spending"):
+        monkeypatch.setattr(f"{module}.now", lambda: at)
+    await database.write(communities.ensure, COMMUNITY)
+    charges = [
+        Charge(COMMUNITY, "a", Usage(1, 90, 10, 0.5)),
+        Charge(COMMUNITY, "a", Usage(1, 900, 100, None)),
+        Charge(None, "a", Usage(1, 1, 0, 0.25)),
+    ]
+    await database.write(spending.record, charges)
+    assert await database.read(spending.community_today, COMMUNITY) == Spent(1100, 0.5, 1000)
+    assert await database.read(spending.overall_today) == Spent(1101, 0.75, 1000)
+
+
+async def test_an_incident_is_one_notice_however_often_it_is_announced(database):
+    await database.write(communities.ensure, COMMUNITY)
+
+    async def announce(detail):
+        [notice] = await database.write(notices.announce_to_all, Topic.PROVIDER, detail)
+        return notice.id, notice.version
+
+    assert [await announce(each) for each in ("Down.", "Down.", "Busy.")] == [
+        (1, 1),
+        (1, 1),
+        (1, 2),
+    ]
+    assert await database.read(notices.open_counts) == {Topic.PROVIDER: 1}
+    await database.write(notices.end, Topic.PROVIDER)
+    assert await announce("Busy.") == (1, 4)
+    await database.write(notices.end, Topic.PROVIDER)
+    assert await announce("No key.") == (2, 1)
+
+
+async def test_the_mildest_rewrites_are_deferred_but_not_one_that_was_asked_for(database):
+    batch = [message(STRIDENT, str(number)) for number in range(5)]
+    *admitted, _ = await Intake(database, None, backlog_limit=4).admit(batch)
+    for x, admission in zip((7.5, 8, 10, 9), admitted, strict=True):
+        await database.write(
+            cases.record_score,
+            admission.post,
+            Score(Position(x, 0)),
+            flagged=True,
+            reply_to=None,
+            model="m",
+            prompt_version="1",
+            usage=Usage(),
+        )
+    await database.write(cases.request_rewrite, COMMUNITY, 1)
+    await database.write(losses.defer_mildest, COMMUNITY, keep=2)
+    waiting = await database.read(cases.needing_rewrite, COMMUNITY, 10)
+    assert [case.x for case in waiting] == [7.5, 10, 9]
+    work = await database.read(overall_backlog, failed_since=now() - timedelta(days=1))
+    assert (work.rewrites, work.deferred_rewrites, work.shed) == (3, 1, 1)
+    assert await database.read(shed_in_all) == 1
