@@ -16,7 +16,7 @@ from bot.jobs.store import JobStore
 from storage.outage import Outage, StorageError, our_errors
 
 # Queues are woken whenever this process adds or ends a job, so polling is for the others' jobs.
-POLL_SECONDS = 0.25
+POLL_SECONDS = 1.0
 PATIENCE_SECONDS = 5
 
 

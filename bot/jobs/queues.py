@@ -25,6 +25,8 @@ T = TypeVar("T")
 Perform = Callable[[Job], Awaitable[None]]
 
 _LOOK_AGAIN_SECONDS = 0.1
+# DBOS has usually recorded a job's end, and so has room for the next, by the first of these.
+_WAKE_AFTER_SECONDS = (0.02, 0.1, 0.3)
 
 
 class JobQueues:
@@ -113,8 +115,8 @@ class JobQueues:
             log.exception("Job %s failed. The next sweep will try again.", job.key)
         finally:
             del self._running[job_id]
-        # By then DBOS has usually recorded the end, and has room for the next job.
-        asyncio.get_running_loop().call_later(0.02, self._wake, job)
+        for seconds in _WAKE_AFTER_SECONDS:
+            asyncio.get_running_loop().call_later(seconds, self._wake, job)
 
     async def _perform_through_outages(self, perform: Perform, job_id: str, job: Job) -> None:
         def is_ours(session: Session) -> None:
@@ -131,7 +133,7 @@ class JobQueues:
                 # A lease that ran out may be renewed with the job still ours.
                 if self._membership.has_lease:
                     self._has_dropped_jobs = True
-                    return None
+                    return
 
     async def _until_able(self) -> bool:
         """Nobody should pay for an answer that cannot be stored. False when we are stopping."""

@@ -40,9 +40,11 @@ class JobStore:
         self._schema = "dbos" if database.is_shared else None
         self._jobs = sa.table("workflow_status", schema=self._schema)
         try:
-            self.engine = (
-                postgres_engine(database.url) if database.is_shared else _afresh(home / FILENAME)
-            )
+            if database.is_shared:
+                # Each queue polls on a thread of its own, and a smaller pool keeps reconnecting.
+                self.engine = postgres_engine(database.url, pool_size=12, max_overflow=4)
+            else:
+                self.engine = _afresh(home / FILENAME)
         except (OSError, sqlite3.Error) as error:
             raise failure(error) from error
         sa.event.listen(self.engine, "handle_error", self._notice_outage)

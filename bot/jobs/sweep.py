@@ -18,7 +18,7 @@ from storage.outage import UnavailableError
 
 log = logging.getLogger(__name__)
 
-REFILL_SECONDS = 0.1
+REFILL_SECONDS = 0.2
 TIDY_SECONDS = 5.0
 WAIT_IN_AN_OUTAGE_SECONDS = 5.0
 
