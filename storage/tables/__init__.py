@@ -1,5 +1,6 @@
 """The schema. A change here needs a migration in `storage/migrations/versions`."""
 
+from storage.tables import limits, worker
 from storage.tables.audit import AuditEntry
 from storage.tables.base import Table
 from storage.tables.case import (
@@ -51,4 +52,6 @@ __all__ = [
     "Table",
     "ThrottledUse",
     "WeeklyReport",
+    "limits",
+    "worker",
 ]
