@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: install demo test test-browser test-engine lint lock
+.PHONY: install demo test test-browser test-engine test-postgres test-faults test-package lint lock
 
 install: .venv/.local
 
@@ -20,6 +20,15 @@ test-browser: .venv/.dev
 test-engine: .venv/.dev .venv/.local
 	$(BIN)/pytest -m engine tests/engine
 
+test-postgres: .venv/.dev
+	$(BIN)/pytest -m postgres
+
+test-faults: .venv/.dev
+	$(BIN)/pytest -m 'faults and not postgres'
+
+test-package: .venv/.dev
+	$(BIN)/pytest -m package tests/operating
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -29,7 +38,7 @@ lint: .venv/.dev
 # Needs uv. Versions that are already locked stay unless pyproject.toml rules them out.
 lock:
 	$(LOCK) pyproject.toml -o requirements.txt
-	$(LOCK) --group local-lock -c requirements.txt -o requirements-local.txt
+	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["local"], sep="\n")' | $(LOCK) - -c requirements.txt -o requirements-local.txt
 	$(LOCK) --group dev -c requirements.txt -c requirements-local.txt -o requirements-dev.txt
 
 .venv/.base: requirements.txt pyproject.toml
