@@ -1,0 +1,147 @@
+"""`polquad lens`."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli import options
+from bot.cli.output import labelled, remark, write, write_json
+from bot.cli.records import usage_record
+from bot.lens import wording
+from core.errors import InputError, PolquadError
+from core.lens.framing_map import FramingMap
+from core.usage import Meter
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+    from core.lens.article import Article
+
+
+def lens(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A text or HTML file, or - for standard input.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write the map as a page.")
+    ] = None,
+    as_json: options.Json = False,
+    model: options.Model = None,
+    home: options.Home = None,
+) -> None:
+    """Map an article's facts, framings, omissions and techniques."""
+    from bot.settings import load_settings
+
+    settings = load_settings(model=model, home=home)
+    article = _read(file)
+    if out:
+        _check_destination(out, Path(file))
+    meter = Meter()
+    framing_map = asyncio.run(_map(settings, article, meter))
+    # The page first, since a reader of the output may close the pipe.
+    problem = _write_page(out, article, framing_map) if out else None
+    if as_json:
+        write_json({**map_record(framing_map), "usage": usage_record(meter.total)})
+    else:
+        write(*_lines(framing_map))
+    if problem:
+        raise InputError(problem)
+    if out:
+        remark(f"Wrote {out}.")
+    if framing_map.findings.incomplete_parts:
+        raise PolquadError("The map is incomplete: the model gave some unusable answers.")
+
+
+def map_record(framing_map: FramingMap) -> dict[str, object]:
+    record = asdict(framing_map)
+    findings = record.pop("findings")
+    framings = {each.pop("side"): each for each in findings["framings"]}
+    return {**findings, "framings": framings, **record, "caveat": wording.CAVEAT}
+
+
+def _read(file: str) -> "Article":
+    from adapters.exports.articles import MAX_FILE_BYTES, read_article
+
+    if file.lower().startswith(("http://", "https://")):
+        raise InputError("polquad fetches no URL. Save the page, and give the file.")
+    if file == "-":
+        return read_article(sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"")
+    try:
+        with Path(file).open("rb") as stream:
+            return read_article(stream.read(MAX_FILE_BYTES + 1), file)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def _check_destination(out: Path, source: Path) -> None:
+    """Found out now, rather than after minutes of reading."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError("The map is a web page, so give --out a name that ends in .html.")
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}: it is a folder, or its folder does not exist.")
+    if out.exists() and source.exists() and out.samefile(source):
+        raise InputError("--out would overwrite the article. Give it another name.")
+
+
+def _write_page(out: Path, article: "Article", framing_map: FramingMap) -> str | None:
+    from bot.lens.page import render_map
+
+    try:
+        out.write_text(render_map(article, framing_map), encoding="utf-8")
+    except OSError as error:
+        return f"Cannot write {out}: {error.strerror}."
+    return None
+
+
+async def _map(settings: "Settings", article: "Article", meter: Meter) -> FramingMap:
+    from bot.cli.progress import spinner
+    from bot.wiring import open_toolkit
+    from core.lens.reader import Lens
+
+    async with open_toolkit(settings) as toolkit:
+        await toolkit.prepare()
+        reader = Lens(toolkit.model)
+        with spinner() as display:
+            task = display.add_task("")
+            parts = []
+            for number, part in enumerate(article.parts, 1):
+                display.update(task, description=f"Reading part {number} of {len(article.parts)}")
+                parts.append(await reader.read_part(article, part, meter))
+            display.update(task, description="Summarising")
+            return await reader.conclude(article, parts, meter)
+
+
+def _lines(framing_map: FramingMap) -> Iterator[str]:
+    findings = framing_map.findings
+
+    def section(heading: str, *entries: tuple[str, str | None]) -> list[str]:
+        lines = [labelled(label, text) for label, text in entries if text]
+        return [heading, *(lines or [labelled("", wording.NONE_FOUND)]), ""]
+
+    if framing_map.summary:
+        yield from section(
+            wording.SUMMARY, ("", framing_map.summary), (wording.OMISSIONS, framing_map.omission)
+        )
+    yield from section(wording.FACTS, *(("-", fact) for fact in findings.facts))
+    yield from section(
+        wording.CLAIMS, *(("-", f"{c.text} [{wording.GRADES[c.grade]}]") for c in findings.claims)
+    )
+    for framing in findings.framings:
+        yield from section(
+            wording.FRAMINGS[framing.side],
+            *(("-", view) for view in framing.views),
+            *((wording.OMISSIONS, omission) for omission in framing.omissions),
+        )
+    yield from section(
+        wording.TECHNIQUES, *(("-", f'{t.name}: "{t.quote}"') for t in findings.techniques)
+    )
+    yield (
+        f"{wording.DIVERGENCE} {wording.index(framing_map.divergence)}, "
+        f"{wording.MANIPULATION.lower()} {wording.index(framing_map.manipulation)}."
+    )
+    yield from wording.notices(framing_map)
+    yield wording.CAVEAT

@@ -1,0 +1,1 @@
+"""The framing map as people meet it: in chat, as a job, and as a page."""

@@ -1,0 +1,111 @@
+"""An article as sentences and parts. Each sentence is an exact slice of the text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from math import ceil
+
+from core.cleaning import clean
+from core.errors import InputError
+
+MAX_CHARACTERS = 30_000
+MIN_CHARACTERS = 40
+# Each is a question to the model, and a list or a log has far more of them than prose.
+MAX_SENTENCES = 500
+# The embedded model reads a part in one call, which other work has to wait for.
+PART_CHARACTERS = 1600
+SENTENCE_CHARACTERS = 500
+
+_GAP = re.compile(r"\s+|(?<=[\u3002\uff01\uff1f])")
+_CLOSERS = "\"')]\u2019\u201d\u00bb"
+_STOPS = tuple(".!?\u2026\u3002\uff01\uff1f")
+_ABBREVIATION = re.compile(
+    r"(?<![\w'\u2019])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|Sens?|Reps?|Gov|Gen|Lt|Col"
+    r"|Sgt|Capt|Rev|St|Jr|Sr|vs?|Inc|Corp|Co|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$"
+)
+# A line this long that ends in mid-sentence was wrapped. A shorter one is a heading.
+_WRAPPED_LINE = 60
+
+
+@dataclass(frozen=True)
+class Article:
+    text: str
+    title: str = ""
+
+    @cached_property
+    def sentences(self) -> tuple[str, ...]:
+        return tuple(sentences_of(self.text))
+
+    @cached_property
+    def parts(self) -> tuple[range, ...]:
+        """Runs of sentences, of about equal length, that together hold them all."""
+        lengths = [len(sentence) for sentence in self.sentences]
+        total = sum(lengths)
+        count = ceil(total / PART_CHARACTERS)
+        starts: list[int] = []
+        read = 0
+        for index, length in enumerate(lengths):
+            if (read + length / 2) * count >= len(starts) * total:
+                starts.append(index)
+            read += length
+        return tuple(range(*ends) for ends in pairwise([*starts, len(lengths)]))
+
+    def passage(self, span: range) -> str:
+        """Sentences as a model reads them."""
+        return " ".join(clean(sentence) for sentence in self.sentences[span.start : span.stop])
+
+
+def accept(text: str, title: str = "") -> Article:
+    """Raise `InputError` for a text that is too long or too short to map."""
+    text = text.strip()
+    if len(text) > MAX_CHARACTERS:
+        raise too_long(text)
+    article = Article(text, title)
+    if len(article.sentences) > MAX_SENTENCES:
+        raise InputError(
+            f"The article has over {MAX_SENTENCES} sentences or lines. Map it in pieces."
+        )
+    if len(article.passage(range(len(article.sentences)))) < MIN_CHARACTERS:
+        raise InputError("There is too little text to map. Give at least a full sentence.")
+    return article
+
+
+def too_long(text: str) -> InputError:
+    return InputError(
+        f"The article has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
+        "Map it in pieces."
+    )
+
+
+def sentences_of(text: str) -> list[str]:
+    """Those that hold a word."""
+    return [piece for piece in map(str.strip, _pieces(text)) if clean(piece)]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = line_start = last_gap = 0
+    for gap in _GAP.finditer(text + "\n\n"):
+        while gap.start() - start > SENTENCE_CHARACTERS:
+            cut = last_gap if last_gap > start else start + SENTENCE_CHARACTERS
+            yield text[start:cut]
+            start = cut
+        last_gap = gap.end()
+        if _ends_sentence(text, gap, line_length=gap.start() - line_start):
+            yield text[start : gap.start()]
+            start = gap.end()
+        if "\n" in gap[0]:
+            line_start = gap.end()
+
+
+def _ends_sentence(text: str, gap: re.Match[str], *, line_length: int) -> bool:
+    breaks = gap[0].count("\n")
+    if breaks > 1:
+        return True
+    if text[gap.end() : gap.end() + 1].islower() and not breaks:
+        return False
+    before = text[max(0, gap.start() - 16) : gap.start()]
+    if before.rstrip(_CLOSERS).endswith(_STOPS) and not _ABBREVIATION.search(before):
+        return True
+    return breaks == 1 and line_length < _WRAPPED_LINE and not text[gap.end() :][:1].islower()

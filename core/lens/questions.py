@@ -1,0 +1,27 @@
+"""Prompts that show a text first and ask last, so that one reading serves several questions."""
+
+from collections.abc import Mapping
+
+from core import prompts
+from core.models import Prompt
+
+# Not 0, so that a second try after a cut-off answer can differ.
+_TEMPERATURE = 0.2
+_MAX_TOKENS = 160
+
+
+def ask(name: str, question: str, parts: Mapping[str, str | None]) -> Prompt:
+    """The file's one example is shown once, and then asked each of the file's questions."""
+    source = prompts.read(name)
+    labels, questions, example = source["labels"], source["questions"], source["example"]
+    shown = prompts.labelled_lines(labels, example)
+    turns: list[tuple[str, str]] = []
+    for key, asked in questions.items():
+        turns.append((asked if turns else f"{shown}\n{asked}", source["answers"][key]))
+    request = f"{prompts.labelled_lines(labels, parts)}\n{questions[question]}"
+    return Prompt(source["instructions"].strip(), tuple(turns), request, _TEMPERATURE, _MAX_TOKENS)
+
+
+def is_blank(answer: str) -> bool:
+    """Whether the model said that it has nothing to report."""
+    return answer.strip(" .\"'").casefold() in ("", "none", "nothing", "n/a")

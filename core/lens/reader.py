@@ -1,0 +1,107 @@
+"""NewsLens from top to bottom: four agents read each part, and the summariser concludes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TypeVar
+
+from core import prompts
+from core.errors import BadReplyError
+from core.lens import analysts, detector, indices, verifier
+from core.lens.article import Article
+from core.lens.framing_map import Findings, Framing, FramingMap, Side
+from core.lens.summariser import summarise
+from core.lens.words import coverage
+from core.models import Model
+from core.usage import Meter
+
+T = TypeVar("T")
+
+VERSION = prompts.fingerprint(
+    [detector.VERSION, *map(prompts.read, ("lens_readers", "lens_grader", "lens_summariser"))]
+)
+# A report may quote one threat. A text with this share of them is itself the abuse.
+_ABUSIVE_SHARE = 0.25
+_SAME_POINT = 0.8
+
+
+class Lens:
+    """Makes one call at a time, so that other work never waits for more than one."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    async def read_part(self, article: Article, part: range, meter: Meter) -> Findings:
+        """No agent here sees another's output. A bad reply costs this part, not the article."""
+        findings = Findings()
+        try:
+            techniques = await detector.detect(article, part, self._model, meter)
+            findings = Findings(techniques=tuple(techniques), sentences_checked=len(part))
+            abuse = sum(technique.name == detector.ABUSE for technique in techniques)
+            if abuse >= _ABUSIVE_SHARE * len(part):
+                return replace(findings, abusive_parts=1)
+
+            passage = article.passage(part)
+            asked = [*verifier.questions(passage), *analysts.questions(passage)]
+            facts, claims, *views = await self._model.write(asked, meter)
+            findings = replace(
+                findings,
+                facts=verifier.grounded(facts, passage),
+                framings=tuple(
+                    analysts.framing(side, view, article)
+                    for side, view in zip(Side, views, strict=True)
+                ),
+            )
+            contested = verifier.grounded(claims, passage)
+            graded = await verifier.graded(contested, article, part, self._model, meter)
+            return replace(findings, claims=graded)
+        except BadReplyError:
+            return replace(findings, incomplete_parts=1)
+
+    async def conclude(
+        self, article: Article, parts: Sequence[Findings], meter: Meter
+    ) -> FramingMap:
+        findings = merged(parts)
+        summary = omission = None
+        if any(framing.views for framing in findings.framings):
+            try:
+                summary, omission = await summarise(article, findings, self._model, meter)
+            except BadReplyError:
+                findings = replace(findings, incomplete_parts=max(1, findings.incomplete_parts))
+        elif not findings.abusive_parts:
+            raise BadReplyError("The model gave no usable answer about this article.")
+        return FramingMap(
+            findings,
+            summary,
+            omission,
+            indices.divergence(findings),
+            indices.manipulation(findings),
+            self._model.name,
+        )
+
+
+def merged(parts: Sequence[Findings]) -> Findings:
+    def framing(side: Side) -> Framing:
+        own = [each for part in parts for each in part.framings if each.side is side]
+        return Framing(side, _once(f.views for f in own), _once(f.omissions for f in own))
+
+    claims = _once(part.claims for part in parts)
+
+    # A line cannot be both common ground and contested.
+    def is_contested(fact: str) -> bool:
+        return any(coverage(claim.text, fact) >= _SAME_POINT for claim in claims)
+
+    return Findings(
+        facts=tuple(fact for fact in _once(p.facts for p in parts) if not is_contested(fact)),
+        claims=claims,
+        framings=tuple(map(framing, Side)),
+        techniques=_once(part.techniques for part in parts),
+        sentences_checked=sum(part.sentences_checked for part in parts),
+        parts=len(parts),
+        incomplete_parts=sum(part.incomplete_parts for part in parts),
+        abusive_parts=sum(part.abusive_parts for part in parts),
+    )
+
+
+def _once(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(chain.from_iterable(groups)))

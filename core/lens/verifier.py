@@ -1,0 +1,48 @@
+"""The fact verifier: lists the core events, and grades contested claims by the article alone."""
+
+from core import prompts
+from core.cleaning import clean
+from core.inventions import inventions
+from core.lens.article import Article, sentences_of
+from core.lens.framing_map import Claim, Grade
+from core.lens.questions import ask, is_blank
+from core.lens.words import coverage
+from core.models import Chooser, Prompt
+from core.usage import Meter
+
+# A line with fewer of its words in the text than this was not taken from it.
+_GROUNDED = 0.6
+_MOST_LINES = 3
+_GRADES = {"data": Grade.EVIDENCED, "speaker": Grade.ATTRIBUTED, "writer": Grade.UNSUPPORTED}
+
+
+def questions(passage: str) -> list[Prompt]:
+    return [ask("lens_readers", name, {"article": passage}) for name in ("facts", "claims")]
+
+
+def grounded(answer: str, passage: str) -> tuple[str, ...]:
+    """The answer's sentences, without those that bring in a name, a number or a subject."""
+    lines = [line for line in sentences_of(answer) if not is_blank(line)]
+    return tuple(
+        line
+        for line in lines[:_MOST_LINES]
+        if coverage(line, passage) >= _GROUNDED and not inventions(passage, line)
+    )
+
+
+async def graded(
+    claims: tuple[str, ...], article: Article, part: range, chooser: Chooser, meter: Meter
+) -> tuple[Claim, ...]:
+    """Each claim is graded by the source that its sentence gives."""
+    if not claims:
+        return ()
+    places = [max(part, key=lambda n: coverage(claim, article.sentences[n])) for claim in claims]
+    asked = [
+        prompts.template("lens_grader").fill(sentence=clean(article.sentences[n]), temperature=0)
+        for n in places
+    ]
+    picks = await chooser.choose(asked, tuple(_GRADES), meter)
+    return tuple(
+        Claim(claim, _GRADES[pick.option], article.sentences[n])
+        for claim, pick, n in zip(claims, picks, places, strict=True)
+    )

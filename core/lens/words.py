@@ -1,0 +1,31 @@
+"""Compares texts by their content words."""
+
+import re
+
+_WORD = re.compile(r"[^\W_]+")
+_FUNCTION_WORDS = """
+about above after again against all also and any are because been before being between both but
+can could did does doing down during each for from further had has have having her here hers him
+his how into its itself just may might more most much must nor not now off once only other our out
+over own same shall she should some such than that the their them then there these they this those
+through too under until upon very was were what when where whether which while who whom whose why
+will with would you your
+"""
+_IGNORED = frozenset(_FUNCTION_WORDS.split())
+# Enough of a word to match its other forms: regulate, regulation.
+_STEM_LETTERS = 6
+
+
+def content_words(text: str) -> set[str]:
+    words = (word for word in _WORD.findall(text.casefold()) if word not in _IGNORED)
+    return {_stem(word) for word in words if len(word) > 2 or word.isdigit()}
+
+
+def coverage(text: str, source: str) -> float:
+    """The share of the text's content words that the source has too."""
+    words = content_words(text)
+    return len(words & content_words(source)) / len(words) if words else 0.0
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)[:_STEM_LETTERS]
