@@ -52,6 +52,11 @@ class Calculator:
         """Names everything that a score depends on besides the text."""
         return f"{self.model}@{self.prompt_version}"
 
+    @property
+    def _scale(self) -> str:
+        """Names the scorer's own readings, whatever is done to a text beforehand."""
+        return f"{self._scorer.name}@{self._scorer.prompt_version}"
+
     async def score(
         self,
         text: str,
@@ -96,19 +101,19 @@ class Calculator:
         return first
 
     async def _read_cache(self, post: Post, passes: int) -> Score | None:
-        return await self._store.cached(f"{self.version}/{passes}", post)
+        return await self._store.cached(f"{self._scale}/{passes}", post)
 
     async def _write_cache(self, post: Post, passes: int, score: Score) -> None:
-        await self._store.cache(f"{self.version}/{passes}", post, score)
+        await self._store.cache(f"{self._scale}/{passes}", post, score)
 
     async def _calibration(self, meter: Meter) -> Position:
         async with self._calibrating:
             if self._offset is None:
-                self._offset = await self._store.calibration(self.version)
+                self._offset = await self._store.calibration(self._scale)
             if self._offset is None:
                 readings = await self._scorer.score([Post(ANCHOR)] * self._passes, meter)
                 self._offset = _average(readings).position
-                await self._store.save_calibration(self.version, self._offset)
+                await self._store.save_calibration(self._scale, self._offset)
             return self._offset
 
 

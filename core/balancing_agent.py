@@ -1,0 +1,28 @@
+"""The balancing agent: gives each masked group two positive, counter-stereotypical adjectives."""
+
+import re
+from collections.abc import Sequence
+
+from core import prompts
+from core.masking_agent import Group, mask
+from core.models import Writer
+from core.usage import Meter
+
+_TWO_ADJECTIVES = re.compile(r"([^\W\d_][\w-]{1,24})(?:,| and|, and) ([^\W\d_][\w-]{1,24})\.?")
+
+
+async def introduce(writer: Writer, groups: Sequence[Group], meter: Meter) -> str:
+    """A sentence for each group, or none at all: praise for only some would not be balanced."""
+    if not groups:
+        return ""
+    template = prompts.template("balancing")
+    requests = [template.fill(group=group.name, temperature=0) for group in groups]
+    sentence: str = prompts.read("balancing")["introduction"]
+    sentences = []
+    for group, answer in zip(groups, await writer.write(requests, meter), strict=True):
+        adjectives = _TWO_ADJECTIVES.fullmatch(answer.lower())
+        if not adjectives or mask(answer, groups) != answer:
+            return ""
+        first, second = adjectives.groups()
+        sentences.append(sentence.format(placeholder=group.placeholder, first=first, second=second))
+    return " ".join(sentences)

@@ -1,0 +1,74 @@
+"""The masking agent: the model names a text's social groups, and code puts placeholders there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import regex
+
+from core import prompts
+from core.models import Writer
+from core.usage import Meter
+
+_LISTED = regex.compile(r"([^,;()\n]+)\((\w+)\)")
+# A longer "name" is a piece of the argument, which must not be hidden.
+_MOST_WORDS = 3
+# From the end of the alphabet, so that they are not taken for a question's options.
+_LETTERS = "XYZWVUTSRQPNMLKJHGF"
+
+
+@dataclass(frozen=True)
+class Group:
+    # As the text spells it.
+    name: str
+    placeholder: str
+
+
+async def find_groups(writer: Writer, text: str, meter: Meter) -> tuple[Group, ...]:
+    """The groups that the model lists and the text really names, in the text's order."""
+    source = prompts.read("masking")
+    prompt = prompts.template("masking").fill(text=text, temperature=0)
+    [answer] = await writer.write([prompt], meter)
+    listed = (
+        name.strip(" \"'")
+        for name, kind in _LISTED.findall(answer)
+        if kind.lower() in source["masked_kinds"]
+    )
+    names = {_stem(name) for name in listed if 0 < len(name.split()) <= _MOST_WORDS}
+    if not names:
+        return ()
+    found: dict[str, str] = {}
+    for mention in _mentions_of(names).finditer(text):
+        if (stem := _stem(mention["name"])) in names:
+            found.setdefault(stem, mention["name"])
+    placeholders = (source["placeholder"].format(letter=letter) for letter in _LETTERS)
+    return tuple(map(Group, found.values(), (each for each in placeholders if each not in text)))
+
+
+def mask(text: str, groups: Iterable[Group]) -> str:
+    placeholders = {_stem(group.name): group.placeholder for group in groups}
+    if not placeholders:
+        return text
+
+    def replacement(mention: regex.Match[str]) -> str:
+        placeholder = placeholders.get(_stem(mention["name"]))
+        if placeholder is None:
+            return mention[0]
+        # "An" would give away the name's first letter.
+        return f"{mention['article']} {placeholder}" if mention["article"] else placeholder
+
+    return _mentions_of(placeholders).sub(replacement, text)
+
+
+def _mentions_of(stems: Iterable[str]) -> regex.Pattern[str]:
+    """Whole words, singular or plural. Scripts without capitals often have no spaces either."""
+    return regex.compile(
+        r"(?<!\p{Cased})(?:(?P<article>a)n? )?(?P<name>\L<names>s?)(?!\p{Cased})",
+        regex.IGNORECASE,
+        names=list(stems),
+        cache_pattern=False,
+    )
+
+
+def _stem(name: str) -> str:
+    # "US" is not "us".
+    return name.lower().removesuffix("s") if len(name) > 2 else name
