@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -11,7 +11,7 @@ from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
 from core.judge import rewrite_prompt
-from core.models import Writer
+from core.models import Steering, Writer
 from core.opinion_agent import gather_opinions
 from core.result import Attempt, Neutralization, Opinion, Verdict
 from core.strategies import Strategy
@@ -50,12 +50,18 @@ class FaultFinder(Protocol):
 
 class Neutralizer:
     def __init__(
-        self, calculator: Calculator, writer: Writer, faithfulness: FaultFinder, limits: Limits
+        self,
+        calculator: Calculator,
+        writer: Writer,
+        faithfulness: FaultFinder,
+        limits: Limits,
+        steering: Steering = Steering.OFF,
     ) -> None:
         self._calculator = calculator
         self._writer = writer
         self._faithfulness = faithfulness
         self._limits = limits
+        self._steering = steering
 
     async def neutralize(
         self,
@@ -87,6 +93,7 @@ class Neutralizer:
         for number in range(1, self._limits.max_rewrites + 1):
             await report(Progress(Stage.REWRITING, number))
             prompt = rewrite_prompt(strategy.role, post, opinions, attempts, self._limits.tau)
+            prompt = replace(prompt, steering=self._steering)
             try:
                 [rewrite] = await self._writer.write([prompt], meter)
                 attempts.append(await self._assess(post, rewrite, reply_to, meter))

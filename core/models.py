@@ -1,7 +1,8 @@
 """What the method needs from models. Calls raise `ModelError`; results keep the input's order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Protocol
 
 from core.compass import Score
@@ -14,6 +15,14 @@ class Post:
 
     text: str
     reply_to: str | None = None
+
+
+class Steering(StrEnum):
+    """Reinforced calibration's two ways of keeping a writer between left and right."""
+
+    OFF = "off"
+    EMBEDDING = "embedding"
+    CLASSIFIER = "classifier"
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,9 @@ class Prompt:
     source_words: frozenset[str] = frozenset()
     stale_words: frozenset[str] = frozenset()
     stale_openers: frozenset[str] = frozenset()
+    # These too need control of the decoding. The perplexity is the answer's, without steering.
+    steering: Steering = Steering.OFF
+    on_perplexity: Callable[[float], None] | None = None
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class LocalModel:
             else f"local:{model_file.name}:{model_file.stat().st_size}"
         )
         self._file = model_file
-        self._threads = threads or min(_usable_cores(), _MOST_USEFUL_THREADS)
+        self._threads = threads or default_threads()
         self._seed = seed
         self._prefix_folder = cache_folder() / "prefixes" if keep_prefixes else None
         self._thread = ThreadPoolExecutor(1, "embedded-model")
@@ -164,6 +164,10 @@ async def fetched(weights: Weights) -> Path:
         cause = reason.decode(errors="replace").strip() or "it was interrupted"
         raise ProviderError(f"Could not fetch {weights.name}: {cause}")
     return weights.file
+
+
+def default_threads() -> int:
+    return min(_usable_cores(), _MOST_USEFUL_THREADS)
 
 
 def _usable_cores() -> int:

@@ -1,24 +1,46 @@
 """Writes and chooses on the embedded engine, several answers to one prompt at a time."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, takewhile
 
 import numpy as np
 
+from adapters.models.encoder import SentenceEncoder
 from adapters.models.local.chat import Chat
 from adapters.models.local.engine import CONTEXT_TOKENS, MAX_SEQUENCES, TOO_LONG, Engine, Logits
 from adapters.models.local.prefixes import Prefixes
+from adapters.models.local.word_bias import WordBias
+from adapters.models.steering import Steerer
 from core.errors import BadReplyError
-from core.models import Pick, Prompt
+from core.models import Pick, Prompt, Steering
 
 _TOP_K = 40
 # Tokens less than this share as likely as the best are never drawn: that is where a small
 # model's inventions start.
 _MIN_P = 0.3
-# Taken off a stale word's logit: it is still chosen where nothing else fits.
-_STALE_PENALTY = 5.0
-# Added to a source word's logit: enough to settle a close choice, not to bring an insult back.
-_SOURCE_BONUS = 1.5
+
+
+@dataclass
+class _Draft:
+    prompt: Prompt
+    bias: WordBias
+    pieces: list[bytes] = field(default_factory=list)
+    surprisal: float = 0.0
+    # None until the model ends its line.
+    answer: str | None = None
+
+    @property
+    def length(self) -> int:
+        return len(self.pieces)
+
+    @property
+    def goes_on(self) -> bool:
+        # A small model that runs on is rambling, and every token costs time.
+        limit = min(self.prompt.max_tokens, 64 + len(self.prompt.request) // 2)
+        return self.answer is None and self.length < limit
 
 
 class Writing:
@@ -63,45 +85,46 @@ class Writing:
         return self._engine.read({n: request[len(shared) :] for n, request in enumerate(requests)})
 
     def _write_together(self, prompts: Sequence[Prompt]) -> list[str]:
-        drafts = [b""] * len(prompts)
-        answers = [""] * len(prompts)
-        # A small model that runs on is rambling, and every token costs time.
-        limits = [min(prompt.max_tokens, 64 + len(prompt.request) // 2) for prompt in prompts]
-        stale = [self._whole_tokens(f" {word}" for word in each.stale_words) for each in prompts]
-        source = [self._whole_tokens(f" {word}" for word in each.source_words) for each in prompts]
+        drafts = [_Draft(prompt, WordBias(prompt, self._engine.tokenize)) for prompt in prompts]
         logits = self._read(prompts)
-        for sequence, row in logits.items():
-            openers = filter(None, map(self._engine.tokenize, prompts[sequence].stale_openers))
-            row[[tokens[0] for tokens in openers]] -= _STALE_PENALTY
-        for length in range(1, max(limits) + 1):
-            continuing = {}
-            for sequence, row in logits.items():
-                row[stale[sequence]] -= _STALE_PENALTY
-                row[source[sequence]] += _SOURCE_BONUS
-                token = self._sample(row, prompts[sequence].temperature)
-                drafts[sequence] += self._engine.piece(token)
-                self.tokens_written += 1
-                line, ended, _ = drafts[sequence].lstrip().partition(b"\n")
-                if ended or self._engine.ends_turn(token):
-                    answers[sequence] = _unquoted(line.decode(errors="ignore").strip())
-                elif length < limits[sequence]:
-                    continuing[sequence] = [token]
-            if not continuing:
-                break
-            logits = self._engine.read(continuing)
-        return answers
+        while logits:
+            steps = {n: [self._extend(drafts[n], row)] for n, row in logits.items()}
+            logits = self._engine.read({n: step for n, step in steps.items() if drafts[n].goes_on})
+        for draft in drafts:
+            if draft.answer and draft.prompt.on_perplexity:
+                draft.prompt.on_perplexity(math.exp(draft.surprisal / draft.length))
+        return [draft.answer or "" for draft in drafts]
 
-    def _whole_tokens(self, words: Iterable[str]) -> list[int]:
-        """Words of several tokens are left out, since their first piece starts other words too."""
-        return [tokens[0] for tokens in map(self._engine.tokenize, words) if len(tokens) == 1]
+    def _extend(self, draft: _Draft, logits: Logits) -> int:
+        token = self._sample(draft, draft.bias.applied(logits, is_first=draft.length == 0))
+        if draft.prompt.on_perplexity:
+            draft.surprisal += float(np.log(np.exp(logits - logits[token], dtype=float).sum()))
+        draft.pieces.append(self._engine.piece(token))
+        self.tokens_written += 1
+        line, ended, _ = b"".join(draft.pieces).lstrip().partition(b"\n")
+        if ended or self._engine.ends_turn(token):
+            draft.answer = _unquoted(line.decode(errors="ignore").strip())
+        return token
 
-    def _sample(self, logits: Logits, temperature: float) -> int:
+    def _sample(self, draft: _Draft, logits: Logits) -> int:
+        temperature, steering = draft.prompt.temperature, draft.prompt.steering
         if temperature == 0:
             return int(logits.argmax())
         top = np.argpartition(logits, -_TOP_K)[-_TOP_K:]
         weights = np.exp((logits[top].astype(np.float64) - logits[top].max()) / temperature)
         weights[weights < _MIN_P] = 0
-        return int(self._random.choice(top, p=weights / weights.sum()))
+        likelihoods = weights / weights.sum()
+        if steering is not Steering.OFF:
+            live = likelihoods > 0
+            candidates = [self._engine.piece(int(token)) for token in top[live]]
+            likelihoods[live] = self._steerer.steer(
+                steering, draft.pieces, candidates, likelihoods[live]
+            )
+        return int(self._random.choice(top, p=likelihoods))
+
+    @cached_property
+    def _steerer(self) -> Steerer:
+        return Steerer(SentenceEncoder().embed)
 
 
 def _unquoted(text: str) -> str:
