@@ -42,7 +42,7 @@ async def rewritten(bot, site, count):
 
 def complaints(bot):
     lines = bot.logged(" WARNING ") + bot.logged(" ERROR ")
-    # A busy machine makes heartbeats late.
+    # discord.py takes a heartbeat that is answered very fast for a late one.
     return [line for line in lines if " discord.gateway: " not in line]
 
 
