@@ -7,6 +7,7 @@ markup or ping anyone, and cuts it, with an ellipsis, to the platform's limits.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import groupby
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class Quote:
 
     heading: str
     text: str
+    # The start and end of each stretch of the text to draw the eye to.
+    highlights: tuple[tuple[int, int], ...] = ()
+
+    def runs(self) -> list[tuple[str, bool]]:
+        """The whole text in order, and whether each run of it is highlighted."""
+        marked = {at for start, end in self.highlights for at in range(len(self.text))[start:end]}
+        grouped = groupby(enumerate(self.text), lambda place: place[0] in marked)
+        return [("".join(letter for _, letter in run), is_marked) for is_marked, run in grouped]
 
 
 @dataclass(frozen=True)

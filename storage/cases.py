@@ -20,6 +20,7 @@ from storage.tables import (
     SuggestionState,
 )
 from storage.tables.case import LIVE
+from storage.tables.explained import ExplanationState
 from storage.tables.post import PostData
 
 # `Case.is_live`, as a query.
@@ -62,11 +63,17 @@ def needing_score(session: Session, community: Community, limit: int) -> list[Ca
     return list(session.exec(unscored.order_by(col(Case.id)).limit(limit)))
 
 
-def needing_rewrite(session: Session, community: Community, limit: int) -> list[Case]:
-    """Those that moderators asked for, and then the worst."""
-    order = col(Case.is_rewrite_requested).desc(), col(Case.magnitude).desc(), col(Case.id)
-    waiting = Case.of(community).where(*REWRITABLE, Case.rewrite_state == RewriteState.WAITING)
-    return list(session.exec(waiting.order_by(*order).limit(limit)))
+def needing_rewrite(
+    session: Session, community: Community, limit: int, are_requested: bool = False
+) -> list[Case]:
+    """Either those that moderators asked for or the others, worst first."""
+    waiting = Case.of(community).where(
+        *REWRITABLE,
+        Case.rewrite_state == RewriteState.WAITING,
+        Case.is_rewrite_requested == are_requested,
+    )
+    worst_first = waiting.order_by(col(Case.magnitude).desc(), col(Case.id))
+    return list(session.exec(worst_first.limit(limit)))
 
 
 def failed(session: Session, community: Community, after_id: int, limit: int) -> list[Case]:
@@ -100,6 +107,7 @@ def record_score(
     elif case.text != post.text:
         # The receipt, which numbers revisions, may have expired since the last one.
         case.revision = max(case.revision + 1, post.revision)
+        case.explanation = None
         if flagged:
             _ask_again(session, case)
     elif flagged:
@@ -175,6 +183,7 @@ def anonymise(case: Case) -> None:
     Its jobs find nothing left to do, and delivery takes the quotes off its cards.
     """
     case.text = case.reply_to_text = case.suggestion_text = case.result = case.text_hash = None
+    case.explanation = case.explanation_state = None
     case.author_id = case.author_name = case.reply_to_author_id = None
     case.link = case.rewrite_failure = case.decider_id = case.decider_name = None
     # The message's id would lead back to its author, and on Slack its exact time is that id.
@@ -194,6 +203,9 @@ def anonymise(case: Case) -> None:
 
 
 def reset_rewrite(case: Case) -> None:
+    """Ask for a new rewrite, and for an explanation if the case has none."""
+    if case.explanation is None:
+        case.explanation_state = ExplanationState.WAITING
     case.rewrite_state = RewriteState.ABUSIVE if case.abusive else RewriteState.WAITING
     case.rewrite_attempt += 1
     case.is_rewrite_requested = False

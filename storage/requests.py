@@ -10,6 +10,7 @@ from storage import communities
 from storage.columns import now
 from storage.lifetimes import REQUEST_LIFETIME
 from storage.tables import PostingState, Request, RequestState
+from storage.tables.explained import ExplanationState
 from storage.tables.request import UNFINISHED
 
 
@@ -51,11 +52,12 @@ def latest(session: Session, community: Community, member_id: str) -> Request | 
 
 
 def outstanding(session: Session, community: Community, limit: int) -> list[Request]:
-    """Requests that still need an answer, a posting, or either shown."""
+    """Requests that still need an answer, a posting or an explanation, or any of them shown."""
     due = _unexpired(community).where(
         or_(
             col(Request.state).in_(UNFINISHED),
             col(Request.posting_state) == PostingState.WAITING,
+            col(Request.explanation_state) == ExplanationState.WAITING,
             col(Request.reply_token).is_not(None),
         )
     )

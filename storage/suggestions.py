@@ -24,8 +24,8 @@ def claim(session: Session, case: Case) -> bool:
     if case.suggestion_state is not SuggestionState.WAITING:
         return False
     case.version += 1
-    if not case.is_live or case.abusive:
-        # The post was fixed, deleted or dismissed before the nudge could go.
+    if not case.is_live or case.abusive or (case.is_nudge and not case.may_be_nudged):
+        # The post was edited, deleted or dismissed before the nudge could go.
         case.suggestion_state = case.suggestion_text = case.suggested_at = None
         case.is_nudge = False
         return False

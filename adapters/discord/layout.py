@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from adapters.discord.text import ELLIPSIS, Atoms, cut, escape, markdown, one_line, size
+from adapters.discord.text import ELLIPSIS, Atoms, cut, escape, highlight, markdown, one_line, size
 from core.card import Paragraph, Quote, Section
 
 QUOTE_MARK = "> "
@@ -41,7 +41,7 @@ def _blocks(section: Section) -> Iterator[Block]:
     if isinstance(section, Paragraph):
         yield Block(_heading(section.heading or ""), markdown(section.spans))
     elif isinstance(section, Quote):
-        atoms = escape(section.text.strip())
+        atoms = highlight(section.runs())
         quoted = [atom + QUOTE_MARK if atom == "\n" else atom for atom in atoms]
         yield Block(_heading(section.heading), quoted, prefix=QUOTE_MARK)
     else:

@@ -1,14 +1,14 @@
 """Plain text as Discord markdown that shows it literally, cut to size."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
 from core.card import ChannelLink, Link, Span
 
-# Markdown in its smallest pieces: a character, an escape or a link. Text is only ever cut
-# between atoms, so no escape is left dangling and no link is left open.
+# Markdown in its smallest pieces: a character, an escape, a link or a highlight. Text is only
+# ever cut between atoms, so no escape is left dangling and nothing is left open.
 Atoms = Sequence[str]
 
 ELLIPSIS = "…"
@@ -17,6 +17,7 @@ BLANK = "\u200b"
 
 _LONGEST_URL = 512
 _LONGEST_LINK_LABEL = 100
+_LONGEST_HIGHLIGHT = 60
 _UNSENDABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # discord.utils.escape_markdown misses numbered lists, channel mentions and timestamps.
 _ATOM = re.compile(
@@ -62,6 +63,21 @@ def markdown(spans: Iterable[Span]) -> list[str]:
     return atoms
 
 
+def highlight(runs: Sequence[tuple[str, bool]]) -> list[str]:
+    """Stripped of outer space, with the marked runs in bold."""
+    text = "".join(run for run, _ in runs)
+    marks = [is_marked for run, is_marked in runs for _ in run]
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    # Escaped as one, since markup can straddle runs. That gives an atom for each of these.
+    places = (at for at in range(start, end) if not text.startswith("\r\n", at))
+    marked = zip(escape(text[start:end]), (marks[at] for at in places), strict=True)
+    atoms: list[str] = []
+    for is_bold, run in groupby(marked, key=lambda pair: pair[1] and pair[0] != "\n"):
+        plain = [atom for atom, _ in run]
+        atoms += _bold(plain) if is_bold else plain
+    return atoms
+
+
 def cut(atoms: Atoms, room: int) -> list[str]:
     if size(atoms) <= room:
         return list(atoms)
@@ -89,6 +105,13 @@ def _escaped(match: re.Match[str]) -> str:
     if match["markup"]:
         return "\\" + match[0]
     return match[0] + BLANK if match["mention"] else match[0]
+
+
+def _bold(atoms: Atoms) -> Iterator[str]:
+    for first in range(0, len(atoms), _LONGEST_HIGHLIGHT):
+        piece = "".join(atoms[first : first + _LONGEST_HIGHLIGHT])
+        # Four asterisks in a row would not end one bold piece and begin the next.
+        yield f"{BLANK if first else ''}**{piece}**" if piece.strip() else piece
 
 
 def _link(span: ChannelLink | Link) -> list[str]:

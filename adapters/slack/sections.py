@@ -19,8 +19,9 @@ def section_block(section: Section, limit: int) -> Json | None:
     match section:
         case Paragraph(spans, heading):
             kind, body = "rich_text_section", [_span(span) for span in spans]
-        case Quote(heading, text):
-            kind, body = "rich_text_quote", [_text(text)]
+        case Quote(heading):
+            runs = [_bold(run) if is_marked else _text(run) for run, is_marked in section.runs()]
+            kind, body = "rich_text_quote", runs
         case Facts(items):
             heading, kind, body = None, "rich_text_section", list(_facts(items))
         case _:

@@ -23,6 +23,7 @@ class Action(StrEnum):
     REWRITE = "rewrite"
     SETUP = "setup"
     SUGGEST = "suggest"
+    WHY = "why"
 
 
 def control_id(action: str, subject: object = "") -> str:

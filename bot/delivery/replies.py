@@ -37,7 +37,7 @@ class PrivateReply:
         request = await self._database.read(requests.get, self._community, self._request_id)
         if request is None or request.reply_token is None:
             return
-        if request.posting_state is PostingState.WAITING:
+        if request.posting_state is PostingState.WAITING or request.awaits_explanation:
             # The token is kept for the outcome.
             return
         policy = await self._database.read(

@@ -8,22 +8,25 @@ from bot.delivery.authors import deliver_to_author
 from bot.delivery.cards import deliver_card
 from bot.jobs.job import (
     AUTHOR_DELIVERY,
+    EXPLAINING,
     REPORT_SCORING,
     Job,
     Stage,
     author_delivery,
     delivery,
     due_for,
+    explaining,
     report_scoring,
     rewriting,
     scoring,
 )
 from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench, log_failure
+from bot.pipeline.explaining import explain_case
 from bot.pipeline.replies import replied_to
 from bot.pipeline.rewriting import rewrite_case
 from bot.pipeline.scoring import score_post, score_report
 from core.message import Community
-from storage import cards, cases, communities, notices, pending, suggestions
+from storage import cards, cases, communities, explanations, notices, pending, suggestions
 from storage.tables import PendingPost
 from storage.tables.limits import Topic
 
@@ -78,8 +81,24 @@ async def _rewrite(bench: Workbench, job: Job) -> None:
         await bench.scheduler.enqueue(due_for(case))
 
 
-def _unwritten(session: Session, community: Community) -> Iterable[Job]:
-    return map(rewriting, cases.needing_rewrite(session, community, JOBS_PER_SWEEP))
+def _unwritten(*, are_requested: bool) -> _Finder:
+    def find(session: Session, community: Community) -> Iterable[Job]:
+        waiting = cases.needing_rewrite(session, community, JOBS_PER_SWEEP, are_requested)
+        return map(rewriting, waiting)
+
+    return find
+
+
+async def _explain(bench: Workbench, job: Job) -> None:
+    case = await bench.database.read(cases.get, job.community, job.row_id)
+    if case and case.revision == job.revision:
+        case, failure = await explain_case(bench.models, case)
+        log_failure(job, failure)
+        await bench.scheduler.enqueue(due_for(case))
+
+
+def _unexplained(session: Session, community: Community) -> Iterable[Job]:
+    return map(explaining, explanations.needed(session, community, JOBS_PER_SWEEP))
 
 
 async def _deliver(bench: Workbench, job: Job) -> None:
@@ -114,5 +133,8 @@ TASKS = (
     Task(AUTHOR_DELIVERY, _deliver_to_author, _owing_authors),
     Task(REPORT_SCORING, _score_report, _within_budget(_unscored_reports)),
     Task(Stage.SCORING, _score, _within_budget(_unscored)),
-    Task(Stage.REWRITING, _rewrite, _within_budget(_unwritten)),
+    # These share a queue, which is filled in this order.
+    Task(Stage.REWRITING, _rewrite, _within_budget(_unwritten(are_requested=True))),
+    Task(EXPLAINING, _explain, _within_budget(_unexplained)),
+    Task(Stage.REWRITING, _rewrite, _within_budget(_unwritten(are_requested=False))),
 )

@@ -10,6 +10,7 @@ from core.message import Community
 from storage.tables import Case, PendingPost, Request
 
 REPORT_SCORING = "report_scoring"
+EXPLAINING = "explaining"
 AUTHOR_DELIVERY = "author_delivery"
 
 
@@ -66,6 +67,11 @@ def rewriting(case: Case) -> Job:
     )
 
 
+def explaining(case: Case) -> Job:
+    """Quicker than a rewrite, so ahead of all that nobody asked for."""
+    return Job(Stage.REWRITING, case.community, case.id, case.revision, 0, EXPLAINING)
+
+
 def delivery(case: Case) -> Job:
     return Job(Stage.DELIVERY, case.community, case.id, case.revision, case.version)
 
@@ -84,6 +90,7 @@ def due_for(case: Case) -> list[Job]:
         (delivery, case.version > case.shown_version),
         (author_delivery, case.owes_author),
         (report_scoring, case.needs_score),
+        (explaining, case.needs_explanation),
         (rewriting, case.needs_rewrite),
     )
     return [job(case) for job, is_due in jobs if is_due]

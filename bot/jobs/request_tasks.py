@@ -1,4 +1,4 @@
-"""The job behind a member's request: its answer, and later its posting."""
+"""The job behind a member's request: its answer, and later its posting and its explanation."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,7 @@ from bot.delivery.replies import PrivateReply
 from bot.jobs.job import Job, Stage, answering
 from bot.jobs.task import JOBS_PER_SWEEP, Task, Workbench, log_failure
 from bot.pipeline.answering import answer_request
+from bot.pipeline.explaining import explain_request
 from bot.pipeline.posting import post_request
 from core.errors import BudgetError, ProviderError
 from core.message import Community
@@ -38,6 +39,7 @@ async def _answer(bench: Workbench, job: Job) -> None:
             await reply.show_answer()
             raise
     await post_request(bench.models, bench.platform, request)
+    log_failure(job, await explain_request(bench.models, request))
     await reply.show_answer()
 
 

@@ -1,4 +1,4 @@
-"""In nudge mode, a finished rewrite is offered to the post's author."""
+"""In nudge mode, a finished rewrite is offered to the author, once the post is explained."""
 
 from datetime import timedelta
 
@@ -16,7 +16,7 @@ def nudge_if_due(session: Session, database: Database, case: Case) -> None:
     # Otherwise any member could have the bot message another, by reporting their post.
     is_own_flag = case.origin is Origin.FLAG and case.score.is_flagged(policy.threshold)
     is_due = policy.mode is Mode.NUDGE and case.status is ReviewStatus.OPEN and is_own_flag
-    if not (is_due and case.rewrite and suggestions.may_offer(case)):
+    if not (is_due and case.rewrite and case.may_be_nudged and suggestions.may_offer(case)):
         return
     cooldown = Limit("nudge", 1, timedelta(minutes=policy.nudge_cooldown_minutes))
     key = database.digest(cooldown.name, case.author_id)

@@ -1,4 +1,4 @@
-"""Takes failed posts and rewrites through their stages again.
+"""Takes failed posts, rewrites and explanations through their stages again.
 
 A row stays marked as failed until its new result is stored, so a running bot never takes it too.
 """
@@ -11,23 +11,25 @@ from typing import Literal, TypeVar
 from sqlmodel import Session
 
 from bot.pipeline.attempt import ModelWork
+from bot.pipeline.explaining import explain_case
 from bot.pipeline.rewriting import rewrite_case
 from bot.pipeline.scoring import score_post, score_report
 from bot.wiring import Toolkit
 from core.errors import ProviderError
 from core.message import Community, MessageRef
 from core.scanned import FILE_PLATFORM
-from storage import cases, communities, pending
+from storage import cases, communities, explanations, pending
 from storage.tables import Case, Outcome, PendingPost, RewriteState
+from storage.tables.explained import ExplanationState
 
 Row = TypeVar("Row", PendingPost, Case)
 
 
 @dataclass(frozen=True)
 class Retried:
-    stage: Literal["score", "rewrite"]
+    stage: Literal["score", "rewrite", "explain"]
     ref: MessageRef
-    outcome: Outcome | RewriteState
+    outcome: Outcome | RewriteState | ExplanationState
     case: Case | None = None
     failure: str | None = None
 
@@ -42,6 +44,8 @@ class Retry:
         """Raises `ProviderError` once the provider proves to be out."""
         # Cases first, or a rewrite that follows a new score and fails would be tried twice.
         async for retried in self._each(community, cases.failed, self._retry_case):
+            yield retried
+        async for retried in self._each(community, explanations.failed, self._retry_explanation):
             yield retried
         async for retried in self._each(community, pending.failed, self._retry_post):
             yield retried
@@ -88,3 +92,10 @@ class Retry:
         case = await score_report(self._work, failed)
         outcome = Outcome.SCORED if case.is_scored else Outcome.FAILED
         return Retried("score", case.ref, outcome, case, case.rewrite_failure)
+
+    async def _retry_explanation(self, failed: Case) -> Retried:
+        # Only in this copy.
+        failed.explanation_state = ExplanationState.WAITING
+        case, failure = await explain_case(self._work, failed)
+        outcome = case.explanation_state or ExplanationState.FAILED
+        return Retried("explain", case.ref, outcome, case, failure)

@@ -3,6 +3,7 @@
 import json
 from datetime import datetime
 
+from bot import reasons
 from core.card import Attachment
 from core.message import Community, Member
 from core.policy import Policy
@@ -54,6 +55,7 @@ def _case(case: Case) -> dict[str, object]:
         "model": case.model,
         "status": case.status,
         "dismiss_reason": case.dismiss_reason,
+        "explanation": _explanation(case),
         "rewrite": case.rewrite,
         "suggestion": case.suggestion_text,
         "appeal": case.appeal_state,
@@ -65,6 +67,11 @@ def _request(request: Request) -> dict[str, object]:
     return {
         "text": request.text,
         "rewrite": best.text if best else None,
+        "explanation": _explanation(request),
         "your_edit": request.draft,
         "expires_at": request.expires_at,
     }
+
+
+def _explanation(row: Case | Request) -> dict[str, object] | None:
+    return reasons.record(row.explanation, row.text) if row.explanation and row.text else None

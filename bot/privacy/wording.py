@@ -14,8 +14,8 @@ PRIVACY = "Privacy"
 
 KEPT = "What I keep"
 KEPT_BODY = (
-    "A post that is flagged or sent to the moderators: its text, author, score and rewrite, and "
-    "the post that it answers, for {days}. After that only anonymous figures stay.\n"
+    "A post that is flagged or sent to the moderators: its text, author, score, explanation and "
+    "rewrite, and the post that it answers, for {days}. After that only anonymous figures stay.\n"
     "A post waiting for a score: until it has one, {pending_days} days at most.\n"
     "Any other post in a watched channel: its id and score, with no text and no author, for "
     "{receipt_days} days.\n"

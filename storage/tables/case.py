@@ -7,10 +7,12 @@ from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field
 
 from core.compass import Position, Score
+from core.explanation import Explanation
 from core.result import Neutralization
 from core.usage import Usage
 from storage.columns import MemberText, Moment, NeutralizationText, RowId, now, one_of
 from storage.tables.base import IDS_NEVER_REUSED, owned_by_community
+from storage.tables.explained import Explained
 from storage.tables.post import PostData
 
 
@@ -89,7 +91,10 @@ class RewriteState(StrEnum):
     ABUSIVE = "abusive"
 
 
-class Case(PostData, table=True):
+UNTIL_ASKED = (RewriteState.ON_REQUEST, RewriteState.DEFERRED)
+
+
+class Case(PostData, Explained, table=True):
     """`storage.cases.anonymise` removes its author and its words, and the figures outlive them."""
 
     __tablename__ = "cases"
@@ -229,6 +234,28 @@ class Case(PostData, table=True):
     @property
     def needs_rewrite(self) -> bool:
         return self.is_live and self.is_scored and self.rewrite_state is RewriteState.WAITING
+
+    @property
+    def needs_explanation(self) -> bool:
+        """What spares a flood its rewrites spares it these. Abuse needs no model to explain."""
+        is_wanted = self.rewrite_state not in UNTIL_ASKED or self.suggestion_state is not None
+        is_fitting = self.is_live and self.is_scored and not self.abusive
+        return self.awaits_explanation and is_wanted and is_fitting
+
+    @property
+    def shown_explanation(self) -> Explanation | None:
+        """A calmly worded threat must never be called a plain fact."""
+        return None if self.abusive else self.explanation
+
+    @property
+    def is_plain_fact(self) -> bool:
+        return self.shown_explanation is not None and self.shown_explanation.is_plain_fact
+
+    @property
+    def may_be_nudged(self) -> bool:
+        """A post that is unexplained may be a plain fact. Older cases have no state."""
+        is_settled = self.explanation is not None or self.explanation_state is None
+        return is_settled and not self.is_plain_fact
 
     @property
     def owes_author(self) -> bool:

@@ -9,6 +9,7 @@ from sqlmodel import Field
 from core.result import Neutralization
 from storage.columns import MemberText, Moment, NeutralizationText, RowId, one_of
 from storage.tables.base import IDS_NEVER_REUSED, CommunityData, owned_by_community
+from storage.tables.explained import Explained
 
 
 class RequestState(StrEnum):
@@ -37,7 +38,7 @@ class PostingState(StrEnum):
     REFUSED = "refused"
 
 
-class Request(CommunityData, table=True):
+class Request(CommunityData, Explained, table=True):
     __tablename__ = "requests"
     __table_args__ = (
         owned_by_community(),
@@ -79,3 +80,8 @@ class Request(CommunityData, table=True):
     def may_be_posted(self) -> bool:
         spent = (PostingState.WAITING, PostingState.UNCERTAIN, PostingState.POSTED)
         return self.text_to_post is not None and self.posting_state not in spent
+
+    @property
+    def may_be_explained(self) -> bool:
+        is_fitting = self.result is not None and not self.result.original.abusive
+        return is_fitting and self.explanation is None and not self.awaits_explanation

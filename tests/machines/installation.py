@@ -7,11 +7,13 @@ from datetime import UTC, date, datetime
 import sqlalchemy as sa
 
 from core.compass import Position, Score
+from core.explanation import Bias, Device, Explanation, Kind, Phrase
 from core.result import Neutralization, Verdict
 from storage.columns import Moment, NeutralizationText
 from storage.database import Database
 from storage.encryption import Keys
 from storage.tables import Table
+from storage.tables.explained import ExplanationText
 from tests.report.making import case
 from tests.support.samples import STRIDENT
 
@@ -25,6 +27,7 @@ def _value(column):
     kinds = {
         Moment: datetime(2999, 3, 2, 12, 0, 0, 123456, tzinfo=UTC),
         NeutralizationText: Neutralization(Score(Position(9, 3)), Verdict.ABUSIVE, converged=False),
+        ExplanationText: Explanation(Kind.OPINION, Bias.HIGH, (Phrase(6, 15, Device.LABEL),)),
         sa.Date: date(2999, 3, 2),
         sa.JSON: ["a", "é"],
         sa.Boolean: True,

@@ -5,6 +5,7 @@
         provider.scores["vermin"] = (6, 8, True)     # abusive
         provider.rewrite = "I disagree with this."   # or a function of the Request
         provider.choice = "no"                       # likewise; default: the first option
+        provider.explaining["checker"] = "fact"      # likewise, and "validator" and "justifier"
         provider.faults.append(http_error(429))      # each spoils one request, in order
         provider.fault = lambda request: REFUSAL if "poison" in request.text else None
         provider.latency_seconds = 0.1
@@ -24,6 +25,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from core.prompts import template
+
+_EXPLAINING = {"checker": "opinion", "validator": "loaded", "justifier": "none"}
+
 
 @dataclass(frozen=True)
 class Request:
@@ -36,8 +41,16 @@ class Request:
 
     @property
     def kind(self):
-        """One of "score", "write" and "choose"."""
+        """One of "score", "explain", "write" and "choose"."""
+        if self.agent:
+            return "explain"
         return "score" if "x" in self.fields else "write" if "text" in self.fields else "choose"
+
+    @property
+    def agent(self):
+        """Which of the agents that explain a post is asked, if any."""
+        asked = (name for name in _EXPLAINING if template(name).instructions in self.instructions)
+        return next(asked, None)
 
     @property
     def instructions(self):
@@ -100,6 +113,7 @@ class Provider:
         self.default_score = (0, 0)
         self.rewrite = "I see this differently."
         self.choice = lambda request: request.options[0]
+        self.explaining = dict(_EXPLAINING)
         self.faults = deque()
         self.fault = None
         self.latency_seconds = 0
@@ -134,6 +148,8 @@ class Provider:
         return fault or reply(json.dumps(self._answer(request)))
 
     def _answer(self, request):
+        if request.agent:
+            return dict.fromkeys(request.fields, _resolve(self.explaining[request.agent], request))
         if request.kind == "write":
             return {"text": _resolve(self.rewrite, request)}
         if request.kind == "choose":

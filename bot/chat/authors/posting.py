@@ -6,13 +6,13 @@ from datetime import timedelta
 from sqlmodel import Session
 
 from bot.chat.authors import words
-from bot.chat.authors.request_cards import request_card
-from bot.chat.context import Context, NotAllowedError
+from bot.chat.authors.own_requests import current_card, own_request
+from bot.chat.context import Context
 from bot.chat.controls import Action, control_id, row_id
 from bot.chat.rate_limits import spend
 from bot.chat.typed_text import text_field, typed_text
 from bot.jobs.job import answering
-from core.card import Answers, Card, Form, paragraph
+from core.card import Answers, Form, paragraph
 from storage import postings, requests
 from storage.tables import Request
 from storage.throttles import Limit
@@ -21,9 +21,9 @@ LIMIT = Limit("post", 5, timedelta(minutes=30))
 
 
 async def open_form(context: Context, subject: str) -> None:
-    request = await context.database.read(_own_request, context, subject)
+    request = await context.database.read(own_request, context, subject)
     if not request.may_be_posted:
-        await context.reply(await _card(context, request))
+        await context.reply(await current_card(context, request))
         return
     field = text_field(words.EDIT_LABEL, request.text_to_post or "", words.EDIT_HINT)
     form = Form(control_id(Action.EDIT, request.id), words.EDIT_TITLE, (field,))
@@ -34,12 +34,12 @@ async def save_edit(context: Context, subject: str, answers: Answers) -> None:
     text = typed_text(answers)
 
     def change(session: Session) -> Request:
-        request = _own_request(session, context, subject)
+        request = own_request(session, context, subject)
         if request.may_be_posted:
             postings.save_draft(request, text)
         return request
 
-    await context.reply(await _card(context, await context.database.write(change)))
+    await context.reply(await current_card(context, await context.database.write(change)))
 
 
 async def post(context: Context, subject: str) -> None:
@@ -47,7 +47,7 @@ async def post(context: Context, subject: str) -> None:
     request_id, _, shown_draft = subject.partition(".")
 
     def change(session: Session) -> tuple[Request, bool]:
-        request = _own_request(session, context, request_id)
+        request = own_request(session, context, request_id)
         is_asked = request.may_be_posted and row_id(shown_draft) == request.draft_number
         if is_asked:
             spend(session, context, LIMIT)
@@ -55,21 +55,10 @@ async def post(context: Context, subject: str) -> None:
         return request, is_asked
 
     request, is_asked = await context.database.write(change)
-    card = await _card(context, request)
+    card = await current_card(context, request)
     if request.may_be_posted:
         card = replace(card, sections=(paragraph(words.DRAFT_CHANGED), *card.sections))
     token = await context.reply(card)
     if is_asked:
         await context.database.write(requests.set_token, context.community, request.id, token)
         await context.scheduler.enqueue([answering(request)])
-
-
-def _own_request(session: Session, context: Context, subject: str) -> Request:
-    request = requests.get(session, context.community, row_id(subject) or 0)
-    if request is None or request.member_id != context.member.id:
-        raise NotAllowedError(words.REQUEST_GONE)
-    return request
-
-
-async def _card(context: Context, request: Request) -> Card:
-    return request_card(request, await context.policy(request.channel_id))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot import wording
+from bot.chat import explanation_sections
 from bot.chat.authors import words
 from bot.chat.controls import Action, control_id
 from core.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, Section, paragraph
@@ -38,22 +39,18 @@ def request_card(request: Request, policy: Policy) -> Card:
     # A member may always see where their own words stand.
     hide_positions = policy.hide_positions and request.author_id not in (None, request.member_id)
     sections = list(_answer(request.result, request.draft, hide_positions))
+    sections += _why(request)
     if request.posting_state:
         sections.append(paragraph(words.POSTINGS[request.posting_state]))
     if request.may_be_posted:
         sections.append(
             paragraph(words.POST_GOES_TO, ChannelLink(request.channel_id), words.POST_IS_NAMED)
         )
-    post_id = control_id(Action.POST, f"{request.id}.{request.draft_number}")
-    buttons = (
-        Button(control_id(Action.EDIT, request.id), words.EDIT),
-        Button(post_id, words.POST, Emphasis.PRIMARY),
-    )
     return Card(
         wording.REQUEST_TITLE,
         tuple(sections),
         footer=wording.MODEL_CAVEAT if request.result.best and not request.draft else None,
-        buttons=buttons if request.may_be_posted else (),
+        buttons=tuple(_buttons(request)),
     )
 
 
@@ -75,3 +72,20 @@ def _answer(result: Neutralization, draft: str | None, hide_positions: bool) -> 
         position = (wording.POSITION, wording.position(result.original))
         magnitude = (wording.MAGNITUDE, wording.magnitude(result.original))
         yield Facts((magnitude,) if hide_positions else (position, magnitude))
+
+
+def _why(request: Request) -> Iterator[Section]:
+    if explanation := request.explanation:
+        yield explanation_sections.highlighted(words.ORIGINAL, request.text, explanation)
+        yield from explanation_sections.why(request.text, explanation)
+    elif state := request.explanation_state:
+        yield paragraph(words.UNEXPLAINED[state], heading=explanation_sections.HEADING)
+
+
+def _buttons(request: Request) -> Iterator[Button]:
+    if request.may_be_posted:
+        post_id = control_id(Action.POST, f"{request.id}.{request.draft_number}")
+        yield Button(control_id(Action.EDIT, request.id), words.EDIT)
+        yield Button(post_id, words.POST, Emphasis.PRIMARY)
+    if request.may_be_explained:
+        yield Button(control_id(Action.WHY, request.id), words.ASK_WHY)

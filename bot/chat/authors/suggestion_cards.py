@@ -1,6 +1,7 @@
 """What an author sees of their case. It names no quadrant, no moderator and no reporter."""
 
 from bot import wording
+from bot.chat import explanation_sections
 from bot.chat.authors import words
 from bot.chat.controls import Action, direct_control_id
 from core.card import Button, Card, ChannelLink, Link, Paragraph, Quote, Section, Span, paragraph
@@ -14,10 +15,12 @@ def suggestion_card(case: Case) -> Card:
     sender = words.WHY_NUDGE if case.is_nudge else words.WHY_MODERATOR
     sections: list[Section] = [
         _where(case),
-        Quote(words.YOUR_POST, case.text),
+        explanation_sections.highlighted(words.YOUR_POST, case.text, case.shown_explanation),
         Quote(words.SUGGESTED_WORDING, case.suggestion_text),
         paragraph(cause + sender, heading=words.WHY),
     ]
+    if explanation := case.shown_explanation:
+        sections += explanation_sections.why(case.text, explanation, heading=words.HOW_IT_READS)
     if case.appeal_state:
         sections.append(paragraph(words.APPEALS[case.appeal_state], heading=words.APPEAL_TITLE))
     elif change := _change(case):

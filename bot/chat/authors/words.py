@@ -1,6 +1,7 @@
 """What the bot says to members about suggestions, appeals, reports and posting."""
 
 from storage.tables import AppealState, PostingState
+from storage.tables.explained import ExplanationState
 
 # Suggestions
 SUGGESTION_TITLE = "A suggestion about your post"
@@ -8,6 +9,7 @@ YOUR_POST = "Your post"
 SUGGESTED_WORDING = "Suggested wording"
 POSTED_IN = "You posted in "
 WHY = "Why you got this"
+HOW_IT_READS = "How a language model read it"
 WHY_FLAGGED = "A language model read the post as stridently partisan. "
 WHY_REPORTED = "The post was brought to the moderators' attention. "
 WHY_NUDGE = "This channel sends such suggestions automatically, and moderators can see the post."
@@ -75,4 +77,13 @@ POSTINGS = {
     PostingState.UNCHECKED: "Not posted: I could not check it just now. Try again.",
     PostingState.FORBIDDEN: "Not posted: you cannot write here just now, or I cannot see it.",
     PostingState.REFUSED: "Not posted: I cannot post here. You can copy the text instead.",
+}
+
+# Why?
+ASK_WHY = "Why?"
+ORIGINAL = "The original"
+UNEXPLAINED = {
+    ExplanationState.WAITING: "Working on it: reading the wording.",
+    ExplanationState.FAILED: "The model gave no usable explanation. You can ask again.",
+    ExplanationState.OVER_BUDGET: OVER_BUDGET,
 }

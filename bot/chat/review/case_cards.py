@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot import wording
+from bot.chat import explanation_sections
 from bot.chat.controls import Action, control_id
 from bot.chat.review import words
 from bot.chat.review.summaries import decision, excerpt
@@ -21,6 +22,7 @@ from core.card import (
 from core.result import Opinion, Verdict
 from storage import suggestions
 from storage.tables import AppealState, Case, Origin, PostState, ReviewStatus, RewriteState
+from storage.tables.explained import ExplanationState
 
 _REPLIED_TO_CHARACTERS = 500
 _UNTIL_ASKED = {
@@ -34,6 +36,7 @@ def case_card(case: Case, *, hide_positions: bool) -> Card:
         return _closed_card(case)
     sections = (
         *_post(case, case.text, hide_positions),
+        *_why(case, case.text),
         *_rewrite(case, hide_positions),
         *_review(case),
     )
@@ -80,7 +83,7 @@ def _title(case: Case) -> str:
 def _post(case: Case, text: str, hide_positions: bool) -> Iterator[Section]:
     if case.reply_to_text:
         yield Quote(words.IN_REPLY_TO, excerpt(case.reply_to_text, _REPLIED_TO_CHARACTERS))
-    yield Quote(wording.POST, text)
+    yield explanation_sections.highlighted(wording.POST, text, case.shown_explanation)
     facts: list[tuple[str, Span]] = [
         (wording.AUTHOR, case.author_name or case.author_id or wording.UNKNOWN_AUTHOR),
         (wording.CHANNEL, ChannelLink(case.channel_id)),
@@ -103,6 +106,25 @@ def _change_to_post(case: Case) -> str | None:
     if case.post_state is PostState.CLEARED:
         return wording.POST_CLEARED
     return wording.POST_EDITED if case.revision > 1 else None
+
+
+def _why(case: Case, text: str) -> Iterator[Section]:
+    if explanation := case.shown_explanation:
+        remark = words.NEVER_NUDGED if case.is_plain_fact else ""
+        yield from explanation_sections.why(text, explanation, remark=remark)
+    elif note := _why_no_explanation(case):
+        yield paragraph(note, heading=explanation_sections.HEADING)
+
+
+def _why_no_explanation(case: Case) -> str | None:
+    if case.abusive:
+        return words.EXPLAINED_AS_ABUSE
+    if case.explanation_state is ExplanationState.FAILED:
+        return words.EXPLANATION_FAILED
+    if case.needs_explanation:
+        return words.EXPLANATION_WAITING
+    is_put_off = case.awaits_explanation and case.is_live and case.is_scored
+    return words.EXPLANATION_ON_REQUEST if is_put_off else None
 
 
 def _rewrite(case: Case, hide_positions: bool) -> Iterator[Section]:

@@ -1,0 +1,35 @@
+import pytest
+
+from tests.support.provider import REFUSAL, http_error
+from tests.support.samples import STRIDENT
+
+
+def test_the_verdict_comes_with_the_phrases_as_they_were_written(polquad, llm):
+    llm.explaining["justifier"] = "traitors (insult); fascists (label)"
+    [found] = polquad("explain", "Those **TRAI\u200bTORS** again!", "--json").lines
+    assert (found["kind"], found["bias"]) == ("opinion", "high")
+    assert found["phrases"] == ["TRAI\u200bTORS"]
+    assert (found["reason"], found["usage"]["calls"]) == ("The wording calls people names.", 3)
+
+    ran = polquad("explain", "Those trai\x1btors again!")
+    assert "Opinion, high bias" in ran.out and '"trai\ufffdtors" (insult)' in ran.out
+
+
+def test_a_plain_fact_takes_one_call(polquad, llm):
+    llm.explaining["checker"] = "fact"
+    [found] = polquad("explain", "The Senate votes on Friday.", "--json").lines
+    assert (found["kind"], found["bias"], found["phrases"]) == ("fact", "low", [])
+    assert found["reason"] and len(llm.requests) == 1
+
+
+@pytest.mark.parametrize("text", [" ", "https://example.com/only-a-link"])
+def test_a_text_without_words_is_bad_input(polquad, llm, text):
+    ran = polquad("explain", text, "--json")
+    assert (ran.status, ran.out, llm.requests) == (2, "", [])
+
+
+@pytest.mark.parametrize("fault", [REFUSAL, http_error(401)])
+def test_a_model_failure_is_one_line_and_exit_1(polquad, llm, fault):
+    llm.fault = fault
+    ran = polquad("explain", STRIDENT, "--json")
+    assert (ran.status, ran.out, ran.err.count("\n")) == (1, "", 1)
