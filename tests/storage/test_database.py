@@ -54,7 +54,7 @@ async def test_a_write_holds_the_lock_before_it_changes_anything(database, home)
             other.execute("BEGIN IMMEDIATE")
 
     await database.read(compete)
-    with pytest.raises(sqlite3.OperationalError, match="locked"):
+    with pytest.raises(StorageError, match="locked"):
         await database.write(compete)
 
 
