@@ -14,6 +14,7 @@ from bot.gate import PriorityGate
 from bot.gated_model import GatedModel
 from bot.model_choice import ModelChoice, build, choices, price_remark
 from bot.settings import Settings
+from core.blind_calculator import calculator_for
 from core.calculator import Calculator
 from storage.database import Database
 from storage.scores import StoredScores
@@ -134,7 +135,8 @@ class Models:
                 self._spread_news,
                 first_pause_seconds=self.pause_seconds,
             )
-        calculator = Calculator(model, StoredScores(self._database), passes=settings.passes)
+        store = StoredScores(self._database)
+        calculator = calculator_for(settings.identity, model, store, passes=settings.passes)
         return Deployment(gate, model, calculator, built.prepare)
 
     def _spread_news(self) -> None:

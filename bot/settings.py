@@ -39,9 +39,12 @@ from bot.setting_types import (
 )
 from core.compass import Quadrant
 from core.errors import InputError
+from core.identity import IdentityMode
+from core.models import Steering
 from core.policy import DEFAULT_THRESHOLD
 
 LOCAL_MODEL = "local"
+CANNOT_BE_STEERED = "a hosted model cannot be steered, only the embedded one (POLQUAD_MODEL=local)"
 ENV_FILE = Path(".env")
 TOML_FILE = Path("polquad.toml")
 # These keep the names that the platforms' own guides use.
@@ -76,6 +79,8 @@ class Settings(BaseSettings):
     passes: int = Field(default=3, ge=1, le=20)
     stop_when_halved: bool = True
     agents: Agents = tuple(Quadrant)
+    identity: IdentityMode = IdentityMode.OFF
+    steering: Steering = Steering.OFF
 
     daily_dollars: Dollars | None = None
     daily_tokens: NonNegativeInt | None = None
@@ -108,6 +113,13 @@ class Settings(BaseSettings):
         if not agents:
             raise ValueError("should name at least one of AL, AR, LL and LR")
         return tuple(quadrant for quadrant in Quadrant if quadrant in agents)
+
+    @field_validator("steering")
+    @classmethod
+    def _only_when_embedded(cls, steering: Steering, known: ValidationInfo) -> Steering:
+        if steering is not Steering.OFF and known.data.get("model") != LOCAL_MODEL:
+            raise ValueError(CANNOT_BE_STEERED)
+        return steering
 
     @field_validator("discord_shards")
     @classmethod
@@ -151,7 +163,7 @@ def load_valid_settings(**flags: object) -> tuple[Settings, list[Fault]]:
         _read_or_note(read_toml, faults),
     )
     given = {name: value for name, value in flags.items() if value is not None}
-    values = in_toml | environment | given
+    values: dict[str, Any] = in_toml | environment | given
     while True:
         try:
             return Settings(**values), faults

@@ -61,7 +61,7 @@ class Toolkit:
             stop_when_halved=settings.stop_when_halved,
         )
         faithfulness = Faithfulness(chosen.model, self.encoder)
-        return Neutralizer(chosen.calculator, chosen.model, faithfulness, limits)
+        return Neutralizer(chosen.calculator, chosen.model, faithfulness, limits, settings.steering)
 
     async def load_screen(self) -> Screen:
         """The screen, tried once, so that a bad file or a failed download shows at the start."""

@@ -13,7 +13,7 @@ from bot.wiring import Toolkit
 from core import prompts
 from core.compass import Position, Score
 from core.loop import Limits
-from core.models import Prompt
+from core.models import Prompt, Steering
 from core.result import Neutralization
 from core.strategies import Strategy
 from core.usage import Meter
@@ -45,7 +45,8 @@ class Method:
 
 def our_method(toolkit: Toolkit) -> Method:
     settings, calculator = toolkit.settings, toolkit.calculator
-    choices = (settings.passes, settings.stop_when_halved and settings.threshold)
+    steering = () if settings.steering is Steering.OFF else (settings.steering,)
+    choices = (settings.passes, settings.stop_when_halved and settings.threshold, *steering)
     version = _version(calculator, settings, choices, of_paper=False)
     return Method(calculator, settings.passes, toolkit.neutralizer, version)
 
