@@ -8,14 +8,17 @@ from collections.abc import Sequence
 import typer
 
 from bot.cli import (
+    audit,
     backup,
     cases,
     doctor,
     erase,
     evaluate,
+    explain,
     fit_screen,
     health,
     init,
+    lens,
     migrate_to,
     neutralize,
     report,
@@ -50,6 +53,8 @@ for command in (
     health.health,
     score.score,
     neutralize.neutralize,
+    explain.explain,
+    lens.lens,
     scan.scan,
     cases.cases,
     report.report,
@@ -58,6 +63,7 @@ for command in (
     migrate_to.migrate_to,
     erase.erase,
     fit_screen.fit_screen,
+    audit.audit,
 ):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)

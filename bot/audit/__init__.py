@@ -1,0 +1,1 @@
+"""The work behind `polquad audit`: does the configured model take sides?"""
