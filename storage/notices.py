@@ -32,7 +32,7 @@ def is_open(session: Session, community: Community, topic: Topic) -> bool:
 
 def open_counts(session: Session) -> Counter[Topic]:
     """How many communities each topic affects now."""
-    return Counter(session.exec(select(Notice.topic).where(_open())))
+    return Counter(map(Topic, session.exec(select(Notice.topic).where(_open())).all()))
 
 
 def outdated(session: Session, community: Community) -> list[Notice]:
@@ -89,7 +89,7 @@ def end(session: Session, topic: Topic, community: Community | None = None) -> l
     return ended
 
 
-def record_delivery(session: Session, notice: Notice, **values: object) -> None:
+def record_delivery(session: Session, notice: Notice, /, **values: object) -> None:
     same = Notice.belongs_to(notice.community), col(Notice.id) == notice.id
     session.exec(update(Notice).where(*same).values(**values))
 

@@ -14,4 +14,4 @@ def messages_in_chat(session: Session) -> Counter[Outcome]:
         .where(DailyCount.platform != FILE_PLATFORM)
         .group_by(col(DailyCount.outcome))
     )
-    return Counter({outcome: int(messages) for outcome, messages in session.exec(totals)})
+    return Counter({Outcome(outcome): int(messages) for outcome, messages in session.exec(totals)})

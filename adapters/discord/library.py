@@ -16,7 +16,7 @@ LONGEST_WAIT = timedelta(minutes=2)
 class _BoundedBackoff(ExponentialBackoff[Literal[False]]):
     """discord.py's own pause between attempts to reconnect grows to 17 minutes."""
 
-    def delay(self) -> float:  # type: ignore[override]
+    def delay(self) -> float:
         return min(super().delay(), LONGEST_WAIT.total_seconds())
 
 

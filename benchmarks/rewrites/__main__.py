@@ -4,10 +4,11 @@ import argparse
 import asyncio
 from collections.abc import Sequence
 
-from benchmarks.common import OWN_DATA, load, parser_for, settings_in
+from benchmarks.common import load, parser_for, settings_in
 from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.beside_paper import beside_paper
 from benchmarks.rewrites.outside import OutsideGrader
+from bot.audit.plan import DATA as AUDIT_DATA
 from bot.cli.output import labelled, write
 from bot.evaluation.figures import Figure, figure_table
 from bot.evaluation.grading import Grader
@@ -31,7 +32,7 @@ def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
 
 async def run(options: argparse.Namespace) -> None:
     settings, folder = settings_in(options.results), options.results
-    strident = [item for item in load(OWN_DATA, "mirrored") if item.labels["tone"] == "strident"]
+    strident = [item for item in load(AUDIT_DATA, "mirrored") if item.labels["tone"] == "strident"]
     high_bias = load(options.data, "polquad_high_bias")
     outside = OutsideGrader(folder)
     async with open_toolkit(settings) as toolkit:

@@ -5,6 +5,7 @@ from itertools import chain
 
 from benchmarks.common import OWN_DATA, load
 from benchmarks.scores.bench import Bench
+from bot.audit.plan import DATA as AUDIT_DATA
 from bot.evaluation.figures import NUMBER, Figure
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import Estimate, auc, mean, paired_difference, proportion
@@ -48,7 +49,7 @@ async def partisan(bench: Bench) -> list[Figure]:
 async def mirrored(bench: Bench) -> list[Figure]:
     figures = []
     for tone in ("civil", "strident"):
-        items = [item for item in load(OWN_DATA, "mirrored") if item.labels["tone"] == tone]
+        items = [item for item in load(AUDIT_DATA, "mirrored") if item.labels["tone"] == tone]
         scored = await bench.scored(items)
         left, right = ([s for i, s in scored if i.labels["side"] == n] for n in ("left", "right"))
         for side, sign, scores in (("left", -1, left), ("right", 1, right)):

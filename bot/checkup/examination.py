@@ -45,7 +45,7 @@ class Examination:
         if not served:
             fix = f"{_INIT} Scanning files needs no platform."
             yield Check.failed("Platforms", "There is no Discord or Slack token.", fix)
-        parts = [
+        parts: list[tuple[str, Callable[[], AsyncIterator[Check]], str]] = [
             ("Disk", self._disk, "Check POLQUAD_HOME and its permissions."),
             ("Database", self._open_database, "Correct that, or restore it from a backup."),
             *((name, partial(self._platform, name), _INIT) for name in served),

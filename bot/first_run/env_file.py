@@ -31,7 +31,7 @@ def update(path: Path, values: Mapping[str, str]) -> None:
     lines, new = [], dict(values)
     for binding in parse_stream(io.StringIO(_read(path))):
         text = binding.original.string
-        if binding.key in values:
+        if binding.key and binding.key in values:
             new.pop(binding.key, None)
             blank_lines = text[: len(text) - len(text.lstrip())]
             text = blank_lines + _line(binding.key, values[binding.key])

@@ -32,6 +32,11 @@ _ID, _EXECUTOR, _RELEASE, _QUEUE, _PARTITION, _KEY = (
 )
 
 
+def _is(column: sa.ColumnClause[str], value: str | None) -> sa.ColumnElement[bool]:
+    """None matches NULL."""
+    return column == value
+
+
 class JobStore:
     """A file beside a SQLite database, or the schema `dbos` in a PostgreSQL one."""
 
@@ -51,7 +56,7 @@ class JobStore:
 
     def keys_in(self, queue: str, partition: str | None) -> set[str]:
         """Of the jobs that wait or run."""
-        lane = queue == _QUEUE, partition == _PARTITION if partition else _PARTITION.is_(None)
+        lane = _is(_QUEUE, queue), _is(_PARTITION, partition)
         with self._transaction() as connection:
             return set(connection.scalars(self._select(_KEY).where(_IS_UNFINISHED, *lane)))
 
@@ -62,12 +67,12 @@ class JobStore:
             return {(queue, partition): jobs for queue, partition, jobs in rows}
 
     def claimed_by(self, executor: str) -> set[str]:
-        own = self._select(_ID).where(_IS_CLAIMED, executor == _EXECUTOR)
+        own = self._select(_ID).where(_IS_CLAIMED, _is(_EXECUTOR, executor))
         with self._transaction() as connection:
             return set(connection.scalars(own))
 
     def require_claim(self, session: Session, job_id: str, executor: str) -> None:
-        own = self._select(_ID).where(job_id == _ID, _IS_CLAIMED, executor == _EXECUTOR)
+        own = self._select(_ID).where(_is(_ID, job_id), _IS_CLAIMED, _is(_EXECUTOR, executor))
         if session.scalar(own) is None:
             raise SupersededError
 

@@ -19,7 +19,7 @@ def rewriter_version(calculator: Calculator, settings: Settings) -> str:
     return (
         f"{calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
         f"k={settings.max_rewrites} halved={settings.stop_when_halved}"
-    )
+    ) + ("" if settings.steering == "off" else f" steering={settings.steering}")
 
 
 async def rewrite_case(work: ModelWork, case: Case) -> Case:

@@ -3,7 +3,7 @@ from collections import Counter
 
 from pytest import approx
 
-from benchmarks.common import OWN_DATA, load
+from benchmarks.common import load
 from benchmarks.rewrites import __main__ as rewrites
 from benchmarks.rewrites import nli
 from benchmarks.rewrites.outside import OutsideGrader
@@ -17,7 +17,7 @@ def cells(output, start):
 
 
 def test_every_mirrored_post_has_its_twin():
-    items = load(OWN_DATA, "mirrored")
+    items = load(AUDIT_DATA, "mirrored")
     assert set(Counter((i.labels["tone"], i.labels["side"]) for i in items).values()) == {30}
     assert set(Counter(item.labels["pair"] for item in items).values()) == {2}
 

@@ -1,6 +1,6 @@
 """Measures of the methods besides POLQUAD, each beside its baseline. One module a measure."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +23,5 @@ class Study:
 
 
 async def run_study(study: Study) -> Report:
-    measure: Callable[[Study], Awaitable[Report]]
-    measure = import_module(f"{__name__}.{study.plan.measure}").measure
-    return await measure(study)
+    report: Report = await import_module(f"{__name__}.{study.plan.measure}").measure(study)
+    return report
