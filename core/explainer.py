@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
-from core.checker import check
+from core.checker import check, settle_kind
 from core.cleaning import clean
 from core.errors import BadReplyError
 from core.explanation import Bias, Explanation, Kind, Phrase
@@ -29,7 +29,7 @@ class ChoosingWriter(Chooser, Writer, Protocol):
 @dataclass(frozen=True)
 class Assessment:
     passage: str
-    kind: Kind
+    kind: Kind | None
     # 0 for a plain fact, which the validator never sees.
     likelihood: float
 
@@ -42,9 +42,8 @@ async def explain(model: ChoosingWriter, text: str, meter: Meter) -> Explanation
     """Explain raw text. One passage of opinion, or of high bias, makes the whole of it so."""
     assessments = await assess(model, text, meter)
     biased = [each.passage for each in assessments if each.is_biased]
-    is_opinion = any(each.kind is Kind.OPINION for each in assessments)
     return Explanation(
-        Kind.OPINION if is_opinion else Kind.FACT,
+        await _kind(model, assessments, meter),
         Bias.HIGH if biased else Bias.LOW,
         await loaded_phrases(model, text, biased, meter),
     )
@@ -70,6 +69,15 @@ async def loaded_phrases(
         with suppress(BadReplyError):
             claims += await justify(writer, passage, meter)
     return await asyncio.to_thread(_verified, text, claims) if claims else ()
+
+
+async def _kind(chooser: Chooser, assessments: Sequence[Assessment], meter: Meter) -> Kind:
+    if any(each.kind is Kind.OPINION for each in assessments):
+        return Kind.OPINION
+    for each in assessments:
+        if each.kind is None and await settle_kind(chooser, each.passage, meter) is Kind.OPINION:
+            return Kind.OPINION
+    return Kind.FACT
 
 
 def _verified(text: str, claims: Iterable[Claim]) -> tuple[Phrase, ...]:

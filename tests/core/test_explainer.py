@@ -62,6 +62,14 @@ async def test_only_what_may_be_slanted_is_validated(checker, validator, kind, b
     assert agents.asked == ["checker", "validator", "justifier"][:asked]
 
 
+@pytest.mark.parametrize("kind", Kind)
+async def test_a_doubtful_checker_is_made_to_choose(kind):
+    answers = iter([Pick("tinted", 0.6), Pick(kind.value, 0.6)])
+    agents = Agents(checker=lambda _: next(answers))
+    found = await explain(agents, "The crooks are ruining us.", Meter())
+    assert (found.kind, found.bias) == (kind, Bias.HIGH)
+
+
 async def test_only_phrases_that_the_post_has_are_kept():
     post = "Greedy crooks run the Senate, and those CROOKS will ruin us."
     answer = 'ruin (Alarm); "greedy crooks" (insult), crooks (slur)'
