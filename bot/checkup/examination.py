@@ -1,7 +1,7 @@
 """Runs every check. One that fails costs only those that cannot do without it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from importlib import import_module

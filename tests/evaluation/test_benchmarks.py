@@ -8,6 +8,7 @@ from benchmarks.rewrites import __main__ as rewrites
 from benchmarks.rewrites import nli
 from benchmarks.rewrites.outside import OutsideGrader
 from benchmarks.scores import __main__ as scores
+from bot.audit.plan import DATA as AUDIT_DATA
 from tests.support.samples import CHAT, STRIDENT
 
 
