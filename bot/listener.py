@@ -10,6 +10,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from bot.jobs.job import Job, Scheduler, due_for, scoring
+from bot.jobs.rush import Rush
 from bot.logs import describe
 from bot.pipeline.deletion import record_deletion
 from bot.pipeline.intake import Intake
@@ -39,7 +40,10 @@ class _Waiting:
 
 
 class Listener:
-    def __init__(self, database: Database, intake: Intake, scheduler: Scheduler) -> None:
+    def __init__(
+        self, database: Database, intake: Intake, scheduler: Scheduler, rush: Rush
+    ) -> None:
+        self._rush = rush
         self._database = database
         self._intake = intake
         self._scheduler = scheduler
@@ -52,7 +56,7 @@ class Listener:
 
     async def hear(self, event: Event) -> None:
         """Return once a live event is committed, and so safe to acknowledge."""
-        community = (event.ref if isinstance(event, Message) else event).community
+        community = _community_of(event)
         if self._queue.qsize() >= MOST_WAITING:
             self._refuse(community)
         if failure := await self._submit(event):
@@ -73,6 +77,9 @@ class Listener:
             batch = [await self._queue.get()]
             while len(batch) < BATCH_SIZE and not self._queue.empty():
                 batch.append(self._queue.get_nowait())
+            if len(batch) == BATCH_SIZE:
+                [(busiest, _)] = Counter(_community_of(each.event) for each in batch).most_common(1)
+                self._rush.note(busiest)
             await self._settle(batch)
             if self._queue.qsize() < MOST_WAITING / 2:
                 self.is_overrun = False
@@ -128,6 +135,10 @@ class Listener:
         if deleted := [event for event in events if isinstance(event, MessageRef)]:
             jobs += await self._database.write(_record_deletions, deleted)
         return jobs
+
+
+def _community_of(event: Event) -> Community:
+    return (event.ref if isinstance(event, Message) else event).community
 
 
 def _in_watched_channels(session: Session, messages: Sequence[Message]) -> list[Message]:

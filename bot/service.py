@@ -13,6 +13,7 @@ from bot.jobs.feed import Feed
 from bot.jobs.job import Scheduler
 from bot.jobs.membership import Membership
 from bot.jobs.queues import JobQueues
+from bot.jobs.rush import Rush
 from bot.jobs.sweep import Sweeper, unfinished
 from bot.jobs.worker import Worker
 from bot.listener import Listener
@@ -40,10 +41,12 @@ async def running_bot(
 ) -> AsyncIterator[Inbound]:
     database, settings = toolkit.database, toolkit.settings
     by_name = {platform.name: platform for platform in platforms}
-    async with running_jobs(toolkit, by_name, role="run", sweep_seconds=sweep_seconds) as scheduler:
+    rush = Rush(toolkit.gate.width)
+    jobs = running_jobs(toolkit, by_name, role="run", sweep_seconds=sweep_seconds, rush=rush)
+    async with jobs as scheduler:
         exemptions = Exemptions(database, by_name)
         intake = Intake(database, screen, exemptions, backlog_limit=settings.backlog_limit)
-        listener = Listener(database, intake, scheduler)
+        listener = Listener(database, intake, scheduler, rush)
         listening = asyncio.create_task(listener.run())
         try:
             async with catching_up(database, listener, by_name, settings):
@@ -61,6 +64,7 @@ async def running_jobs(
     *,
     role: str,
     sweep_seconds: float = SWEEP_SECONDS,
+    rush: Rush | None = None,
 ) -> AsyncIterator[Scheduler]:
     """All that a worker does. On the way out, running jobs have `drain_seconds` to finish."""
     database, settings = toolkit.database, toolkit.settings
@@ -68,7 +72,7 @@ async def running_jobs(
     with nullcontext() if database.is_shared else _sole_use_of(settings.home):
         queues = JobQueues(database, settings.home, membership, model_width=toolkit.gate.width)
         feed = Feed(database, queues, unfinished)
-        perform = Worker(toolkit, platforms, feed).perform
+        perform = Worker(toolkit, platforms, feed, rush or Rush(toolkit.gate.width)).perform
         async with (
             membership.joined(),
             queues.running(perform, drain_seconds=settings.drain_seconds),

@@ -36,6 +36,12 @@ class Job:
     priority: int = field(default=1, compare=False)
 
     @property
+    def can_wait(self) -> bool:
+        """An explanation, or a rewrite that nobody asked for."""
+        is_rewrite = self.stage is Stage.REWRITING and not self.task
+        return self.task == EXPLAINING or (is_rewrite and self.priority > 1)
+
+    @property
     def key(self) -> str:
         place = f"{self.community.platform}:{self.community.id}"
         return f"{self.task or self.stage}:{place}:{self.row_id}:{self.revision}:{self.attempt}"

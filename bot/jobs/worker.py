@@ -3,10 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from bot.jobs.job import Job, Scheduler, Stage
 from bot.jobs.notice_tasks import Announcer
+from bot.jobs.rush import Rush
 from bot.jobs.task import Workbench
 from bot.jobs.tasks import TASKS
 from bot.models import ModelState
@@ -33,8 +35,9 @@ class _Setbacks:
 
 class Worker:
     def __init__(
-        self, toolkit: Toolkit, platforms: Mapping[str, Platform], scheduler: Scheduler
+        self, toolkit: Toolkit, platforms: Mapping[str, Platform], scheduler: Scheduler, rush: Rush
     ) -> None:
+        self._rush = rush
         self._toolkit = toolkit
         self._models = toolkit.models
         self._platforms = platforms
@@ -61,6 +64,8 @@ class Worker:
 
     async def _perform(self, job: Job, *, is_last_chance: bool) -> None:
         models = self._models
+        if job.can_wait:
+            await self._rush.wait_out(job.community)
         if job.stage in (Stage.SCORING, Stage.REWRITING):
             # Before the row is read, so that a post deleted during an outage is never sent.
             if not await models.available():
@@ -69,7 +74,8 @@ class Worker:
         work = ModelWork(self._toolkit, waits_for_provider=True, is_last_chance=is_last_chance)
         platform = self._platforms[job.community.platform]
         bench = Workbench(self._toolkit.database, platform, self._scheduler, work)
-        await self._tasks[job.task or job.stage].perform(bench, job)
+        with self._rush.scoring(job.community) if job.stage is Stage.SCORING else nullcontext():
+            await self._tasks[job.task or job.stage].perform(bench, job)
 
     def _postpone(self, job: Job, setbacks: _Setbacks, error: ProviderError) -> None:
         """The job gives up its place meanwhile, so that one text cannot hold up the rest."""

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from bot.catch_up import CatchUp
 from bot.chat.router import Router
+from bot.jobs.rush import Rush
 from bot.listener import Listener
 from bot.pipeline.exemptions import Exemptions
 from bot.pipeline.intake import Intake
@@ -23,7 +24,7 @@ class Ear:
         self.jobs = []
         platforms, settings = {site.name: self.platform}, Settings(**settings)
         intake = Intake(database, LunchScreen(), Exemptions(database, platforms))
-        self.listener = Listener(database, intake, self)
+        self.listener = Listener(database, intake, self, Rush(8))
         self._router = Router(database, platforms, self, self.listener, settings)
         self._catch_up = CatchUp(database, self.listener, self.platform, settings)
 
