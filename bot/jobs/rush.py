@@ -40,5 +40,8 @@ class Rush:
 
     async def wait_out(self, community: Community) -> None:
         latest = time.monotonic() + LONGEST_WAIT_SECONDS
-        while (left := min(latest, self._until.get(community, 0)) - time.monotonic()) > 0:
+        while True:
+            left = min(latest, self._until.get(community, 0)) - time.monotonic()
+            if left <= 0:
+                return
             await asyncio.sleep(left)
