@@ -13,7 +13,7 @@ from adapters.exports import BadRow, Row
 from bot.pipeline.attempt import ModelWork
 from bot.pipeline.intake import Admission, Intake
 from bot.pipeline.rewriting import rewrite_case, rewriter_version
-from bot.pipeline.scoring import score_post
+from bot.pipeline.scoring import Scored, score_post
 from bot.wiring import Toolkit
 from core.compass import Score
 from core.message import Community, Member, Message, MessageRef
@@ -21,7 +21,7 @@ from core.models import Screen
 from core.scanned import FILE_PLATFORM
 from storage import cases
 from storage.columns import now, storable
-from storage.tables import Case, Outcome, RewriteState
+from storage.tables import Case, Outcome, PendingPost, RewriteState
 
 BATCH_SIZE = 64
 
@@ -48,6 +48,8 @@ class Scan:
         self._work = ModelWork(toolkit, waits_for_provider=False)
         self._rewrite = rewrite
         self._slots = asyncio.Semaphore(toolkit.gate.width)
+        # Of the last row to begin. Each waits for it, so that cases are numbered in file order.
+        self._recorded: asyncio.Event | None = None
 
     async def lines(self, rows: Iterable[Row | BadRow]) -> AsyncGenerator[ScanLine]:
         """A line for each row, in order, until the provider proves to be out."""
@@ -83,16 +85,22 @@ class Scan:
         async with self._slots:
             if self._work.outage:
                 return ScanLine(row, Outcome.FAILED, failure=self._work.outage)
-            scored = await score_post(
-                self._work,
-                admission.post,
-                threshold=self._toolkit.settings.threshold,
-                reply_to=row.reply_to,
-            )
+            scored = await self._score(admission.post, row.reply_to)
             if not (self._rewrite and scored.case and scored.outcome is Outcome.FLAGGED):
                 return ScanLine(row, scored.outcome, scored.score, failure=scored.failure)
             case = await rewrite_case(self._work, await self._reopened(scored.case))
         return ScanLine(row, Outcome.FLAGGED, scored.score, case, case.rewrite_failure)
+
+    async def _score(self, post: PendingPost, reply_to: str | None) -> Scored:
+        earlier, recorded = self._recorded, asyncio.Event()
+        self._recorded = recorded
+        threshold = self._toolkit.settings.threshold
+        try:
+            return await score_post(
+                self._work, post, threshold=threshold, reply_to=reply_to, after=earlier
+            )
+        finally:
+            recorded.set()
 
     async def _reopened(self, case: Case) -> Case:
         """Ask again for a rewrite that failed, or was made under other settings."""

@@ -1,5 +1,6 @@
 """The second stage: score a pending post, and open or update its case."""
 
+import asyncio
 from dataclasses import dataclass
 
 from sqlmodel import Session
@@ -29,8 +30,12 @@ async def score_post(
     threshold: float,
     reply_to: str | None,
     is_live: bool = False,
+    after: asyncio.Event | None = None,
 ) -> Scored:
-    """A live post's new case is given a card or a place in a digest, by its channel's policy."""
+    """A live post's new case is given a card or a place in a digest, by its channel's policy.
+
+    The score is made at once, but recorded only `after` that event.
+    """
     tried = await work.attempt(
         post.community,
         Priority.SCORING,
@@ -39,6 +44,8 @@ async def score_post(
         ),
     )
     score, calculator = tried.value, tried.calculator
+    if after:
+        await after.wait()
 
     def record(session: Session) -> Scored:
         flagged = score is not None and score.is_flagged(threshold)
