@@ -37,12 +37,12 @@ async def work(settings: Settings) -> None:
 async def _serve(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         connections, toolkit = await _open(stack, settings)
-        await stack.enter_async_context(monitoring(toolkit, connections))
         platforms = [connection.platform for connection in connections]
         screen = await toolkit.load_screen()
         inbound = await _enter_when_there_is_room(
             stack, lambda: running_bot(toolkit, screen, platforms), toolkit.database.outage
         )
+        await stack.enter_async_context(monitoring(toolkit, connections))
         log.info("Serving %s with the model %s.", _names(connections), toolkit.model.name)
         preparing = asyncio.create_task(_prepare(toolkit))
         listening = [asyncio.create_task(_listen(each, inbound)) for each in connections]
