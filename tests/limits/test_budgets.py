@@ -144,15 +144,17 @@ def test_a_cap_in_money_is_explained_for_each_model_with_no_price():
 @on_slack
 @pytest.mark.usefixtures("watching")
 async def test_a_capped_community_pauses_alone_says_so_and_resumes(chat, bot, clock, caplog):
-    await bot.restart(community_daily_tokens=10 * TOKENS)
     await chat.post(chat.alice, chat.general, STRIDENT)
     await showing(chat.cards, REWRITE)
+    await bot.idle()
+    cap = (await bot.database.read(spending.community_today, chat.community)).tokens + TOKENS
+    await bot.restart(community_daily_tokens=cap)
     for number in range(2):
         await chat.post(chat.alice, chat.general, f"{CIVIL} Take {number}.")
         await counted(bot, chat.community, flagged=1, scored=1, **{"waiting": 1} if number else {})
     assert "POLQUAD_COMMUNITY_DAILY_TOKENS" in await showing(chat.cards, TITLES[Topic.BUDGET])
     status = await showing(await chat.command(chat.admin, "status"), TITLES[Topic.BUDGET])
-    assert "1,100 of 1,100 tokens" in status
+    assert f"{cap:,} of {cap:,} tokens" in status
     await showing(await chat.neutralize(chat.alice, STRIDENT), words.OVER_BUDGET)
     await post_next_door(bot, f"{CIVIL} Next door.")
     await counted(bot, NEIGHBOUR, scored=1)

@@ -71,8 +71,9 @@ async def test_the_mildest_rewrites_are_deferred_but_not_one_that_was_asked_for(
         )
     await database.write(cases.request_rewrite, COMMUNITY, 1)
     await database.write(losses.defer_mildest, COMMUNITY, keep=2)
-    waiting = await database.read(cases.needing_rewrite, COMMUNITY, 10)
-    assert [case.x for case in waiting] == [7.5, 10, 9]
+    for are_requested, expected in ((True, [7.5]), (False, [10, 9])):
+        waiting = await database.read(cases.needing_rewrite, COMMUNITY, 10, are_requested)
+        assert [case.x for case in waiting] == expected
     work = await database.read(overall_backlog, failed_since=now() - timedelta(days=1))
     assert (work.rewrites, work.deferred_rewrites, work.shed) == (3, 1, 1)
     assert await database.read(shed_in_all) == 1
