@@ -1,6 +1,6 @@
 """A chat message, whichever platform or file it came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
@@ -31,6 +31,16 @@ class MessageRef:
 
 
 @dataclass(frozen=True)
+class SharedFile:
+    """A member's file, as the platform describes it. `Platform.download` has its content."""
+
+    name: str
+    size: int
+    # It may be signed.
+    url: str = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Message:
     ref: MessageRef
     # On Slack only `id` and `is_bot` are sure to be set: `Platform.member` has the rest.
@@ -43,6 +53,9 @@ class Message:
     parent_channel_id: str | None = None
     # The post that this one answers; `Platform.fetch` has its text.
     reply_to_id: str | None = None
+    # Neither is scored or stored. A preview is the text that the platform shows for a link.
+    files: tuple[SharedFile, ...] = ()
+    previews: tuple[str, ...] = ()
 
     @property
     def home_channel_id(self) -> str:

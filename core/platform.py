@@ -7,7 +7,7 @@ from typing import Protocol
 
 from core.card import Answers, Attachment, Card, Form
 from core.errors import PolquadError
-from core.message import Community, Member, Message, MessageRef
+from core.message import Community, Member, Message, MessageRef, SharedFile
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Interaction:
     channel_id: str
     member: Member
     responder: Responder
+    # Given with a command.
+    files: tuple[SharedFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class CommandSpec:
     description: str
     argument: str | None = None
     argument_description: str = ""
+    # An optional file beside the argument, on a platform whose commands can carry one.
+    takes_file: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,6 +147,9 @@ class Platform(Protocol):
         """Whether the member may write there now. A timed-out member may not."""
 
     async def fetch(self, ref: MessageRef) -> Message | None: ...
+
+    async def download(self, file: SharedFile, *, limit: int) -> bytes:
+        """Refuses a file of over `limit` bytes, or one that is not on the platform's own host."""
 
     async def link(self, ref: MessageRef) -> str | None:
         """A URL that opens the message."""

@@ -19,6 +19,10 @@ features:
       type: message
       callback_id: report
       description: Ask the moderators to look at this message
+    - name: Map the framing
+      type: message
+      callback_id: lens
+      description: Map an article's framing, shown only to you
   slash_commands:
     - command: /neutralize
       description: Get a neutral rewrite, shown only to you
@@ -36,6 +40,7 @@ oauth_config:
       - channels:read
       - chat:write
       - commands
+      - files:read
       - files:write
       - groups:history
       - groups:read

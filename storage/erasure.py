@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlmodel import Session, col, delete, or_, update
 
 from core.message import Community
-from storage import audit, cases, members, receipts
+from storage import audit, cases, lens_requests, members, receipts
 from storage.choices import CHANGED_SETTINGS
 from storage.members import OptIn
 from storage.scrubbing import request_rebuild
@@ -31,6 +31,7 @@ def erase_member(session: Session, community: Community, member_id: str) -> Eras
     texts = len(own) + len(quoting)
     texts += _erase_pending(session, community, member_id)
     texts += _erase_requests(session, community, member_id)
+    texts += lens_requests.erase(session, community, member_id)
     decided = _erase_as_decider(session, community, member_id)
     entries = _erase_from_audit_log(session, community, member_id)
     # A refusal of messages has to be remembered to be honoured.

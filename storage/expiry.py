@@ -21,6 +21,7 @@ from storage.tables import (
     Request,
     ThrottledUse,
 )
+from storage.tables.lens import LensRequest
 from storage.tables.limits import Notice, Topic
 
 # Other work gets its turn between transactions.
@@ -64,7 +65,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
 
 
 def _delete_expired(session: Session, at: datetime) -> None:
-    for table in (Request, Receipt, CachedScore, ThrottledUse):
+    for table in (Request, LensRequest, Receipt, CachedScore, ThrottledUse):
         session.exec(delete(table).where(col(table.expires_at) <= at))
     session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))
     session.exec(delete(Notice).where(col(Notice.ends_at) <= at - NOTICE_LIFETIME))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from sqlmodel import Session, col
 
 from core.message import Community
-from storage import members
+from storage import lens_requests, members
 from storage.members import OptIn
 from storage.tables import AuditEntry, Case, PendingPost, Request
+from storage.tables.lens import LensRequest
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class MemberData:
     quoting_cases: list[Case]
     quoting_requests: list[Request]
     actions: list[AuditEntry]
+    # Asked for by them, or of a post of theirs.
+    maps: list[LensRequest]
 
 
 def gather(session: Session, community: Community, member_id: str) -> MemberData:
@@ -36,4 +39,5 @@ def gather(session: Session, community: Community, member_id: str) -> MemberData
         quoting_cases=list(session.exec(cases.where(Case.reply_to_author_id == member_id))),
         quoting_requests=list(session.exec(by_others.where(Request.author_id == member_id))),
         actions=list(session.exec(entries.where(AuditEntry.actor_id == member_id))),
+        maps=lens_requests.involving(session, community, member_id),
     )

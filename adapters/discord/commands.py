@@ -1,5 +1,6 @@
 """The slash commands and message commands that the bot registers."""
 
+from dataclasses import replace
 from typing import Any
 
 import discord
@@ -9,7 +10,7 @@ from adapters.discord import wording
 from adapters.discord.errors import log_failure, platform_errors
 from adapters.discord.responder import answer
 from adapters.discord.text import label
-from adapters.discord.translate import load_author, parent_id_of, to_message
+from adapters.discord.translate import load_author, parent_id_of, to_file, to_message
 from core.platform import CommandSpec, Inbound, Interaction, MessageActionSpec
 
 _DESCRIPTION_LIMIT = 100
@@ -59,6 +60,15 @@ def _subcommand(inbound: Inbound, spec: CommandSpec) -> _Command:
     async def with_argument(source: discord.Interaction, argument: str = "") -> None:
         await answer(source, lambda heard: inbound.on_command(heard, spec.name, argument))
 
+    async def with_file(
+        source: discord.Interaction, argument: str = "", file: discord.Attachment | None = None
+    ) -> None:
+        files = (to_file(file),) if file else ()
+        await answer(
+            source,
+            lambda heard: inbound.on_command(replace(heard, files=files), spec.name, argument),
+        )
+
     async def without_argument(source: discord.Interaction) -> None:
         await with_argument(source)
 
@@ -68,7 +78,11 @@ def _subcommand(inbound: Inbound, spec: CommandSpec) -> _Command:
     if spec.argument is None:
         return register(without_argument)
     hint = label(spec.argument_description or spec.argument, _DESCRIPTION_LIMIT)
-    described = app_commands.describe(argument=hint)(with_argument)
+    described: Any = (
+        app_commands.describe(argument=hint, file=wording.FILE_DESCRIPTION)(with_file)
+        if spec.takes_file
+        else app_commands.describe(argument=hint)(with_argument)
+    )
     return register(app_commands.rename(argument=spec.argument)(described))
 
 

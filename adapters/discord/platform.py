@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 
 import discord
+from discord.http import Route
 
 from adapters.discord import permissions
 from adapters.discord.cards import has_reference, render_card, render_files
@@ -22,10 +23,13 @@ from adapters.discord.translate import (
     to_member,
     to_message,
 )
+from adapters.download import download
 from core.card import Attachment, Card
 from core.errors import GoneError, RefusedError
-from core.message import Community, Member, Message, MessageRef
+from core.message import Community, Member, Message, MessageRef, SharedFile
 from core.platform import Channel, ReplyToken
+
+FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 
 _CALL_TIMEOUT_SECONDS = 90
 _HISTORY_SEARCHED = 200
@@ -133,6 +137,10 @@ class DiscordPlatform:
                 await load_author(message, guild)
                 return to_message(message, guild.id, parent_id_of(channel))
         return None
+
+    async def download(self, file: SharedFile, *, limit: int) -> bytes:
+        # A proxy that stands in for the API may serve the files too.
+        return await download(file.url, origins=(*FILE_HOSTS, Route.BASE), limit=limit)
 
     async def link(self, ref: MessageRef) -> str | None:
         return f"https://discord.com/channels/{ref.community.id}/{ref.channel_id}/{ref.id}"

@@ -5,9 +5,11 @@ from contextlib import suppress
 import discord
 
 from core.errors import RefusedError
-from core.message import Community, Member, Message, MessageRef
+from core.message import Community, Member, Message, MessageRef, SharedFile
 
 NAME = "discord"
+
+_Post = discord.Message | discord.MessageSnapshot
 
 
 def snowflake(stored_id: str) -> int:
@@ -43,6 +45,21 @@ def text_of(message: discord.Message) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
+def to_file(attachment: discord.Attachment) -> SharedFile:
+    return SharedFile(attachment.filename, attachment.size, attachment.url)
+
+
+def _files_of(message: discord.Message) -> tuple[SharedFile, ...]:
+    posts: list[_Post] = [message, *message.message_snapshots]
+    return tuple(to_file(attachment) for post in posts for attachment in post.attachments)
+
+
+def _previews_of(message: discord.Message) -> tuple[str, ...]:
+    posts: list[_Post] = [message, *message.message_snapshots]
+    embeds = (embed for post in posts for embed in post.embeds)
+    return tuple(text for embed in embeds for text in (embed.title, embed.description) if text)
+
+
 def parent_id_of(channel: object) -> str | None:
     return str(channel.parent_id) if isinstance(channel, discord.Thread) else None
 
@@ -58,6 +75,8 @@ def to_message(message: discord.Message, guild_id: int, parent_id: str | None) -
         edited_at=message.edited_at,
         parent_channel_id=parent_id,
         reply_to_id=str(answered.message_id) if answered and answered.message_id else None,
+        files=_files_of(message),
+        previews=_previews_of(message),
     )
 
 

@@ -4,6 +4,7 @@ from core.card import Card, paragraph
 
 NEUTRALIZE_DESCRIPTION = "Get a neutral rewrite of some text, shown only to you"
 NEUTRALIZE_TEXT_DESCRIPTION = "The text to rewrite"
+FILE_DESCRIPTION = "A text or HTML file, instead of the text"
 POLQUAD_DESCRIPTION = "Set up and use POLQUAD"
 
 FAILED = Card(

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from adapters.slack.text import Json, unescape
-from core.message import Community, Member, Message, MessageRef
+from core.message import Community, Member, Message, MessageRef, SharedFile
 
 # The other subtypes are notices: joins, topics, pins and the like.
 _POST_SUBTYPES = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
@@ -32,6 +32,8 @@ def read_message(community: Community, channel_id: str, payload: Json) -> Messag
         sent_at=_time(payload["ts"]),
         edited_at=_time(edited["ts"]) if edited else None,
         reply_to_id=thread_parent(payload),
+        files=tuple(map(_read_file, payload.get("files") or ())),
+        previews=_previews(payload),
     )
 
 
@@ -39,6 +41,21 @@ def thread_parent(payload: Json) -> str | None:
     """The first post of a thread names itself as the thread, and has no parent."""
     thread_ts: str | None = payload.get("thread_ts")
     return None if thread_ts == payload.get("ts") else thread_ts
+
+
+def _read_file(file: Json) -> SharedFile:
+    url = file.get("url_private_download") or file.get("url_private") or ""
+    name = file.get("name") or ""
+    # A snippet is called "Untitled", with no suffix.
+    if "." not in name and file.get("mimetype") == "text/plain":
+        name += ".txt"
+    return SharedFile(name, file.get("size") or 0, url)
+
+
+def _previews(payload: Json) -> tuple[str, ...]:
+    unfurled = (item for item in payload.get("attachments") or () if not item.get("is_share"))
+    texts = (item.get(key) for item in unfurled for key in ("title", "text"))
+    return tuple(unescape(text) for text in texts if text)
 
 
 def _time(ts: str) -> datetime:

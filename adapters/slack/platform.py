@@ -6,8 +6,10 @@ from datetime import datetime
 from pydantic import ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from adapters.download import download
 from adapters.slack.cards import card_payload
 from adapters.slack.channels import allows_posts, read_channel
+from adapters.slack.clients import proxy_for
 from adapters.slack.directory import Directory
 from adapters.slack.errors import core_errors, unless_refused
 from adapters.slack.history import History
@@ -17,13 +19,15 @@ from adapters.slack.replies import ReplyRoute, send_reply
 from adapters.slack.text import Json
 from core.card import Attachment, Card
 from core.errors import GoneError, RefusedError
-from core.message import Community, Member, Message, MessageRef
+from core.message import Community, Member, Message, MessageRef, SharedFile
 from core.platform import Channel, ReplyToken
 
 NAME = "slack"
+FILE_HOSTS = ("https://files.slack.com", "https://files-origin.slack.com")
 
 _CARD_EVENT = "polquad_card"
 _RECENT_MESSAGES = 200
+_FILE_ACCESS = "The app reads files uploaded to channels that it is in, with the files:read scope."
 _OUT_OF_SIGHT = ("channel_not_found", "not_in_channel", "message_not_found", "thread_not_found")
 
 
@@ -121,6 +125,20 @@ class SlackPlatform:
             messages = thread.get("messages", [])
         found = next((m for m in messages if m["ts"] == ref.id and is_post(m)), None)
         return None if found is None else read_message(ref.community, ref.channel_id, found)
+
+    async def download(self, file: SharedFile, *, limit: int) -> bytes:
+        """A file that lives elsewhere, such as in a cloud drive, must never see the token."""
+        try:
+            return await download(
+                file.url,
+                # A proxy that stands in for the API may serve the files too.
+                origins=(*FILE_HOSTS, self._client.base_url),
+                limit=limit,
+                headers={"Authorization": f"Bearer {self._client.token}"},
+                proxy_for=proxy_for,
+            )
+        except RefusedError as error:
+            raise RefusedError(f"{error} {_FILE_ACCESS}") from None
 
     async def link(self, ref: MessageRef) -> str | None:
         if await self._serves(ref.community):

@@ -8,6 +8,7 @@ from bot.chat.help import help_card
 from bot.chat.review import routes as review
 from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, Route
 from bot.chat.settings import routes as settings
+from bot.lens import commands as lens
 from bot.privacy import commands as privacy
 from bot.report import command as report
 from core.platform import CommandSpec
@@ -27,6 +28,7 @@ _HELP = CommandRoute(CommandSpec("help", wording.ABOUT_HELP), show_help, Access.
 ROUTES: tuple[Route, ...] = (
     *neutralize.ROUTES,
     *authors.ROUTES,
+    *lens.ROUTES,
     *review.ROUTES,
     *report.ROUTES,
     *settings.ROUTES,

@@ -126,16 +126,18 @@ def _lines(framing_map: FramingMap) -> Iterator[str]:
         yield from section(
             wording.SUMMARY, ("", framing_map.summary), (wording.OMISSIONS, framing_map.omission)
         )
-    yield from section(wording.FACTS, *(("-", fact) for fact in findings.facts))
-    yield from section(
-        wording.CLAIMS, *(("-", f"{c.text} [{wording.GRADES[c.grade]}]") for c in findings.claims)
-    )
-    for framing in findings.framings:
+    if findings.is_framed:
+        yield from section(wording.FACTS, *(("-", fact) for fact in findings.facts))
         yield from section(
-            wording.FRAMINGS[framing.side],
-            *(("-", view) for view in framing.views),
-            *((wording.OMISSIONS, omission) for omission in framing.omissions),
+            wording.CLAIMS,
+            *(("-", f"{c.text} [{wording.GRADES[c.grade]}]") for c in findings.claims),
         )
+        for framing in findings.framings:
+            yield from section(
+                wording.FRAMINGS[framing.side],
+                *(("-", view) for view in framing.views),
+                *((wording.OMISSIONS, omission) for omission in framing.omissions),
+            )
     yield from section(
         wording.TECHNIQUES, *(("-", f'{t.name}: "{t.quote}"') for t in findings.techniques)
     )

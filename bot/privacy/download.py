@@ -1,6 +1,7 @@
 """A member's data as a JSON file. It names nobody else: not who decided, nor who reported."""
 
 import json
+from dataclasses import asdict
 from datetime import datetime
 
 from bot import reasons
@@ -10,6 +11,7 @@ from core.policy import Policy
 from storage.columns import now
 from storage.member_data import MemberData
 from storage.tables import Case, Request
+from storage.tables.lens import LensRequest
 
 FILENAME = "polquad-my-data.json"
 
@@ -29,9 +31,11 @@ def data_file(community: Community, member: Member, policy: Policy, data: Member
             for post in data.pending
         ],
         "neutralize_requests": [_request(request) for request in data.requests],
+        "framing_maps": [_map(each) for each in data.maps if each.member_id == member.id],
         "your_posts_held_with_other_members_data": [
             *(case.reply_to_text for case in data.quoting_cases if case.reply_to_text),
             *(request.text for request in data.quoting_requests),
+            *(each.text for each in data.maps if each.member_id != member.id),
         ],
         "your_actions_in_the_audit_log": [
             entry.model_dump(include={"at", "action", "case_id", "channel_id"})
@@ -59,6 +63,15 @@ def _case(case: Case) -> dict[str, object]:
         "rewrite": case.rewrite,
         "suggestion": case.suggestion_text,
         "appeal": case.appeal_state,
+    }
+
+
+def _map(request: LensRequest) -> dict[str, object]:
+    return {
+        "title": request.title,
+        "text": request.text,
+        "map": asdict(request.result) if request.result else None,
+        "expires_at": request.expires_at,
     }
 
 

@@ -24,6 +24,9 @@ VERSION = prompts.fingerprint([prompts.read("lens_detector"), prompts.read("lens
 _OF_WORDS = ("loaded", "insult")
 # The techniques split their likelihood, so "none" can lead although it is unlikely.
 _SURELY_NONE = 0.4
+# A small model leans to these for any name-calling, and for any statement by a named person.
+_IF_UNSURE = {"hate": "insult", "authority": NO_TECHNIQUE}
+_SURE = 0.9
 # Other work gets its turn at the model between calls.
 _SENTENCES_A_CALL = 8
 _QUOTE_TOKENS = 40
@@ -58,7 +61,12 @@ async def _name(sentences: dict[int, str], model: Model, meter: Meter) -> dict[i
     if doubtful := [n for n, pick in picks.items() if _is_doubtful(pick)]:
         named = await model.choose([asked[n] for n in doubtful], tuple(NAMES), meter)
         picks.update(zip(doubtful, named, strict=True))
-    return {n: pick.option for n, pick in picks.items() if pick.option != NO_TECHNIQUE}
+    answers = {n: _settled(pick) for n, pick in picks.items()}
+    return {n: answer for n, answer in answers.items() if answer != NO_TECHNIQUE}
+
+
+def _settled(pick: Pick) -> str:
+    return pick.option if pick.likelihood >= _SURE else _IF_UNSURE.get(pick.option, pick.option)
 
 
 def _is_doubtful(pick: Pick) -> bool:

@@ -64,6 +64,11 @@ class Findings:
     # Those that are largely threats or dehumanising, which no agent restates.
     abusive_parts: int = 0
 
+    @property
+    def is_framed(self) -> bool:
+        """If not, the verifier and the analysts have not read the text."""
+        return any(framing.views for framing in self.framings)
+
 
 @dataclass(frozen=True)
 class FramingMap:

@@ -11,7 +11,6 @@ from core.lens import analysts, detector, indices, verifier
 from core.lens.article import Article
 from core.lens.framing_map import Findings, Framing, FramingMap, Side
 from core.lens.summariser import summarise
-from core.lens.words import coverage
 from core.models import Model
 from core.usage import Meter
 
@@ -22,7 +21,6 @@ VERSION = prompts.fingerprint(
 )
 # A report may quote one threat. A text with this share of them is itself the abuse.
 _ABUSIVE_SHARE = 0.25
-_SAME_POINT = 0.8
 
 
 class Lens:
@@ -52,7 +50,7 @@ class Lens:
                     for side, view in zip(Side, views, strict=True)
                 ),
             )
-            contested = verifier.grounded(claims, passage)
+            contested = verifier.contested(claims, passage, findings.facts)
             graded = await verifier.graded(contested, article, part, self._model, meter)
             return replace(findings, claims=graded)
         except BadReplyError:
@@ -63,7 +61,7 @@ class Lens:
     ) -> FramingMap:
         findings = merged(parts)
         summary = omission = None
-        if any(framing.views for framing in findings.framings):
+        if findings.is_framed:
             try:
                 summary, omission = await summarise(article, findings, self._model, meter)
             except BadReplyError:
@@ -89,7 +87,7 @@ def merged(parts: Sequence[Findings]) -> Findings:
 
     # A line cannot be both common ground and contested.
     def is_contested(fact: str) -> bool:
-        return any(coverage(claim.text, fact) >= _SAME_POINT for claim in claims)
+        return any(verifier.repeats(fact, claim.text) for claim in claims)
 
     return Findings(
         facts=tuple(fact for fact in _once(p.facts for p in parts) if not is_contested(fact)),

@@ -1,5 +1,7 @@
 """The fact verifier: lists the core events, and grades contested claims by the article alone."""
 
+from collections.abc import Sequence
+
 from core import prompts
 from core.cleaning import clean
 from core.inventions import inventions
@@ -12,6 +14,7 @@ from core.usage import Meter
 
 # A line with fewer of its words in the text than this was not taken from it.
 _GROUNDED = 0.6
+_SAME_POINT = 0.8
 _MOST_LINES = 3
 _GRADES = {"data": Grade.EVIDENCED, "speaker": Grade.ATTRIBUTED, "writer": Grade.UNSUPPORTED}
 
@@ -28,6 +31,16 @@ def grounded(answer: str, passage: str) -> tuple[str, ...]:
         for line in lines[:_MOST_LINES]
         if coverage(line, passage) >= _GROUNDED and not inventions(passage, line)
     )
+
+
+def contested(answer: str, passage: str, facts: Sequence[str]) -> tuple[str, ...]:
+    """A small model opens any list with the main event, which is no claim."""
+    claims = grounded(answer, passage)
+    return tuple(claim for claim in claims if not (facts and repeats(facts[0], claim)))
+
+
+def repeats(fact: str, claim: str) -> bool:
+    return coverage(claim, fact) >= _SAME_POINT
 
 
 async def graded(

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration in `storage/migrations/versions`."""
 
-from storage.tables import limits, worker
+from storage.tables import lens, limits, worker
 from storage.tables.audit import AuditEntry
 from storage.tables.base import Table
 from storage.tables.case import (
@@ -52,6 +52,7 @@ __all__ = [
     "Table",
     "ThrottledUse",
     "WeeklyReport",
+    "lens",
     "limits",
     "worker",
 ]

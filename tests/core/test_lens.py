@@ -84,9 +84,10 @@ async def test_an_omission_that_the_article_covers_and_an_invented_summary_are_d
     assert result.summary == sample.FACT
 
 
-async def test_a_contested_claim_is_not_also_a_fact():
-    model = Model(happened=f"{sample.FACT} {sample.SENTENCES[1]}")
-    assert (await mapped(sample.ARTICLE, model)).findings.facts == (sample.FACT,)
+async def test_no_line_is_both_a_fact_and_a_contested_claim():
+    both = f"{sample.FACT} {sample.CLAIM}"
+    findings = (await mapped(sample.ARTICLE, Model(happened=both, dispute=both))).findings
+    assert (findings.facts, [c.text for c in findings.claims]) == ((sample.FACT,), [sample.CLAIM])
 
 
 async def test_a_long_article_is_read_to_its_end_in_short_calls():
@@ -126,6 +127,16 @@ async def test_an_unlikely_none_gives_way_to_the_likeliest_technique(likelihood,
     class Unsure(Model):
         async def choose(self, prompts, options, meter):
             return [Pick(options[0], likelihood) for _ in prompts]
+
+    techniques = await detector.detect(Article(sample.LOADED), range(1), Unsure(), Meter())
+    assert [technique.name for technique in techniques] == found
+
+
+@pytest.mark.parametrize(("option", "found"), [("hate", ["Name-calling"]), ("authority", [])])
+async def test_the_answers_that_a_small_model_overuses_must_be_sure(option, found):
+    class Unsure(Model):
+        async def choose(self, prompts, options, meter):
+            return [Pick(option, 0.6) for _ in prompts]
 
     techniques = await detector.detect(Article(sample.LOADED), range(1), Unsure(), Meter())
     assert [technique.name for technique in techniques] == found

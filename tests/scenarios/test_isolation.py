@@ -16,6 +16,7 @@ from core.platform import Interaction, ReplyToken
 from storage import audit, communities
 from storage.columns import now
 from storage.tables import Table
+from tests.support import lens_samples
 from tests.support.chats import showing
 from tests.support.desk import choose, flag, suggest
 from tests.support.samples import CIVIL, OPINION, REWRITE, STRIDENT
@@ -23,6 +24,7 @@ from tests.support.samples import CIVIL, OPINION, REWRITE, STRIDENT
 pytestmark = pytest.mark.usefixtures("watching")
 
 SECRETS = ("traitors", REWRITE, OPINION, CIVIL, "Pacific/Fiji", "7.25", "Confidential")
+SECRETS += (lens_samples.SUMMARY, "It starts in May")
 # A time such as 16:27:07.251 must not pass for the threshold.
 CLOCK = re.compile(r"\d\d:\d\d:\d\d\.\d+")
 ANSWERS = {
@@ -45,12 +47,15 @@ class Shown(list):
 
 def rows_of(session, community):
     tables = [table for table in Table.metadata.sorted_tables if "community_id" in table.c]
-    return {
-        table.name: session.connection()
-        .execute(table.select().where(table.c.community_id == community.id))
-        .all()
-        for table in tables
-    }
+
+    def rows(table):
+        # Catching up moves this mark by the clock.
+        columns = [column for column in table.c if column.name != "read_until"]
+        return (
+            table.select().with_only_columns(*columns).where(table.c.community_id == community.id)
+        )
+
+    return {table.name: session.connection().execute(rows(table)).all() for table in tables}
 
 
 async def use_everything(chat, bot, community):
@@ -78,13 +83,15 @@ async def use_everything(chat, bot, community):
     return CLOCK.sub("", "".join(shown))
 
 
-async def test_no_community_can_see_or_change_anothers_cases_or_settings(chat, bot):
+async def test_no_community_can_see_or_change_anothers_cases_or_settings(chat, bot, llm):
     await choose(chat, bot, threshold=7.25, time_zone="Pacific/Fiji", cards_per_hour=1)
     await bot.database.write(audit.record, chat.community, "Confidential", actor=None)
     await flag(chat, bot)
     await showing(await suggest(chat), "uggestion")
     await flag(chat, bot, f"{STRIDENT} Into the digest!")
     await showing(await chat.neutralize(chat.alice, CIVIL), REWRITE)
+    lens_samples.teach_lens(llm)
+    await showing(await chat.command(chat.alice, f"lens {lens_samples.ARTICLE}"), "Divergence")
     await bot.idle()
     before, posts = await bot.database.read(rows_of, chat.community), chat.cards()
     assert before["digests"] and before["requests"]

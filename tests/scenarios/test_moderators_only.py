@@ -18,6 +18,7 @@ REFUSALS = {Access.MODERATOR: wording.REVIEWERS_ONLY, Access.ADMIN: wording.ADMI
 FOR_MEMBERS = {
     *("help", "neutralize", "last", "edit", "post", "report", "inbox", "appeal"),
     *("privacy", "opt-in", "opt-out", "my-data", "erase-ask", "erase"),
+    *("lens", "lens-page", "why"),
 }
 
 

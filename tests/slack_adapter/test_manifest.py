@@ -35,7 +35,8 @@ def test_the_scopes_are_exactly_those_that_the_adapter_needs():
     called = set(re.findall(r"client\.(\w+)\(", source))
 
     assert called == set(METHOD_SCOPES)
-    assert {"commands"}.union(*METHOD_SCOPES.values()) == SCOPES == tokens.SCOPES
+    # Commands and downloads go through no SDK method.
+    assert {"commands", "files:read"}.union(*METHOD_SCOPES.values()) == SCOPES == tokens.SCOPES
 
 
 def test_the_guide_explains_every_scope():
@@ -50,6 +51,7 @@ def test_the_commands_shortcuts_and_events_are_declared():
     assert {s["callback_id"]: s["name"] for s in features["shortcuts"]} == {
         "neutralize": "Neutralize",
         "report": "Send to moderators",
+        "lens": "Map the framing",
     }
     assert set(settings["event_subscriptions"]["bot_events"]) == {
         "app_uninstalled",

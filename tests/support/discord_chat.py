@@ -57,6 +57,18 @@ class DiscordChat(Chat):
     async def post(self, member, channel, text, *, reply_to=None):
         return await member.send(channel, text, reply_to=reply_to)
 
+    async def post_file(self, member, host, name, content):
+        """`host` is a `FileHost`, whose URL simcord must have as its `CDN_BASE`."""
+        post = await member.send(self.general, attachments=[(name, content)])
+        host.serve(post.attachments[0].url, content)
+        return post
+
+    async def post_link(self, member, text, *, title, description):
+        post = await member.send(self.general, text)
+        stored = self.sim.env.backend.get_message(self.general.id, post.id)
+        stored.embeds.append({"type": "article", "title": title, "description": description})
+        return post
+
     async def post_as_bot(self, channel, text):
         await self.sim.guild.create_webhook(channel).send(text)
 

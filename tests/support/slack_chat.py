@@ -58,6 +58,17 @@ class SlackChat(Chat):
         fields = {"thread_ts": reply_to.ts} if reply_to else {}
         return await self._acknowledged(self.slack.post(member, channel, text, **fields))
 
+    async def post_file(self, member, host, name, content):
+        url = host.serve(f"{host.url}/files-pri/{name}", content)
+        files = [{"name": name, "size": len(content), "url_private_download": url}]
+        posting = self.slack.post(member, self.general, "", subtype="file_share", files=files)
+        return await self._acknowledged(posting)
+
+    async def post_link(self, member, text, *, title, description):
+        unfurled = [{"title": title, "text": description}]
+        posting = self.slack.post(member, self.general, text, attachments=unfurled)
+        return await self._acknowledged(posting)
+
     async def post_as_bot(self, channel, text):
         await self._acknowledged(self.slack.post(self.alice, channel, text, bot_id="B0OTHER"))
 

@@ -1,0 +1,119 @@
+"""Members' requests for framing maps."""
+
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, delete, or_
+from sqlmodel.sql.expression import SelectOfScalar
+
+from core.lens.article import Article
+from core.lens.framing_map import Findings, FramingMap, Source
+from core.message import Community
+from core.platform import ReplyToken
+from storage import communities
+from storage.columns import now
+from storage.lifetimes import REQUEST_LIFETIME
+from storage.tables.lens import LensRequest, LensState
+
+
+def add(
+    session: Session,
+    community: Community,
+    article: Article,
+    source: Source,
+    *,
+    interaction_id: str,
+    member_id: str,
+    author_id: str | None,
+) -> LensRequest:
+    communities.ensure(session, community)
+    request = LensRequest(
+        platform=community.platform,
+        community_id=community.id,
+        interaction_id=interaction_id,
+        member_id=member_id,
+        author_id=author_id,
+        source=source,
+        title=article.title,
+        text=article.text,
+        parts=len(article.parts),
+        expires_at=now() + REQUEST_LIFETIME,
+    )
+    session.add(request)
+    return request
+
+
+def was_delivered(session: Session, community: Community, interaction_id: str) -> bool:
+    earlier = LensRequest.of(community).where(LensRequest.interaction_id == interaction_id)
+    return session.exec(earlier).first() is not None
+
+
+def get(session: Session, community: Community, request_id: int) -> LensRequest | None:
+    return session.exec(_unexpired(community).where(LensRequest.id == request_id)).first()
+
+
+def latest(session: Session, community: Community, member_id: str) -> LensRequest | None:
+    own = _unexpired(community).where(LensRequest.member_id == member_id)
+    return session.exec(own.order_by(col(LensRequest.id).desc()).limit(1)).first()
+
+
+def outstanding(session: Session, community: Community, limit: int) -> list[LensRequest]:
+    """The results still to be shown, and the one unfinished request whose turn it is."""
+    reading = col(LensRequest.state) == LensState.READING
+    unshown = _unexpired(community).where(~reading, col(LensRequest.reply_token).is_not(None))
+    # The least advanced goes first, so that a short article does not wait for a long one.
+    in_turn = (
+        _unexpired(community)
+        .where(reading)
+        .order_by(col(LensRequest.parts_read), col(LensRequest.id))
+    )
+    return [*session.exec(unshown.limit(limit)), *session.exec(in_turn.limit(1))]
+
+
+def add_part(session: Session, as_read: LensRequest, findings: Findings) -> LensRequest | None:
+    """A part that two jobs have read is kept once."""
+    request = get(session, as_read.community, as_read.id)
+    if request and not request.is_finished and request.parts_read == as_read.parts_read:
+        request.findings = (*request.findings, findings)
+        request.parts_read += 1
+    return request
+
+
+def finish(session: Session, as_read: LensRequest, result: FramingMap | None) -> LensRequest | None:
+    """However long the reading took, the member has the whole lifetime to fetch the result."""
+    request = get(session, as_read.community, as_read.id)
+    if request and not request.is_finished:
+        request.state = LensState.MAPPED if result else LensState.FAILED
+        request.result, request.findings = result, ()
+        request.expires_at = now() + REQUEST_LIFETIME
+    return request
+
+
+def set_token(session: Session, as_shown: LensRequest, token: ReplyToken) -> LensRequest | None:
+    if request := get(session, as_shown.community, as_shown.id):
+        request.reply_token, request.reply_expires_at = token.value, token.expires_at
+    return request
+
+
+def drop_token(session: Session, as_shown: LensRequest) -> None:
+    """Forget the token that was used, but not one from a later click."""
+    request = get(session, as_shown.community, as_shown.id)
+    if request and request.reply_token == as_shown.reply_token:
+        request.reply_token = request.reply_expires_at = None
+
+
+def involving(session: Session, community: Community, member_id: str) -> list[LensRequest]:
+    """Those that the member asked for, and those that hold a post of theirs."""
+    theirs = LensRequest.of(community).where(_involves(member_id))
+    return list(session.exec(theirs.order_by(col(LensRequest.id))))
+
+
+def erase(session: Session, community: Community, member_id: str) -> int:
+    theirs = delete(LensRequest).where(LensRequest.belongs_to(community), _involves(member_id))
+    return session.exec(theirs).rowcount
+
+
+def _involves(member_id: str) -> ColumnElement[bool]:
+    return or_(col(LensRequest.member_id) == member_id, col(LensRequest.author_id) == member_id)
+
+
+def _unexpired(community: Community) -> SelectOfScalar[LensRequest]:
+    return LensRequest.of(community).where(LensRequest.expires_at > now())
