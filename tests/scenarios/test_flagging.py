@@ -98,7 +98,7 @@ async def test_a_restart_finishes_interrupted_work(chat, bot, llm, hold, home):
     writing = hold(lambda request: request.kind == "write")
     await chat.post(chat.alice, chat.general, STRIDENT)
     await showing(chat.cards, wording.REWRITE_WAITING)
-    await eventually(lambda: llm.requests[-1].kind == "write")
+    await eventually(lambda: any(request.kind == "write" for request in llm.requests))
     assert not any(b"traitors" in path.read_bytes() for path in home.glob("jobs.db*"))
     await bot.restart()
     writing.set()

@@ -32,7 +32,7 @@ async def test_a_rewrite_is_posted_for_its_member_once(chat, bot):
     first_card = await answer.with_button("Post")
     same_answer = await chat.command(chat.alice, "last")
     await showing(same_answer, REWRITE)
-    assert (await posting(chat, same_answer, PostingState.POSTED)).buttons() == {}
+    assert (await posting(chat, same_answer, PostingState.POSTED)).buttons().keys() == {"Why?"}
     await showing(await chat.press(chat.alice, first_card, "Post"), "Posted.")
     await bot.idle()
     [post] = chat.posts(chat.general)()
