@@ -8,12 +8,14 @@ import sqlalchemy as sa
 
 from core.compass import Position, Score
 from core.explanation import Bias, Device, Explanation, Kind, Phrase
+from core.lens.framing_map import Findings
 from core.result import Neutralization, Verdict
 from storage.columns import Moment, NeutralizationText
 from storage.database import Database
 from storage.encryption import Keys
 from storage.tables import Table
 from storage.tables.explained import ExplanationText
+from storage.tables.lens import MemberJson
 from tests.report.making import case
 from tests.support.samples import STRIDENT
 
@@ -34,6 +36,8 @@ def _value(column):
         sa.Float: 0.1 + 0.2,
         sa.Integer: 3,
     }
+    if isinstance(column.type, MemberJson):
+        return (Findings(facts=(STRIDENT,)),) if column.name == "findings" else None
     if isinstance(column.type, sa.Enum):
         return column.type.enums[0]
     if column.name == "time_zone":
