@@ -17,6 +17,9 @@ from storage.database import Database
 from storage.tables import Outcome, PendingPost, Receipt
 from storage.tables.limits import Topic
 
+# The encoder uses one core, so a flood's full batch is screened on two.
+_PER_THREAD = 32
+
 
 @dataclass(frozen=True)
 class Admission:
@@ -49,7 +52,9 @@ class Intake:
 
     async def admit(self, messages: Sequence[Message], *, again: bool = False) -> list[Admission]:
         """A message seen before is left as it is, unless it was edited or `again` is set."""
-        batch = await asyncio.to_thread(self._screen_all, messages)
+        shares = [messages[n : n + _PER_THREAD] for n in range(0, len(messages), _PER_THREAD)]
+        screened = await asyncio.gather(*(asyncio.to_thread(self._screen_all, s) for s in shares))
+        batch = [item for share in screened for item in share]
         passed = [item.message for item in batch if item.outcome is Outcome.WAITING]
         if self._exemptions and passed:
             exempt = await self._exemptions.among(passed)
