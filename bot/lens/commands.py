@@ -12,7 +12,6 @@ from bot.chat.controls import row_id
 from bot.chat.rate_limits import spend
 from bot.chat.route import Access, ButtonRoute, CommandRoute, MessageRoute, Route
 from bot.lens import cards, wording
-from bot.lens.page import render_map
 from bot.lens.sources import find_article
 from bot.lens.tasks import due_for
 from bot.settings import LOCAL_MODEL
@@ -50,6 +49,9 @@ async def show(context: Context, subject: str) -> None:
 
 
 async def send_page(context: Context, subject: str) -> None:
+    # Jinja2 is loaded only when there is a page to draw.
+    from bot.lens.page import render_map
+
     request = await _own(context, subject)
     if request.result is None:
         raise NotAllowedError(wording.GONE)
