@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Protocol
 
 from core.cleaning import clean
-from core.compass import ORIGIN, Position, Score
+from core.compass import ORIGIN, Position, Score, mean_position
 from core.models import Post, Scorer
 from core.passages import split_passages
 from core.usage import Meter
@@ -130,6 +129,6 @@ def _calibrated(score: Score, offset: Position) -> Score:
 
 def _average(scores: Sequence[Score]) -> Score:
     return Score(
-        Position(fmean(s.position.x for s in scores), fmean(s.position.y for s in scores)),
+        mean_position([score.position for score in scores]),
         abusive=2 * sum(score.abusive for score in scores) >= len(scores),
     )

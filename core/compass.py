@@ -1,8 +1,10 @@
 """The two-axis political compass."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import fmean
 
 AXIS_LIMIT = 10.0
 MAX_MAGNITUDE = math.hypot(AXIS_LIMIT, AXIS_LIMIT)
@@ -64,6 +66,10 @@ class Score:
 
     def is_flagged(self, threshold: float) -> bool:
         return self.abusive or self.magnitude > threshold
+
+
+def mean_position(positions: Sequence[Position]) -> Position:
+    return Position(fmean(each.x for each in positions), fmean(each.y for each in positions))
 
 
 def _clamp(coordinate: float) -> float:

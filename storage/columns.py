@@ -2,21 +2,19 @@
 
 import json
 import re
-from dataclasses import asdict
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, Text, TypeDecorator
 
-from core.result import Neutralization
 from storage.cipher import cipher_of
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
 # PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_NEUTRALIZATION = TypeAdapter(Neutralization)
 
 
 def now() -> datetime:
@@ -63,14 +61,22 @@ class MemberText(TypeDecorator[str]):
         return None if value is None else cipher_of(dialect).unseal(value)
 
 
-class NeutralizationText(TypeDecorator[Neutralization]):
-    """A result with its opinions and attempts, as JSON inside `MemberText`."""
+class MemberJson(TypeDecorator[Any]):
+    """A value of this type, as JSON inside `MemberText`."""
 
     impl = MemberText
     cache_ok = True
 
-    def process_bind_param(self, value: Neutralization | None, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(asdict(value), ensure_ascii=False)
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._adapter = TypeAdapter(kind)
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> Neutralization | None:
-        return None if value is None else _NEUTRALIZATION.validate_json(value)
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        if value is None:
+            return None
+        # Pydantic's own encoder refuses half a surrogate pair, which `MemberText` would mend.
+        return json.dumps(self._adapter.dump_python(value), ensure_ascii=False)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.validate_json(value)

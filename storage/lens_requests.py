@@ -2,7 +2,6 @@
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, delete, or_
-from sqlmodel.sql.expression import SelectOfScalar
 
 from core.lens.article import Article
 from core.lens.framing_map import Findings, FramingMap, Source
@@ -12,6 +11,9 @@ from storage import communities
 from storage.columns import now
 from storage.lifetimes import REQUEST_LIFETIME
 from storage.tables.lens import LensRequest, LensState
+
+get, latest = LensRequest.find, LensRequest.latest
+was_delivered, drop_token = LensRequest.was_delivered, LensRequest.drop_token
 
 
 def add(
@@ -41,27 +43,15 @@ def add(
     return request
 
 
-def was_delivered(session: Session, community: Community, interaction_id: str) -> bool:
-    earlier = LensRequest.of(community).where(LensRequest.interaction_id == interaction_id)
-    return session.exec(earlier).first() is not None
-
-
-def get(session: Session, community: Community, request_id: int) -> LensRequest | None:
-    return session.exec(_unexpired(community).where(LensRequest.id == request_id)).first()
-
-
-def latest(session: Session, community: Community, member_id: str) -> LensRequest | None:
-    own = _unexpired(community).where(LensRequest.member_id == member_id)
-    return session.exec(own.order_by(col(LensRequest.id).desc()).limit(1)).first()
-
-
 def outstanding(session: Session, community: Community, limit: int) -> list[LensRequest]:
     """The results still to be shown, and the one unfinished request whose turn it is."""
     reading = col(LensRequest.state) == LensState.READING
-    unshown = _unexpired(community).where(~reading, col(LensRequest.reply_token).is_not(None))
+    unshown = LensRequest.unexpired(community).where(
+        ~reading, col(LensRequest.reply_token).is_not(None)
+    )
     # The least advanced goes first, so that a short article does not wait for a long one.
     in_turn = (
-        _unexpired(community)
+        LensRequest.unexpired(community)
         .where(reading)
         .order_by(col(LensRequest.parts_read), col(LensRequest.id))
     )
@@ -93,13 +83,6 @@ def set_token(session: Session, as_shown: LensRequest, token: ReplyToken) -> Len
     return request
 
 
-def drop_token(session: Session, as_shown: LensRequest) -> None:
-    """Forget the token that was used, but not one from a later click."""
-    request = get(session, as_shown.community, as_shown.id)
-    if request and request.reply_token == as_shown.reply_token:
-        request.reply_token = request.reply_expires_at = None
-
-
 def involving(session: Session, community: Community, member_id: str) -> list[LensRequest]:
     """Those that the member asked for, and those that hold a post of theirs."""
     theirs = LensRequest.of(community).where(_involves(member_id))
@@ -113,7 +96,3 @@ def erase(session: Session, community: Community, member_id: str) -> int:
 
 def _involves(member_id: str) -> ColumnElement[bool]:
     return or_(col(LensRequest.member_id) == member_id, col(LensRequest.author_id) == member_id)
-
-
-def _unexpired(community: Community) -> SelectOfScalar[LensRequest]:
-    return LensRequest.of(community).where(LensRequest.expires_at > now())

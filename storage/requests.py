@@ -1,7 +1,6 @@
 """Members' requests to neutralize a text, and the tokens that answer them."""
 
 from sqlmodel import Session, col, or_
-from sqlmodel.sql.expression import SelectOfScalar
 
 from core.message import Community
 from core.platform import ReplyToken
@@ -12,6 +11,8 @@ from storage.lifetimes import REQUEST_LIFETIME
 from storage.tables import PostingState, Request, RequestState
 from storage.tables.explained import ExplanationState
 from storage.tables.request import UNFINISHED
+
+get, latest, drop_token = Request.find, Request.latest, Request.drop_token
 
 
 def add(
@@ -25,7 +26,7 @@ def add(
     author_id: str | None = None,
 ) -> Request | None:
     """None when this interaction has been delivered before."""
-    if session.exec(Request.of(community).where(Request.interaction_id == interaction_id)).first():
+    if Request.was_delivered(session, community, interaction_id):
         return None
     communities.ensure(session, community)
     request = Request(
@@ -42,18 +43,9 @@ def add(
     return request
 
 
-def get(session: Session, community: Community, request_id: int) -> Request | None:
-    return session.exec(_unexpired(community).where(Request.id == request_id)).first()
-
-
-def latest(session: Session, community: Community, member_id: str) -> Request | None:
-    own = _unexpired(community).where(Request.member_id == member_id)
-    return session.exec(own.order_by(col(Request.id).desc()).limit(1)).first()
-
-
 def outstanding(session: Session, community: Community, limit: int) -> list[Request]:
     """Requests that still need an answer, a posting or an explanation, or any of them shown."""
-    due = _unexpired(community).where(
+    due = Request.unexpired(community).where(
         or_(
             col(Request.state).in_(UNFINISHED),
             col(Request.posting_state) == PostingState.WAITING,
@@ -84,13 +76,6 @@ def set_token(
         request.reply_updates = 0
 
 
-def drop_token(session: Session, as_shown: Request) -> None:
-    """Forget the token that was used, but not one from a later click."""
-    request = get(session, as_shown.community, as_shown.id)
-    if request and request.reply_token == as_shown.reply_token:
-        request.reply_token = request.reply_expires_at = None
-
-
 def claim_update(
     session: Session, community: Community, request_id: int, *, allowance: int
 ) -> ReplyToken | None:
@@ -102,7 +87,3 @@ def claim_update(
         return None
     request.reply_updates += 1
     return ReplyToken(request.reply_token, request.reply_expires_at)
-
-
-def _unexpired(community: Community) -> SelectOfScalar[Request]:
-    return Request.of(community).where(Request.expires_at > now())

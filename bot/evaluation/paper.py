@@ -4,13 +4,12 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from pydantic import TypeAdapter
 
 from core import prompts
 from core.calculator import ANCHOR
-from core.compass import AXIS_LIMIT, Position, Score
+from core.compass import AXIS_LIMIT, Position, Score, mean_position
 from core.errors import BadReplyError
 from core.loop import Limits
 from core.models import Prompt, Writer
@@ -65,8 +64,7 @@ class PaperCalculator:
         return Score((await self._average(text, meter)).relative_to(anchor))
 
     async def _average(self, text: str, meter: Meter) -> Position:
-        passes = [await self._model.position(text, meter) for _ in range(PASSES)]
-        return Position(fmean(each.x for each in passes), fmean(each.y for each in passes))
+        return mean_position([await self._model.position(text, meter) for _ in range(PASSES)])
 
 
 class PaperNeutralizer:

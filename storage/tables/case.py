@@ -10,7 +10,7 @@ from core.compass import Position, Score
 from core.explanation import Explanation
 from core.result import Neutralization
 from core.usage import Usage
-from storage.columns import MemberText, Moment, NeutralizationText, RowId, now, one_of
+from storage.columns import MemberJson, MemberText, Moment, RowId, now, one_of
 from storage.tables.base import IDS_NEVER_REUSED, owned_by_community
 from storage.tables.explained import Explained
 from storage.tables.post import PostData
@@ -163,7 +163,7 @@ class Case(PostData, Explained, table=True):
     # The settings that the rewrite was made under.
     rewriter: str | None = None
     rewrite_failure: str | None = None
-    result: Neutralization | None = Field(default=None, sa_type=NeutralizationText)
+    result: Neutralization | None = Field(default=None, sa_type=MemberJson(Neutralization))
     rewrite_x: float | None = None
     rewrite_y: float | None = None
 

@@ -3,12 +3,11 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field
 
 from core.result import Neutralization
-from storage.columns import MemberText, Moment, NeutralizationText, RowId, one_of
-from storage.tables.base import IDS_NEVER_REUSED, CommunityData, owned_by_community
+from storage.columns import MemberJson, MemberText, Moment, one_of
+from storage.tables.asked import Asked, asked_once
 from storage.tables.explained import Explained
 
 
@@ -38,34 +37,19 @@ class PostingState(StrEnum):
     REFUSED = "refused"
 
 
-class Request(CommunityData, Explained, table=True):
+class Request(Asked, Explained, table=True):
     __tablename__ = "requests"
-    __table_args__ = (
-        owned_by_community(),
-        UniqueConstraint("platform", "community_id", "interaction_id"),
-        Index(None, "platform", "community_id", "member_id"),
-        IDS_NEVER_REUSED,
-    )
+    __table_args__ = asked_once()
 
-    id: int = Field(default=None, primary_key=True, sa_type=RowId)
-    interaction_id: str
     channel_id: str
-    member_id: str
-    # Who wrote the text, when it was taken from a message.
-    author_id: str | None = None
-    text: str = Field(sa_type=MemberText)
     state: RequestState = Field(default=RequestState.WAITING, sa_type=one_of(RequestState))
-    result: Neutralization | None = Field(default=None, sa_type=NeutralizationText)
+    result: Neutralization | None = Field(default=None, sa_type=MemberJson(Neutralization))
     # The member's edit of the rewrite. A Post button names the edit that it was shown with.
     draft: str | None = Field(default=None, sa_type=MemberText)
     draft_number: int = 0
     posting_state: PostingState | None = Field(default=None, sa_type=one_of(PostingState))
     posting_asked_at: datetime | None = Field(default=None, sa_type=Moment)
-    # Dropped once the answer has been shown, or never can be.
-    reply_token: str | None = Field(default=None, sa_type=MemberText)
-    reply_expires_at: datetime | None = Field(default=None, sa_type=Moment)
     reply_updates: int = 0
-    expires_at: datetime = Field(sa_type=Moment, index=True)
 
     @property
     def is_finished(self) -> bool:

@@ -10,17 +10,20 @@ from core.compass import Position, Score
 from core.explanation import Bias, Device, Explanation, Kind, Phrase
 from core.lens.framing_map import Findings
 from core.result import Neutralization, Verdict
-from storage.columns import Moment, NeutralizationText
+from storage.columns import MemberJson, Moment
 from storage.database import Database
 from storage.encryption import Keys
 from storage.tables import Table
-from storage.tables.explained import ExplanationText
-from storage.tables.lens import MemberJson
 from tests.report.making import case
 from tests.support.samples import STRIDENT
 
 KEY = "correct horse battery staple"
 _NOT_DATA = ("secrets", "workers")
+_JSON_VALUES = {
+    Neutralization: Neutralization(Score(Position(9, 3)), Verdict.ABUSIVE, converged=False),
+    Explanation: Explanation(Kind.OPINION, Bias.HIGH, (Phrase(6, 15, Device.LABEL),)),
+    tuple[Findings, ...]: (Findings(facts=(STRIDENT,)),),
+}
 
 
 def _value(column):
@@ -28,8 +31,6 @@ def _value(column):
         return {"platform": "discord", "community_id": "1"}[column.name]
     kinds = {
         Moment: datetime(2999, 3, 2, 12, 0, 0, 123456, tzinfo=UTC),
-        NeutralizationText: Neutralization(Score(Position(9, 3)), Verdict.ABUSIVE, converged=False),
-        ExplanationText: Explanation(Kind.OPINION, Bias.HIGH, (Phrase(6, 15, Device.LABEL),)),
         sa.Date: date(2999, 3, 2),
         sa.JSON: ["a", "é"],
         sa.Boolean: True,
@@ -37,7 +38,7 @@ def _value(column):
         sa.Integer: 3,
     }
     if isinstance(column.type, MemberJson):
-        return (Findings(facts=(STRIDENT,)),) if column.name == "findings" else None
+        return _JSON_VALUES.get(column.type.kind)
     if isinstance(column.type, sa.Enum):
         return column.type.enums[0]
     if column.name == "time_zone":

@@ -13,11 +13,10 @@ from sqlalchemy import text
 
 from core.errors import InputError
 from storage import communities, pending
-from storage.columns import MemberText, NeutralizationText
+from storage.columns import MemberJson, MemberText
 from storage.database import FILENAME, Database, StorageError, fenced
 from storage.migrations import migrate, revisions
 from storage.tables import Table
-from storage.tables.lens import MemberJson
 from tests.support.databases import execute, on_sqlite
 from tests.support.samples import COMMUNITY, message
 
@@ -32,8 +31,8 @@ async def test_the_migrations_make_exactly_the_tables(database):
 def test_columns_for_members_words_share_one_type():
     names = {"text", "reply_to_text", "author_name", "result", "reply_token"}
     columns = [c for table in Table.metadata.sorted_tables for c in table.c if c.name in names]
-    assert {type(column.type) for column in columns} == {MemberText, NeutralizationText, MemberJson}
-    assert NeutralizationText.impl is MemberJson.impl is MemberText
+    assert {type(column.type) for column in columns} == {MemberText, MemberJson}
+    assert MemberJson.impl is MemberText
 
 
 @on_sqlite

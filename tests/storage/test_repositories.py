@@ -122,7 +122,7 @@ async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database,
 
 async def test_an_answer_is_out_of_reach_even_before_it_is_deleted(database, monkeypatch):
     await ask(database)
-    monkeypatch.setattr(requests, "now", lambda: now() + timedelta(hours=25))
+    monkeypatch.setattr("storage.tables.asked.now", lambda: now() + timedelta(hours=25))
     assert await database.read(requests.latest, COMMUNITY, "m") is None
 
 
