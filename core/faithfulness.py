@@ -9,6 +9,7 @@ from core.inventions import inventions
 from core.language import differ_in_language
 from core.models import Chooser, Encoder
 from core.usage import Meter
+from core.words import content_words
 
 # Unrelated political sentences come out at about 0.1 to 0.3.
 MIN_SIMILARITY = 0.35
@@ -26,6 +27,10 @@ _FENCE_SITTING = re.compile(
     r"|(?:while|but|and) others (?:want|argue|believe|say|think))\b",
     re.IGNORECASE,
 )
+# Where a model hangs a reason or a consequence of its own, which it then passes as faithful.
+_ASIDE = re.compile(r"(?:, (?:which|as|since)|\bbecause) ([^.,;!?]+)", re.IGNORECASE)
+# Fewer can be a calm wording of an insult.
+_WORDS_OF_A_CLAIM = 4
 
 
 class Faithfulness:
@@ -59,8 +64,16 @@ class Faithfulness:
             return
         if invented := inventions(original, rewrite):
             yield wording["invented"].format(items=", ".join(invented))
+        if _has_new_aside(original, rewrite):
+            yield wording["added"]
         if self._encoder.similarity(original, rewrite) < MIN_SIMILARITY:
             yield wording["off_topic"]
+
+
+def _has_new_aside(original: str, rewrite: str) -> bool:
+    known = content_words(original)
+    asides = map(content_words, _ASIDE.findall(rewrite))
+    return any(len(words) >= _WORDS_OF_A_CLAIM and not words & known for words in asides)
 
 
 def _process_words(text: str) -> set[str]:

@@ -8,6 +8,7 @@ _LINK_OR_MENTION = re.compile(
     r"https?://\S+|\b[\w-]{2,63}\.(?:com|org|net|gov|edu|io|gg)\b|<[@#!][^>\s]+>|@\w+"
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER_IN_A_NAME = re.compile(r"(?<=covid)-?19\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 # A capital that does not open a sentence or a quotation.
 _NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
@@ -49,7 +50,7 @@ _CAPITALISES_NOUNS = {"de", "lb"}
 def inventions(original: str, rewrite: str) -> list[str]:
     known = original.casefold()
     found = [item for item in _LINK_OR_MENTION.findall(rewrite) if item.casefold() not in known]
-    found += sorted(_numbers(rewrite) - _numbers(original))
+    found += sorted(_numbers(_NUMBER_IN_A_NAME.sub("", rewrite)) - _numbers(original))
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
     if language_of(rewrite) not in _CAPITALISES_NOUNS:
         known += " ".join(["", *(_LONG_FORMS.get(word, "") for word in _WORD.findall(known))])

@@ -5,8 +5,8 @@ import re
 from core.lens.article import Article
 from core.lens.framing_map import Framing, Side
 from core.lens.questions import ask, is_blank
-from core.lens.words import coverage
 from core.models import Prompt
+from core.words import coverage
 
 _MISSING = re.compile(r"\bMissing:|, missing(?= the )", re.IGNORECASE)
 _ALREADY_THERE = 0.8

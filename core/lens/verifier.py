@@ -8,9 +8,9 @@ from core.inventions import inventions
 from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Claim, Grade
 from core.lens.questions import ask, is_blank
-from core.lens.words import coverage
 from core.models import Chooser, Prompt
 from core.usage import Meter
+from core.words import coverage
 
 # A line with fewer of its words in the text than this was not taken from it.
 _GROUNDED = 0.6

@@ -17,8 +17,16 @@ async def faults(rewrite, choice=FAITHFUL):
     return " ".join(await check.faults(POST, rewrite, Meter()))
 
 
-async def test_a_calm_version_passes():
-    assert await faults(CALM) == ""
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        CALM,
+        "Democrats want to raise the gas tax by 30 cents, which would leave drivers paying plenty.",
+        "Democrats want to raise the gas tax by 30 cents, which seems unwise.",
+    ],
+)
+async def test_a_calm_version_passes(rewrite):
+    assert await faults(rewrite) == ""
 
 
 @pytest.mark.parametrize(
@@ -33,6 +41,8 @@ async def test_a_calm_version_passes():
         ("Los demócratas quieren subir el impuesto a la gasolina.", "language"),
         ("Some want to raise the gas tax, while others want to help drivers.", "debate"),
         (" ".join([CALM] * 4), "longer"),
+        (CALM.replace(".", ", which has closed many rural stations."), "claims"),
+        (CALM.replace(".", " because oil imports fell last winter."), "claims"),
     ],
 )
 async def test_a_fault_is_named(rewrite, reason):
@@ -58,6 +68,9 @@ async def test_the_model_can_reject_a_changed_claim(choice, reason):
         ("Democrats lie #PelosiMustGo", "I doubt the Democratic leader Pelosi", []),
         ("$1,000 and 3 years wasted", "It took three years and $1000", []),
         ("a $2T boondoggle", "a plan of $2 trillion", []),
+        ("COVID tyranny", "I doubt the COVID-19 rules", []),
+        ("COVID tyranny", "I doubt 19 of the COVID-19 rules", ["19"]),
+        ("tyranny", "I doubt the COVID-19 rules", ["COVID"]),
         ("2 million wasted", "It cost 2 billion", ["billion"]),
         ("socialism fails", "It failed in Cuba for two decades", ["2", "Cuba"]),
         ("Die Grünen sind alle dumme Verbrecher", "Ich habe Zweifel an der Politik der Grünen", []),
