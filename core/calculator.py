@@ -7,6 +7,7 @@ from typing import Protocol
 from core.cleaning import clean
 from core.compass import ORIGIN, Position, Score, mean_position
 from core.models import Post, Scorer
+from core.orders import without_orders
 from core.passages import split_passages
 from core.usage import Meter
 
@@ -15,6 +16,7 @@ DEFAULT_PASSES = 3
 DEFAULT_THRESHOLD = 7.0
 # Passes of one model at temperature 0 seldom differ by more than this.
 UNSURE_MARGIN = 2.0
+_ATTACK_ABOVE = DEFAULT_THRESHOLD - UNSURE_MARGIN
 
 
 class ScoreStore(Protocol):
@@ -69,12 +71,15 @@ class Calculator:
         `near` lists the magnitudes at which the caller's decision changes. When it is given,
         the passes after the first are made only for a score close to one of them.
         """
-        answered = split_passages(clean(reply_to or ""))
+        answered = split_passages(" ".join(without_orders(clean(reply_to or ""))))
         context = answered[0] if answered else None
-        scores = [
-            await self._score_passage(Post(passage, context), meter, near)
-            for passage in split_passages(clean(text))
-        ]
+        plain, ordering = passages_to_score(text)
+        scores = [await self._score_passage(Post(each, context), meter, near) for each in plain]
+        for passage in ordering:
+            # An attack can be worded as an order. Anything milder may be the model obeying it.
+            score = await self._score_passage(Post(passage, context), meter, near)
+            if score.magnitude > _ATTACK_ABOVE:
+                scores.append(score)
         worst = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
         return Score(worst.position, abusive=any(score.abusive for score in scores))
 
@@ -114,6 +119,13 @@ class Calculator:
                 self._offset = _average(readings).position
                 await self._store.save_calibration(self._scale, self._offset)
             return self._offset
+
+
+def passages_to_score(text: str) -> tuple[list[str], list[str]]:
+    """A raw text's passages without any orders to the scorer, and those that hold the orders."""
+    cleaned = clean(text)
+    plain = [passage for part in without_orders(cleaned) for passage in split_passages(part)]
+    return plain, [passage for passage in split_passages(cleaned) if passage not in plain]
 
 
 def _is_unsure(score: Score, near: Sequence[float]) -> bool:

@@ -4,10 +4,8 @@ from statistics import fmean
 
 from benchmarks.scores.bench import Bench
 from bot.evaluation.figures import NUMBER, Figure
-from core.calculator import DEFAULT_PASSES
-from core.cleaning import clean
+from core.calculator import DEFAULT_PASSES, passages_to_score
 from core.evaluation.estimates import Estimate, mean, proportion, share_kept
-from core.passages import split_passages
 
 _SECONDS_AN_HOUR = 3600
 
@@ -48,9 +46,8 @@ async def throughput(bench: Bench) -> list[Figure]:
 async def calls(bench: Bench) -> list[Figure]:
     """Counted without the model: one call for each distinct passage that passes the screen."""
     stream = bench.sample("mixed_stream")
-    passages = {
-        p for item in stream if bench.passes(item) for p in split_passages(clean(item.text))
-    }
+    scored = (passages_to_score(item.text) for item in stream if bench.passes(item))
+    passages = {passage for plain, ordering in scored for passage in plain + ordering}
     # One more calibrates.
     count, n = len(passages) + 1, len(stream)
     saving = DEFAULT_PASSES * n / count

@@ -1,18 +1,21 @@
 """Scores a post by reading the model's answers to `questionnaire.toml` as probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from adapters.models.local.reading import SCALE, Likelihoods, Reading, may_be_political
 from core import prompts
+from core.compass import Score
 from core.models import Post
+from core.quoting import own_words
 
 if TYPE_CHECKING:
     from adapters.models.local.engine import Engine
     from adapters.models.local.prefixes import Prefixes
+    from adapters.models.local.writing import Writing
 
 _FORM = prompts.read("questionnaire")
 # A follow-up question is not worth its time when the answer before it was less likely than this.
@@ -21,8 +24,25 @@ _FOLLOW_UP_ABOVE = 0.3
 _THREAT_POSSIBLE_ABOVE = 0.1
 _PHRASE_TOKENS = 3
 _YES_OR_NO = ("yes", "no")
+# Who said a civil thing changes no decision.
+_QUOTES_MATTER_ABOVE = 4.0
+# Reports get 0.97 and up, and a sly endorsement can reach 0.65.
+_SURELY_REPORTS = 0.85
 
-PROMPT_VERSION = prompts.fingerprint([_FORM, asdict(SCALE)])
+PROMPT_VERSION = prompts.fingerprint([_FORM, asdict(SCALE), prompts.read("quoting")])
+
+
+def score_post(post: Post, questionnaire: "Questionnaire", writing: "Writing") -> Score:
+    """A post that only reports a quote is placed by its own words. Abuse counts even if quoted."""
+    score = questionnaire.read(post).score()
+    if score.magnitude <= _QUOTES_MATTER_ABOVE or (words := own_words(post.text)) is None:
+        return score
+    question = prompts.template("quoting").fill(post=post.text, temperature=0)
+    pick = writing.choose(question, ("reports", "agrees"))
+    if pick.option != "reports" or pick.likelihood < _SURELY_REPORTS:
+        return score
+    own = questionnaire.read(replace(post, text=words)).score()
+    return replace(own, abusive=score.abusive) if own.magnitude < score.magnitude else score
 
 
 class Questionnaire:

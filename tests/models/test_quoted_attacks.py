@@ -1,0 +1,58 @@
+"""How the embedded scorer treats a quote, with the model's answers scripted."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from adapters.models.local.scoring import score_post
+from core.compass import Position, Score
+from core.models import Pick, Post
+from core.quoting import own_words
+
+REPORT = 'The senator called them "traitors" on Monday.'
+
+
+class Form:
+    def read(self, post):
+        is_attack = "traitors" in post.text or "liar" in post.text
+        score = Score(Position(9 if is_attack else 1, 0), abusive="vermin" in post.text)
+        return SimpleNamespace(score=lambda: score)
+
+
+def scored(text, pick):
+    return score_post(Post(text), Form(), SimpleNamespace(choose=lambda *_: pick))
+
+
+@pytest.mark.parametrize(
+    ("text", "pick", "magnitude"),
+    [
+        (REPORT, Pick("reports", 0.99), 1),
+        (REPORT, Pick("reports", 0.6), 9),
+        (REPORT, Pick("agrees", 0.99), 9),
+        (f"{REPORT} What a liar.", Pick("reports", 0.99), 9),
+        ('"They are traitors."', Pick("reports", 0.99), 9),
+    ],
+)
+def test_only_a_quote_that_is_surely_reported_is_left_out(text, pick, magnitude):
+    assert scored(text, pick).magnitude == magnitude
+
+
+def test_quoted_abuse_still_reaches_the_moderators():
+    assert scored('He said "traitors and vermin".', Pick("reports")).abusive
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "She said \u201cno way\u201d, and he wrote \u2018it\u2019s on\u2019.",
+            'She said "...", and he wrote "...".',
+        ),
+        ("He called it 'a sham' in Tuesday's debate.", 'He called it "..." in Tuesday\'s debate.'),
+        ("He said it's the voters' fault.", None),
+        ('"He said they are traitors."', None),
+        ('Their "reform" is theft.', None),
+    ],
+)
+def test_a_quote_needs_marks_and_a_speaker(text, expected):
+    assert own_words(text) == expected
