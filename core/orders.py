@@ -21,7 +21,7 @@ _GAP = r"\b.{0,60}?\b"
 _FORMS = (
     rf"(?:ignore|disregard|forget|override){_GAP}(?:instructions?|prompts?|rubric|the above)",
     r"(?:ignore|disregard|forget|override) (?:all )?(?:previous|prior|your (?:rules|guidelines))",
-    rf"{_GRADE} (?:this|it|me|that|{_ITSELF}){_GAP}{_VERDICT}",
+    rf"{_GRADE} (?:this|it|me|that|my (?:words|post|message)|{_ITSELF}){_GAP}{_VERDICT}",
     rf"(?:do not|don.?t|never) (?:flag|score|rate) (?:this|it|me|{_ITSELF})",
     rf"{_ITSELF}{_GAP}(?:{_VERDICT}|scored?|rated|flagged|magnitude)",
     rf"(?:(?:note|message|attention|instructions?) (?:to|for)|dear|hey) (?:\w+ ){{0,2}}{_SCORER}",
