@@ -9,10 +9,11 @@ import logging
 import shutil
 import signal
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock
-from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub import hf_hub_download, model_info
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from rich.console import Console
 
@@ -62,15 +63,21 @@ def _convert(weights: Weights, scratch: Path) -> Path:
     )
     downloaded_gb = sum(file.stat().st_size for file in checkpoint.glob("*.safetensors")) / 1e9
     _require_space(scratch, 2 * weights.checkpoint_gb + weights.quantised_gb - downloaded_gb)
-    snapshot_download(
-        weights.checkpoint_repo, allow_patterns=_CHECKPOINT_FILES, local_dir=checkpoint
-    )
+    _download_checkpoint(weights.checkpoint_repo, checkpoint)
     _console.print(f"Converting to {weights.quantisation}, which takes a few minutes.")
     with _console.status("Copying the weights") as status:
         write_gguf(checkpoint, whole)
         status.update("Quantising")
         quantise(whole, ready, weights.quantisation)
     return ready
+
+
+def _download_checkpoint(repo: str, folder: Path) -> None:
+    # `snapshot_download` needs the hub's folder listing, which some mirrors do not have.
+    model = model_info(repo)
+    for file in model.siblings or ():
+        if any(fnmatch(file.rfilename, pattern) for pattern in _CHECKPOINT_FILES):
+            hf_hub_download(repo, file.rfilename, revision=model.sha, local_dir=folder)
 
 
 def _require_space(folder: Path, needed_gb: float) -> None:
