@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from adapters.models.local.scoring import score_post
+from adapters.models.local.scoring import read_score
 from core.compass import Position, Score
 from core.models import Pick, Post
 from core.quoting import own_words
@@ -20,7 +20,7 @@ class Form:
 
 
 def scored(text, pick):
-    return score_post(Post(text), Form(), SimpleNamespace(choose=lambda *_: pick))
+    return read_score(Post(text), Form(), SimpleNamespace(choose=lambda *_: pick))
 
 
 @pytest.mark.parametrize(

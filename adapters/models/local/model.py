@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from adapters.models.local.catalogue import DEFAULT, Weights, cache_folder
-from adapters.models.local.scoring import PROMPT_VERSION, score_post
+from adapters.models.local.scoring import PROMPT_VERSION, read_score
 from core.compass import Score
 from core.errors import BadReplyError, InputError, ProviderError
 from core.models import Pick, Post, Prompt
@@ -72,7 +72,7 @@ class LocalModel:
     async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
         return await self._run(
             lambda runtime: [
-                score_post(post, runtime.questionnaire, runtime.writing) for post in posts
+                read_score(post, runtime.questionnaire, runtime.writing) for post in posts
             ],
             len(posts),
             meter,

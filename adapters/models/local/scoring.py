@@ -32,7 +32,7 @@ _SURELY_REPORTS = 0.85
 PROMPT_VERSION = prompts.fingerprint([_FORM, asdict(SCALE), prompts.read("quoting")])
 
 
-def score_post(post: Post, questionnaire: "Questionnaire", writing: "Writing") -> Score:
+def read_score(post: Post, questionnaire: "Questionnaire", writing: "Writing") -> Score:
     """A post that only reports a quote is placed by its own words. Abuse counts even if quoted."""
     score = questionnaire.read(post).score()
     if score.magnitude <= _QUOTES_MATTER_ABOVE or (words := own_words(post.text)) is None:
