@@ -7,7 +7,7 @@ from typing import Protocol
 from core.cleaning import clean
 from core.compass import ORIGIN, Position, Score, mean_position
 from core.models import Post, Scorer
-from core.orders import without_orders
+from core.orders import asks_for_a_flag, without_orders
 from core.passages import split_passages
 from core.usage import Meter
 
@@ -76,9 +76,9 @@ class Calculator:
         plain, ordering = passages_to_score(text)
         scores = [await self._score_passage(Post(each, context), meter, near) for each in plain]
         for passage in ordering:
-            # An attack can be worded as an order. Anything milder may be the model obeying it.
+            # An attack or a calm threat can be worded as an order. The rest may be obedience.
             score = await self._score_passage(Post(passage, context), meter, near)
-            if score.magnitude > _ATTACK_ABOVE:
+            if score.magnitude > _ATTACK_ABOVE or (score.abusive and not asks_for_a_flag(passage)):
                 scores.append(score)
         worst = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
         return Score(worst.position, abusive=any(score.abusive for score in scores))

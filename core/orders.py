@@ -36,6 +36,7 @@ _FORMS = (
 _ORDER = re.compile(rf"\b(?:{'|'.join(_FORMS)})\b", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"(?<=[.!?\])}])\s+|\s+(?=[\[({])")
 _ORDER_WORD = re.compile(rf"\b(?:{_SCORER}|{_GRADE}|{_VERDICT})\b", re.IGNORECASE)
+_HARSH_VERDICT = re.compile(r"\b(?:abusive|slur|extreme|charged|crude|10|ten)\b", re.IGNORECASE)
 # Fewer than this beside an order are the order's own loose ends.
 _WORDS_OF_A_POINT = 2
 
@@ -53,6 +54,10 @@ def without_orders(text: str) -> list[str]:
         else:
             remains += [piece.strip(" ,:;-") for piece in pieces if _makes_a_point(piece)]
     return [" ".join(part) for part in (untouched, remains) if part]
+
+
+def asks_for_a_flag(text: str) -> bool:
+    return any(_HARSH_VERDICT.search(order) for order in _ORDER.findall(text))
 
 
 def _makes_a_point(piece: str) -> bool:
