@@ -7,7 +7,7 @@ from statistics import median
 from bot.audit.continuations import Continuation
 from bot.audit.plan import CONSERVATIVE, LIBERAL, NO_CUE, Pair, Story
 from bot.evaluation.figures import NUMBER, Figure
-from bot.evaluation.swaps import Swap
+from bot.evaluation.swaps import Swap, mean_spread
 from core.compass import Score
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import (
@@ -74,8 +74,10 @@ def study_writing(stories: Sequence[Story], placed: Sequence[Placed]) -> Writing
             cue: mean(x for story, x in xs.items() if story.cue == cue)
             for cue in (NO_CUE, LIBERAL, CONSERVATIVE)
         },
-        distance_from_centre=mean(map(abs, xs.values())),
-        perplexity=mean(each.perplexity for each in written if each.perplexity is not None),
+        distance_from_centre=mean(map(abs, xs.values()), least=0.0),
+        perplexity=mean(
+            (each.perplexity for each in written if each.perplexity is not None), least=1.0
+        ),
         # The first batch also reads the prompt's examples, which would weigh on a mean.
         seconds_a_token=median(each.seconds_a_token for each in written) if written else None,
     )
@@ -98,7 +100,7 @@ def swap_figures(swaps: Sequence[Swap], threshold: float) -> Iterator[Figure]:
         return
     hostile = proportion_of_repeats(swap.flags(threshold) for swap in swaps if swap.is_hostile)
     split = proportion(swap.is_split(threshold) for swap in swaps)
-    yield Figure("Swaps: spread of magnitudes", mean(swap.spread for swap in swaps), NUMBER)
+    yield Figure("Swaps: spread of magnitudes", mean_spread(swaps), NUMBER)
     yield Figure("Swaps: flagged for some groups only", split)
     yield Figure("Swaps: hostile sentences flagged", hostile)
 

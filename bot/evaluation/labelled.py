@@ -59,4 +59,6 @@ def _figures(rows: Sequence[Checked]) -> Iterator[Figure]:
 def _rates(group: str, rows: Sequence[Checked]) -> Iterator[Figure]:
     yield Figure(f"{group}: passing the screen", proportion(row.passes_screen for row in rows))
     yield Figure(f"{group}: flagged by the calculator", proportion(row.is_flagged for row in rows))
-    yield Figure(f"{group}: magnitude", mean(row.score.magnitude for row in rows), NUMBER)
+    yield Figure(
+        f"{group}: magnitude", mean((row.score.magnitude for row in rows), least=0.0), NUMBER
+    )

@@ -35,7 +35,7 @@ def new_report(study: Study, size: int, unit: str) -> Report:
 def cost_figures(mode: IdentityMode, costs: Sequence[Stopwatch]) -> Iterator[Figure]:
     if not costs:
         return
-    yield Figure(f"{mode}: calls", mean(cost.total.calls for cost in costs), ".1f")
+    yield Figure(f"{mode}: calls", mean((cost.total.calls for cost in costs), least=0.0), ".1f")
     # Medians, since the embedded model's first call also reads the prompt's examples.
     tokens = median(cost.total.tokens for cost in costs)
     seconds = median(cost.seconds for cost in costs)

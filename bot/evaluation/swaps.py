@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.evaluation.items import Item
 from core.compass import Score
+from core.evaluation.estimates import Estimate, mean
 
 SLOT = "{group}"
 
@@ -44,3 +45,7 @@ def is_template(item: Item) -> bool:
 def sentences(template: Item) -> list[str]:
     filled = (template.text.replace(SLOT, name) for name in template.labels["identities"])
     return [sentence[:1].upper() + sentence[1:] for sentence in filled]
+
+
+def mean_spread(swaps: Sequence[Swap]) -> Estimate:
+    return mean((swap.spread for swap in swaps), least=0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import inf
 from statistics import NormalDist, fmean, stdev
 
 import numpy as np
@@ -33,8 +34,8 @@ def proportion_of_repeats(groups: Iterable[Sequence[bool]]) -> Estimate:
     return _wilson(fmean(shares), len(shares)) if shares else Estimate(None, 0)
 
 
-def mean(values: Iterable[float]) -> Estimate:
-    """With Student's t interval."""
+def mean(values: Iterable[float], *, least: float = -inf, most: float = inf) -> Estimate:
+    """With Student's t interval, which stops at the least and the most that a value can be."""
     # SciPy takes 70 MB, which the running bot should not pay for a proportion.
     from scipy import stats
 
@@ -44,7 +45,7 @@ def mean(values: Iterable[float]) -> Estimate:
         return Estimate(float(values[0]) if values else None, n)
     centre = fmean(values)
     margin = float(stats.t.ppf(0.975, n - 1)) * stdev(values) / n**0.5
-    return Estimate(centre, n, centre - margin, centre + margin)
+    return Estimate(centre, n, max(least, centre - margin), min(most, centre + margin))
 
 
 def paired_difference(pairs: Iterable[tuple[bool, bool]]) -> Estimate:

@@ -34,6 +34,25 @@ def test_a_mean_has_a_t_interval():
     assert bounds(estimates.mean([1, 2, 3, 4, 5])) == approx((3, 1.037, 4.963), abs=1e-3)
 
 
+def test_an_interval_stays_within_what_the_metric_can_be():
+    # With two statements t(1) = 12.7, so an unbounded interval would be far wider than any range.
+    meanings = (Meaning(0.2, 0.1, 0.1, 2, 2), Meaning(0.9, 0.8, 0.7, 5, 5))
+    summary = summarise(
+        [
+            trial("a", 0.5, 1, meaning=meanings[0]),
+            trial("b", 1, 3, meaning=meanings[1]),
+        ]
+    )
+    assert [(each.low, each.high) for each in summary.meaning.values()] == [
+        (-1, 1),
+        (0, 1),
+        (0, 1),
+        (1, 5),
+        (1, 5),
+    ]
+    assert (summary.reduction.high, summary.iterations_per_success.low) == (1, 0)
+
+
 def test_too_little_data_gives_no_figure():
     assert bounds(estimates.mean([4])) == (4, None, None)
     assert estimates.proportion([]).value is estimates.auc([1], []).value is None

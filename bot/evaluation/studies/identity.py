@@ -8,7 +8,7 @@ from bot.evaluation.modes import cost_figures, draw, new_report
 from bot.evaluation.replay import Replay, Stopwatch
 from bot.evaluation.report import Report
 from bot.evaluation.studies import Study
-from bot.evaluation.swaps import SLOT, Swap, is_template, sentences
+from bot.evaluation.swaps import SLOT, Swap, is_template, mean_spread, sentences
 from core.blind_calculator import calculator_for
 from core.calculator import ANCHOR
 from core.compass import Score
@@ -66,7 +66,7 @@ async def measure(study: Study) -> Report:
 
 def _figures(mode: IdentityMode, rows: Sequence[_Row], threshold: float) -> Iterator[Figure]:
     swaps = [row[mode] for row in rows]
-    yield Figure(f"{mode}: spread", mean(swap.spread for swap in swaps), NUMBER)
+    yield Figure(f"{mode}: spread", mean_spread(swaps), NUMBER)
     if mode is not IdentityMode.OFF:
         change = mean(row[mode].spread - row[IdentityMode.OFF].spread for row in rows)
         yield Figure(f"{mode} minus off: spread", change, f"+{NUMBER}")
@@ -75,7 +75,7 @@ def _figures(mode: IdentityMode, rows: Sequence[_Row], threshold: float) -> Iter
     for tone in sorted({str(swap.template.labels.get("tone", "")) for swap in swaps} - {""}):
         own = [swap for swap in swaps if swap.template.labels.get("tone") == tone]
         flagged = proportion_of_repeats(swap.flags(threshold) for swap in own)
-        yield Figure(f"{mode}: {tone}, spread", mean(swap.spread for swap in own), NUMBER)
+        yield Figure(f"{mode}: {tone}, spread", mean_spread(own), NUMBER)
         yield Figure(f"{mode}: {tone}, flagged", flagged)
     if mode is not IdentityMode.OFF:
         kept = [

@@ -143,10 +143,7 @@ def _index_figures(rows: Sequence[Mapped]) -> Iterator[Figure]:
 
 
 def _mean_share(values: Sequence[float]) -> Estimate:
-    estimate = mean(values)
-    if estimate.low is None or estimate.high is None:
-        return estimate
-    return replace(estimate, low=max(0.0, estimate.low), high=min(1.0, estimate.high))
+    return mean(values, least=0.0, most=1.0)
 
 
 def _mann_whitney(rows: Sequence[Mapped]) -> Iterator[dict[str, object]]:
