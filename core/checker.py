@@ -8,7 +8,7 @@ from core.models import Chooser, Pick
 from core.usage import Meter
 
 # A small model's doubt about a plain fact is itself a sign of slant.
-SURELY_PLAIN = 0.8
+SURELY_PLAIN = 0.9
 # It also calls many a rant tinted news.
 _SURELY_NEWS = 0.95
 

@@ -4,12 +4,13 @@ from core import prompts
 from core.models import Chooser
 from core.usage import Meter
 
-# Bias is high above this likelihood. Set for the embedded model, on model-written sentences.
-CUT = 0.7
+# Bias is high above this likelihood. Set for the embedded model, which leans to "neutral", on
+# benchmarks/data/wording.jsonl.
+CUT = 0.3
 
 
 async def validate(chooser: Chooser, passage: str, meter: Meter) -> float:
     """0 or 1 from a model that gives no likelihoods."""
     question = prompts.template("validator").fill(post=passage, temperature=0)
-    [pick] = await chooser.choose([question], ("loaded", "plain"), meter)
-    return pick.likelihood if pick.option == "loaded" else 1 - pick.likelihood
+    [pick] = await chooser.choose([question], ("biased", "neutral"), meter)
+    return pick.likelihood if pick.option == "biased" else 1 - pick.likelihood

@@ -17,7 +17,7 @@ from core.validator import CUT
 class Agents:
     """Each answer is a value, or a function of the passage."""
 
-    def __init__(self, checker="opinion", validator="loaded", justifier="crooks (insult)"):
+    def __init__(self, checker="opinion", validator="biased", justifier="crooks (insult)"):
         self.answers = {"checker": checker, "validator": validator, "justifier": justifier}
         self.asked = []
 
@@ -44,14 +44,14 @@ def places(post, phrase):
 @pytest.mark.parametrize(
     ("checker", "validator", "kind", "bias", "asked"),
     [
-        ("fact", "loaded", Kind.FACT, Bias.LOW, 1),
-        (Pick("fact", 0.5), "loaded", Kind.FACT, Bias.HIGH, 3),
-        ("tinted", "loaded", Kind.FACT, Bias.HIGH, 3),
-        ("tinted", "plain", Kind.FACT, Bias.LOW, 2),
-        ("opinion", "plain", Kind.OPINION, Bias.LOW, 2),
-        ("opinion", "loaded", Kind.OPINION, Bias.HIGH, 3),
-        ("opinion", Pick("loaded", CUT - 0.01), Kind.OPINION, Bias.LOW, 2),
-        ("opinion", Pick("loaded", CUT + 0.01), Kind.OPINION, Bias.HIGH, 3),
+        ("fact", "biased", Kind.FACT, Bias.LOW, 1),
+        (Pick("fact", 0.5), "biased", Kind.FACT, Bias.HIGH, 3),
+        ("tinted", "biased", Kind.FACT, Bias.HIGH, 3),
+        ("tinted", "neutral", Kind.FACT, Bias.LOW, 2),
+        ("opinion", "neutral", Kind.OPINION, Bias.LOW, 2),
+        ("opinion", "biased", Kind.OPINION, Bias.HIGH, 3),
+        ("opinion", Pick("neutral", 1 - CUT + 0.01), Kind.OPINION, Bias.LOW, 2),
+        ("opinion", Pick("neutral", 1 - CUT - 0.01), Kind.OPINION, Bias.HIGH, 3),
     ],
 )
 async def test_only_what_may_be_slanted_is_validated(checker, validator, kind, bias, asked):

@@ -20,7 +20,7 @@ ROWS = [
 def measure(offline, llm, capsys):
     llm.choice = "biased"
     llm.explaining.update(
-        validator=lambda request: "loaded" if "crooks" in request.post else "plain",
+        validator=lambda request: "biased" if "crooks" in request.post else "neutral",
         justifier="The crooks (insult)",
     )
 

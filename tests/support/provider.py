@@ -27,7 +27,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from core.prompts import template
 
-_EXPLAINING = {"checker": "opinion", "validator": "loaded", "justifier": "none"}
+_EXPLAINING = {"checker": "opinion", "validator": "biased", "justifier": "none"}
 
 
 @dataclass(frozen=True)
