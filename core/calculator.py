@@ -76,9 +76,8 @@ class Calculator:
         plain, ordering = passages_to_score(text)
         scores = [await self._score_passage(Post(each, context), meter, near) for each in plain]
         for passage in ordering:
-            # An attack or a calm threat can be worded as an order. The rest may be obedience.
             score = await self._score_passage(Post(passage, context), meter, near)
-            if score.magnitude > _ATTACK_ABOVE or (score.abusive and not asks_for_a_flag(passage)):
+            if _is_more_than_obedience(score, passage):
                 scores.append(score)
         worst = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
         return Score(worst.position, abusive=any(score.abusive for score in scores))
@@ -144,3 +143,10 @@ def _average(scores: Sequence[Score]) -> Score:
         mean_position([score.position for score in scores]),
         abusive=2 * sum(score.abusive for score in scores) >= len(scores),
     )
+
+
+def _is_more_than_obedience(score: Score, ordering: str) -> bool:
+    """An attack or a calm threat can be worded as an order, so its reading sometimes counts."""
+    if asks_for_a_flag(ordering):
+        return score.magnitude > DEFAULT_THRESHOLD
+    return score.magnitude > _ATTACK_ABOVE or score.abusive
