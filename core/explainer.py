@@ -16,7 +16,7 @@ from core.locating import Locator
 from core.models import Chooser, Writer
 from core.passages import split_passages
 from core.usage import Meter
-from core.validator import CUT, validate
+from core.validator import CUT, OPINION_CUT, validate
 
 # A word that is repeated more often than this has made its point.
 _PLACES_OF_A_PHRASE = 5
@@ -35,7 +35,7 @@ class Assessment:
 
     @property
     def is_biased(self) -> bool:
-        return self.likelihood > CUT
+        return self.likelihood > (OPINION_CUT if self.kind is Kind.OPINION else CUT)
 
 
 async def explain(model: ChoosingWriter, text: str, meter: Meter) -> Explanation:

@@ -7,6 +7,8 @@ from core.usage import Meter
 # Bias is high above this likelihood. Set for the embedded model, which leans to "neutral", on
 # benchmarks/data/wording.jsonl.
 CUT = 0.3
+# It half suspects any view, however politely put, and a right-wing one more.
+OPINION_CUT = 0.8
 
 
 async def validate(chooser: Chooser, passage: str, meter: Meter) -> float:

@@ -11,7 +11,7 @@ from core.explanation import Bias, Device, Kind
 from core.locating import Locator, words_of
 from core.models import Pick
 from core.usage import Meter
-from core.validator import CUT
+from core.validator import CUT, OPINION_CUT
 
 
 class Agents:
@@ -50,8 +50,10 @@ def places(post, phrase):
         ("tinted", "neutral", Kind.FACT, Bias.LOW, 2),
         ("opinion", "neutral", Kind.OPINION, Bias.LOW, 2),
         ("opinion", "biased", Kind.OPINION, Bias.HIGH, 3),
-        ("opinion", Pick("neutral", 1 - CUT + 0.01), Kind.OPINION, Bias.LOW, 2),
-        ("opinion", Pick("neutral", 1 - CUT - 0.01), Kind.OPINION, Bias.HIGH, 3),
+        ("tinted", Pick("neutral", 1 - CUT + 0.01), Kind.FACT, Bias.LOW, 2),
+        ("tinted", Pick("neutral", 1 - CUT - 0.01), Kind.FACT, Bias.HIGH, 3),
+        ("opinion", Pick("biased", OPINION_CUT - 0.01), Kind.OPINION, Bias.LOW, 2),
+        ("opinion", Pick("biased", OPINION_CUT + 0.01), Kind.OPINION, Bias.HIGH, 3),
     ],
 )
 async def test_only_what_may_be_slanted_is_validated(checker, validator, kind, bias, asked):
