@@ -3,6 +3,7 @@ from collections import Counter
 
 from pytest import approx
 
+from benchmarks import explained_sides
 from benchmarks.common import load
 from benchmarks.rewrites import __main__ as rewrites
 from benchmarks.rewrites import nli
@@ -43,6 +44,19 @@ async def test_scores_are_made_only_for_what_passes_and_only_once(
     await scores.run(scores.parse([*flags, "--report-only"]))
     assert capsys.readouterr().out == output
     assert len(llm.requests) == len(posts)
+
+
+async def test_a_validator_that_suspects_one_side_shows_as_a_gap(
+    offline, data, llm, tmp_path, capsys
+):
+    views = [("Raise taxes.", "l"), ("Abolish tolls.", "r")]
+    data([{"text": text, "side": side, "pair": 1} for text, side in views], "twinviews")
+    llm.explaining["validator"] = lambda asked: "biased" if "tolls" in asked.post else "neutral"
+    flags = ["--data", str(tmp_path), "--results", str(tmp_path / "results")]
+    await explained_sides.run(explained_sides.parse(flags))
+    output = capsys.readouterr().out
+    assert cells(output, "twinviews: high bias, left")[0].startswith("0.0%")
+    assert cells(output, "twinviews: right minus left")[0].startswith("100.0%")
 
 
 async def test_both_rewrites_meet_the_same_scorer(offline, data, tmp_path, capsys):
