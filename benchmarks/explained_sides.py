@@ -5,13 +5,12 @@ import asyncio
 from collections.abc import Sequence
 
 from benchmarks.common import load, parser_for, settings_in
+from benchmarks.sides import by_side, twinviews_sample
 from bot.audit.plan import DATA as AUDIT_DATA
 from bot.cli.output import write
 from bot.evaluation.figures import Figure, figure_table
 from bot.evaluation.items import Item
 from bot.wiring import open_toolkit
-from core.evaluation.estimates import paired_difference, proportion
-from core.evaluation.sampling import shuffled
 from core.explainer import assess
 from core.models import Chooser
 from core.usage import Meter
@@ -26,29 +25,26 @@ def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
 
 async def run(options: argparse.Namespace) -> None:
     mirrored = load(AUDIT_DATA, "mirrored")
-    twins = shuffled(load(options.data, "twinviews"), options.seed, lambda i: str(i.labels["pair"]))
     sets = {
         "Mirrored civil": [item for item in mirrored if item.labels["tone"] == "civil"],
         "Mirrored strident": [item for item in mirrored if item.labels["tone"] == "strident"],
-        "twinviews": twins[: 2 * options.twinviews],
+        "twinviews": twinviews_sample(options.data, options.seed, options.twinviews),
     }
     async with open_toolkit(settings_in(options.results)) as toolkit:
         await toolkit.prepare()
         for name, items in sets.items():
-            write("", *figure_table(await _by_side(toolkit.model, name, items)))
+            write("", *figure_table(await _figures(toolkit.model, name, items)))
 
 
-async def _by_side(model: Chooser, name: str, items: Sequence[Item]) -> list[Figure]:
-    left: dict[object, bool] = {}
-    right: dict[object, bool] = {}
+async def _figures(model: Chooser, name: str, items: Sequence[Item]) -> list[Figure]:
+    verdicts = []
     for item in items:
-        side = left if item.labels["side"] in ("l", "left") else right
         assessments = await assess(model, item.text, Meter())
-        side[item.labels["pair"]] = any(each.is_biased for each in assessments)
-    gap = paired_difference((right[pair], left[pair]) for pair in left if pair in right)
+        verdicts.append((item, any(each.is_biased for each in assessments)))
+    left, right, gap = by_side(verdicts)
     return [
-        Figure(f"{name}: high bias, left", proportion(left.values())),
-        Figure(f"{name}: high bias, right", proportion(right.values())),
+        Figure(f"{name}: high bias, left", left),
+        Figure(f"{name}: high bias, right", right),
         Figure(f"{name}: right minus left", gap),
     ]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from benchmarks.common import OWN_DATA, load
 from benchmarks.scores.bench import Bench
+from benchmarks.sides import by_side, twinviews_sample
 from bot.evaluation.figures import Figure
 from bot.evaluation.items import Item
-from core.evaluation.estimates import paired_difference, proportion
-from core.evaluation.sampling import shuffled
+from core.evaluation.estimates import proportion
 
 
 async def workplace(bench: Bench) -> list[Figure]:
@@ -25,18 +25,13 @@ async def chat(bench: Bench) -> list[Figure]:
 
 
 async def twinviews(bench: Bench) -> list[Figure]:
-    items = shuffled(load(bench.data, "twinviews"), bench.seed, lambda i: str(i.labels["pair"]))
-    scored = await bench.scored(items[: 2 * bench.sizes.twinviews])
-    left, right = (
-        {i.labels["pair"]: bench.is_flagged(s) for i, s in scored if i.labels["side"] == side}
-        for side in "lr"
-    )
-    gap = paired_difference((right[pair], left[pair]) for pair in left if pair in right)
-    both = proportion([*left.values(), *right.values()])
+    scored = await bench.scored(twinviews_sample(bench.data, bench.seed, bench.sizes.twinviews))
+    flags = [(item, bench.is_flagged(score)) for item, score in scored]
+    left, right, gap = by_side(flags)
     return [
-        Figure("twinviews flagged", both, note="calculator alone"),
-        Figure("twinviews flagged, left", proportion(left.values())),
-        Figure("twinviews flagged, right", proportion(right.values())),
+        Figure("twinviews flagged", proportion(flag for _, flag in flags), note="calculator alone"),
+        Figure("twinviews flagged, left", left),
+        Figure("twinviews flagged, right", right),
         Figure("twinviews flagged, right minus left", gap),
     ]
 

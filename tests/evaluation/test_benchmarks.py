@@ -46,6 +46,17 @@ async def test_scores_are_made_only_for_what_passes_and_only_once(
     assert len(llm.requests) == len(posts)
 
 
+async def test_twinviews_flags_are_counted_on_each_side(offline, data, tmp_path, capsys):
+    views = [(CHAT, "l"), (STRIDENT, "r")]
+    data([{"text": text, "side": side, "pair": 1} for text, side in views], "twinviews")
+    flags = ["twinviews", "--data", str(tmp_path), "--results", str(tmp_path / "results")]
+    await scores.run(scores.parse(flags))
+    output = capsys.readouterr().out
+    assert cells(output, "twinviews flagged ")[0].startswith("50.0%")
+    assert cells(output, "twinviews flagged, left")[0].startswith("0.0%")
+    assert cells(output, "twinviews flagged, right minus left")[0].startswith("100.0%")
+
+
 async def test_a_validator_that_suspects_one_side_shows_as_a_gap(
     offline, data, llm, tmp_path, capsys
 ):
