@@ -50,6 +50,10 @@ class Pick:
     # How likely the model found it among the options; 1 from a model that does not say.
     likelihood: float = 1.0
 
+    def likelihood_of(self, option: str) -> float:
+        """For a question with two options."""
+        return self.likelihood if self.option == option else 1 - self.likelihood
+
 
 class Scorer(Protocol):
     @property

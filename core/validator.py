@@ -15,4 +15,4 @@ async def validate(chooser: Chooser, passage: str, meter: Meter) -> float:
     """0 or 1 from a model that gives no likelihoods."""
     question = prompts.template("validator").fill(post=passage, temperature=0)
     [pick] = await chooser.choose([question], ("biased", "neutral"), meter)
-    return pick.likelihood if pick.option == "biased" else 1 - pick.likelihood
+    return pick.likelihood_of("biased")

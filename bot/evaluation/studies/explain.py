@@ -60,8 +60,7 @@ class _Readings:
             return known
         question = prompts.template("zero_shot").fill(post=clean(item.text), temperature=0)
         [pick] = await self._model.choose([question], ("biased", "neutral"), Meter())
-        likelihood = pick.likelihood if pick.option == "biased" else 1 - pick.likelihood
-        return self._zero_shot.add(key, likelihood)
+        return self._zero_shot.add(key, pick.likelihood_of("biased"))
 
     async def phrases(self, row: Judged) -> list[str]:
         text, key = row.item.text, [*self._key(row.item, "justifier"), row.biased_passages]
