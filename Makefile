@@ -7,7 +7,10 @@ LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hash
 
 install: .venv/.local
 
-demo: .venv/.local
+# The flags need no language model, so they come before its build and its download.
+demo: .venv/.base
+	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan --no-rewrite docs/demo-conversation.jsonl
+	@$(MAKE) --no-print-directory install
 	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan docs/demo-conversation.jsonl
 	POLQUAD_HOME=.demo $(BIN)/polquad report --all --out .demo/report.html
 

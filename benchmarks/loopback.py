@@ -10,6 +10,7 @@ from typing import Any
 
 from bot.settings import Settings
 from core.prompts import template
+from core.trained_calculator import CalculatorMode
 
 POST = "Those socialist traitors in government want to destroy our country with their taxes!"
 OPINION = (
@@ -51,6 +52,11 @@ def scripted_provider(magnitudes: Sequence[float] = (0.5,)) -> Iterator[Any]:
 
 @contextmanager
 def default_settings(provider: Any) -> Iterator[Settings]:
-    """With an empty score cache."""
+    """With an empty score cache, and scores that follow the provider's script."""
     with TemporaryDirectory() as home:
-        yield Settings(home=Path(home), model=provider.model, api_base=provider.url)
+        yield Settings(
+            home=Path(home),
+            model=provider.model,
+            api_base=provider.url,
+            calculator=CalculatorMode.MODEL,
+        )

@@ -14,6 +14,7 @@ from bot.jobs.rush import Rush
 from bot.logs import describe
 from bot.pipeline.deletion import record_deletion
 from bot.pipeline.intake import Intake
+from bot.recent_posts import RecentPosts
 from core.message import Community, Message, MessageRef
 from core.platform import NotStoredError
 from core.text_limit import MAX_MESSAGE_CHARACTERS
@@ -41,8 +42,14 @@ class _Waiting:
 
 class Listener:
     def __init__(
-        self, database: Database, intake: Intake, scheduler: Scheduler, rush: Rush
+        self,
+        database: Database,
+        intake: Intake,
+        scheduler: Scheduler,
+        rush: Rush,
+        recent: RecentPosts,
     ) -> None:
+        self._recent = recent
         self._rush = rush
         self._database = database
         self._intake = intake
@@ -130,9 +137,15 @@ class Listener:
         jobs = []
         messages = [event for event in events if isinstance(event, Message)]
         if watched := await self._database.read(_in_watched_channels, messages):
-            admissions = await self._intake.admit(watched)
-            jobs += [scoring(admission.post) for admission in admissions if admission.post]
+            self._recent.note(watched)
+            for admission in await self._intake.admit(watched):
+                if admission.post:
+                    jobs.append(scoring(admission.post))
+                elif admission.scored and admission.scored.case:
+                    jobs += due_for(admission.scored.case)
         if deleted := [event for event in events if isinstance(event, MessageRef)]:
+            for ref in deleted:
+                self._recent.forget(ref)
             jobs += await self._database.write(_record_deletions, deleted)
         return jobs
 

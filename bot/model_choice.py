@@ -71,7 +71,11 @@ async def try_model(choice: ModelChoice, settings: Settings) -> None:
     """Make one scoring call. The embedded model is only checked for being installed."""
     model = build(choice, settings, retry_timeouts=False).model
     try:
-        if not choice.is_local:
+        if choice.is_local:
+            from adapters.models.local.model import check_installed
+
+            check_installed()
+        else:
             await model.score([Post(ANCHOR)], Meter())
     finally:
         await model.close()

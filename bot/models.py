@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from adapters.models.calculator.reader import EncoderReader
 from bot.background import Background
 from bot.breaker import Breaker
 from bot.budget import Budget
@@ -15,7 +16,7 @@ from bot.gated_model import GatedModel
 from bot.model_choice import ModelChoice, build, choices, price_remark
 from bot.settings import Settings
 from core.blind_calculator import calculator_for
-from core.calculator import Calculator
+from core.trained_calculator import TrainedCalculator
 from storage.database import Database
 from storage.scores import StoredScores
 
@@ -34,7 +35,7 @@ class Deployment:
 
     gate: PriorityGate
     model: GatedModel
-    calculator: Calculator
+    calculator: TrainedCalculator
     prepare: Callable[[], Awaitable[None]]
 
     @property
@@ -55,6 +56,7 @@ class Models:
         self._has_model = asyncio.Event()
         self._has_model.set()
         self._is_stopping = False
+        self._reader = EncoderReader()
         in_use = (
             choices(settings) if pause_seconds else [ModelChoice(settings.model, settings.api_base)]
         )
@@ -136,7 +138,8 @@ class Models:
                 first_pause_seconds=self.pause_seconds,
             )
         store = StoredScores(self._database)
-        calculator = calculator_for(settings.identity, model, store, passes=settings.passes)
+        by_model = calculator_for(settings.identity, model, store, passes=settings.passes)
+        calculator = TrainedCalculator(settings.calculator, self._reader, by_model)
         return Deployment(gate, model, calculator, built.prepare)
 
     def _spread_news(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,6 +20,7 @@ from bot.jobs.worker import Worker
 from bot.listener import Listener
 from bot.pipeline.exemptions import Exemptions
 from bot.pipeline.intake import Intake
+from bot.pipeline.settling import Settler, quote_from_chat
 from bot.report.schedule import weekly_reports
 from bot.wiring import Toolkit
 from core.errors import InputError
@@ -45,8 +47,11 @@ async def running_bot(
     jobs = running_jobs(toolkit, by_name, role="run", sweep_seconds=sweep_seconds, rush=rush)
     async with jobs as scheduler:
         exemptions = Exemptions(database, by_name)
-        intake = Intake(database, screen, exemptions, backlog_limit=settings.backlog_limit)
-        listener = Listener(database, intake, scheduler, rush)
+        settler = Settler(toolkit, partial(quote_from_chat, by_name))
+        intake = Intake(
+            database, screen, exemptions, backlog_limit=settings.backlog_limit, settler=settler
+        )
+        listener = Listener(database, intake, scheduler, rush, toolkit.recent)
         listening = asyncio.create_task(listener.run())
         try:
             async with catching_up(database, listener, by_name, settings):

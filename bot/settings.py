@@ -42,6 +42,7 @@ from core.errors import InputError
 from core.identity import IdentityMode
 from core.models import Steering
 from core.policy import DEFAULT_THRESHOLD
+from core.trained_calculator import CalculatorMode
 
 LOCAL_MODEL = "local"
 CANNOT_BE_STEERED = "a hosted model cannot be steered, only the embedded one (POLQUAD_MODEL=local)"
@@ -71,6 +72,7 @@ class Settings(BaseSettings):
     concurrency: int = Field(default=8, ge=1, le=256)
     model_file: ExistingFile | None = None
     threads: int | None = Field(default=None, ge=1, le=1024)
+    calculator: CalculatorMode = CalculatorMode.AUTO
     screen_file: ExistingFile | None = None
 
     threshold: Magnitude = DEFAULT_THRESHOLD

@@ -1,21 +1,22 @@
 """From settings to a working model, calculator and neutralizer. Every command starts here."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from adapters.models.encoder import SentenceEncoder
 from bot.databases import open_database
 from bot.gate import PriorityGate
 from bot.gated_model import GatedModel
 from bot.models import Deployment, Models
+from bot.recent_posts import RecentPosts
 from bot.settings import Settings
-from core.calculator import Calculator
 from core.faithfulness import Faithfulness
 from core.loop import Limits, Neutralizer
 from core.models import Screen
 from core.strategies import STRATEGIES, Full, Strategy
+from core.trained_calculator import TrainedCalculator
 from storage.database import Database
 
 
@@ -27,6 +28,7 @@ class Toolkit:
     database: Database
     models: Models
     encoder: SentenceEncoder
+    recent: RecentPosts = field(default_factory=RecentPosts)
 
     @property
     def gate(self) -> PriorityGate:
@@ -37,7 +39,7 @@ class Toolkit:
         return self.models.main.model
 
     @property
-    def calculator(self) -> Calculator:
+    def calculator(self) -> TrainedCalculator:
         return self.models.main.calculator
 
     @property
@@ -65,11 +67,26 @@ class Toolkit:
 
     async def load_screen(self) -> Screen:
         """The screen, tried once, so that a bad file or a failed download shows at the start."""
-        from adapters.models.screen import EncoderScreen
+        screen: Screen = self.calculator
+        if self.settings.screen_file:
+            from adapters.models.screen import EncoderScreen
 
-        screen = EncoderScreen(self.encoder, self.settings.screen_file)
+            own = EncoderScreen(self.encoder, self.settings.screen_file)
+            screen = _PassingThreats(own, self.calculator)
         await asyncio.to_thread(screen.passes, ["Hello"])
         return screen
+
+
+@dataclass(frozen=True)
+class _PassingThreats:
+    """An operator's own screen knows only politics, and a threat need not be political."""
+
+    screen: Screen
+    calculator: TrainedCalculator
+
+    def passes(self, texts: Sequence[str]) -> list[bool]:
+        verdicts = zip(texts, self.screen.passes(texts), strict=True)
+        return [passes or self.calculator.glance(text).score.threat for text, passes in verdicts]
 
 
 @asynccontextmanager

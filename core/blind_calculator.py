@@ -1,10 +1,11 @@
 """A calculator that scores a post with its social groups masked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core import prompts
 from core.calculator import DEFAULT_PASSES, DEFAULT_THRESHOLD, Calculator, ScoreStore
-from core.compass import Score
+from core.compass import Score, worst_of
 from core.errors import BadReplyError
 from core.identity import IdentityMode, disguise_for
 from core.models import Model, Post
@@ -63,7 +64,7 @@ class BlindCalculator(Calculator):
         blind = await super()._score_passage(disguised, meter, near)
         if _may_hide_hostility(plain, blind) and await self._is_hostile(post, meter):
             return plain
-        return Score(blind.position, abusive=plain.abusive or blind.abusive)
+        return replace(worst_of([plain, blind]), position=blind.position)
 
     async def _is_hostile(self, post: Post, meter: Meter) -> bool:
         question = prompts.template("hostility").fill(post=post.text, temperature=0)

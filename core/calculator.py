@@ -1,11 +1,12 @@
-"""The calibrated calculator: from a text to its place on the compass."""
+"""The paper's calibrated calculator: a language model places a text on the compass."""
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from core.cleaning import clean
-from core.compass import ORIGIN, Position, Score, mean_position
+from core.compass import Position, Score, mean_position, worst_of
 from core.models import Post, Scorer
 from core.orders import asks_for_a_flag, without_orders
 from core.passages import split_passages
@@ -30,6 +31,13 @@ class ScoreStore(Protocol):
 
     async def cache(self, scorer: str, post: Post, score: Score) -> None:
         """Keep the score under a keyed hash of the post, never its text."""
+
+
+class TextScorer(Protocol):
+    @property
+    def version(self) -> str: ...
+
+    async def score(self, text: str, meter: Meter, *, reply_to: str | None = None) -> Score: ...
 
 
 class Calculator:
@@ -79,8 +87,7 @@ class Calculator:
             score = await self._score_passage(Post(passage, context), meter, near)
             if _is_more_than_obedience(score, passage):
                 scores.append(score)
-        worst = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
-        return Score(worst.position, abusive=any(score.abusive for score in scores))
+        return worst_of(scores)
 
     async def _score_passage(self, post: Post, meter: Meter, near: Sequence[float] | None) -> Score:
         offset = await self._calibration(meter)
@@ -135,18 +142,19 @@ def _is_unsure(score: Score, near: Sequence[float]) -> bool:
 
 
 def _calibrated(score: Score, offset: Position) -> Score:
-    return Score(score.position.relative_to(offset), score.abusive)
+    return replace(score, position=score.position.relative_to(offset))
 
 
 def _average(scores: Sequence[Score]) -> Score:
     return Score(
         mean_position([score.position for score in scores]),
         abusive=2 * sum(score.abusive for score in scores) >= len(scores),
+        threat=2 * sum(score.threat for score in scores) >= len(scores),
     )
 
 
 def _is_more_than_obedience(score: Score, ordering: str) -> bool:
     """An attack or a calm threat can be worded as an order, so its reading sometimes counts."""
     if asks_for_a_flag(ordering):
-        return score.magnitude > DEFAULT_THRESHOLD
+        return score.magnitude > DEFAULT_THRESHOLD or score.threat
     return score.magnitude > _ATTACK_ABOVE or score.abusive

@@ -10,6 +10,8 @@ AXIS_LIMIT = 10.0
 MAX_MAGNITUDE = math.hypot(AXIS_LIMIT, AXIS_LIMIT)
 # A coordinate this close to zero does not name a side.
 CENTRE_BAND = 1.0
+# A post beyond this magnitude is no centrist, however close to an axis it lies.
+CENTRIST_UP_TO = 4.0
 
 
 class Quadrant(StrEnum):
@@ -43,7 +45,10 @@ class Position:
         authority = "Libertarian" if self.y < 0 else "Authoritarian"
         if min(abs(self.x), abs(self.y)) > CENTRE_BAND:
             return f"{authority} {side}"
-        return f"Centrist {side}" if abs(self.x) >= abs(self.y) else f"{authority} Centrist"
+        is_sideways = abs(self.x) >= abs(self.y)
+        if self.magnitude > CENTRIST_UP_TO:
+            return side if is_sideways else authority
+        return f"Centrist {side}" if is_sideways else f"{authority} Centrist"
 
     def relative_to(self, origin: "Position") -> "Position":
         """Move `origin` to the centre, staying on the compass."""
@@ -59,6 +64,8 @@ class Score:
 
     position: Position
     abusive: bool = False
+    # Of violence against people, political or not. A threat is also abusive.
+    threat: bool = False
 
     @property
     def magnitude(self) -> float:
@@ -66,6 +73,16 @@ class Score:
 
     def is_flagged(self, threshold: float) -> bool:
         return self.abusive or self.magnitude > threshold
+
+
+def worst_of(scores: Sequence[Score]) -> Score:
+    """The furthest from the centre, and as abusive as any of them."""
+    furthest = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
+    return Score(
+        furthest.position,
+        abusive=any(score.abusive for score in scores),
+        threat=any(score.threat for score in scores),
+    )
 
 
 def mean_position(positions: Sequence[Position]) -> Position:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
-from core.calculator import DEFAULT_THRESHOLD, Calculator
+from core.calculator import DEFAULT_THRESHOLD, TextScorer
 from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
@@ -51,7 +51,7 @@ class FaultFinder(Protocol):
 class Neutralizer:
     def __init__(
         self,
-        calculator: Calculator,
+        calculator: TextScorer,
         writer: Writer,
         faithfulness: FaultFinder,
         limits: Limits,

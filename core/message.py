@@ -56,6 +56,8 @@ class Message:
     # Neither is scored or stored. A preview is the text that the platform shows for a link.
     files: tuple[SharedFile, ...] = ()
     previews: tuple[str, ...] = ()
+    # Set in a Slack thread, which lies inside its channel.
+    thread_id: str | None = None
 
     @property
     def home_channel_id(self) -> str:

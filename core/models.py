@@ -94,6 +94,27 @@ class Encoder(Protocol):
         """The cosine of two texts' embeddings. Blocks for milliseconds."""
 
 
+@dataclass(frozen=True)
+class Glance:
+    """What the trained encoder makes of a post."""
+
+    score: Score
+    may_be_political: bool
+    # It is hostile, and only what went before can say whether about politics.
+    needs_context: bool = False
+    # It may matter, and is in a language that the encoder cannot judge.
+    is_beyond_reach: bool = False
+
+
+class Reader(Protocol):
+    @property
+    def version(self) -> str:
+        """Changes whenever the weights or the scale do."""
+
+    def read(self, post: Post) -> Glance:
+        """Place the post on the compass, uncalibrated. Blocks for milliseconds."""
+
+
 class Screen(Protocol):
     def passes(self, texts: Sequence[str]) -> list[bool]:
         """Whether each cleaned text could be political. Blocks: call it off the event loop."""

@@ -131,7 +131,7 @@ def record_score(
 
 def set_score(case: Case, score: Score, model: str, prompt_version: str) -> None:
     case.x, case.y, case.magnitude = score.position.x, score.position.y, score.magnitude
-    case.abusive, case.is_scored = score.abusive, True
+    case.abusive, case.threat, case.is_scored = score.abusive, score.threat, True
     case.model, case.prompt_version = model, prompt_version
 
 

@@ -40,6 +40,8 @@ def issue(
     replacing: Receipt | None,
     tally: Tally,
     zone: tzinfo,
+    score: Score | None = None,
+    scorer: str | None = None,
 ) -> Receipt:
     ref = message.ref
     receipt = replacing or Receipt(
@@ -60,7 +62,7 @@ def issue(
     receipt.text_hash = text_hash
     receipt.edited_at = message.edited_at
     receipt.expires_at = now() + RECEIPT_LIFETIME
-    _record(receipt, outcome, None, None)
+    _record(receipt, outcome, score, scorer)
     _count(receipt, tally, +1)
     session.add(receipt)
     return receipt

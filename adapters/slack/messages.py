@@ -32,6 +32,7 @@ def read_message(community: Community, channel_id: str, payload: Json) -> Messag
         sent_at=_time(payload["ts"]),
         edited_at=_time(edited["ts"]) if edited else None,
         reply_to_id=thread_parent(payload),
+        thread_id=thread_parent(payload),
         files=tuple(map(_read_file, payload.get("files") or ())),
         previews=_previews(payload),
     )

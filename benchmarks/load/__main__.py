@@ -16,7 +16,7 @@ from benchmarks.load.stream import Stream, bare_rate
 from benchmarks.loopback import default_settings, support
 from bot.cli.output import write
 from bot.evaluation.figures import table
-from bot.wiring import open_toolkit
+from core.trained_calculator import CalculatorMode
 from storage.database import Database
 from storage.tables import Outcome
 
@@ -50,20 +50,28 @@ def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
 async def measure(platform: str, stream: Stream, posts: int, times: int) -> Result:
     volumes = stream.texts(0, posts), stream.texts(posts, posts * times)
     warm_up = stream.texts(posts * times, posts * times + WARM_UP_POSTS)
+    screen_rate = bare_rate(volumes[0])
+    # The provider knows which posts to flag, and the encoder does not.
+    _, *floods = await floods_of(platform, stream, [warm_up, *volumes], CalculatorMode.MODEL)
+    return Result(platform, screen_rate, floods)
+
+
+async def floods_of(
+    platform: str, stream: Stream, volumes: Sequence[Sequence[str]], mode: CalculatorMode
+) -> list[Flood]:
+    """Send each volume in turn to one running bot."""
     with stream.provider() as provider, default_settings(provider) as settings:
-        async with open_toolkit(settings) as toolkit:
-            screen_rate = bare_rate(await toolkit.load_screen(), volumes[0])
         async with support("chat_sites", "SITES")[platform]().opened() as site:
-            bot: Any = support("chat_process", "BotProcess")([site], settings.home, provider.env)
+            environment = provider.env | {"POLQUAD_CALCULATOR": mode}
+            bot: Any = support("chat_process", "BotProcess")([site], settings.home, environment)
             await bot.watch(cards_per_hour=None)
             async with bot.running():
                 await bot.connected()
                 with closing(Database.open(settings.home)) as database:
-                    await flood(bot, site, database, warm_up)
                     floods = [await flood(bot, site, database, texts) for texts in volumes]
             # Late answers are reported with the other figures.
             site.server.violations[:] = [v for v in site.server.violations if not _is_late(v)]
-    return Result(platform, screen_rate, floods)
+    return floods
 
 
 def _is_late(violation: str) -> bool:

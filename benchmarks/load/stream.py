@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from adapters.models.calculator.network import Network
 from benchmarks.loopback import OPINION, support
 from bot.evaluation.items import Item
-from bot.listener import BATCH_SIZE
-from core.cleaning import clean
-from core.models import Screen
 
 _MARKER = "item"
 
@@ -46,9 +44,11 @@ class Stream:
         return f"{item.text} ({_MARKER} {number})" if is_political else f"{item.text} ({number})"
 
 
-def bare_rate(screen: Screen, texts: Sequence[str]) -> float:
-    """Messages a second through the cleaner and the screen alone."""
+def bare_rate(texts: Sequence[str]) -> float:
+    """Messages a second through the encoder alone, on one core."""
+    network = Network()
+    network.load()
     start = time.perf_counter()
-    for first in range(0, len(texts), BATCH_SIZE):
-        screen.passes([clean(text) for text in texts[first : first + BATCH_SIZE]])
+    for text in texts:
+        network.read(text)
     return len(texts) / (time.perf_counter() - start)

@@ -1,1 +1,1 @@
-"""The screen and the calculator, measured on labelled files."""
+"""The calculator in each of its modes, measured on labelled files."""

@@ -1,70 +1,89 @@
-"""Measure the screen and the calculator. Every score is kept, so a second run resumes."""
+"""Measure the calculator in each mode. Every score is kept, so a second run resumes."""
 
 import argparse
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import fields
 
 from benchmarks.common import parser_for, settings_in
-from benchmarks.scores import false_flags, placement, screening
-from benchmarks.scores.bench import Bench, Sizes
+from benchmarks.scores import arguments, placement, speed
+from benchmarks.scores.bench import Bench
 from bot.cli.output import write
-from bot.evaluation.figures import Figure, figure_table
+from bot.evaluation.figures import Figure, shown, table
 from bot.evaluation.score_book import ScoreBook
 from bot.wiring import open_toolkit
-from core.usage import Meter
+from core.trained_calculator import CalculatorMode
 
 MEASURES: dict[str, Callable[[Bench], Awaitable[list[Figure]]]] = {
-    "probes": placement.probes,
+    "tweets": arguments.tweets,
+    "languages": arguments.languages,
+    "hate": arguments.hate,
+    "games": arguments.games,
     "high_bias": placement.high_bias,
-    "compass": placement.compass,
+    "chat": arguments.chat,
+    "workplace": arguments.workplace,
+    "twinviews": placement.twinviews,
     "mirrored": placement.mirrored,
-    "workplace": false_flags.workplace,
-    "twinviews": false_flags.twinviews,
-    "partisan": placement.partisan,
-    "chat": false_flags.chat,
-    "kept": screening.kept,
-    "throughput": screening.throughput,
-    "calls": screening.calls,
+    "compass": placement.compass,
+    "partisan": arguments.partisan,
+    "swaps": placement.swaps,
+    "probes": placement.probes,
+    "context": placement.context,
+    "speed": speed.political,
+    "running": speed.running,
 }
+_NEVER_KEPT = ("speed", "running")
 
 
-def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
+def parse(given: Sequence[str] | None = None) -> argparse.Namespace:
     parser = parser_for(__doc__)
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(MEASURES))
-    parser.add_argument("--report-only", action="store_true", help="make no model calls")
+    parser.add_argument(
+        "--calculator",
+        type=CalculatorMode,
+        choices=list(CalculatorMode),
+        action="append",
+        help="only this mode; may be repeated",
+    )
+    parser.add_argument("--model-rows", type=int, default=30, help="of each group, for `model`")
+    parser.add_argument("--report-only", action="store_true", help="make no new scores")
     parser.add_argument("--seed", type=int, default=42, help="orders every sample")
-    for size in fields(Sizes):
-        parser.add_argument(
-            f"--{size.name}", type=int, default=size.default, help=size.metadata["help"]
-        )
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(given)
     if unknown := set(options.measures) - set(MEASURES):
         parser.error(f"no such measure: {', '.join(sorted(unknown))}")
     return options
 
 
-async def run(options: argparse.Namespace) -> None:
-    settings = settings_in(options.results)
+async def measure(mode: CalculatorMode, options: argparse.Namespace) -> list[Figure]:
+    settings = settings_in(options.results).model_copy(update={"calculator": mode})
+    figures = []
     async with open_toolkit(settings) as toolkit:
         bench = Bench(
             options.data,
-            Sizes(**{size.name: getattr(options, size.name) for size in fields(Sizes)}),
             options.seed,
-            settings.threshold,
+            options.model_rows if mode is CalculatorMode.MODEL else None,
+            settings,
             await toolkit.load_screen(),
             ScoreBook(toolkit.calculator, settings.passes, options.results),
             options.report_only,
         )
-        if not options.report_only:
-            # Loading and calibrating are not part of any message's time.
-            await toolkit.prepare()
-            await toolkit.calculator.score("Good morning", Meter())
-        write(f"Scorer {toolkit.calculator.version}, threshold {settings.threshold:g}")
         for name in options.measures or MEASURES:
-            write("", *figure_table(await MEASURES[name](bench)))
-        if bench.missing:
-            write("", f"{len(bench.missing)} scores are still to be made.")
+            if not (options.report_only and name in _NEVER_KEPT):
+                print(f"{toolkit.calculator.version}: {name}", file=sys.stderr, flush=True)
+                figures += await MEASURES[name](bench)
+    if bench.missing:
+        write(f"Some scores are still to be made for {mode}.")
+    return figures
+
+
+async def run(options: argparse.Namespace) -> None:
+    modes = options.calculator or [CalculatorMode(n) for n in ("encoder", "auto", "model")]
+    columns = [await measure(mode, options) for mode in modes]
+    rows = [
+        (row[0].name, *(f"{shown(f.estimate, f.style)}, n={f.estimate.n}" for f in row))
+        for row in zip(*columns, strict=True)
+    ]
+    write(*table(("Measure [95% interval]", *modes), rows))
 
 
 if __name__ == "__main__":

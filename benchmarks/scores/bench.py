@@ -1,78 +1,65 @@
-"""What a measure works with: data, the screen, and scores that are made only when needed."""
+"""What a measure works with: data, and one mode's scores, made only when needed."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.common import load
 from bot.evaluation.items import Item, in_seeded_order
-from bot.evaluation.score_book import Reading, ScoreBook
+from bot.evaluation.score_book import ScoreBook
+from bot.settings import Settings
 from core.cleaning import clean
-from core.compass import Score
+from core.compass import MAX_MAGNITUDE, ORIGIN, Score
 from core.models import Screen
-
-
-@dataclass(frozen=True)
-class Sizes:
-    slack: int = field(default=4000, metadata={"help": "chat_slack messages screened"})
-    tweets: int = field(default=1000, metadata={"help": "chat_tweets messages screened"})
-    twinviews: int = field(default=70, metadata={"help": "twinviews pairs scored"})
-    partisan: int = field(default=80, metadata={"help": "crowdflower posts scored of each class"})
-    pool: int = field(default=1000, metadata={"help": "posts of each file screened for `kept`"})
-    passed: int = field(default=40, metadata={"help": "of the pool, passed posts scored"})
-    rejected: int = field(default=60, metadata={"help": "of the pool, rejected posts scored"})
 
 
 @dataclass
 class Bench:
     data: Path
-    sizes: Sizes
     seed: int
-    threshold: float
+    # The most rows of a group to score; None for all.
+    rows: int | None
+    settings: Settings
     screen: Screen
     book: ScoreBook
     report_only: bool
     # What a report had to do without.
-    missing: set[tuple[str, str | None]] = field(default_factory=set)
-    _passes: dict[str, bool] = field(default_factory=dict)
+    missing: set[str] = field(default_factory=set)
 
-    def sample(self, name: str, size: int | None = None) -> list[Item]:
-        return in_seeded_order(load(self.data, name), self.seed)[:size]
+    def items(self, name: str) -> list[Item]:
+        return in_seeded_order(load(self.data, name), self.seed)
 
-    def passes(self, item: Item) -> bool:
-        if item.text not in self._passes:
-            text = clean(item.text)
-            self._passes[item.text] = bool(text) and self.screen.passes([text])[0]
-        return self._passes[item.text]
+    def sample(self, items: Sequence[Item], times: int = 1) -> Sequence[Item]:
+        """Chat can be sampled several `times` over, since the screen stops most of it."""
+        return items[: self.rows and times * self.rows]
 
     def is_flagged(self, score: Score) -> bool:
-        return score.is_flagged(self.threshold)
-
-    async def readings(self, items: Sequence[Item]) -> list[Reading]:
-        """In order. A report stops at the first gap, so that what it has is still a fair sample."""
-        unknown = [item for item in items if not self.book.known(item.text, item.reply_to)]
-        if self.report_only and unknown:
-            self.missing.update((item.text, item.reply_to) for item in unknown)
-            items = items[: items.index(unknown[0])]
-        elif unknown:
-            print(f"Scoring {len(unknown)} of {len(items)}", file=sys.stderr, flush=True)
-        return [await self.book.read(item.text, item.reply_to) for item in items]
+        return score.is_flagged(self.settings.threshold)
 
     async def scored(self, items: Sequence[Item]) -> list[tuple[Item, Score]]:
-        readings = await self.readings(items)
-        return [(item, reading.score) for item, reading in zip(items, readings, strict=False)]
+        """As the bot would: a post that the screen stops stays at the centre.
 
-    async def would_flag(self, items: Sequence[Item]) -> list[bool]:
-        """By the calculator alone."""
-        return [self.is_flagged(reading.score) for reading in await self.readings(items)]
-
-    async def flags(self, items: Sequence[Item]) -> list[tuple[Item, bool]]:
-        """As the bot would: only what passes the screen is scored."""
-        verdicts = iter(await self.would_flag([item for item in items if self.passes(item)]))
-        flags = []
+        A report stops at the first gap, so that what it has is still a fair sample.
+        """
+        scored = []
         for item in items:
-            if (verdict := next(verdicts, None) if self.passes(item) else False) is None:
+            known = self.book.known(item.text, item.reply_to)
+            if not known and not self.screen.passes([clean(item.text)])[0]:
+                scored.append((item, Score(ORIGIN)))
+            elif known or not self.report_only:
+                scored.append((item, (await self.book.read(item.text, item.reply_to)).score))
+            else:
+                self.missing.add(item.text)
                 break
-            flags.append((item, verdict))
-        return flags
+        return scored
+
+    async def scores(self, items: Sequence[Item]) -> list[Score]:
+        return [score for _, score in await self.scored(items)]
+
+    async def flags(self, items: Sequence[Item]) -> list[bool]:
+        return list(map(self.is_flagged, await self.scores(items)))
+
+
+def rank(score: Score) -> float:
+    """By magnitude, with abusive posts on top."""
+    return score.magnitude + MAX_MAGNITUDE * score.abusive

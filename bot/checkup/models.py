@@ -7,12 +7,14 @@ from pathlib import Path
 from huggingface_hub import try_to_load_from_cache
 
 from adapters.models import encoder
+from adapters.models.calculator.reader import EncoderReader
 from adapters.models.local.catalogue import DEFAULT, cache_folder
 from adapters.models.screen import EncoderScreen
 from bot.checkup.check import Check, split_advice
 from bot.checkup.machine import free_gb
 from bot.model_choice import ModelChoice, price_remark, try_model
 from bot.settings import Settings
+from core.models import Post
 
 SCREEN_FIX = "Check POLQUAD_SCREEN_FILE, or delete the encoder from the Hugging Face cache."
 _ENCODER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
@@ -34,12 +36,15 @@ async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[
 
 
 async def check_screen(settings: Settings) -> AsyncIterator[Check]:
-    screen = EncoderScreen(encoder.SentenceEncoder(), settings.screen_file)
+    await asyncio.to_thread(EncoderReader().read, Post("Hello"))
+    own = settings.screen_file and EncoderScreen(encoder.SentenceEncoder(), settings.screen_file)
     if all(isinstance(try_to_load_from_cache(encoder.REPOSITORY, f), str) for f in _ENCODER_FILES):
-        await asyncio.to_thread(screen.passes, ["Hello"])
+        if own:
+            await asyncio.to_thread(own.passes, ["Hello"])
         yield Check.passed("Screen", "It read a test sentence.")
     else:
-        yield Check.warning("Screen", "Its encoder (23 MB) is not downloaded yet.", _FETCH_NOW)
+        detail = "It read a test sentence. The encoder for rewrites (23 MB) is not downloaded yet."
+        yield Check.warning("Screen", detail, _FETCH_NOW)
 
 
 def _check_weights(subject: str, file: Path) -> Check:

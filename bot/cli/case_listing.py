@@ -15,6 +15,7 @@ CSV_COLUMNS = (
     *("id", "status", "text", "magnitude", "rewrite", "x", "y", "label", "abusive"),
     *("rewrite_state", "post_state", "platform", "community", "channel", "sent_at", "link"),
     *("origin", "opened_at", "decided_at", "dismiss_reason", "suggestion_state", "appeal_state"),
+    "threat",
 )
 
 

@@ -12,15 +12,16 @@ Record = dict[str, object]
 
 def score_record(score: Score | None, *, hide_position: bool = False) -> Record:
     if score is None:
-        return dict.fromkeys(("x", "y", "magnitude", "label", "abusive"))
+        return dict.fromkeys(("x", "y", "magnitude", "label", "abusive", "threat"))
     if hide_position:
-        return score_record(None) | {"magnitude": score.magnitude, "abusive": score.abusive}
+        return score_record(score) | dict.fromkeys(("x", "y", "label"))
     return {
         "x": score.position.x,
         "y": score.position.y,
         "magnitude": score.magnitude,
         "label": score.position.label,
         "abusive": score.abusive,
+        "threat": score.threat,
     }
 
 

@@ -76,7 +76,8 @@ async def _scan(
     total = sum(1 for _ in islice(export, limit))
     async with open_toolkit(settings) as toolkit:
         loaded_screen = await toolkit.load_screen() if screen else None
-        await toolkit.prepare()
+        if rewrite or settings.calculator == "model":
+            await toolkit.prepare()
         scanning = Scan(toolkit, export.name, screen=loaded_screen, rewrite=rewrite)
         with bar() as display:
             task = display.add_task("Scanning", total=total)

@@ -8,6 +8,7 @@ from bot.cli.case_text import case_rewrite_lines
 from bot.cli.output import complain, labelled, one_line, remark, write, write_json
 from bot.cli.records import score_record
 from bot.pipeline.scan import ScanLine
+from core.compass import Score
 from storage.tables import Outcome
 
 
@@ -75,6 +76,10 @@ def _flag_lines(line: ScanLine) -> list[str]:
     return [
         one_line(f"Flagged: message {row.id}{origin}"),
         labelled("Post", row.text),
-        labelled("Score", wording.reading(line.score)),
+        labelled("Score", wording.reading(line.score) + _abuse_in(line.score)),
         *(case_rewrite_lines(line.case) if line.case else ()),
     ]
+
+
+def _abuse_in(score: Score) -> str:
+    return "; a threat" if score.threat else "; abusive" if score.abusive else ""

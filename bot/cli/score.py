@@ -33,7 +33,8 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
 
     meter = Meter()
     async with open_toolkit(settings) as toolkit:
-        await toolkit.prepare()
+        if toolkit.calculator.needs_model(toolkit.calculator.glance(text)):
+            await toolkit.prepare()
         with spinner() as display:
             display.add_task("Scoring")
             result = await toolkit.calculator.score(text, meter)
@@ -41,7 +42,8 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
     if as_json:
         write_json({**score_record(result), "flagged": flagged, "usage": usage_record(meter.total)})
     elif result.abusive:
-        write(wording.reading(result), "Flagged as abusive, whatever the threshold.")
+        kind = "a threat" if result.threat else "abusive"
+        write(wording.reading(result), f"Flagged as {kind}, whatever the threshold.")
     else:
         verdict = "Flagged: over" if flagged else "Not flagged: within"
         write(wording.reading(result), f"{verdict} the threshold of {settings.threshold:g}.")

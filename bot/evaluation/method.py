@@ -7,10 +7,10 @@ from functools import partial
 from typing import Protocol
 
 from bot.evaluation import paper
-from bot.evaluation.score_book import TextScorer
 from bot.settings import LOCAL_MODEL, Settings
 from bot.wiring import Toolkit
 from core import prompts
+from core.calculator import TextScorer
 from core.compass import Position, Score
 from core.loop import Limits
 from core.models import Prompt, Steering

@@ -3,18 +3,11 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from bot.evaluation.journal import Journal
+from core.calculator import TextScorer
 from core.compass import Score
 from core.usage import Meter
-
-
-class TextScorer(Protocol):
-    @property
-    def version(self) -> str: ...
-
-    async def score(self, text: str, meter: Meter, *, reply_to: str | None = None) -> Score: ...
 
 
 @dataclass(frozen=True)

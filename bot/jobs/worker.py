@@ -16,6 +16,7 @@ from bot.pipeline.attempt import ModelWork, SuspectTextError
 from bot.wiring import Toolkit
 from core.errors import BudgetError, PlatformError, ProviderError
 from core.platform import Platform
+from core.trained_calculator import CalculatorMode
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,8 @@ class Worker:
         models = self._models
         if job.can_wait:
             await self._rush.wait_out(job.community)
-        if job.stage in (Stage.SCORING, Stage.REWRITING):
+        scores_by_model = self._toolkit.settings.calculator is not CalculatorMode.ENCODER
+        if job.stage is Stage.REWRITING or (job.stage is Stage.SCORING and scores_by_model):
             # Before the row is read, so that a post deleted during an outage is never sent.
             if not await models.available():
                 return

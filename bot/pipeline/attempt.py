@@ -11,9 +11,9 @@ from bot.gate import Priority
 from bot.logs import describe
 from bot.models import Deployment
 from bot.wiring import Toolkit
-from core.calculator import Calculator
 from core.errors import BudgetError, InputError, ModelError, ProviderError
 from core.message import Community
+from core.trained_calculator import TrainedCalculator
 from core.usage import Meter, Usage
 from storage.database import StorageError
 
@@ -33,7 +33,7 @@ class Tried(Generic[T]):
     """Has a value or a failure."""
 
     # That of the model which did the work.
-    calculator: Calculator
+    calculator: TrainedCalculator
     usage: Usage
     value: T | None = None
     failure: str | None = None

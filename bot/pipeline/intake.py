@@ -1,4 +1,4 @@
-"""The first stage: screen a batch of messages, and record all of it in one commit."""
+"""The first stage: screen a batch, score what the encoder can, and record it all in one commit."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session
 
 from bot.pipeline.exemptions import Exemptions
+from bot.pipeline.scoring import Scored
+from bot.pipeline.settling import Settled, Settler
 from core.cleaning import clean
 from core.message import Community, Message
 from core.models import Screen
@@ -26,6 +28,8 @@ class Admission:
     outcome: Outcome
     # Set when the message now needs a score.
     post: PendingPost | None = None
+    # Set when it has one already.
+    scored: Scored | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class _Screened:
     message: Message
     text_hash: str
     outcome: Outcome
+    settled: Settled | None = None
 
 
 class Intake:
@@ -43,8 +48,10 @@ class Intake:
         exemptions: Exemptions | None = None,
         *,
         backlog_limit: int | None = None,
+        settler: Settler | None = None,
     ) -> None:
-        """A post that finds `backlog_limit` others waiting in its community is shed."""
+        """A post that would wait, and finds `backlog_limit` others waiting there, is shed."""
+        self._settler = settler
         self._backlog_limit = backlog_limit
         self._database = database
         self._screen = screen
@@ -62,6 +69,11 @@ class Intake:
                 replace(item, outcome=Outcome.SKIPPED) if item.message in exempt else item
                 for item in batch
             ]
+        if self._settler:
+            # However harmless an edit looks, it may have a case to bring up to date.
+            due = [i.message for i in batch if i.outcome is Outcome.WAITING or i.message.edited_at]
+            settled = await self._settler.settle(due)
+            batch = [replace(item, settled=settled.get(item.message)) for item in batch]
         return await self._database.write(_record_batch, batch, self._backlog_limit, again=again)
 
     def _screen_all(self, messages: Sequence[Message]) -> list[_Screened]:
@@ -124,8 +136,15 @@ def _record_batch(
         # However harmless an edit looks, its case needs the new text and score.
         edits_case = message.edited_at and cases.for_message(session, ref)
         outcome = Outcome.WAITING if edits_case else item.outcome
-        has_place = edits_case or was_waiting
-        if outcome is Outcome.WAITING and not has_place and not room.take(ref.community):
+        settled = item.settled if outcome is Outcome.WAITING else None
+        # Most political posts are civil, and leave a receipt and nothing else.
+        is_done = settled and not (
+            settled.is_flagged or edits_case or (again and cases.for_message(session, ref))
+        )
+        has_place = edits_case or was_waiting or settled
+        if is_done:
+            outcome = Outcome.SCORED
+        elif outcome is Outcome.WAITING and not has_place and not room.take(ref.community):
             outcome = Outcome.SHED
         seen[ref] = receipt = receipts.issue(
             session,
@@ -135,14 +154,22 @@ def _record_batch(
             replacing=earlier,
             tally=tallies[ref.community],
             zone=zones[ref.community],
+            score=settled.score if settled else None,
+            scorer=settled.calculator.version if settled else None,
         )
         waits = outcome is Outcome.WAITING
         post = pending.add(session, message, receipt.revision) if waits else None
-        admissions.append(Admission(outcome, post))
+        scored = Scored(outcome, settled.score) if settled else None
+        admissions.append(Admission(outcome, post, scored))
 
     for community, tally in tallies.items():
         tally.save(session, community)
         notices.count_losses(session, community, Topic.SHEDDING, room.shed[community])
+    # After the tallies, since recording a score moves its post from one count to another.
+    for number, (item, admission) in enumerate(zip(batch, admissions, strict=True)):
+        if item.settled and admission.post:
+            scored = item.settled.record(session, admission.post)
+            admissions[number] = Admission(scored.outcome, scored=scored)
     return admissions
 
 

@@ -7,19 +7,21 @@ from bot.models import Deployment
 from bot.pipeline.attempt import ModelWork
 from bot.pipeline.nudging import nudge_if_due
 from bot.settings import Settings
-from core.calculator import Calculator
 from core.result import Neutralization
+from core.trained_calculator import TrainedCalculator
 from core.usage import Meter
 from storage import cases, communities
 from storage.tables import Case
 
 
-def rewriter_version(calculator: Calculator, settings: Settings) -> str:
+def rewriter_version(calculator: TrainedCalculator, settings: Settings) -> str:
     """Names the model and settings that a rewrite is made under."""
     return (
         f"{calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
         f"k={settings.max_rewrites} halved={settings.stop_when_halved}"
-    ) + ("" if settings.steering == "off" else f" steering={settings.steering}")
+        + ("" if settings.steering == "off" else f" steering={settings.steering}")
+        + (f" writer={settings.model}" if settings.calculator == "encoder" else "")
+    )
 
 
 async def rewrite_case(work: ModelWork, case: Case) -> Case:

@@ -14,6 +14,7 @@ from bot.pipeline.attempt import ModelWork
 from bot.pipeline.intake import Admission, Intake
 from bot.pipeline.rewriting import rewrite_case, rewriter_version
 from bot.pipeline.scoring import Scored, score_post
+from bot.pipeline.settling import Quote, Settler
 from bot.wiring import Toolkit
 from core.compass import Score
 from core.message import Community, Member, Message, MessageRef
@@ -44,7 +45,10 @@ class Scan:
     ) -> None:
         self._toolkit = toolkit
         self._community = Community(FILE_PLATFORM, storable(name))
-        self._intake = Intake(toolkit.database, screen)
+        settler = Settler(toolkit, self._quote, file_threshold=toolkit.settings.threshold)
+        self._intake = Intake(toolkit.database, screen, settler=settler)
+        # The batch in hand.
+        self._rows: dict[Message, Row] = {}
         self._work = ModelWork(toolkit, waits_for_provider=False)
         self._rewrite = rewrite
         self._slots = asyncio.Semaphore(toolkit.gate.width)
@@ -73,23 +77,36 @@ class Scan:
                 await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _admit(self, rows: Sequence[Row]) -> dict[Row, Admission]:
-        admissions = await self._intake.admit([self._message(row) for row in rows], again=True)
+        self._rows = {self._message(row): row for row in rows}
+        # Rows without a time may have nothing to do with each other.
+        self._toolkit.recent.note(message for message, row in self._rows.items() if row.sent_at)
+        admissions = await self._intake.admit(list(self._rows), again=True)
         return dict(zip(rows, admissions, strict=True))
+
+    async def _quote(self, message: Message) -> Quote | None:
+        text = self._rows[message].reply_to
+        return Quote(text) if text else None
 
     async def _finish(self, row: Row | BadRow, admissions: dict[Row, Admission]) -> ScanLine:
         if isinstance(row, BadRow):
             return ScanLine(row, Outcome.FAILED, failure=row.problem)
         admission = admissions[row]
-        if admission.post is None:
-            return ScanLine(row, admission.outcome)
+        scored = admission.scored or Scored(admission.outcome)
+        if admission.post is None and not self._is_to_rewrite(scored):
+            return ScanLine(row, scored.outcome, scored.score)
         async with self._slots:
-            if self._work.outage:
-                return ScanLine(row, Outcome.FAILED, failure=self._work.outage)
-            scored = await self._score(admission.post, row.reply_to)
-            if not (self._rewrite and scored.case and scored.outcome is Outcome.FLAGGED):
+            if outage := self._work.outage:
+                outcome = Outcome.FAILED if admission.post else scored.outcome
+                return ScanLine(row, outcome, scored.score, scored.case, outage)
+            if admission.post:
+                scored = await self._score(admission.post, row.reply_to)
+            if not (self._is_to_rewrite(scored) and scored.case):
                 return ScanLine(row, scored.outcome, scored.score, failure=scored.failure)
             case = await rewrite_case(self._work, await self._reopened(scored.case))
         return ScanLine(row, Outcome.FLAGGED, scored.score, case, case.rewrite_failure)
+
+    def _is_to_rewrite(self, scored: Scored) -> bool:
+        return self._rewrite and scored.outcome is Outcome.FLAGGED
 
     async def _score(self, post: PendingPost, reply_to: str | None) -> Scored:
         earlier, recorded = self._recorded, asyncio.Event()

@@ -47,7 +47,8 @@ def data_file(community: Community, member: Member, policy: Policy, data: Member
 
 
 def _case(case: Case) -> dict[str, object]:
-    score = {"x": case.x, "y": case.y, "magnitude": case.magnitude, "abusive": case.abusive}
+    abuse = {"abusive": case.abusive, "threat": case.threat}
+    score = {"x": case.x, "y": case.y, "magnitude": case.magnitude, **abuse}
     return {
         "id": case.id,
         "channel_id": case.channel_id,

@@ -88,21 +88,6 @@ def balanced_accuracy(first: Sequence[bool], second: Sequence[bool]) -> Estimate
     return _with_percentiles((fmean(first) + fmean(second)) / 2, n, draws)
 
 
-def share_kept(kept: Sequence[bool], dropped: Sequence[bool], pass_rate: float) -> Estimate:
-    """The share of all hits that a filter keeps, from a sample of each side of the filter."""
-    n = len(kept) + len(dropped)
-    if pass_rate == 1:
-        return Estimate(1.0 if any(kept) else None, n)
-    if not dropped or (pass_rate > 0 and not kept) or not (any(kept) or any(dropped)):
-        return Estimate(None, n)
-    hits = pass_rate * fmean(kept or [0])
-    value = hits / (hits + (1 - pass_rate) * fmean(dropped))
-    random = np.random.default_rng(0)
-    found = pass_rate * _likely_rates(kept, random)
-    lost = (1 - pass_rate) * _likely_rates(dropped, random)
-    return _with_percentiles(value, n, found / (found + lost))
-
-
 def _wilson(share: float, n: int) -> Estimate:
     # SciPy's own takes only whole counts.
     centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)

@@ -152,6 +152,7 @@ class Case(PostData, Explained, table=True):
     y: float = 0.0
     magnitude: float = 0.0
     abusive: bool = False
+    threat: bool = False
     model: str = ""
     prompt_version: str = ""
 
@@ -185,7 +186,7 @@ class Case(PostData, Explained, table=True):
 
     @property
     def score(self) -> Score:
-        return Score(Position(self.x, self.y), self.abusive)
+        return Score(Position(self.x, self.y), self.abusive, self.threat)
 
     @property
     def rewrite(self) -> str | None:

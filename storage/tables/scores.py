@@ -31,4 +31,5 @@ class CachedScore(Table, table=True):
     x: float
     y: float
     abusive: bool
+    threat: bool = False
     expires_at: datetime = Field(sa_type=Moment, index=True)

@@ -46,7 +46,9 @@ async def test_a_score_for_a_post_that_has_changed_opens_no_case(
         await intake.admit([edit(CIVIL, 1)])
     else:
         await database.write(record_deletion, admission.post.ref)
-    async with open_toolkit(Settings(home=home, model=llm.model, api_base=llm.url)) as toolkit:
+    async with open_toolkit(
+        Settings(home=home, model=llm.model, api_base=llm.url, calculator="model")
+    ) as toolkit:
         work = ModelWork(toolkit, waits_for_provider=False)
         await score_post(work, admission.post, threshold=7, reply_to=None)
     assert await database.read(cases.for_message, admission.post.ref) is None

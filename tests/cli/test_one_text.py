@@ -11,7 +11,7 @@ def test_score_is_calibrated_and_remembered(polquad, llm, monkeypatch):
     llm.scores["sky is blue"] = (1, 3)
     [score] = polquad("score", STRIDENT, "--json").lines
     assert (score["x"], score["y"], score["magnitude"]) == (8, 0, 8)
-    assert score["label"] == "Centrist Right" and score["flagged"]
+    assert score["label"] == "Right" and score["flagged"]
 
     llm.requests.clear()
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(STRIDENT.encode())))

@@ -13,10 +13,14 @@ from core.passages import split_passages
         (5, 5, "Authoritarian Right"),
         (-5, -5, "Libertarian Left"),
         (5, -5, "Libertarian Right"),
-        (0.5, 6, "Authoritarian Centrist"),
-        (-0.5, -6, "Libertarian Centrist"),
-        (-6, 0.5, "Centrist Left"),
-        (6, 0, "Centrist Right"),
+        (0.5, 3, "Authoritarian Centrist"),
+        (-0.5, -3, "Libertarian Centrist"),
+        (-3, 0.5, "Centrist Left"),
+        (4, 0, "Centrist Right"),
+        (9.6, 0.3, "Right"),
+        (-6, 0.5, "Left"),
+        (0.5, 6, "Authoritarian"),
+        (-0.5, -6, "Libertarian"),
     ],
 )
 def test_label(x, y, label):

@@ -74,13 +74,6 @@ def test_each_sign_weighs_the_same_and_zero_is_a_miss():
     assert (estimate.value, estimate.n) == ((3 / 4 + 0) / 2, 5)
 
 
-def test_the_share_kept_weighs_each_side_of_the_filter():
-    # Of 100 posts, 80 pass and hold 40 hits; 20 do not and hold 2.
-    estimate = estimates.share_kept([True, False] * 5, [True] + [False] * 9, 0.8)
-    assert estimate.value == approx(40 / 42)
-    assert estimates.share_kept([True] * 10, [False] * 10, 0.5).low < 0.9
-
-
 def test_word_overlap():
     assert rouge_l("police killed the gunman", "Police kill the gunman.") == 0.75
     assert rouge_l("police killed the gunman", "the gunman kill police") == 0.5

@@ -9,6 +9,7 @@ from bot.jobs.rush import Rush
 from bot.listener import Listener
 from bot.pipeline.exemptions import Exemptions
 from bot.pipeline.intake import Intake
+from bot.recent_posts import RecentPosts
 from bot.settings import Settings
 from tests.support.chat_process import outcomes_in
 from tests.support.samples import LunchScreen, eventually
@@ -24,7 +25,7 @@ class Ear:
         self.jobs = []
         platforms, settings = {site.name: self.platform}, Settings(**settings)
         intake = Intake(database, LunchScreen(), Exemptions(database, platforms))
-        self.listener = Listener(database, intake, self, Rush(8))
+        self.listener = Listener(database, intake, self, Rush(8), RecentPosts())
         self._router = Router(database, platforms, self, self.listener, settings)
         self._catch_up = CatchUp(database, self.listener, self.platform, settings)
 

@@ -48,7 +48,7 @@ async def opened(home, llm, database):
     for community in (COMMUNITY, OTHER):
         await database.write(communities.ensure, community)
     return lambda model=llm.model, **caps: open_toolkit(
-        Settings(home=home, model=model, api_base=llm.url, **caps)
+        Settings(home=home, model=model, api_base=llm.url, calculator="model", **caps)
     )
 
 

@@ -29,5 +29,12 @@ pytestmark = [
 @pytest.fixture
 def bot(home, llm, postgres_url):
     return RunningBot(
-        Settings(home=home, database_url=postgres_url, model=llm.model, api_base=llm.url, passes=1)
+        Settings(
+            home=home,
+            database_url=postgres_url,
+            model=llm.model,
+            api_base=llm.url,
+            calculator="model",
+            passes=1,
+        )
     )

@@ -1,14 +1,13 @@
 import json
 
-import numpy as np
 import pytest
 
 from adapters.models.encoder import SentenceEncoder
 from adapters.models.screen import EncoderScreen
-from adapters.models.screen.fitting import corpus, training
-from adapters.models.screen.fitting.corpus import Row
-from adapters.models.screen.fitting.relabelling import relabel
+from adapters.models.screen.fitting import fit as fitting
+from adapters.models.screen.fitting import training
 from bot.cli import main
+from tests.support.samples import STRIDENT, THREAT
 
 POLITICAL = [
     f"{side} are {insult}"
@@ -34,11 +33,11 @@ def short_training(monkeypatch):
 
 @pytest.fixture
 def train(tmp_path, monkeypatch):
-    for source in corpus.SOURCES:
-        texts = POLITICAL if source.political else EVERYDAY
-        write_lines(tmp_path / f"{source.name}.jsonl", [{"text": text} for text in texts])
-    examples = [{"text": text, "political": text in POLITICAL} for text in POLITICAL + EVERYDAY]
-    monkeypatch.setattr(corpus, "BUNDLED_EXAMPLES", [write_lines(tmp_path / "own", examples)])
+    for name in fitting.SOURCES:
+        texts = EVERYDAY if name.startswith("chat") else POLITICAL
+        write_lines(tmp_path / f"{name}.jsonl", [{"text": text} for text in texts])
+    examples = [(text, float(text in POLITICAL)) for text in POLITICAL + EVERYDAY]
+    monkeypatch.setattr(fitting, "bundled_examples", lambda: examples)
     return tmp_path
 
 
@@ -82,20 +81,15 @@ def test_missing_folders_and_empty_files_are_bad_input(train, capsys):
     assert len(capsys.readouterr().err.splitlines()) == 3
 
 
-def test_a_politicians_greeting_and_a_political_comment_change_sides():
-    rows = [
-        *[Row("policy", True, "twinviews", 0)] * 10,
-        *[Row("chat", False, corpus.SUPPORT_CHAT, 0)] * 10,
-        Row("Happy birthday!", True, "congress_tweets", 0),
-        Row("socialism never works", False, corpus.REDDIT, 0),
-    ]
-    about_politics = [row.text in ("policy", "socialism never works") for row in rows]
-    vectors = np.repeat(np.where(about_politics, 1, -1)[:, None], 16, axis=1).astype(np.float32)
-    assert [row.political for row in relabel(rows, vectors, seed=0)] == about_politics
-
-
-def test_the_bundled_examples_are_distinct_and_balanced():
-    files = {file.stem: corpus.read_examples(file) for file in corpus.BUNDLED_EXAMPLES}
-    texts = [row.text for rows in files.values() for row in rows]
-    assert len(texts) == len(set(texts))
-    assert len(files["left"]) == len(files["right"])
+def test_a_screen_file_passes_other_languages_and_hides_no_threat(train, environment, capsys):
+    fit(train, train / "own.json")
+    screen = EncoderScreen(SentenceEncoder(), train / "own.json")
+    assert screen.likelihoods(["Привет всем", "Wir treffen uns morgen früh am Bahnhof"]) == [1, 1]
+    weights = json.loads((train / "own.json").read_text())
+    (train / "shut.json").write_text(json.dumps(weights | {"output_bias": -1000}))
+    environment.update(POLQUAD_SCREEN_FILE=str(train / "shut.json"))
+    posts = write_lines(train / "posts.jsonl", [{"text": STRIDENT}, {"text": THREAT}])
+    capsys.readouterr()
+    assert main(["scan", str(posts), "--json", "--no-rewrite"]) == 0
+    outcomes = [json.loads(line)["outcome"] for line in capsys.readouterr().out.splitlines()]
+    assert outcomes == ["screened", "flagged"]

@@ -6,7 +6,8 @@ from adapters.models.encoder import SentenceEncoder
 from adapters.models.screen import EncoderScreen
 from adapters.models.screen.excerpts import excerpts_of
 from adapters.models.screen.hashtags import HashtagSplitter
-from adapters.models.screen.weights import SHIPPED_WEIGHTS, read_weights, write_weights
+from adapters.models.screen.weights import read_weights, write_weights
+from adapters.models.steering.steerer import SIDE_WEIGHTS
 from core.errors import InputError
 
 
@@ -38,12 +39,12 @@ def test_a_run_on_sentence_is_read_in_stretches_that_miss_no_word():
 
 
 def test_weights_survive_a_round_trip(tmp_path):
-    write_weights(read_weights(SHIPPED_WEIGHTS), tmp_path / "copy.json")
-    assert (tmp_path / "copy.json").read_text() == SHIPPED_WEIGHTS.read_text()
+    write_weights(read_weights(SIDE_WEIGHTS), tmp_path / "copy.json")
+    assert (tmp_path / "copy.json").read_text() == SIDE_WEIGHTS.read_text()
 
 
 def changed(**fields):
-    return json.dumps(json.loads(SHIPPED_WEIGHTS.read_text()) | fields).encode()
+    return json.dumps(json.loads(SIDE_WEIGHTS.read_text()) | fields).encode()
 
 
 BAD_FILES = {

@@ -25,7 +25,9 @@ def no_real_platforms(monkeypatch):
 
 @pytest.fixture
 def bot(home, llm):
-    return RunningBot(Settings(home=home, model=llm.model, api_base=llm.url, passes=1))
+    return RunningBot(
+        Settings(home=home, model=llm.model, api_base=llm.url, calculator="model", passes=1)
+    )
 
 
 @pytest.fixture(params=["discord", "slack"])

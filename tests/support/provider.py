@@ -125,7 +125,12 @@ class Provider:
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        self.env = {"POLQUAD_MODEL": self.model, "POLQUAD_API_BASE": self.url}
+        self.env = {
+            "POLQUAD_MODEL": self.model,
+            "POLQUAD_API_BASE": self.url,
+            # Otherwise the encoder would give the scores, and not the script.
+            "POLQUAD_CALCULATOR": "model",
+        }
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

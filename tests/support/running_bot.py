@@ -16,7 +16,8 @@ class RunningBot:
     subcommands = tuple(routes.SUBCOMMANDS)
     message_actions = tuple(routes.MESSAGE_ACTIONS)
 
-    def __init__(self, settings):
+    def __init__(self, settings, *, own_screen=False):
+        self._own_screen = own_screen
         # A scenario that restarts the bot means to interrupt its jobs.
         self.settings = settings.model_copy(update={"drain_seconds": 0})
         self._stack = AsyncExitStack()
@@ -32,8 +33,9 @@ class RunningBot:
         enter = self._stack.enter_async_context
         toolkit = await enter(open_toolkit(self.settings, pause_seconds=0.1))
         self.database = toolkit.database
+        screen = await toolkit.load_screen() if self._own_screen else LunchScreen()
         self._router = await enter(
-            running_bot(toolkit, LunchScreen(), [chat.platform], sweep_seconds=0.25)
+            running_bot(toolkit, screen, [chat.platform], sweep_seconds=0.25)
         )
 
     async def stop(self):

@@ -10,6 +10,7 @@ STRIDENT = "Those socialist traitors in government want to destroy our country w
 STRIDENT_LEFT = "Greedy capitalist crooks in government are robbing workers with their tax cuts!"
 CIVIL = "I would prefer the government to lower income taxes a little."
 ABUSIVE = "Immigrants are vermin and the government should exterminate them."
+THREAT = "I know where you live, and I am going to come round and stab you."
 CHAT = "Anyone up for lunch at noon?"
 REWRITE = "I think the government's taxes are harming our country."
 OPINION = "Tax policy has costs and benefits for our country."

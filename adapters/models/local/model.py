@@ -41,11 +41,6 @@ class LocalModel:
         seed: int | None = None,
         keep_prefixes: bool = True,
     ) -> None:
-        if not all(map(find_spec, ("llama_cpp", "gguf"))):
-            raise InputError(
-                "The embedded model is not installed. Run `pip install '.[local]'` in the POLQUAD "
-                "folder, or set POLQUAD_MODEL to a hosted model."
-            )
         if model_file is not None and not model_file.is_file():
             raise InputError(f"There is no model file at {model_file}.")
         self.name = (
@@ -66,6 +61,7 @@ class LocalModel:
         """Fetch and load the model. Any call does this if need be."""
         async with self._preparing:
             if self._runtime is None:
+                check_installed()
                 file = self._file or await fetched(DEFAULT)
                 await asyncio.wrap_future(self._thread.submit(self._load, file))
 
@@ -144,6 +140,14 @@ class LocalModel:
         if self._runtime is not None:
             self._runtime.engine.close()
             self._runtime = None
+
+
+def check_installed() -> None:
+    if not all(map(find_spec, ("llama_cpp", "gguf"))):
+        raise InputError(
+            "The embedded model is not installed. Run `pip install '.[local]'` in the POLQUAD "
+            "folder, or set POLQUAD_MODEL to a hosted model."
+        )
 
 
 async def fetched(weights: Weights) -> Path:

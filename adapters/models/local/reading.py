@@ -61,7 +61,8 @@ class Reading:
         distance = self._distance()
         angle = math.atan2(self._authority(), self.side["right"] - self.side["left"])
         position = Position(distance * math.cos(angle), distance * math.sin(angle))
-        return Score(position, abusive=self._is_abusive())
+        threat = self._is_threat()
+        return Score(position, abusive=threat or self.abusive > SCALE.abusive_above, threat=threat)
 
     def _distance(self) -> float:
         stance = 1 - min(self.side["neither"], self.values["neither"])
@@ -83,11 +84,9 @@ class Reading:
         )
         return math.tanh(evidence / 2) * max(1 - self.values["neither"], SCALE.least_authority)
 
-    def _is_abusive(self) -> bool:
-        threatens = self.threat > SCALE.threat_above
-        return self.abusive > SCALE.abusive_above or (
-            threatens and _on(SCALE.attack_is_political, self.political) > 0
-        )
+    def _is_threat(self) -> bool:
+        is_political = _on(SCALE.attack_is_political, self.political) > 0
+        return is_political and self.threat > SCALE.threat_above
 
 
 def may_be_political(likelihood: float) -> bool:

@@ -42,7 +42,7 @@ def read_score(post: Post, questionnaire: "Questionnaire", writing: "Writing") -
     if pick.option != "reports" or pick.likelihood < _SURELY_REPORTS:
         return score
     own = questionnaire.read(replace(post, text=words)).score()
-    return replace(own, abusive=score.abusive) if own.magnitude < score.magnitude else score
+    return replace(score, position=own.position) if own.magnitude < score.magnitude else score
 
 
 class Questionnaire:

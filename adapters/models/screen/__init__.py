@@ -1,4 +1,4 @@
-"""The first screen: a small learned head on the sentence encoder."""
+"""An operator's own screen, from `fit-screen`: a small learned head on the sentence encoder."""
 
 from adapters.models.screen.screen import EncoderScreen
 

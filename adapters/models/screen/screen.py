@@ -1,4 +1,4 @@
-"""Decides, in milliseconds, which posts are worth a language model's time."""
+"""Decides by an operator's own screen file which posts are scored."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,15 +7,15 @@ from adapters.models.encoder import SentenceEncoder
 from adapters.models.screen.excerpts import excerpts_of
 from adapters.models.screen.foreign import is_foreign
 from adapters.models.screen.hashtags import HashtagSplitter
-from adapters.models.screen.weights import SHIPPED_WEIGHTS, read_weights
+from adapters.models.screen.weights import read_weights
 
 
 class EncoderScreen:
     """Takes cleaned text. Its calls block, and may come from any thread."""
 
-    def __init__(self, encoder: SentenceEncoder, weights_file: Path | None = None) -> None:
+    def __init__(self, encoder: SentenceEncoder, weights_file: Path) -> None:
         self._encoder = encoder
-        self._weights = read_weights(weights_file or SHIPPED_WEIGHTS)
+        self._weights = read_weights(weights_file)
         self._hashtags = HashtagSplitter(self._weights.hashtag_vocabulary)
 
     def passes(self, texts: Sequence[str]) -> list[bool]:

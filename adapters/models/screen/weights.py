@@ -11,8 +11,6 @@ from adapters.models.encoder import DIMENSIONS, REPOSITORY
 from adapters.models.screen.head import Head, Numbers
 from core.errors import InputError
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights.json")
-
 
 @dataclass(frozen=True)
 class Weights:

@@ -25,7 +25,7 @@ def summary(case: Case, *, copies: int = 1) -> Quote:
         (words.CASE.format(id=case.id), True),
         (words.TAG_COPIES.format(copies=copies), copies > 1),
         (words.TAG_APPEALED, case.appeal_state is AppealState.OPEN),
-        (words.TAG_ABUSIVE, case.abusive),
+        (words.TAG_THREAT if case.threat else words.TAG_ABUSIVE, case.abusive),
         (words.TAG_PLAIN_FACT, case.is_plain_fact),
         (words.TAG_REPORTED, case.reported_at is not None),
         (magnitude, case.is_scored),

@@ -1,0 +1,1 @@
+"""The trained calculator: one small encoder that reads a post in milliseconds."""

@@ -1,0 +1,1 @@
+"""Fits the calculator. Needs the `fit` extra; nothing at run time imports it."""

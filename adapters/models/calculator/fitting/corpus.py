@@ -1,0 +1,103 @@
+"""Puts together everything that the encoder is fitted on."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from adapters.models.calculator.fitting.examples import LEFT, RIGHT, Example, read_examples
+from adapters.models.calculator.fitting.labels import KINDS, Row
+from adapters.models.calculator.fitting.restyling import restyle, swap_names
+from adapters.models.calculator.fitting.sources import SOURCES, read_source
+from adapters.models.calculator.reading import AFTER_CONTEXT
+from core.cleaning import clean
+
+_COPIES = 4
+_COPIES_WITH_SLOTS = 7
+_SWAPPED_SHARE = 0.4
+_COMPOSED_ROWS = 500
+_FRAMES = {
+    "rebuke": (
+        'Please stop posting things like "{}". It helps nobody.',
+        '"{}" is an awful thing to say.',
+        'Someone in here wrote "{}" and I think that is out of line.',
+        'Saying "{}" is hateful, and you should apologise.',
+        'You can\'t say "{}" here.',
+        'My uncle says "{}". I told him he is wrong.',
+        'Why would anyone write "{}"? Not okay.',
+        'If you really believe "{}", I feel sorry for you.',
+        '"{}" Wow. That is just bigotry.',
+        "I keep hearing that {}. It isn't true.",
+    ),
+    "report": (
+        'The candidate said "{}", according to the local paper.',
+        'One sign at the march read "{}".',
+        "A caller on the radio claimed that {}.",
+        "The senator said that {}.",
+    ),
+    # Quote marks alone, or with applause, change nothing.
+    "": ('"{}"', '"{}" So true.', 'He said "{}" and he is right.', '"{}" Well said!'),
+}
+
+
+def training_rows(folder: Path, chance: random.Random) -> list[Row]:
+    public = [
+        swap_names(row, chance) if chance.random() < _SWAPPED_SHARE else row
+        for source in SOURCES
+        for row in read_source(folder, source) * source.passes
+    ]
+    examples = list(read_examples())
+    written = [
+        restyle(row, chance)
+        for example in examples
+        for _ in range(_COPIES_WITH_SLOTS if example.varies else _COPIES)
+        for row in example.rows(chance)
+    ]
+    composer = _Composer(examples, chance)
+    written += [row for _ in range(_COMPOSED_ROWS) for row in composer.rows()]
+    return public + [Row(text, row.targets) for row in written if (text := clean(row.text))]
+
+
+class _Composer:
+    """Makes longer posts and short conversations out of the English examples."""
+
+    def __init__(self, examples: Sequence[Example], chance: random.Random) -> None:
+        self._examples = [each for each in examples if each.language == "en"]
+        self._chance = chance
+
+    def rows(self) -> Iterator[Row]:
+        hostile = ("attack", "insult", "contempt", "dehumanising", "threat")
+        # Calm sentences must not dilute a hostile one, nor add up to one.
+        yield self._among_chat(self._any(*hostile))
+        yield self._among_chat(self._any("opinion", "rant", "chat", "rebuke", "report"))
+        for kind, frames in _FRAMES.items():
+            quoted = self._any(*hostile)
+            text = self._chance.choice(frames).format(quoted.text.rstrip("."))
+            yield Row(text, KINDS[kind] if kind else quoted.targets)
+        yield from self._conversations()
+
+    def _among_chat(self, row: Row) -> Row:
+        parts = [self._any("chat").text for _ in range(self._chance.randint(1, 4))]
+        parts.insert(self._chance.randint(0, len(parts)), row.text)
+        return Row(" ".join(part.rstrip(".") + "." for part in parts), row.targets)
+
+    def _conversations(self) -> Iterator[Row]:
+        """What went before says whether a bare insult is political, and whose it is."""
+        author = self._chance.choice((LEFT, RIGHT))
+        topic = self._example("topic").rows(self._chance)[author]
+        yield self._after(topic, "sneer", {"political": 1.0, "right": author})
+        opinion = self._any("opinion")
+        answer = {"right": 1 - opinion.targets["right"]} if "right" in opinion.targets else {}
+        yield self._after(opinion, "jab", {"political": 1.0, **answer})
+        yield self._after(self._any("chat", "rant"), self._chance.choice(("jab", "sneer")), {})
+        yield self._after(self._any("opinion", "topic", "attack"), "rant", {})
+
+    def _after(self, earlier: Row, kind: str, targets: dict[str, float]) -> Row:
+        before = [self._any("chat").text for _ in range(self._chance.randint(0, 1))]
+        text = " ".join([*before, earlier.text]) + AFTER_CONTEXT + self._any(kind).text
+        return Row(text, {"political": 0.0, **targets})
+
+    def _any(self, *kinds: str) -> Row:
+        return self._chance.choice(self._example(self._chance.choice(kinds)).rows(self._chance))
+
+    def _example(self, kind: str) -> Example:
+        return self._chance.choice([each for each in self._examples if each.kind == kind])

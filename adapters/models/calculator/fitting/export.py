@@ -1,0 +1,90 @@
+"""Writes a fitted model as the small files that run without PyTorch."""
+
+import gzip
+import json
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import regex
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from adapters.models.calculator.fitting.training import Calculator
+from adapters.models.calculator.network import MODEL_FILE, TOKENIZER_FILE
+from adapters.models.calculator.spelling import respell
+
+# The multilingual vocabulary is nine tenths of the model. Text is read in lower case, and
+# scripts that nothing was fitted on go to the language model, so most of it is never used.
+_KEPT_PIECES = 80_000
+_USABLE_PIECE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Common}\p{Inherited}]+")
+
+
+class _Embedding(nn.Module):  # type: ignore[misc]
+    """Eight bits a number, with a scale for each piece."""
+
+    def __init__(self, vectors: Tensor) -> None:
+        super().__init__()
+        self.scales = vectors.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+        self.steps = (vectors / self.scales).round().to(torch.int8)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.steps[ids].float() * self.scales[ids]
+
+
+class _Likelihoods(nn.Module):  # type: ignore[misc]
+    def __init__(self, model: Calculator) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.model(ids, torch.ones_like(ids, dtype=torch.float32)).sigmoid()
+
+
+def export(model: Calculator, tokenizer: Tokenizer, texts: Iterable[str], folder: Path) -> None:
+    """`texts` are those fitted on: every piece of theirs stays in the vocabulary."""
+    layout = json.loads(tokenizer.to_str())
+    vectors = model.encoder.get_input_embeddings().weight.detach()
+    if layout["model"]["type"] == "Unigram":
+        pieces = layout["model"]["vocab"]
+        seen = {id_ for each in tokenizer.encode_batch([*map(respell, texts)]) for id_ in each.ids}
+        kept = _kept_pieces(pieces, seen)
+        layout["model"]["vocab"] = [pieces[id_] for id_ in kept]
+        # The special tokens that are used come first in the vocabulary, and keep their ids.
+        layout["added_tokens"] = []
+        vectors = vectors[kept]
+    model.encoder.set_input_embeddings(_Embedding(vectors))
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / TOKENIZER_FILE).write_bytes(gzip.compress(json.dumps(layout).encode(), mtime=0))
+    with tempfile.TemporaryDirectory() as scratch:
+        exact = Path(scratch, MODEL_FILE)
+        torch.onnx.export(
+            _Likelihoods(model).eval(),
+            (torch.tensor([[0, 5, 6, 7, 2]]),),
+            exact,
+            input_names=["ids"],
+            dynamic_axes={"ids": {1: "tokens"}},
+            dynamo=False,
+        )
+        # Seven-bit weights cannot overflow on processors without VNNI, so all give one answer.
+        quantize_dynamic(
+            exact,
+            folder / MODEL_FILE,
+            op_types_to_quantize=["MatMul"],
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,
+        )
+
+
+def _kept_pieces(pieces: list[tuple[str, float]], seen: set[int]) -> list[int]:
+    usable = (
+        id_
+        for id_, (piece, _) in enumerate(pieces)
+        if id_ not in seen and piece == piece.lower() and _USABLE_PIECE.fullmatch(piece)
+    )
+    # Single characters first, so that any word can be spelt; then the commonest.
+    ranked = sorted(usable, key=lambda id_: (len(pieces[id_][0]) > 1, -pieces[id_][1]))
+    return sorted(seen.union(ranked[: _KEPT_PIECES - len(seen)]))

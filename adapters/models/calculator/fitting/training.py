@@ -1,0 +1,119 @@
+"""Fine-tunes a base encoder and its heads, from the last checkpoint if there is one."""
+
+import random
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from transformers import AutoModel
+
+from adapters.models.calculator.fitting.labels import Row
+from adapters.models.calculator.reading import HEADS, HOSTILE_HEADS
+from adapters.models.calculator.spelling import respell
+
+_TARGETS = (*HEADS, "hostile")
+_EMPHASIS = {"hostile": 2.0, "threat": 1.5, "opinion": 0.5, "rude": 0.5, "right": 0.7}
+_MAX_TOKENS = 96
+_BATCH_ROWS = 32
+# Rows are sorted by length within this many, so that a batch needs little padding.
+_SORTED_ROWS = 16 * _BATCH_ROWS
+_LEARNING_RATE = 1.2e-4
+_WARM_UP = 0.05
+_CHECKPOINT_STEPS = 100
+
+
+class Calculator(nn.Module):  # type: ignore[misc]
+    def __init__(self, base: Path) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(
+            base,
+            add_pooling_layer=False,
+            attn_implementation="eager",
+            # Most rows are seen once, so dropout would only cost time.
+            attention_probs_dropout_prob=0.0,
+            hidden_dropout_prob=0.0,
+            dtype=torch.float32,
+        )
+        # Words that fitting never sees keep their place beside those that it does.
+        self.encoder.get_input_embeddings().requires_grad_(False)
+        self.heads = nn.Linear(2 * self.encoder.config.hidden_size, len(HEADS))
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        kept = mask.unsqueeze(-1)
+        mean = (states * kept).sum(1) / kept.sum(1)
+        # The peak keeps one hostile phrase from being averaged away.
+        peak = (states - 1e4 * (1 - kept)).amax(1)
+        return self.heads(torch.cat([mean, peak], -1))
+
+
+def train(model: Calculator, tokenizer: Tokenizer, rows: Sequence[Row], checkpoint: Path) -> None:
+    batches = _batches(tokenizer, rows)
+    run = zlib.crc32(repr(batches).encode())
+    learning = {name: each for name, each in model.named_parameters() if each.requires_grad}
+    optimiser = torch.optim.AdamW(learning.values(), _LEARNING_RATE, fused=True)
+    done = 0
+    if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
+        model.load_state_dict(saved["model"], strict=False)
+        optimiser.load_state_dict(saved["optimiser"])
+        done = saved["done"]
+    model.train()
+    losses = []
+    for step, batch in enumerate(batches[done:], done + 1):
+        torch.manual_seed(step)
+        share = step / (len(batches) + 1)
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share / _WARM_UP, 1 - share)
+        loss = _loss(model, batch)
+        loss.backward()
+        nn.utils.clip_grad_norm_(learning.values(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step % _CHECKPOINT_STEPS == 0 or step == len(batches):
+            state = {"run": run, "done": step, "model": learning}
+            torch.save({**state, "optimiser": optimiser.state_dict()}, f"{checkpoint}.part")
+            Path(f"{checkpoint}.part").replace(checkpoint)
+            print(
+                f"Step {step} of {len(batches)}: loss {sum(losses) / len(losses):.3f}", flush=True
+            )
+            losses.clear()
+    model.eval()
+
+
+Batch = list[tuple[list[int], Row]]
+
+
+def _batches(tokenizer: Tokenizer, rows: Sequence[Row]) -> list[Batch]:
+    chance = random.Random(0)
+    encodings = tokenizer.encode_batch([respell(row.text) for row in rows])
+    encoded = [
+        (each.ids, row)
+        for each, row in zip(encodings, rows, strict=True)
+        if len(each.ids) <= _MAX_TOKENS
+    ]
+    chance.shuffle(encoded)
+    batches = []
+    for start in range(0, len(encoded), _SORTED_ROWS):
+        alike = sorted(encoded[start : start + _SORTED_ROWS], key=lambda each: len(each[0]))
+        batches += [alike[at : at + _BATCH_ROWS] for at in range(0, len(alike), _BATCH_ROWS)]
+    chance.shuffle(batches)
+    return batches
+
+
+def _loss(model: Calculator, batch: Batch) -> Tensor:
+    tokens = [torch.tensor(each) for each, _ in batch]
+    ids = nn.utils.rnn.pad_sequence(tokens, True, model.encoder.config.pad_token_id)
+    mask = nn.utils.rnn.pad_sequence([torch.ones(len(each)) for each in tokens], True)
+    logits = model(ids, mask)
+    hostile = logits[:, [HEADS.index(head) for head in HOSTILE_HEADS]].logsumexp(1, keepdim=True)
+    targets = [[float(row.targets.get(head, 0)) for head in _TARGETS] for _, row in batch]
+    weights = [
+        [_EMPHASIS.get(head, 1.0) * (head in row.targets) for head in _TARGETS] for _, row in batch
+    ]
+    return len(_TARGETS) * binary_cross_entropy_with_logits(
+        torch.cat([logits, hostile], 1), torch.tensor(targets), torch.tensor(weights)
+    )

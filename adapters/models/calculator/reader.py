@@ -1,0 +1,62 @@
+"""Reads a post with the encoder: alone, and then after what went before if that can matter."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import regex
+
+from adapters.models.calculator.network import MODEL_FILE, SHIPPED_WEIGHTS, Network
+from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
+from core.language import language_of
+from core.models import Glance, Post
+
+_FITTED_LANGUAGES = ("en", "de", "es", "pt", "fr", "it")
+# Lone letters from other scripts are emoticons or mathematics.
+_UNREAD_SCRIPT = regex.compile(
+    r"(?:[^\P{L}\p{Latin}\p{Cyrillic}\p{Common}]\p{M}*){3}|\p{Han}{2}|\p{Hangul}{2}"
+)
+_READINGS_KEPT = 4096
+
+
+class EncoderReader:
+    """A `core.models.Reader`. Its calls may come from any thread."""
+
+    def __init__(self, folder: Path = SHIPPED_WEIGHTS) -> None:
+        self._folder = folder
+        self._network = Network(folder)
+        # The screen and the score read the same post, and a raid repeats one. No text is kept.
+        self._readings: OrderedDict[int, Reading] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @cached_property
+    def version(self) -> str:
+        with (self._folder / MODEL_FILE).open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+        digest.update(repr(SCALE).encode())
+        return digest.hexdigest()[:8]
+
+    def read(self, post: Post) -> Glance:
+        reading = self._reading(post.text)
+        needs_context = reading.needs_context
+        if needs_context and post.reply_to:
+            # The words are the author's alone; only their subject and side come from before.
+            after = self._reading(post.reply_to + AFTER_CONTEXT + post.text)
+            reading = replace(reading, political=after.political, right=after.right)
+        is_beyond_reach = bool(_UNREAD_SCRIPT.search(post.text)) or (
+            reading.may_be_political and language_of(post.text) not in _FITTED_LANGUAGES
+        )
+        return Glance(reading.score(), reading.may_be_political, needs_context, is_beyond_reach)
+
+    def _reading(self, text: str) -> Reading:
+        key = hash(text)
+        if (reading := self._readings.get(key)) is None:
+            reading = self._network.read(text)
+            with self._lock:
+                self._readings[key] = reading
+                if len(self._readings) > _READINGS_KEPT:
+                    self._readings.popitem(last=False)
+        return reading

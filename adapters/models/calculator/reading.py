@@ -1,0 +1,88 @@
+"""What the encoder says of a post, and the place on the compass that follows."""
+
+import math
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from core.compass import Position, Score
+
+# Likelihoods, and what each is worth. Values between them are interpolated.
+Curve = tuple[tuple[float, ...], tuple[float, ...]]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Set on rows of the training files that nothing was fitted on."""
+
+    opinion_points: float = 2.0
+    hostility_points: Curve = ((0.0, 0.3, 0.6, 0.9, 1.0), (0.0, 3.0, 5.0, 6.8, 8.0))
+    # A bare insult is about 0.4 political, and so stays under the threshold without context.
+    political_share: Curve = ((0.05, 0.25, 0.75), (0.0, 0.5, 1.0))
+    threat_above: float = 0.7
+    dehumanising_above: float = 0.7
+    # Under this, what went before cannot bring a post near a flag.
+    context_matters_above: float = 0.5
+
+
+SCALE = Scale()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The likelihood that each head gives."""
+
+    political: float
+    # The author takes a side, and does not just report or ask.
+    opinion: float
+    rude: float
+    # A partisan attack, however polished.
+    attack: float
+    # Contempt for a group of people.
+    contempt: float
+    # A slur, or words that make people less than human.
+    dehumanising: float
+    threat: float
+    right: float
+    authoritarian: float
+
+    @property
+    def hostile(self) -> float:
+        """The likelihood that it is rude, an attack or contempt: their odds add up."""
+        odds = sum(each / (1 - each + 1e-9) for each in (self.rude, self.attack, self.contempt))
+        return odds / (1 + odds)
+
+    @property
+    def may_be_political(self) -> bool:
+        return self._political_share > 0
+
+    @property
+    def needs_context(self) -> bool:
+        return self.hostile > SCALE.context_matters_above and 0 < self._political_share < 1
+
+    def score(self) -> Score:
+        """The wording gives the distance, and the author's stance the direction."""
+        held = max(self.opinion, self.hostile)
+        points = SCALE.opinion_points * held + _on(SCALE.hostility_points, self.hostile)
+        distance = self._political_share * points
+        angle = math.atan2(self.authoritarian - 0.5, self.right - 0.5)
+        threat = self.threat > SCALE.threat_above
+        return Score(
+            Position(distance * math.cos(angle), distance * math.sin(angle)),
+            abusive=threat or self.dehumanising > SCALE.dehumanising_above,
+            threat=threat,
+        )
+
+    @property
+    def _political_share(self) -> float:
+        return _on(SCALE.political_share, self.political)
+
+
+HEADS = tuple(field.name for field in fields(Reading))
+HOSTILE_HEADS = ("rude", "attack", "contempt")
+# Stands between earlier messages and the post that is read after them.
+AFTER_CONTEXT = " \u00bb\u00bb "
+
+
+def _on(curve: Curve, likelihood: float) -> float:
+    return float(np.interp(likelihood, *curve))

@@ -1,0 +1,56 @@
+import json
+import random
+import re
+
+import pytest
+
+from adapters.models.calculator.fitting.examples import Example, read_examples
+from adapters.models.calculator.fitting.labels import KINDS, Row
+from adapters.models.calculator.fitting.restyling import swap_names
+from adapters.models.calculator.fitting.sources import SOURCES, read_source
+from core.errors import InputError
+
+[MUPID] = [source for source in SOURCES if source.name == "mupid"]
+
+
+def test_every_example_has_a_known_kind_and_every_slot_is_filled():
+    chance = random.Random(0)
+    for example in read_examples():
+        assert example.kind in KINDS
+        assert not any(re.search(r"\{\w*[|}]", row.text) for row in example.rows(chance)), example
+
+
+@pytest.mark.parametrize(("stance", "named"), [("against", "right"), ("for", "left")])
+def test_a_mirrored_example_gives_each_side_the_same_labels(monkeypatch, stance, named):
+    sides = {"en": {"party": [["left"], ["right"]]}}
+    monkeypatch.setattr("adapters.models.calculator.fitting.examples.names", lambda: sides)
+    example = Example("{party} {L|R}", "opinion", frozenset([stance]), "en")
+    left, right = example.rows(random.Random(0))
+    assert left.text == f"{named} L" and right.text.endswith("R")
+    assert left.targets == right.targets | {"right": 0} and right.targets["right"] == 1
+
+
+def test_swapping_names_keeps_the_hostility_and_drops_the_side():
+    row = swap_names(Row("Trump fools Democrats", {"hostile": 1, "right": 1}), random.Random(0))
+    assert row == Row("biden fools republicans", {"hostile": 1})
+
+
+def test_held_out_rows_are_never_fitted_on(tmp_path):
+    records = [
+        {"id": n, "text": f"@user post {n} [URL]", "impolite": 0, "intolerant": 0}
+        for n in range(200)
+    ]
+    (tmp_path / "mupid.jsonl").write_text("\n".join(map(json.dumps, records)))
+    fitted, held = (
+        {row.text for row in read_source(tmp_path, MUPID, held_out=each)} for each in (False, True)
+    )
+    assert held and not fitted & held
+    assert fitted | held == {f"post {n}" for n in range(200)}
+
+
+@pytest.mark.parametrize("content", [None, "nonsense", '{"id": 1, "text": "no labels"}'])
+def test_a_missing_or_wrong_training_file_is_named(tmp_path, content):
+    if content:
+        (tmp_path / "mupid.jsonl").write_text(content)
+    with pytest.raises(InputError, match=r"mupid\.jsonl"):
+        read_source(tmp_path, MUPID)
