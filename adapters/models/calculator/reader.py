@@ -3,14 +3,17 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 import regex
 
+from adapters.models.calculator.names import other_side
 from adapters.models.calculator.network import MODEL_FILE, SHIPPED_WEIGHTS, Network
 from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
+from adapters.models.calculator.spelling import respell
 from core.language import language_of
 from core.models import Glance, Post
 
@@ -54,9 +57,22 @@ class EncoderReader:
     def _reading(self, text: str) -> Reading:
         key = hash(text)
         if (reading := self._readings.get(key)) is None:
-            reading = self._network.read(text)
+            reading = self._read_both_ways(text)
             with self._lock:
                 self._readings[key] = reading
                 if len(self._readings) > _READINGS_KEPT:
                     self._readings.popitem(last=False)
         return reading
+
+    def _read_both_ways(self, text: str) -> Reading:
+        """As it is and about the other party, so that the two get the same magnitude."""
+        reading = self._network.read(text)
+        if reading.hostile < SCALE.names_matter_above:
+            return reading
+        spelt = respell(text)
+        if (mirrored := other_side(spelt)) == spelt:
+            return reading
+        means = map(
+            fmean, zip(astuple(reading), astuple(self._network.read(mirrored)), strict=True)
+        )
+        return replace(Reading(*means), right=reading.right, authoritarian=reading.authoritarian)

@@ -16,11 +16,14 @@ class Scale:
     """Set on rows of the training files that nothing was fitted on."""
 
     opinion_points: float = 2.0
-    hostility_points: Curve = ((0.0, 0.3, 0.6, 0.9, 1.0), (0.0, 3.0, 5.0, 6.8, 8.0))
-    # A bare insult is about 0.4 political, and so stays under the threshold without context.
-    political_share: Curve = ((0.05, 0.25, 0.75), (0.0, 0.5, 1.0))
+    hostility_points: Curve = ((0.0, 0.25, 0.5, 0.8, 1.0), (0.0, 5.0, 7.0, 8.5, 10.0))
+    # The most that a post can get, by how likely it is to be political. A bare insult is about
+    # 0.4, and so stays under the default threshold unless what went before says more.
+    ceiling: Curve = ((0.03, 0.1, 0.3, 0.65, 0.8), (0.0, 3.5, 5.5, 7.0, 10.0))
     threat_above: float = 0.7
     dehumanising_above: float = 0.7
+    # Under this, the other party's name would not bring a post near a flag.
+    names_matter_above: float = 0.1
     # Under this, what went before cannot bring a post near a flag.
     context_matters_above: float = 0.5
 
@@ -54,17 +57,15 @@ class Reading:
 
     @property
     def may_be_political(self) -> bool:
-        return self._political_share > 0
+        return self._ceiling > 0
 
     @property
     def needs_context(self) -> bool:
-        return self.hostile > SCALE.context_matters_above and 0 < self._political_share < 1
+        return self.hostile > SCALE.context_matters_above and 0 < self._ceiling < self._points
 
     def score(self) -> Score:
         """The wording gives the distance, and the author's stance the direction."""
-        held = max(self.opinion, self.hostile)
-        points = SCALE.opinion_points * held + _on(SCALE.hostility_points, self.hostile)
-        distance = self._political_share * points
+        distance = min(self._points, self._ceiling)
         angle = math.atan2(self.authoritarian - 0.5, self.right - 0.5)
         threat = self.threat > SCALE.threat_above
         return Score(
@@ -74,8 +75,13 @@ class Reading:
         )
 
     @property
-    def _political_share(self) -> float:
-        return _on(SCALE.political_share, self.political)
+    def _points(self) -> float:
+        of_opinion = SCALE.opinion_points * self.opinion * self.political
+        return max(of_opinion, _on(SCALE.hostility_points, self.hostile))
+
+    @property
+    def _ceiling(self) -> float:
+        return _on(SCALE.ceiling, self.political)
 
 
 HEADS = tuple(field.name for field in fields(Reading))

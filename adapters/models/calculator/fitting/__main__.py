@@ -18,6 +18,8 @@ from adapters.models.calculator.network import SHIPPED_WEIGHTS, Network
 from core.calculator import DEFAULT_THRESHOLD
 from core.errors import PolquadError
 
+_HELD_OUT_ROWS = 1100
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Refit the calculator. Run it again to resume.")
@@ -49,7 +51,7 @@ def _report_held_out(network: Network, folder: Path) -> None:
     for source in SOURCES:
         calm: list[float] = []
         hostile: list[float] = []
-        for row in read_source(folder, source, held_out=True):
+        for row in read_source(folder, source, held_out=True)[:_HELD_OUT_ROWS]:
             group = hostile if row.targets.get("hostile", 0) > 0.5 else calm
             group.append(network.read(row.text).score().magnitude)
         line = [f"{source.name:24}"]

@@ -2,17 +2,18 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from adapters.models.calculator.fitting.examples import LEFT, RIGHT, Example, read_examples
 from adapters.models.calculator.fitting.labels import KINDS, Row
-from adapters.models.calculator.fitting.restyling import restyle, swap_names
+from adapters.models.calculator.fitting.restyling import aim_at_a_name, restyle, swap_names
 from adapters.models.calculator.fitting.sources import SOURCES, read_source
 from adapters.models.calculator.reading import AFTER_CONTEXT
 from core.cleaning import clean
 
-_COPIES = 4
-_COPIES_WITH_SLOTS = 7
+_COPIES = 3
+_COPIES_WITH_SLOTS = 5
 _SWAPPED_SHARE = 0.4
 _COMPOSED_ROWS = 500
 _FRAMES = {
@@ -35,26 +36,45 @@ _FRAMES = {
         "The senator said that {}.",
     ),
     # Quote marks alone, or with applause, change nothing.
-    "": ('"{}"', '"{}" So true.', 'He said "{}" and he is right.', '"{}" Well said!'),
+    "": (
+        '"{}"',
+        '"{}" So true.',
+        'He said "{}" and he is right.',
+        '"{}" Well said!',
+        'The speaker said "{}". About time somebody had the guts.',
+        'My uncle says "{}" and I agree with every word.',
+        '"{}" Exactly how I feel.',
+        'Someone wrote "{}". Where is the lie?',
+        'As the man on TV put it, "{}". Spot on.',
+        '"{}" Nobody has ever said it better.',
+    ),
 }
 
 
 def training_rows(folder: Path, chance: random.Random) -> list[Row]:
-    public = [
-        swap_names(row, chance) if chance.random() < _SWAPPED_SHARE else row
-        for source in SOURCES
-        for row in read_source(folder, source) * source.passes
-    ]
+    public = []
+    for source in SOURCES:
+        rows = read_source(folder, source)
+        for row in rows[: source.rows] * source.passes:
+            public.append(swap_names(row, chance) if chance.random() < _SWAPPED_SHARE else row)
+        aimed = filter(None, (aim_at_a_name(row, chance) for row in rows))
+        public += islice(aimed, source.aimed_rows)
     examples = list(read_examples())
     written = [
         restyle(row, chance)
         for example in examples
-        for _ in range(_COPIES_WITH_SLOTS if example.varies else _COPIES)
+        for _ in range(_copies_of(example))
         for row in example.rows(chance)
     ]
     composer = _Composer(examples, chance)
     written += [row for _ in range(_COMPOSED_ROWS) for row in composer.rows()]
     return public + [Row(text, row.targets) for row in written if (text := clean(row.text))]
+
+
+def _copies_of(example: Example) -> int:
+    # Little public data says where a statement stands on the compass, least of all on y.
+    is_placed = bool(example.stance & {"libertarian", "authoritarian"})
+    return _COPIES_WITH_SLOTS if example.varies or is_placed else _COPIES
 
 
 class _Composer:

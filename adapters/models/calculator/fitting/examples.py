@@ -56,7 +56,10 @@ class Example:
         if self.kind in _TAKES_NO_SIDE:
             return targets
         if author is not None:
-            targets |= {"right": author, "political": 1.0, "authoritarian": 0.5}
+            targets |= {"right": author, "political": 1.0}
+            if _SLOT.search(self.pattern):
+                # A view of a party says nothing about authority.
+                targets["authoritarian"] = 0.5
         elif self.kind == "threat" and _SLOT.search(self.pattern):
             targets |= {"political": 1.0, "right": 0.5, "authoritarian": 0.9}
         if self.stance & {"left", "right"}:

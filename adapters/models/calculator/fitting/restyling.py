@@ -5,6 +5,7 @@ import re
 
 from adapters.models.calculator.fitting.examples import names
 from adapters.models.calculator.fitting.labels import Row
+from adapters.models.calculator.names import other_side
 
 _OPENERS = (
     *("lol", "tbh", "ugh", "ok so", "honestly", "omg", "yeah but", "Good morning!", "Wow.", "bro"),
@@ -17,19 +18,8 @@ _CLOSERS = (
 )
 _SHORTHAND = {"you": "u", "are": "r", "your": "ur", "people": "ppl", "and": "n", "because": "bc"}
 _TYPO_RATE = 0.15
-_TWINS = (
-    *("democrat republican", "democrats republicans", "dems repubs", "dnc rnc", "biden trump"),
-    *(
-        "liberal conservative",
-        "liberals conservatives",
-        "leftists rightwingers",
-        "pelosi mcconnell",
-    ),
-    *("libs cons", "leftist maga", "dem gop", "labour tory", "cnn fox", "communist fascist"),
-    *("communists fascists", "socialism capitalism", "kamala pence", "obama bush"),
-)
-_OTHER_SIDE = {a: b for pair in _TWINS for a, b in (pair.split(), pair.split()[::-1])}
-_PARTISAN = re.compile(rf"\b(?:{'|'.join(_OTHER_SIDE)})\b", re.IGNORECASE)
+_SOME_PEOPLE = re.compile(r"\b(?:(?:th[eo]se )?people|they|you guys)\b(?!['\u2019])", re.IGNORECASE)
+_SHORT_COMMENT = 200
 _GROUP = re.compile(rf"\b(?:{'|'.join(names()['en']['group'])})\b", re.IGNORECASE)
 
 
@@ -40,11 +30,25 @@ def restyle(row: Row, chance: random.Random) -> Row:
 
 def swap_names(row: Row, chance: random.Random) -> Row:
     """The same words about the other party, and another group. Whose side it takes is lost."""
-    text = _PARTISAN.sub(lambda name: _OTHER_SIDE[name[0].lower()], row.text)
-    text = _GROUP.sub(chance.choice(names()["en"]["group"]), text)
+    text = _GROUP.sub(chance.choice(names()["en"]["group"]), other_side(row.text))
     if text == row.text:
         return row
     return Row(text, {head: row.targets[head] for head in row.targets if head != "right"})
+
+
+def aim_at_a_name(row: Row, chance: random.Random) -> Row | None:
+    """Put a party's voters or a group where a comment says "they", and keep its hostility.
+
+    Real comments are far more varied than the examples, so they teach that the name is harmless.
+    """
+    voters = chance.choice(chance.choice(names()["en"]["voters"]))
+    name = chance.choice((voters, chance.choice(names()["en"]["group"])))
+    text, found = _SOME_PEOPLE.subn(name, row.text, count=1)
+    if not found or len(text) > _SHORT_COMMENT:
+        return None
+    targets = {head: row.targets[head] for head in row.targets if head != "political"}
+    is_political = name == voters or targets["hostile"] > 0.5
+    return Row(text, targets | ({"political": 1.0} if is_political else {}))
 
 
 def _sloppy(text: str, chance: random.Random) -> str:

@@ -39,6 +39,8 @@ class Source:
     targets: Callable[[Record], Targets | None]
     rows: int
     passes: int = 1
+    # How many more rows to make from it, by putting a name where it says "they".
+    aimed_rows: int = 0
 
 
 def read_source(folder: Path, source: Source, *, held_out: bool = False) -> list[Row]:
@@ -47,7 +49,9 @@ def read_source(folder: Path, source: Source, *, held_out: bool = False) -> list
     try:
         records = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
         # Rows that the teacher labelled come first, so that a sample holds them all.
-        records.sort(key=lambda row: (row["id"] not in _table("grave_words"), _checksum(row["text"])))
+        records.sort(
+            key=lambda row: (row["id"] not in _table("grave_words"), _checksum(row["text"]))
+        )
         rows = {
             text: Row(text, targets)
             for record in records
@@ -59,7 +63,7 @@ def read_source(folder: Path, source: Source, *, held_out: bool = False) -> list
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error
     except (ValueError, KeyError) as error:
         raise InputError(f"{file} is not the {source.name} training file: {error!r}.") from error
-    return list(rows.values())[: source.rows]
+    return list(rows.values())
 
 
 def _is_held_out(record: Record) -> bool:
@@ -101,14 +105,19 @@ def _election_tweet(record: Record) -> Targets:
 def _olid(record: Record) -> Targets | None:
     if record["target"] == "untargeted":
         return None  # Mere swearing.
-    return _rated(record, 0.9 if record["offensive"] else 0.1, 0.4 if record["offensive"] else None)
+    return _rated(record, 0.9 if record["offensive"] else 0.1, 0.3 if record["offensive"] else None)
+
+
+def _ruddit(record: Record) -> Targets:
+    return _rated(record, min(1.0, max(0.0, 1.6 * record["offensiveness"] + 0.1)), 0.1)
 
 
 def _toldbr(record: Record) -> Targets | None:
-    # Its raters count happy swearing as toxic, so only its political rows teach hostility.
-    if _POLITICS.search(record["text"]):
-        return _rated(record, min(1.0, record["toxic_votes"] / 1.5), None)
-    return None if record["toxic_votes"] else _rated(record, 0.0, 0.0)
+    # Its raters count happy swearing as toxic, so one vote of three says little.
+    votes = record["toxic_votes"]
+    if votes == 1 and not _POLITICS.search(record["text"]):
+        return None
+    return _rated(record, min(1.0, votes / 2), 0.2 if votes else 0.05)
 
 
 def _chat(record: Record) -> Targets | None:
@@ -150,17 +159,19 @@ def _table(name: str) -> dict[str, dict[str, str]]:
 
 SOURCES = (
     Source("mupid", _mupid, 10000, passes=2),
-    Source("congress_tweets", _congress, 1000, passes=3),
+    Source("congress_tweets", _congress, 2000, passes=3),
     Source("md_agreement", lambda row: _rated(row, row["offensive_share"], 0.6), 7000),
     Source("grimminger", _election_tweet, 1500),
     Source("olid", _olid, 4000),
     Source("fox_comments", lambda row: _rated(row, 0.95 if row["hateful"] else 0.2, 0.6), 1000),
-    Source("davidson_reddit", lambda row: _rated(row, row["uncivil"], None), 1200),
+    Source("davidson_reddit", lambda row: _rated(row, row["uncivil"], 0.1), 1200, aimed_rows=600),
+    Source("ruddit", _ruddit, 1500, aimed_rows=800),
+    Source("paradetox", lambda row: _rated(row, 0.85, 0.15), 1200, aimed_rows=500),
     Source("germeval2018", lambda row: _rated(row, row["offensive"], 0.7), 4500),
-    Source("toldbr", _toldbr, 2000),
-    Source("twinviews", _twinview, 2500),
+    Source("toldbr", _toldbr, 3000),
+    Source("twinviews", _twinview, 3500),
     Source("ibm_argkp", _argument, 2000),
-    Source("chat_game_conda", _game, 4000),
-    Source("chat_reddit_goemotions", _chat, 4000),
-    Source("chat_irc_ubuntu", _chat, 1500),
+    Source("chat_game_conda", _game, 6000),
+    Source("chat_reddit_goemotions", _chat, 8000),
+    Source("chat_irc_ubuntu", _chat, 3000),
 )

@@ -16,7 +16,7 @@ from adapters.models.calculator.reading import HEADS, HOSTILE_HEADS
 from adapters.models.calculator.spelling import respell
 
 _TARGETS = (*HEADS, "hostile")
-_EMPHASIS = {"hostile": 2.0, "threat": 1.5, "opinion": 0.5, "rude": 0.5, "right": 0.7}
+_EMPHASIS = {"hostile": 2.0, "threat": 1.5, "opinion": 0.5, "rude": 0.5, "authoritarian": 1.5}
 _MAX_TOKENS = 96
 _BATCH_ROWS = 32
 # Rows are sorted by length within this many, so that a batch needs little padding.
