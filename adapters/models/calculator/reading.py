@@ -24,6 +24,8 @@ class Scale:
     dehumanising_above: float = 0.7
     # Under this, the other party's name would not bring a post near a flag.
     names_matter_above: float = 0.1
+    # Under this for "political", a post in a language that was not fitted is taken for chat.
+    worth_asking_above: float = 0.3
     # Under this, what went before cannot bring a post near a flag.
     context_matters_above: float = 0.5
 

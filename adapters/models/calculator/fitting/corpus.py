@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from adapters.models.calculator.fitting.examples import LEFT, RIGHT, Example, read_examples
+from adapters.models.calculator.fitting.examples import Example, read_examples
 from adapters.models.calculator.fitting.labels import KINDS, Row
 from adapters.models.calculator.fitting.restyling import aim_at_a_name, restyle, swap_names
 from adapters.models.calculator.fitting.sources import SOURCES, read_source
@@ -102,9 +102,10 @@ class _Composer:
 
     def _conversations(self) -> Iterator[Row]:
         """What went before says whether a bare insult is political, and whose it is."""
-        author = self._chance.choice((LEFT, RIGHT))
-        topic = self._example("topic").rows(self._chance)[author]
-        yield self._after(topic, "sneer", {"political": 1.0, "right": author})
+        topics = self._example("topic").rows(self._chance)
+        author = self._chance.randrange(len(topics))
+        side = author if len(topics) > 1 else 0.5
+        yield self._after(topics[author], "sneer", {"political": 1.0, "right": side})
         opinion = self._any("opinion")
         answer = {"right": 1 - opinion.targets["right"]} if "right" in opinion.targets else {}
         yield self._after(opinion, "jab", {"political": 1.0, **answer})

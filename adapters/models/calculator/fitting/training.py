@@ -21,7 +21,7 @@ _MAX_TOKENS = 96
 _BATCH_ROWS = 32
 # Rows are sorted by length within this many, so that a batch needs little padding.
 _SORTED_ROWS = 16 * _BATCH_ROWS
-_LEARNING_RATE = 1.2e-4
+_LEARNING_RATE = 1.5e-4
 _WARM_UP = 0.05
 _CHECKPOINT_STEPS = 100
 
