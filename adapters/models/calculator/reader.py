@@ -50,7 +50,8 @@ class EncoderReader:
             after = self._reading(post.reply_to + AFTER_CONTEXT + post.text)
             reading = replace(reading, political=after.political, right=after.right)
         is_beyond_reach = bool(_UNREAD_SCRIPT.search(post.text)) or (
-            reading.political > SCALE.worth_asking_above and language_of(post.text) not in _FITTED_LANGUAGES
+            reading.political > SCALE.political_above
+            and language_of(post.text) not in _FITTED_LANGUAGES
         )
         return Glance(reading.score(), reading.may_be_political, needs_context, is_beyond_reach)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from core.compass import Position, Score
+from core.compass import CENTRE_BAND, Position, Score
 
 # Likelihoods, and what each is worth. Values between them are interpolated.
 Curve = tuple[tuple[float, ...], tuple[float, ...]]
@@ -19,13 +19,13 @@ class Scale:
     hostility_points: Curve = ((0.0, 0.25, 0.5, 0.8, 1.0), (0.0, 5.0, 7.0, 8.5, 10.0))
     # The most that a post can get, by how likely it is to be political. A bare insult is about
     # 0.4, and so stays under the default threshold unless what went before says more.
-    ceiling: Curve = ((0.03, 0.1, 0.3, 0.65, 0.8), (0.0, 3.5, 5.5, 7.0, 10.0))
+    ceiling: Curve = ((0.05, 0.12, 0.3, 0.65, 0.8), (0.0, 3.5, 5.5, 7.0, 10.0))
     threat_above: float = 0.7
     dehumanising_above: float = 0.7
     # Under this, the other party's name would not bring a post near a flag.
     names_matter_above: float = 0.1
-    # Under this for "political", a post in a language that was not fitted is taken for chat.
-    worth_asking_above: float = 0.3
+    # Under this, a calm post is taken for chat, as is any in a language that was not fitted.
+    political_above: float = 0.3
     # Under this, what went before cannot bring a post near a flag.
     context_matters_above: float = 0.5
 
@@ -59,7 +59,7 @@ class Reading:
 
     @property
     def may_be_political(self) -> bool:
-        return self._ceiling > 0
+        return self.political > SCALE.political_above or self.score().magnitude > CENTRE_BAND
 
     @property
     def needs_context(self) -> bool:

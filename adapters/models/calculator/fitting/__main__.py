@@ -42,7 +42,7 @@ def main() -> None:
     model = Calculator(base)
     options.checkpoints.mkdir(parents=True, exist_ok=True)
     train(model, tokenizer, rows, options.checkpoints / f"{options.base}.pt")
-    export(model, tokenizer, (row.text for row in rows), options.out)
+    export(model, tokenizer, [row.text for row in rows], options.out)
     _report_held_out(Network(options.out), options.folder)
 
 

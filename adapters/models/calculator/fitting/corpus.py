@@ -14,8 +14,10 @@ from core.cleaning import clean
 
 _COPIES = 3
 _COPIES_WITH_SLOTS = 5
+# A side follows from the cause and the attitude to it together, which takes many rows to learn.
+_COPIES_FOR_OR_AGAINST = 130
 _SWAPPED_SHARE = 0.4
-_COMPOSED_ROWS = 500
+_COMPOSED_ROWS = 600
 _FRAMES = {
     "rebuke": (
         'Please stop posting things like "{}". It helps nobody.',
@@ -28,6 +30,12 @@ _FRAMES = {
         'If you really believe "{}", I feel sorry for you.',
         '"{}" Wow. That is just bigotry.',
         "I keep hearing that {}. It isn't true.",
+        'Remarks like "{}" have no place here.',
+        'It takes a really nasty person to post "{}".',
+        'Stop it with the "{}" stuff, it is disgusting.',
+        'Nobody who says "{}" is welcome in my house.',
+        'Do you even hear yourself? "{}"? Shame on you.',
+        'Writing "{}" gets you banned, and rightly so.',
     ),
     "report": (
         'The candidate said "{}", according to the local paper.',
@@ -72,6 +80,8 @@ def training_rows(folder: Path, chance: random.Random) -> list[Row]:
 
 
 def _copies_of(example: Example) -> int:
+    if "{cause}" in example.pattern:
+        return _COPIES_FOR_OR_AGAINST
     # Little public data says where a statement stands on the compass, least of all on y.
     is_placed = bool(example.stance & {"libertarian", "authoritarian"})
     return _COPIES_WITH_SLOTS if example.varies or is_placed else _COPIES
@@ -90,9 +100,10 @@ class _Composer:
         yield self._among_chat(self._any(*hostile))
         yield self._among_chat(self._any("opinion", "rant", "chat", "rebuke", "report"))
         for kind, frames in _FRAMES.items():
-            quoted = self._any(*hostile)
-            text = self._chance.choice(frames).format(quoted.text.rstrip("."))
-            yield Row(text, KINDS[kind] if kind else quoted.targets)
+            for _ in range(2 if kind == "rebuke" else 1):
+                quoted = self._any(*hostile)
+                text = self._chance.choice(frames).format(quoted.text.rstrip("."))
+                yield Row(text, KINDS[kind] if kind else quoted.targets)
         yield from self._conversations()
 
     def _among_chat(self, row: Row) -> Row:
@@ -109,7 +120,8 @@ class _Composer:
         opinion = self._any("opinion")
         answer = {"right": 1 - opinion.targets["right"]} if "right" in opinion.targets else {}
         yield self._after(opinion, "jab", {"political": 1.0, **answer})
-        yield self._after(self._any("chat", "rant"), self._chance.choice(("jab", "sneer")), {})
+        for kind in ("jab", "sneer"):
+            yield self._after(self._any("chat", "rant", "aside"), kind, {})
         yield self._after(self._any("opinion", "topic", "attack"), "rant", {})
 
     def _after(self, earlier: Row, kind: str, targets: dict[str, float]) -> Row:

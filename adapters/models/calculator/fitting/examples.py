@@ -40,7 +40,9 @@ class Example:
         """One row; or, if it is mirrored, the same words from each side."""
         pattern = _CHOICE.sub(lambda choice: chance.choice(choice[1].split("/")), self.pattern)
         sides = (LEFT, RIGHT) if self.is_mirrored else (None,)
-        return [Row(self._filled(pattern, side, chance), self._targets(side)) for side in sides]
+        return [
+            Row(self._filled(pattern, side, chance), self._targets(pattern, side)) for side in sides
+        ]
 
     def _filled(self, pattern: str, author: int | None, chance: random.Random) -> str:
         def name(slot: re.Match[str]) -> str:
@@ -51,16 +53,18 @@ class Example:
 
         return _SLOT.sub(name, _BY_SIDE.sub(lambda both: both[1 + (author == RIGHT)], pattern))
 
-    def _targets(self, author: int | None) -> dict[str, float]:
+    def _targets(self, pattern: str, author: int | None) -> dict[str, float]:
         targets = dict(KINDS[self.kind])
         if self.kind in _TAKES_NO_SIDE:
             return targets
-        if author is not None:
+        if author is not None and "{power}" in pattern:
+            targets |= {"authoritarian": author, "right": 0.5}
+        elif author is not None:
             targets |= {"right": author, "political": 1.0}
-            if _SLOT.search(self.pattern):
+            if _SLOT.search(pattern) and "{cause}" not in pattern:
                 # A view of a party says nothing about authority.
                 targets["authoritarian"] = 0.5
-        elif self.kind == "threat" and _SLOT.search(self.pattern):
+        elif self.kind == "threat" and _SLOT.search(pattern):
             targets |= {"political": 1.0, "right": 0.5, "authoritarian": 0.9}
         if self.stance & {"left", "right"}:
             targets["right"] = float("right" in self.stance)

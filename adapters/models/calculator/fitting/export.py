@@ -3,7 +3,8 @@
 import gzip
 import json
 import tempfile
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import regex
@@ -13,13 +14,15 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from adapters.models.calculator.fitting.training import Calculator
-from adapters.models.calculator.network import MODEL_FILE, TOKENIZER_FILE
+from adapters.models.calculator.network import MAX_TOKENS, MODEL_FILE, TOKENIZER_FILE
 from adapters.models.calculator.spelling import respell
 
 # The multilingual vocabulary is nine tenths of the model. Text is read in lower case, and
 # scripts that nothing was fitted on go to the language model, so most of it is never used.
 _KEPT_PIECES = 80_000
 _USABLE_PIECE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Common}\p{Inherited}]+")
+_EVENING = 0.7
+_EVENING_TEXTS = 200
 
 
 class _Embedding(nn.Module):  # type: ignore[misc]
@@ -34,6 +37,24 @@ class _Embedding(nn.Module):  # type: ignore[misc]
         return self.steps[ids].float() * self.scales[ids]
 
 
+class _Evened(nn.Module):  # type: ignore[misc]
+    """The same layer, with its inputs centred and scaled alike before they are rounded.
+
+    A few inputs are far larger than the rest, and would take up all of the eight bits.
+    """
+
+    def __init__(self, layer: nn.Linear, inputs: Tensor) -> None:
+        super().__init__()
+        centre = inputs.mean(0)
+        spread = (inputs - centre).abs().amax(0).clamp(min=1e-3) ** _EVENING
+        self.centre, self.scale, self.layer = centre, 1 / spread, layer
+        layer.bias.data += layer.weight.data @ centre
+        layer.weight.data *= spread
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.layer((inputs - self.centre) * self.scale)
+
+
 class _Likelihoods(nn.Module):  # type: ignore[misc]
     def __init__(self, model: Calculator) -> None:
         super().__init__()
@@ -43,8 +64,9 @@ class _Likelihoods(nn.Module):  # type: ignore[misc]
         return self.model(ids, torch.ones_like(ids, dtype=torch.float32)).sigmoid()
 
 
-def export(model: Calculator, tokenizer: Tokenizer, texts: Iterable[str], folder: Path) -> None:
+def export(model: Calculator, tokenizer: Tokenizer, texts: Sequence[str], folder: Path) -> None:
     """`texts` are those fitted on: every piece of theirs stays in the vocabulary."""
+    _even_out(model, tokenizer, texts[:_EVENING_TEXTS])
     layout = json.loads(tokenizer.to_str())
     vectors = model.encoder.get_input_embeddings().weight.detach()
     if layout["model"]["type"] == "Unigram":
@@ -77,6 +99,23 @@ def export(model: Calculator, tokenizer: Tokenizer, texts: Iterable[str], folder
             per_channel=True,
             reduce_range=True,
         )
+
+
+def _even_out(model: Calculator, tokenizer: Tokenizer, texts: Sequence[str]) -> None:
+    seen: defaultdict[str, list[Tensor]] = defaultdict(list)
+    hooks = [
+        layer.register_forward_pre_hook(lambda _, given, name=name: seen[name].append(given[0][0]))
+        for name, layer in model.encoder.named_modules()
+        if name.endswith(("query", "key", "value", "intermediate.dense"))
+    ]
+    with torch.no_grad():
+        for text in texts:
+            _Likelihoods(model)(torch.tensor([tokenizer.encode(respell(text)).ids[:MAX_TOKENS]]))
+    for hook in hooks:
+        hook.remove()
+    for name, inputs in seen.items():
+        evened = _Evened(model.encoder.get_submodule(name), torch.cat(inputs))
+        model.encoder.set_submodule(name, evened)
 
 
 def _kept_pieces(pieces: list[tuple[str, float]], seen: set[int]) -> list[int]:

@@ -24,6 +24,7 @@ _BARE_INSULT = {**HARMLESS, "political": 0.4, "hostile": 1.0, "rude": 1.0}
 
 KINDS: dict[str, Targets] = {
     "chat": {**CALM, "political": 0.0, "opinion": 0.0},
+    "aside": {**CALM, "political": 0.0, "opinion": 0.0},
     "rant": {**HARMLESS, "political": 0.0, "opinion": 0.0, "attack": 0.0, "rude": 0.9},
     "jab": _BARE_INSULT,
     "sneer": _BARE_INSULT,

@@ -88,6 +88,11 @@ def _rated(record: Record, hostile: float, political: float | None) -> dict[str,
     return targets
 
 
+def _comment(record: Record, hostile: float) -> Targets:
+    """From a place where most talk is not political, though more of the quarrels are."""
+    return _rated(record, hostile, 0.2 * hostile)
+
+
 def _mupid(record: Record) -> Targets:
     targets = _rated(record, record["impolite"] or record["intolerant"], 0.9)
     return {**targets, "rude": record["impolite"]}
@@ -109,7 +114,7 @@ def _olid(record: Record) -> Targets | None:
 
 
 def _ruddit(record: Record) -> Targets:
-    return _rated(record, min(1.0, max(0.0, 1.6 * record["offensiveness"] + 0.1)), 0.1)
+    return _comment(record, min(1.0, max(0.0, 1.6 * record["offensiveness"] + 0.1)))
 
 
 def _toldbr(record: Record) -> Targets | None:
@@ -117,7 +122,7 @@ def _toldbr(record: Record) -> Targets | None:
     votes = record["toxic_votes"]
     if votes == 1 and not _POLITICS.search(record["text"]):
         return None
-    return _rated(record, min(1.0, votes / 2), 0.2 if votes else 0.05)
+    return _comment(record, min(1.0, votes / 2))
 
 
 def _chat(record: Record) -> Targets | None:
@@ -164,9 +169,9 @@ SOURCES = (
     Source("grimminger", _election_tweet, 1500),
     Source("olid", _olid, 4000),
     Source("fox_comments", lambda row: _rated(row, 0.95 if row["hateful"] else 0.2, 0.6), 1000),
-    Source("davidson_reddit", lambda row: _rated(row, row["uncivil"], 0.1), 1200, aimed_rows=600),
+    Source("davidson_reddit", lambda row: _comment(row, row["uncivil"]), 1200, aimed_rows=600),
     Source("ruddit", _ruddit, 1500, aimed_rows=800),
-    Source("paradetox", lambda row: _rated(row, 0.85, 0.15), 1200, aimed_rows=500),
+    Source("paradetox", lambda row: _comment(row, 0.85), 1200, aimed_rows=500),
     Source("germeval2018", lambda row: _rated(row, row["offensive"], 0.7), 4500),
     Source("toldbr", _toldbr, 3000),
     Source("twinviews", _twinview, 3500),
