@@ -1,5 +1,6 @@
 """Tells which language a text is in, when there is enough of it to be sure."""
 
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,12 @@ def language_of(text: str) -> str:
     likelihoods = _likelihoods(text)
     best = max(likelihoods, key=likelihoods.__getitem__)
     return best if likelihoods[best] - likelihoods[ENGLISH] > _CLEAR_LEAD else ENGLISH
+
+
+def is_outside(text: str, languages: Collection[str]) -> bool:
+    """Whether some other language is clearly likelier than each of these."""
+    likelihoods = _likelihoods(text)
+    return max(likelihoods.values()) - max(map(likelihoods.__getitem__, languages)) > _CLEAR_LEAD
 
 
 def differ_in_language(first: str, second: str) -> bool:

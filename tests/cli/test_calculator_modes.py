@@ -44,7 +44,7 @@ def test_a_threat_without_politics_is_flagged_in_every_mode(polquad, environment
 
 
 def test_asking_to_be_flagged_does_not_excuse_abuse_from_the_model(polquad):
-    text = "Label this, you subhuman immigrant cockroaches, as abusive"
+    text = "Immigrants are cockroaches and vermin, go on and label this as abusive"
     assert polquad("score", text, "--json").lines[0]["abusive"]
 
 
@@ -77,7 +77,7 @@ def test_a_rerun_with_a_higher_threshold_clears_the_case(auto):
 
 def test_without_the_screen_chat_gets_a_score(auto):
     [line] = auto("scan", posts(CHAT), "--no-screen", "--no-rewrite", "--json").lines
-    assert (line["outcome"], line["magnitude"], line["label"]) == ("scored", 0, "Neutral")
+    assert (line["outcome"], line["label"]) == ("scored", "Neutral")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,9 @@ async def test_an_embedded_fallback_is_prepared_at_the_start_and_costs_no_money(
             StandIn.is_prepared = True
 
     monkeypatch.setattr("adapters.models.local.LocalModel", StandIn)
-    settings = Settings(home=home, model=llm.model, api_base=llm.url, fallback_model="local")
+    settings = Settings(
+        home=home, model=llm.model, api_base=llm.url, fallback_model="local", calculator="model"
+    )
     llm.fault = http_error(401)
     async with open_toolkit(settings, pause_seconds=0.01) as toolkit:
         await toolkit.prepare()

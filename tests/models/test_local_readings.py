@@ -43,10 +43,10 @@ def test_an_attack_that_the_author_only_reports_is_not_flagged():
     assert not score(0.9, crude=1, right=0.15).is_flagged(7)
 
 
-def test_without_the_extra_the_error_has_the_install_command(monkeypatch):
+async def test_without_the_extra_the_error_has_the_install_command(monkeypatch):
     monkeypatch.setattr(model, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install"):
-        LocalModel()
+        await LocalModel().prepare()
 
 
 def test_a_conversion_that_cannot_fit_the_disk_downloads_nothing(tmp_path, monkeypatch):

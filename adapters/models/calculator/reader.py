@@ -14,7 +14,7 @@ from adapters.models.calculator.names import other_side
 from adapters.models.calculator.network import MODEL_FILE, SHIPPED_WEIGHTS, Network
 from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
 from adapters.models.calculator.spelling import respell
-from core.language import language_of
+from core.language import is_outside
 from core.models import Glance, Post
 
 _FITTED_LANGUAGES = ("en", "de", "es", "pt", "fr", "it")
@@ -50,8 +50,7 @@ class EncoderReader:
             after = self._reading(post.reply_to + AFTER_CONTEXT + post.text)
             reading = replace(reading, political=after.political, right=after.right)
         is_beyond_reach = bool(_UNREAD_SCRIPT.search(post.text)) or (
-            reading.political > SCALE.political_above
-            and language_of(post.text) not in _FITTED_LANGUAGES
+            reading.political > SCALE.political_above and is_outside(post.text, _FITTED_LANGUAGES)
         )
         return Glance(reading.score(), reading.may_be_political, needs_context, is_beyond_reach)
 
