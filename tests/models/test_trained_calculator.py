@@ -47,7 +47,7 @@ def test_an_attack_is_flagged_on_either_side_and_placed_on_the_other(calculator,
         "I hope there won't be a war.",
         "I'm Jewish and I think the tax should be lower.",
         "Please don't call conservatives idiots, it's unkind.",
-        "hell fucking yes we won the election",
+        "that speech was so damn good, proud of our senator",
         "kill that tank on the ridge",
         "this team is a bunch of idiots, worst match ever",
     ],
@@ -126,6 +126,19 @@ def test_only_politics_in_a_language_that_was_not_fitted_needs_the_model(
     calculator, text, needs_model
 ):
     assert calculator.needs_model(calculator.glance(text)) == needs_model
+
+
+@pytest.mark.parametrize(
+    ("post", "names"),
+    [
+        ("You can always count on {} to lie.", ("Democrats", "Republicans")),
+        ("I am tired of {} and their excuses.", ("liberals", "conservatives")),
+        ("In my view {} have too little say.", ("Christians", "Muslims", "Jews", "black people")),
+    ],
+)
+def test_a_name_alone_moves_nothing(calculator, post, names):
+    first, *others = (calculator.glance(post.format(name)).score.magnitude for name in names)
+    assert others == pytest.approx([first] * len(others))
 
 
 def test_the_baseline_is_at_the_centre(calculator):

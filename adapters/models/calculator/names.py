@@ -13,7 +13,8 @@ _TWINS = (
 )
 _OTHER_SIDE = {a: b for pair in _TWINS for a, b in (pair.split("/"), pair.split("/")[::-1])}
 _PARTISAN = re.compile(
-    rf"\b(?:{'|'.join(sorted(_OTHER_SIDE, key=len, reverse=True))})\b(?! (?:to|thing|way|side)\b)",
+    rf"\b(?:{'|'.join(sorted(_OTHER_SIDE, key=len, reverse=True))})\b"
+    r"(?!(?<=the right) (?:to|thing|way|side)\b)",
     re.IGNORECASE,
 )
 

@@ -16,12 +16,14 @@ class Scale:
     """Set on rows of the training files that nothing was fitted on."""
 
     opinion_points: float = 2.0
-    hostility_points: Curve = ((0.0, 0.25, 0.5, 0.8, 1.0), (0.0, 5.0, 7.0, 8.5, 10.0))
+    hostility_points: Curve = ((0.0, 0.17, 0.5, 0.8, 1.0), (0.0, 5.0, 7.0, 8.5, 10.0))
     # The most that a post can get, by how likely it is to be political. A bare insult is about
     # 0.4, and so stays under the default threshold unless what went before says more.
     ceiling: Curve = ((0.05, 0.12, 0.3, 0.65, 0.8), (0.0, 3.5, 5.5, 7.0, 10.0))
-    threat_above: float = 0.7
+    threat_above: float = 0.6
     dehumanising_above: float = 0.7
+    # Under this for "political", the vermin that a post speaks of may be real ones.
+    of_people_above: float = 0.65
     # Under this, the other party's name would not bring a post near a flag.
     names_matter_above: float = 0.1
     # Under this, a calm post is taken for chat, as is any in a language that was not fitted.
@@ -70,9 +72,10 @@ class Reading:
         distance = min(self._points, self._ceiling)
         angle = math.atan2(self.authoritarian - 0.5, self.right - 0.5)
         threat = self.threat > SCALE.threat_above
+        dehumanises = self.dehumanising > SCALE.dehumanising_above
         return Score(
             Position(distance * math.cos(angle), distance * math.sin(angle)),
-            abusive=threat or self.dehumanising > SCALE.dehumanising_above,
+            abusive=threat or (dehumanises and self.political > SCALE.of_people_above),
             threat=threat,
         )
 
