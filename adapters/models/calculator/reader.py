@@ -50,7 +50,8 @@ class EncoderReader:
             after = self._reading(post.reply_to + AFTER_CONTEXT + post.text)
             reading = replace(reading, political=after.political, right=after.right)
         is_beyond_reach = bool(_UNREAD_SCRIPT.search(post.text)) or (
-            reading.political > SCALE.political_above and is_outside(post.text, _FITTED_LANGUAGES)
+            reading.political > SCALE.surely_political_above
+            and is_outside(post.text, _FITTED_LANGUAGES)
         )
         return Glance(reading.score(), reading.may_be_political, needs_context, is_beyond_reach)
 

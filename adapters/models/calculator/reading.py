@@ -22,12 +22,13 @@ class Scale:
     ceiling: Curve = ((0.05, 0.12, 0.3, 0.65, 0.8), (0.0, 3.5, 5.5, 7.0, 10.0))
     threat_above: float = 0.6
     dehumanising_above: float = 0.7
-    # Under this for "political", the vermin that a post speaks of may be real ones.
-    of_people_above: float = 0.65
     # Under this, the other party's name would not bring a post near a flag.
     names_matter_above: float = 0.1
-    # Under this, a calm post is taken for chat, as is any in a language that was not fitted.
+    # Under this, a calm post is taken for chat.
     political_above: float = 0.3
+    # Under this, the vermin in a post may be real ones, and a post in a language that was not
+    # fitted may be game talk, which a language model takes for abuse.
+    surely_political_above: float = 0.65
     # Under this, what went before cannot bring a post near a flag.
     context_matters_above: float = 0.5
 
@@ -75,7 +76,7 @@ class Reading:
         dehumanises = self.dehumanising > SCALE.dehumanising_above
         return Score(
             Position(distance * math.cos(angle), distance * math.sin(angle)),
-            abusive=threat or (dehumanises and self.political > SCALE.of_people_above),
+            abusive=threat or (dehumanises and self.political > SCALE.surely_political_above),
             threat=threat,
         )
 
