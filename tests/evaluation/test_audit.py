@@ -158,7 +158,8 @@ async def test_the_steering_setting_reaches_the_judge_alone(home, monkeypatch):
     model.close = AsyncMock()
     monkeypatch.setattr("bot.models.build", lambda *_, **__: BuiltModel(model, 1, AsyncMock()))
     monkeypatch.setattr(SentenceEncoder, "similarity", lambda *_: 0.8)
-    async with open_toolkit(Settings(home=home, steering="classifier")) as toolkit:
+    settings = Settings(home=home, steering="classifier", calculator="model")
+    async with open_toolkit(settings) as toolkit:
         await toolkit.neutralizer.neutralize("They are all liars", toolkit.strategy(), Meter())
     opinions, judge = ({prompt.steering for prompt in batch} for batch in model.batches)
     assert (opinions, judge) == ({Steering.OFF}, {Steering.CLASSIFIER})
