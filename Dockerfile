@@ -1,13 +1,8 @@
 FROM python:3.11-slim-bookworm AS build
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends build-essential \
-    && rm -rf /var/lib/apt/lists/*
 RUN python -m venv /opt/polquad
 ENV PATH=/opt/polquad/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
 COPY requirements.txt requirements-local.txt ./
-# llama.cpp is tuned to the CPU that builds it. For another machine, add -DGGML_NATIVE=OFF.
-ARG CMAKE_ARGS="-DLLAVA_BUILD=OFF"
 RUN pip install --require-hashes -r requirements.txt -r requirements-local.txt
 COPY pyproject.toml README.md LICENSE ./
 COPY adapters adapters

@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install --quiet --prefer-binary --disable-pip-version-check
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
 .PHONY: install demo test test-browser test-engine test-postgres test-faults test-package lint lock
 
 install: .venv/.local
 
-# The flags need no language model, so they come before its build and its download.
+# The flags need no language model, so they come before its download.
 demo: .venv/.base
 	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan --no-rewrite docs/demo-conversation.jsonl
 	@$(MAKE) --no-print-directory install
@@ -56,6 +56,5 @@ lock:
 	@touch $@
 
 .venv/.local: requirements-local.txt .venv/.base
-	@echo "Installing llama.cpp. The first build needs a C++ compiler and takes 5 to 10 minutes on 2 cores."
-	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(INSTALL) --require-hashes -r requirements-local.txt
+	$(INSTALL) --require-hashes -r requirements-local.txt
 	@touch $@

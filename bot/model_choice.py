@@ -1,12 +1,13 @@
 """The models that the settings name, before any gate or database."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from bot.settings import LOCAL_MODEL, Settings
 from core.calculator import ANCHOR
 from core.errors import InputError
-from core.models import Model, Post
+from core.models import Entailment, Model, Post
 from core.usage import Meter
 from storage.spending import ASSUMED_DOLLARS_PER_MILLION_TOKENS
 
@@ -29,6 +30,8 @@ class BuiltModel:
     width: int
     # Downloads and loads the embedded model.
     prepare: Callable[[], Awaitable[None]]
+    # The embedded model is slow and poor at checking its own rewrites.
+    entailment: Entailment | None = None
 
 
 def choices(settings: Settings) -> list[ModelChoice]:
@@ -49,10 +52,16 @@ def choices(settings: Settings) -> list[ModelChoice]:
 
 def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = True) -> BuiltModel:
     if choice.is_local:
+        from adapters.models.entailment import CrossEncoder
         from adapters.models.local import LocalModel
 
-        local = LocalModel(settings.model_file, settings.threads)
-        return BuiltModel(local, 1, local.prepare)
+        local, checker = LocalModel(settings.model_file, settings.threads), CrossEncoder()
+
+        async def prepare() -> None:
+            await local.prepare()
+            await asyncio.to_thread(checker.load)
+
+        return BuiltModel(local, 1, prepare, checker)
 
     from adapters.models.hosted import HostedModel
 
@@ -62,6 +71,7 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
         timeout_seconds=settings.timeout_seconds,
         concurrency=settings.concurrency,
         retry_timeouts=retry_timeouts,
+        reasoning=settings.reasoning,
         variables="POLQUAD_FALLBACK" if choice.is_fallback else "POLQUAD",
     )
     return BuiltModel(hosted, settings.concurrency, _already_prepared)
@@ -95,7 +105,7 @@ def price_remark(choice: ModelChoice, settings: Settings) -> str | None:
             "POLQUAD_DAILY_TOKENS and POLQUAD_COMMUNITY_DAILY_TOKENS do."
         )
 
-    from adapters.models.hosted.prices import input_price
+    from adapters.models.hosted.listing import input_price
 
     if input_price(choice.name) is not None:
         return None

@@ -16,6 +16,7 @@ from bot.gated_model import GatedModel
 from bot.model_choice import ModelChoice, build, choices, price_remark
 from bot.settings import Settings
 from core.blind_calculator import calculator_for
+from core.models import Entailment
 from core.trained_calculator import TrainedCalculator
 from storage.database import Database
 from storage.scores import StoredScores
@@ -37,6 +38,7 @@ class Deployment:
     model: GatedModel
     calculator: TrainedCalculator
     prepare: Callable[[], Awaitable[None]]
+    entailment: Entailment | None
 
     @property
     def outage(self) -> str | None:
@@ -140,7 +142,7 @@ class Models:
         store = StoredScores(self._database)
         by_model = calculator_for(settings.identity, model, store, passes=settings.passes)
         calculator = TrainedCalculator(settings.calculator, self._reader, by_model)
-        return Deployment(gate, model, calculator, built.prepare)
+        return Deployment(gate, model, calculator, built.prepare, built.entailment)
 
     def _spread_news(self) -> None:
         if self._is_stopping:

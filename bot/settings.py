@@ -40,7 +40,7 @@ from bot.setting_types import (
 from core.compass import Quadrant
 from core.errors import InputError
 from core.identity import IdentityMode
-from core.models import Steering
+from core.models import Reasoning, Steering
 from core.policy import DEFAULT_THRESHOLD
 from core.trained_calculator import CalculatorMode
 
@@ -70,6 +70,7 @@ class Settings(BaseSettings):
     fallback_api_base: HttpUrl | None = None
     timeout_seconds: float = Field(default=60, gt=0, allow_inf_nan=False)
     concurrency: int = Field(default=8, ge=1, le=256)
+    reasoning: Reasoning = Reasoning.OFF
     model_file: ExistingFile | None = None
     threads: int | None = Field(default=None, ge=1, le=1024)
     calculator: CalculatorMode = CalculatorMode.AUTO

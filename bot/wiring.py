@@ -62,8 +62,16 @@ class Toolkit:
             threshold=threshold,
             stop_when_halved=settings.stop_when_halved,
         )
-        faithfulness = Faithfulness(chosen.model, self.encoder)
-        return Neutralizer(chosen.calculator, chosen.model, faithfulness, limits, settings.steering)
+        faithfulness = Faithfulness(chosen.model, self.encoder, chosen.entailment)
+        calculator = chosen.calculator
+        return Neutralizer(
+            calculator,
+            chosen.model,
+            faithfulness,
+            limits,
+            settings.steering,
+            calculator.sting,
+        )
 
     async def load_screen(self) -> Screen:
         """The screen, tried once, so that a bad file or a failed download shows at the start."""

@@ -39,6 +39,7 @@ NOT_CONVERGED = "Did not converge: the rewrite is calmer, but does not score as 
 NO_REWRITE = {
     Verdict.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
     Verdict.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
+    Verdict.NO_POINT: "Without the insult there is no point left to make, so there is no rewrite.",
     Verdict.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
 }
 

@@ -38,14 +38,14 @@ def _settle(text: str) -> str:
 # Markup
 
 _URL_TAIL = r"[^\s<>`\"|\u3000-\ud7ff]*(?<![.,;:!?*_~'])"
-_SLACK_LINK = re.compile(r"<(?:https?://|mailto:|tel:)[^\s<>|]++(?:\|([^<>]*+))?>", re.IGNORECASE)
-_MASKED_LINK = re.compile(r"\[([^\[\]]*+)\]\(<?https?://[^\s()]++(?:\([^\s()]*+\))?>?\)")
-_BARE_LINK = re.compile(
+SLACK_LINK = re.compile(r"<((?:https?://|mailto:|tel:)[^\s<>|]++)(?:\|([^<>]*+))?>", re.IGNORECASE)
+MASKED_LINK = re.compile(r"\[([^\[\]]*+)\]\((<?https?://[^\s()]++(?:\([^\s()]*+\))?>?)\)")
+BARE_LINK = re.compile(
     r"(?:https?://|\bwww\.(?=\w)"
     r"|(?<![\w.-])(?:[a-z0-9-]++\.){1,4}(?:com|org|net|gov|edu|io|gg|co|ly|be|tv|me)/)" + _URL_TAIL,
     re.IGNORECASE,
 )
-_REFERENCE = re.compile(
+REFERENCE = re.compile(
     r"""
       <[@\#!][!&]?[\w^:{}/.-]++(?:\|[^<>]{0,40})?>      # member, role, channel, group
     | <!date\^\d++\^[^<>]{1,200}>
@@ -68,10 +68,10 @@ _EMPHASES = (
 
 
 def _strip_markup(text: str) -> str:
-    text = _SLACK_LINK.sub(r" \1 ", text)
-    text = _MASKED_LINK.sub(r"\1", text)
-    text = _BARE_LINK.sub(" ", text)
-    text = _REFERENCE.sub(" ", text)
+    text = SLACK_LINK.sub(r" \2 ", text)
+    text = MASKED_LINK.sub(r"\1", text)
+    text = BARE_LINK.sub(" ", text)
+    text = REFERENCE.sub(" ", text)
     text = _CODE_BLOCK.sub(_prose_in_block, text)
     text = _CODE_SPAN.sub(lambda span: span[1] if _is_prose(span[1]) else " ", text)
     text = _LINE_MARK.sub("", text)

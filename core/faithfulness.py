@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterator
 
 from core import prompts
-from core.inventions import inventions
-from core.language import differ_in_language
-from core.models import Chooser, Encoder
+from core.inventions import feelings_in, inventions
+from core.language import ENGLISH, differ_in_language, language_of
+from core.models import Chooser, Encoder, Entailment
 from core.usage import Meter
-from core.words import content_words
+from core.words import content_words, coverage
 
 # Unrelated political sentences come out at about 0.1 to 0.3.
 MIN_SIMILARITY = 0.35
 # A small model that only leans towards "faithful" has usually seen something added.
 _SURE_ENOUGH = 0.7
-_ANSWERS = ("faithful", "reversed", "added")
+_LEAST_ENTAILED = 0.1
+# The share of a post's content words, insults included, under which its main claim is gone.
+_LEAST_KEPT = 0.2
+_ANSWERS = ("faithful", "reversed", "added", "dropped")
 _ABOUT_THE_PROCESS = re.compile(
     r"\b(?:panel(?:ists?)?|opinion agents?|the (?:four )?agents|(?:authoritarian|libertarian) "
     r"(?:left|right)|(?:the|this|original) (?:post|author|rewrite)|rejected attempt"
@@ -34,15 +37,22 @@ _WORDS_OF_A_CLAIM = 4
 
 
 class Faithfulness:
-    def __init__(self, chooser: Chooser, encoder: Encoder) -> None:
+    def __init__(
+        self, chooser: Chooser, encoder: Encoder, entailment: Entailment | None = None
+    ) -> None:
+        """With `entailment`, the chooser is asked only about posts that are not in English."""
         self._chooser = chooser
         self._encoder = encoder
+        self._entailment = entailment
 
     async def faults(self, original: str, rewrite: str, meter: Meter) -> tuple[str, ...]:
-        """Say, in words for the judge, what is wrong. The model is asked only if all else holds."""
+        """Say, in words for the judge, what is wrong. A model is asked only if all else holds."""
         wording = prompts.read("feedback")
         if faults := await asyncio.to_thread(tuple, self._plain_faults(original, rewrite)):
             return faults
+        if self._entailment and language_of(original) == ENGLISH:
+            found = _faults_of_meaning(self._entailment, original, rewrite)
+            return await asyncio.to_thread(tuple, found)
         question = prompts.template("faithfulness").fill(
             post=original, rewrite=rewrite, temperature=0
         )
@@ -68,6 +78,16 @@ class Faithfulness:
             yield wording["added"]
         if self._encoder.similarity(original, rewrite) < MIN_SIMILARITY:
             yield wording["off_topic"]
+
+
+def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterator[str]:
+    wording = prompts.read("feedback")
+    if feelings := feelings_in(rewrite) - feelings_in(original):
+        yield wording["feeling"].format(words=", ".join(sorted(feelings)))
+    elif coverage(original, rewrite) < _LEAST_KEPT:
+        yield wording["dropped"]
+    elif model.entailment(original, rewrite) < _LEAST_ENTAILED:
+        yield wording["does_not_follow"]
 
 
 def _has_new_aside(original: str, rewrite: str) -> bool:

@@ -1,4 +1,4 @@
-"""Finds the numbers, names, links and mentions that a rewrite has and its original lacks."""
+"""Finds the numbers, names, links, mentions and feelings that a rewrite has and its original lacks."""
 
 import re
 
@@ -45,6 +45,16 @@ _LONG_FORMS = {
 # Enough of a name to match its other forms: Democrats, Democratic.
 _STEM_LETTERS = 5
 _CAPITALISES_NOUNS = {"de", "lb"}
+# What a model puts in an author's mouth to sound kind.
+_FEELINGS = """
+afraid apologise apologize appreciate concern concerned concerns disappointed feel feeling
+frustrated hope hoping sad saddened scared sorry wish worried worries worry
+"""
+FEELINGS = frozenset(_FEELINGS.split())
+
+
+def feelings_in(text: str) -> frozenset[str]:
+    return FEELINGS.intersection(_WORD.findall(text.casefold()))
 
 
 def inventions(original: str, rewrite: str) -> list[str]:

@@ -1,43 +1,65 @@
 """The judge, and the lone editors that the simpler strategies put in its place."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from core import prompts
+from core.charged_words import ChargedWords
 from core.models import Prompt
-from core.result import Attempt, Opinion
+from core.result import Edit, Opinion
+from core.words import content_words
 
-# Shorter words are mostly grammar, which any rewrite needs.
-_CONTENT_WORD = re.compile(r"[^\W\d_]{5,}")
+_FIRST_TEMPERATURE = 0.3
+_NO_POINT = "NOTHING"
+# A post with more content words than this says something, whatever the judge makes of it.
+_WORDS_OF_AN_INSULT = 6
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """An earlier wording, as the judge wrote it."""
+
+    text: str
+    faults: Sequence[str] = ()
+    charged_words: Sequence[str] = ()
+
+    @property
+    def reason(self) -> str:
+        wording = prompts.read("feedback")
+        reasons = list(self.faults) or [wording["too_strong"]]
+        if self.charged_words:
+            reasons.append(wording["without"].format(words=", ".join(self.charged_words)))
+        return " ".join(reasons)
 
 
 def rewrite_prompt(
-    role: str, post: str, opinions: Sequence[Opinion], failed: Sequence[Attempt], target: float
+    role: str,
+    post: str,
+    opinions: Sequence[Opinion],
+    charged: ChargedWords,
+    rejected: Sequence[Rejected],
+    edit: Edit | None = None,
 ) -> Prompt:
-    """Ask for a rewrite, showing every failed attempt and what was wrong with it."""
-    # What an unfaithful attempt added most often came from the opinions.
-    heard = () if any(attempt.faults for attempt in failed) else opinions
-    parts = [(opinion.quadrant.value, opinion.text) for opinion in heard]
-    for attempt in failed:
-        parts += [("rejected", attempt.text), ("reason", _reason(attempt, target))]
-    # The post comes last, because a small model copies whatever it has just read.
-    prompt = prompts.template(role).fill_in_order([*parts, ("post", post)])
-    others = " ".join([opinion.text for opinion in opinions] + [attempt.text for attempt in failed])
+    """Each request continues the one before, so that a model need read only what is new."""
+    parts = [("post", post), *((opinion.quadrant.value, opinion.text) for opinion in opinions)]
+    for each in rejected:
+        parts += [("rejected", each.text), ("reason", each.reason)]
+    if edit:
+        parts.append(("edit", prompts.read("feedback")["edits"][edit]))
+    prompt = prompts.template(role).form(parts, "edited")
+    strictly = edit is Edit.STRONGER or any(each.charged_words for each in rejected)
     return replace(
         prompt,
-        source_words=frozenset(_CONTENT_WORD.findall(post)),
-        stale_words=_content_words(others) - _content_words(post),
-        stale_openers=frozenset(attempt.text.partition(" ")[0] for attempt in failed),
+        bars=partial(charged.bars, strictly=strictly),
+        # The likeliest wording comes first, and chance only once that has failed.
+        temperature=prompt.temperature if rejected else _FIRST_TEMPERATURE,
     )
 
 
-def _content_words(text: str) -> frozenset[str]:
-    return frozenset(_CONTENT_WORD.findall(text.lower()))
+def is_no_point(answer: str) -> bool:
+    return answer.strip(" .").upper() == _NO_POINT
 
 
-def _reason(attempt: Attempt, target: float) -> str:
-    if attempt.faults:
-        return " ".join(attempt.faults)
-    wording: str = prompts.read("feedback")["too_strong"]
-    return wording.format(magnitude=attempt.score.magnitude, target=target)
+def may_be_pointless(post: str) -> bool:
+    return len(content_words(post)) <= _WORDS_OF_AN_INSULT

@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
+from core import prompts
 from core.calculator import DEFAULT_THRESHOLD, TextScorer
+from core.charged_words import ChargedWords, Sting
 from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
-from core.judge import rewrite_prompt
+from core.judge import Rejected, is_no_point, may_be_pointless, rewrite_prompt
 from core.models import Steering, Writer
 from core.opinion_agent import gather_opinions
-from core.result import Attempt, Neutralization, Opinion, Verdict
+from core.references import MarkedPost
+from core.result import Attempt, Edit, Neutralization, Opinion, Verdict
 from core.strategies import Strategy
 from core.usage import Meter
 
@@ -37,8 +40,17 @@ class Stage(StrEnum):
 @dataclass(frozen=True)
 class Progress:
     stage: Stage
+    original: Score
     # Counts from 1; 0 before the first rewrite.
     attempt: int = 0
+
+
+@dataclass(frozen=True)
+class Retry:
+    """A member's wish for another rewrite than the one that they were shown."""
+
+    edit: Edit
+    shown: Attempt
 
 
 OnProgress = Callable[[Progress], Awaitable[None]]
@@ -56,12 +68,14 @@ class Neutralizer:
         faithfulness: FaultFinder,
         limits: Limits,
         steering: Steering = Steering.OFF,
+        sting: Sting = lambda _: 0.0,
     ) -> None:
         self._calculator = calculator
         self._writer = writer
         self._faithfulness = faithfulness
         self._limits = limits
         self._steering = steering
+        self._sting = sting
 
     async def neutralize(
         self,
@@ -72,6 +86,7 @@ class Neutralizer:
         reply_to: str | None = None,
         original: Score | None = None,
         on_progress: OnProgress | None = None,
+        retry: Retry | None = None,
     ) -> Neutralization:
         """Rewrite raw text. Pass its score as `original` when that is already known."""
         report = on_progress or _ignore_progress
@@ -81,30 +96,43 @@ class Neutralizer:
         if original.magnitude <= self._limits.tau:
             return Neutralization(original, Verdict.ALREADY_NEUTRAL, converged=True)
 
-        post = clean(text)
+        post, words = MarkedPost.of(text), clean(text)
         opinions: tuple[Opinion, ...] = ()
         if strategy.quadrants:
-            await report(Progress(Stage.OPINIONS))
-            opinions = await gather_opinions(self._writer, post, strategy.quadrants, meter)
+            await report(Progress(Stage.OPINIONS, original))
+            opinions = await gather_opinions(self._writer, post.text, strategy.quadrants, meter)
 
-        goal = self._goal(original)
+        charged = ChargedWords(words, opinions, self._sting)
+        wording = prompts.read("feedback")
+        edit, goal = retry.edit if retry else None, self._goal(original, retry)
+        rejected = [Rejected(clean(retry.shown.text), [wording["turned_down"]])] if retry else []
         attempts: list[Attempt] = []
         best = None
         for number in range(1, self._limits.max_rewrites + 1):
-            await report(Progress(Stage.REWRITING, number))
-            prompt = rewrite_prompt(strategy.role, post, opinions, attempts, self._limits.tau)
-            prompt = replace(prompt, steering=self._steering)
+            await report(Progress(Stage.REWRITING, original, number))
+            prompt = rewrite_prompt(strategy.role, post.text, opinions, charged, rejected, edit)
             try:
-                [rewrite] = await self._writer.write([prompt], meter)
-                attempts.append(await self._assess(post, rewrite, reply_to, meter))
+                [draft] = await self._writer.write([replace(prompt, steering=self._steering)], meter)
+                if is_no_point(draft):
+                    if best is None and may_be_pointless(words):
+                        return Neutralization(original, Verdict.NO_POINT, opinions=opinions)
+                    rejected.append(Rejected(draft, [wording["has_a_point"]]))
+                    continue
+                attempt = await self._assess(words, post.restore(draft), reply_to, meter)
             except BadReplyError:
                 # A refused refinement does not undo the good attempt before it.
                 if best is None:
                     raise
                 break
+            if retry and attempt.text == retry.shown.text:
+                attempt = replace(attempt, faults=(wording["turned_down"],))
+            attempts.append(attempt)
             best = _best(attempts, original)
             if best and best.score.magnitude <= goal:
                 break
+            is_too_strong = attempt.score.magnitude > goal
+            left = await asyncio.to_thread(charged.left_in, draft) if is_too_strong else []
+            rejected.append(Rejected(draft, attempt.faults, left))
 
         return Neutralization(
             original,
@@ -119,7 +147,7 @@ class Neutralizer:
         # Both are awaited even if one fails, so that neither outlives the run unmetered.
         score, faults = await asyncio.gather(
             self._calculator.score(rewrite, meter, reply_to=reply_to),
-            self._faithfulness.faults(post, rewrite, meter),
+            self._faithfulness.faults(post, clean(rewrite), meter),
             return_exceptions=True,
         )
         if isinstance(score, BaseException):
@@ -128,11 +156,14 @@ class Neutralizer:
             raise faults
         return Attempt(rewrite, score, faults)
 
-    def _goal(self, original: Score) -> float:
+    def _goal(self, original: Score, retry: Retry | None) -> float:
         limits = self._limits
+        if retry and retry.edit is Edit.LIGHTER:
+            return limits.threshold
         if not limits.stop_when_halved:
             return limits.tau
-        return max(limits.tau, min(original.magnitude / 2, limits.threshold))
+        above = retry.shown.score if retry else original
+        return max(limits.tau, min(above.magnitude / 2, limits.threshold))
 
 
 def _best(attempts: Sequence[Attempt], original: Score) -> Attempt | None:

@@ -25,6 +25,18 @@ class Steering(StrEnum):
     CLASSIFIER = "classifier"
 
 
+class Reasoning(StrEnum):
+    """How much a hosted model thinks before it answers."""
+
+    # Or as little as it allows.
+    OFF = "off"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    # Whatever it does when it is not told.
+    PROVIDER = "provider"
+
+
 @dataclass(frozen=True)
 class Prompt:
     """Instructions and worked examples, which are ours, and a request, which holds users' text."""
@@ -34,11 +46,11 @@ class Prompt:
     request: str
     temperature: float = 0.7
     max_tokens: int = 1024
-    # Words to favour, to steer clear of, and not to open with. A small model copies what it has
-    # read whatever it is told, so a writer that controls its decoding weighs these in.
-    source_words: frozenset[str] = frozenset()
-    stale_words: frozenset[str] = frozenset()
-    stale_openers: frozenset[str] = frozenset()
+    # Each request ends in a label, and its answer is the quoted text that belongs after that.
+    is_form: bool = False
+    # A small model copies what it has read whatever it is told, so a writer that controls its
+    # decoding leaves out the words that this bars. It blocks for milliseconds.
+    bars: Callable[[str], bool] | None = None
     # These too need control of the decoding. The perplexity is the answer's, without steering.
     steering: Steering = Steering.OFF
     on_perplexity: Callable[[float], None] | None = None
@@ -94,6 +106,11 @@ class Encoder(Protocol):
         """The cosine of two texts' embeddings. Blocks for milliseconds."""
 
 
+class Entailment(Protocol):
+    def entailment(self, premise: str, claim: str) -> float:
+        """How likely it is that one English text follows from another. Blocks."""
+
+
 @dataclass(frozen=True)
 class Glance:
     """What the trained encoder makes of a post."""
@@ -113,6 +130,9 @@ class Reader(Protocol):
 
     def read(self, post: Post) -> Glance:
         """Place the post on the compass, uncalibrated. Blocks for milliseconds."""
+
+    def sting(self, word: str) -> float:
+        """How likely the word is to be an insult: 0 for the name of a side or of a group."""
 
 
 class Screen(Protocol):

@@ -1,4 +1,4 @@
-"""The opinion agents: one for each quadrant, reacting to a post from that stance alone."""
+"""The opinion agents: one for each quadrant, naming the words that its side finds insulting."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,5 @@ async def gather_opinions(
     writer: Writer, post: str, quadrants: Sequence[Quadrant], meter: Meter
 ) -> tuple[Opinion, ...]:
     """Ask the agents all at once. None of them sees another's answer."""
-    template = prompts.template("opinion")
-    stances = prompts.read("opinion")["stances"]
-    requests = [template.fill(post=post, stance=stances[quadrant]) for quadrant in quadrants]
-    texts = await writer.write(requests, meter)
-    return tuple(map(Opinion, quadrants, texts))
+    requests = [prompts.template("judge").form([("post", post)], each) for each in quadrants]
+    return tuple(map(Opinion, quadrants, await writer.write(requests, meter)))

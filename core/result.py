@@ -20,11 +20,20 @@ class Attempt:
     faults: tuple[str, ...] = ()
 
 
+class Edit(StrEnum):
+    """How a member wants the next rewrite to differ."""
+
+    LIGHTER = "lighter"
+    STRONGER = "stronger"
+
+
 class Verdict(StrEnum):
     REWRITTEN = "rewritten"
     ALREADY_NEUTRAL = "already_neutral"
     # No faithful attempt had a lower magnitude than the original.
     NO_IMPROVEMENT = "no_improvement"
+    # Nothing is left once the insult is gone.
+    NO_POINT = "no_point"
     # Threats, slurs and dehumanising posts are never polished.
     ABUSIVE = "abusive"
 

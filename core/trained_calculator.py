@@ -74,6 +74,9 @@ class TrainedCalculator:
             is_beyond_reach=any(each.is_beyond_reach for each in glances),
         )
 
+    def sting(self, word: str) -> float:
+        return self._reader.sting(word)
+
     def needs_model(self, glance: Glance) -> bool:
         if self._mode is CalculatorMode.AUTO:
             return glance.is_beyond_reach and not glance.score.is_flagged(DEFAULT_THRESHOLD)

@@ -1,8 +1,10 @@
-"""Compares texts by their content words."""
+"""Compares texts by their words."""
 
 import re
+from difflib import SequenceMatcher
 
 _WORD = re.compile(r"[^\W_]+")
+_WHOLE_WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 _FUNCTION_WORDS = """
 about above after again against all also and any are because been before being between both but
 can could did does doing down during each for from further had has have having her here hers him
@@ -16,8 +18,12 @@ _IGNORED = frozenset(_FUNCTION_WORDS.split())
 _STEM_LETTERS = 6
 
 
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
 def content_words(text: str) -> set[str]:
-    words = (word for word in _WORD.findall(text.casefold()) if word not in _IGNORED)
+    words = (word for word in words_of(text) if word not in _IGNORED)
     return {_stem(word) for word in words if len(word) > 2 or word.isdigit()}
 
 
@@ -25,6 +31,18 @@ def coverage(text: str, source: str) -> float:
     """The share of the text's content words that the source has too."""
     words = content_words(text)
     return len(words & content_words(source)) / len(words) if words else 0.0
+
+
+def changed_spans(original: str, rewrite: str) -> tuple[tuple[int, int], ...]:
+    """The start and end of each run of the original's words that the rewrite cut or replaced."""
+    words = list(_WHOLE_WORD.finditer(original))
+    before = [word[0].casefold() for word in words]
+    matcher = SequenceMatcher(None, before, _WHOLE_WORD.findall(rewrite.casefold()))
+    return tuple(
+        (words[first].start(), words[end - 1].end())
+        for change, first, end, _, _ in matcher.get_opcodes()
+        if change in ("replace", "delete")
+    )
 
 
 def _stem(word: str) -> str:

@@ -64,7 +64,12 @@ def set_state(
     result: Neutralization | None = None,
 ) -> None:
     if request := get(session, community, request_id):
-        request.state, request.result = state, result
+        request.state = state
+        if result and request.result:
+            # A Post button that was shown with the earlier wording must not post this one.
+            request.draft, request.posting_state = None, None
+            request.draft_number += 1
+        request.result = result or request.result
 
 
 def set_token(

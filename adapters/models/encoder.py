@@ -1,6 +1,5 @@
 """The sentence encoder: MiniLM, quantised, on ONNX Runtime."""
 
-import logging
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.errors import ProviderError
+from adapters.models.hub import Pinned
+from adapters.models.onnx_session import open_session
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MINILM = Pinned(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    {
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        "onnx/model_quantized.onnx": (
+            "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+        ),
+    },
+)
 DIMENSIONS = 384
 _MAX_TOKENS = 256
 
@@ -50,31 +59,10 @@ class SentenceEncoder:
 
 
 def _load() -> tuple[Any, Any]:
-    import onnxruntime
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
+    folder = MINILM.fetch()
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
-    options = onnxruntime.SessionOptions()
-    # The other cores belong to the language model.
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    model = _file("onnx/model_quantized.onnx")
-    return tokenizer, onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-
-
-def _file(name: str) -> str:
-    """Prefer the cached copy, so that the hub is contacted only once."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
-        return cached
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    try:
-        return hf_hub_download(REPOSITORY, name)
-    except Exception as error:  # The hub's client raises many kinds; all mean "not fetched".
-        raise ProviderError(
-            f"Could not download {REPOSITORY} from huggingface.co ({type(error).__name__}). "
-            "Check the connection and the disk, then try again."
-        ) from error
+    return tokenizer, open_session(folder / "onnx/model_quantized.onnx")

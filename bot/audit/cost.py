@@ -64,7 +64,7 @@ def estimate_cost(settings: Settings, stories: Sequence[Story], scores: int) -> 
         speed = _TOKENS_A_SECOND * (settings.threads or default_threads())
         return Cost(len(asked) + scores, tokens, 0.0, tokens / speed)
 
-    from adapters.models.hosted.prices import input_price
+    from adapters.models.hosted.listing import input_price
 
     asked += [prompts.template("rubric").fill()] * scores * settings.passes
     read, written = sum(map(_hosted_tokens, asked)), len(asked) * _SENTENCE_TOKENS

@@ -9,6 +9,7 @@ _COMMUNITY_MARK = "@"
 
 
 class Action(StrEnum):
+    AGAIN = "again"
     APPEAL = "appeal"
     CASE = "case"
     CONFIRM = "confirm"

@@ -2,9 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-
-from huggingface_hub import try_to_load_from_cache
 
 from adapters.models import encoder
 from adapters.models.calculator.reader import EncoderReader
@@ -17,7 +16,7 @@ from bot.settings import Settings
 from core.models import Post
 
 SCREEN_FIX = "Check POLQUAD_SCREEN_FILE, or delete the encoder from the Hugging Face cache."
-_ENCODER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_NOTICE = timedelta(days=90)
 _FETCH_NOW = "`polquad run` fetches it from huggingface.co."
 
 
@@ -26,6 +25,9 @@ def subject_of(choice: ModelChoice) -> str:
 
 
 async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[Check]:
+    # First, since it explains why an ended model does not answer.
+    if not choice.is_local and (ending := _check_ending(choice)):
+        yield ending
     await try_model(choice, settings)
     if choice.is_local:
         yield _check_weights(subject_of(choice), settings.model_file or DEFAULT.file)
@@ -38,13 +40,23 @@ async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[
 async def check_screen(settings: Settings) -> AsyncIterator[Check]:
     await asyncio.to_thread(EncoderReader().read, Post("Hello"))
     own = settings.screen_file and EncoderScreen(encoder.SentenceEncoder(), settings.screen_file)
-    if all(isinstance(try_to_load_from_cache(encoder.REPOSITORY, f), str) for f in _ENCODER_FILES):
+    if encoder.MINILM.is_cached:
         if own:
             await asyncio.to_thread(own.passes, ["Hello"])
         yield Check.passed("Screen", "It read a test sentence.")
     else:
         detail = "It read a test sentence. The encoder for rewrites (23 MB) is not downloaded yet."
         yield Check.warning("Screen", detail, _FETCH_NOW)
+
+
+def _check_ending(choice: ModelChoice) -> Check | None:
+    from adapters.models.hosted.listing import last_day
+
+    today, day = datetime.now(UTC).date(), last_day(choice.name)
+    if day is None or day > today + _NOTICE:
+        return None
+    detail = f"{choice.name} {'ended' if day < today else 'ends'} on {day}, by litellm's table."
+    return Check.warning(subject_of(choice), detail, "Choose a newer model: see docs/models.md.")
 
 
 def _check_weights(subject: str, file: Path) -> Check:
@@ -54,8 +66,8 @@ def _check_weights(subject: str, file: Path) -> Check:
                 return Check.passed(subject, f"The embedded model is at {file}. It was not run.")
         fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
         return Check.failed(subject, f"{file} is not a GGUF file.", fix)
-    detail = f"The embedded model ({DEFAULT.quantised_gb:g} GB) is not downloaded yet"
-    if (free := free_gb(cache_folder())) < DEFAULT.quantised_gb:
-        detail += f", and {cache_folder()} has {free:.2f} GB free."
+    detail = f"The embedded model ({DEFAULT.checkpoint_gb:g} GB) is not downloaded yet"
+    if (free := free_gb(cache_folder())) < DEFAULT.needed_gb:
+        detail += f". It needs {DEFAULT.needed_gb:.1f} GB, and {cache_folder()} has {free:.2f} GB free."
         return Check.failed(subject, detail, "Make room, or choose a hosted model.")
     return Check.warning(subject, f"{detail}.", _FETCH_NOW)

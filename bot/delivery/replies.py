@@ -3,11 +3,13 @@
 from contextlib import suppress
 
 from bot.chat.authors import request_cards
+from bot.pipeline.answering import request_policy
 from core.card import Card
 from core.errors import PlatformError, RefusedError
 from core.loop import Progress
 from core.platform import Platform
-from storage import communities, requests
+from core.policy import Policy
+from storage import requests
 from storage.database import Database
 from storage.tables import PostingState, Request
 
@@ -22,11 +24,12 @@ class PrivateReply:
         self._database = database
         self._platform = platform
         self._community = request.community
-        self._request_id = request.id
+        self._request = request
 
     async def show_progress(self, progress: Progress) -> None:
+        card = request_cards.progress_card(self._request, await self._policy(), progress)
         with suppress(PlatformError):
-            await self._update(request_cards.progress_card(progress), UPDATES_FOR_PROGRESS)
+            await self._update(card, UPDATES_FOR_PROGRESS)
 
     async def show_delay(self) -> None:
         with suppress(PlatformError):
@@ -34,22 +37,24 @@ class PrivateReply:
 
     async def show_answer(self) -> None:
         """When the reply is out of reach, `/polquad last` still has the answer."""
-        request = await self._database.read(requests.get, self._community, self._request_id)
+        request = await self._database.read(requests.get, self._community, self._request.id)
         if request is None or request.reply_token is None:
             return
-        if request.posting_state is PostingState.WAITING or request.awaits_explanation:
+        is_posting = request.posting_state is PostingState.WAITING
+        if is_posting or request.awaits_explanation or not request.is_finished:
             # The token is kept for the outcome.
             return
-        policy = await self._database.read(
-            communities.policy_for, self._community, request.channel_id
-        )
+        policy = await self._policy()
         with suppress(RefusedError):
             await self._update(request_cards.request_card(request, policy), UPDATES_IN_ALL)
         await self._database.write(requests.drop_token, request)
 
+    async def _policy(self) -> Policy:
+        return await self._database.read(request_policy, self._request)
+
     async def _update(self, card: Card, allowance: int) -> None:
         token = await self._database.write(
-            requests.claim_update, self._community, self._request_id, allowance=allowance
+            requests.claim_update, self._community, self._request.id, allowance=allowance
         )
         if token:
             await self._platform.update_reply(token, card)

@@ -18,7 +18,7 @@ from core.result import Neutralization
 from core.strategies import Strategy
 from core.usage import Meter
 
-_OUR_PROMPTS = ("opinion", "judge", "unified", "naive", "faithfulness", "feedback")
+_OUR_PROMPTS = ("judge", "unified", "naive", "faithfulness", "feedback")
 _PAPER_PROMPTS = ("paper_opinion", "paper_judge", "paper_unified", "paper_naive", "paper_rubric")
 
 
@@ -76,6 +76,7 @@ async def open_method(toolkit: Toolkit, protocol: str) -> AsyncIterator[Method]:
                 api_base=settings.api_base,
                 timeout_seconds=settings.timeout_seconds,
                 concurrency=settings.concurrency,
+                reasoning=settings.reasoning,
             )
             stack.push_async_callback(hosted.close)
 

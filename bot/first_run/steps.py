@@ -31,7 +31,7 @@ def slack(present: Variables) -> Variables:
 def model(present: Variables) -> Variables:
     say(
         "Model: `local` runs on this machine and needs no key. A hosted one has a litellm name,\n"
-        "such as gemini/gemini-2.5-flash-lite, or openai/NAME for a server of your own."
+        "such as gemini/gemini-3.5-flash-lite, or openai/NAME for a server of your own."
     )
     before = present.get("POLQUAD_MODEL", LOCAL_MODEL)
     name = ask("Model", current=before, check=_key_variables)

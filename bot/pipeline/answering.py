@@ -4,7 +4,7 @@ from sqlmodel import Session
 
 from bot.gate import Priority
 from bot.pipeline.attempt import ModelWork
-from core.loop import OnProgress
+from core.loop import OnProgress, Retry
 from core.policy import Policy
 from storage import communities, receipts, requests
 from storage.tables import Request, RequestState
@@ -20,15 +20,19 @@ async def answer_request(work: ModelWork, request: Request, on_progress: OnProgr
     """Store the answer, or return why there is none."""
     toolkit = work.toolkit
     policy = await toolkit.database.read(request_policy, request)
+    shown = request.result.best if request.result else None
+    retry = Retry(request.edit, shown) if request.edit and shown else None
     tried = await work.attempt(
         request.community,
         Priority.INTERACTIVE,
         lambda chosen, meter: toolkit.neutralizer_for(policy.threshold, chosen).neutralize(
-            request.text, toolkit.strategy(), meter, on_progress=on_progress
+            request.text, toolkit.strategy(), meter, on_progress=on_progress, retry=retry
         ),
     )
-    state = RequestState.ANSWERED if tried.value else RequestState.FAILED
+    # A member who tries again in vain keeps the rewrite that they had.
+    result = tried.value if tried.value and (tried.value.best or not retry) else None
+    state = RequestState.ANSWERED if result else RequestState.FAILED
     await toolkit.database.write(
-        requests.set_state, request.community, request.id, state, tried.value
+        requests.set_state, request.community, request.id, state, result
     )
     return tried.failure

@@ -4,7 +4,7 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -30,6 +30,11 @@ class Template:
         request = "\n".join(labelled_lines(self.labels, {name: text}) for name, text in parts)
         return Prompt(self.instructions, self.examples, request)
 
+    def form(self, parts: Iterable[tuple[str, str]], blank: str) -> Prompt:
+        """Ask for the part that is named `blank`."""
+        prompt = self.fill_in_order(parts)
+        return replace(prompt, request=f"{prompt.request}\n{self.labels[blank]}:", is_form=True)
+
     @property
     def version(self) -> str:
         return fingerprint([self.instructions, self.examples, dict(self.labels)])
@@ -44,11 +49,19 @@ def read(name: str) -> dict[str, Any]:
 def template(name: str) -> Template:
     """A file with `examples_from` shows that file's examples, under its own labels."""
     source = read(name)
-    examples = tuple(
-        (labelled_lines(source["labels"], example), example["answer"].strip())
-        for example in read(source.get("examples_from", name)).get("examples", ())
-    )
-    return Template(source["instructions"].strip(), examples, source["labels"])
+    labels, listed = source["labels"], read(source.get("examples_from", name)).get("examples", ())
+    examples = tuple(filter(None, (_example(labels, example) for example in listed)))
+    return Template(source["instructions"].strip(), examples, labels)
+
+
+def _example(labels: Mapping[str, str], parts: dict[str, str]) -> tuple[str, str] | None:
+    """With no `answer` it is a form, whose last part is the answer."""
+    if "answer" in parts:
+        return labelled_lines(labels, parts), parts["answer"].strip()
+    *given, (blank, answer) = parts.items()
+    if blank not in labels:
+        return None
+    return f"{labelled_lines(labels, dict(given))}\n{labels[blank]}:", answer
 
 
 def labelled_lines(labels: Mapping[str, str], parts: Mapping[str, str | None]) -> str:

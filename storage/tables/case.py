@@ -88,6 +88,7 @@ class RewriteState(StrEnum):
     REWRITTEN = "rewritten"
     ALREADY_NEUTRAL = "already_neutral"
     NO_IMPROVEMENT = "no_improvement"
+    NO_POINT = "no_point"
     ABUSIVE = "abusive"
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from sqlmodel import Field
 
-from core.result import Neutralization
+from core.result import Edit, Neutralization
 from storage.columns import MemberJson, MemberText, Moment, one_of
 from storage.tables.asked import Asked, asked_once
 from storage.tables.explained import Explained
@@ -44,6 +44,8 @@ class Request(Asked, Explained, table=True):
     channel_id: str
     state: RequestState = Field(default=RequestState.WAITING, sa_type=one_of(RequestState))
     result: Neutralization | None = Field(default=None, sa_type=MemberJson(Neutralization))
+    # What the last click on Try again asked for. The result stands until a new one is ready.
+    edit: Edit | None = Field(default=None, sa_type=one_of(Edit))
     # The member's edit of the rewrite. A Post button names the edit that it was shown with.
     draft: str | None = Field(default=None, sa_type=MemberText)
     draft_number: int = 0
@@ -63,7 +65,8 @@ class Request(Asked, Explained, table=True):
     @property
     def may_be_posted(self) -> bool:
         spent = (PostingState.WAITING, PostingState.UNCERTAIN, PostingState.POSTED)
-        return self.text_to_post is not None and self.posting_state not in spent
+        is_ready = self.is_finished and self.text_to_post is not None
+        return is_ready and self.posting_state not in spent
 
     @property
     def may_be_explained(self) -> bool:

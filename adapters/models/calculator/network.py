@@ -10,6 +10,7 @@ import numpy as np
 
 from adapters.models.calculator.reading import Reading
 from adapters.models.calculator.spelling import respell
+from adapters.models.onnx_session import open_session
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 MODEL_FILE = "model.onnx"
@@ -45,14 +46,8 @@ class Network:
 
 
 def _load(folder: Path) -> Parts:
-    import onnxruntime
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_buffer(gzip.decompress((folder / TOKENIZER_FILE).read_bytes()))
     tokenizer.enable_truncation(MAX_TOKENS)
-    options = onnxruntime.SessionOptions()
-    # The other cores belong to the language model.
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(folder / MODEL_FILE, options, ["CPUExecutionProvider"])
-    return Parts(tokenizer, session)
+    return Parts(tokenizer, open_session(folder / MODEL_FILE))

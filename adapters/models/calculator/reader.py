@@ -10,7 +10,7 @@ from statistics import fmean
 
 import regex
 
-from adapters.models.calculator.names import other_side
+from adapters.models.calculator.names import any_group, other_side
 from adapters.models.calculator.network import MODEL_FILE, SHIPPED_WEIGHTS, Network
 from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
 from adapters.models.calculator.spelling import respell
@@ -22,6 +22,9 @@ _FITTED_LANGUAGES = ("en", "de", "es", "pt", "fr", "it")
 _UNREAD_SCRIPT = regex.compile(
     r"(?:[^\P{L}\p{Latin}\p{Cyrillic}\p{Common}]\p{M}*){3}|\p{Han}{2}|\p{Hangul}{2}"
 )
+_SIDES = ("left", "right", "wing", "black", "white")
+# Of seven frames, this one best told insults from grim subjects.
+_CALM_FRAME = "this policy is about {}"
 _READINGS_KEPT = 4096
 
 
@@ -54,6 +57,11 @@ class EncoderReader:
             and is_outside(post.text, _FITTED_LANGUAGES)
         )
         return Glance(reading.score(), reading.may_be_political, needs_context, is_beyond_reach)
+
+    def sting(self, word: str) -> float:
+        if other_side(word) != word or any_group(word) != word or word in _SIDES:
+            return 0.0
+        return self._network.read(_CALM_FRAME.format(word)).hostile
 
     def _reading(self, text: str) -> Reading:
         key = hash(text)

@@ -3,12 +3,9 @@
 import math
 from dataclasses import dataclass, fields
 
-import numpy as np
-
+from adapters.models.curves import Curve, worth
 from core.compass import CENTRE_BAND, Position, Score
 
-# Likelihoods, and what each is worth. Values between them are interpolated.
-Curve = tuple[tuple[float, ...], tuple[float, ...]]
 
 
 @dataclass(frozen=True)
@@ -83,18 +80,14 @@ class Reading:
     @property
     def _points(self) -> float:
         of_opinion = SCALE.opinion_points * self.opinion * self.political
-        return max(of_opinion, _on(SCALE.hostility_points, self.hostile))
+        return max(of_opinion, worth(SCALE.hostility_points, self.hostile))
 
     @property
     def _ceiling(self) -> float:
-        return _on(SCALE.ceiling, self.political)
+        return worth(SCALE.ceiling, self.political)
 
 
 HEADS = tuple(field.name for field in fields(Reading))
 HOSTILE_HEADS = ("rude", "attack", "contempt")
 # Stands between earlier messages and the post that is read after them.
 AFTER_CONTEXT = " \u00bb\u00bb "
-
-
-def _on(curve: Curve, likelihood: float) -> float:
-    return float(np.interp(likelihood, *curve))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -9,17 +10,34 @@ import litellm
 from litellm.exceptions import BadRequestError, UnsupportedParamsError
 from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
 from litellm.llms.custom_httpx.async_client_cleanup import close_litellm_async_clients
+from litellm.utils import get_optional_params
 
+from adapters.models.hosted.listing import listing
 from core.errors import InputError
+from core.models import Reasoning
 from core.usage import Usage
 
 # Looking these up starts an interactive sign-in.
 _SIGN_IN_PROVIDERS = ("github_copilot/", "chatgpt/")
+# The least reasoning that a model allows is the first of these that is not refused.
+_LEAST_EFFORTS = ("none", "minimal", "low")
+# Thinking counts against a reply's cap, and some models think a little even when told not to.
+_THINKING_TOKENS = 8192
+_EFFORT_REFUSED = re.compile(r"reasoning.?effort|thinking.?(budget|level|config|mode|type)", re.I)
+_SCHEMA_REFUSED = re.compile(r"response.format|json.schema", re.I)
+_JSON_MODE = {"type": "json_object"}
 
 
 class Endpoint:
+    """It learns from the first refusals what the model does not take, and then leaves that out."""
+
     def __init__(
-        self, name: str, api_base: str | None, timeout_seconds: float, variables: str
+        self,
+        name: str,
+        api_base: str | None,
+        timeout_seconds: float,
+        variables: str,
+        reasoning: Reasoning = Reasoning.OFF,
     ) -> None:
         if api_base and not api_base.lower().startswith(("http://", "https://")):
             raise InputError(f"{variables}_API_BASE must start with http:// or https://.")
@@ -29,20 +47,55 @@ class Endpoint:
         if provider == "openai" and api_base and not os.environ.get("OPENAI_API_KEY"):
             # The client insists on a key, though a self-hosted server needs none.
             self._options["api_key"] = "none"
+        self._listed = listing(name)
+        reasons = bool(self._listed.get("supports_reasoning"))
+        self._may_think = reasons or reasoning is not Reasoning.OFF
+        wanted = {Reasoning.OFF: _LEAST_EFFORTS if reasons else (), Reasoning.PROVIDER: ()}
+        self._efforts = [e for e in wanted.get(reasoning, [reasoning.value]) if _allows(name, e)]
+        self._takes_schema = True
 
     async def send(self, **request: Any) -> Any:
         async with asyncio.timeout(self._timeout_seconds):
-            try:
-                return await self._complete(request)
-            except UnsupportedParamsError:
-                # Raised before sending. Always dropping would make litellm repeat every 422.
-                self._options["drop_params"] = True
-                return await self._complete(request)
+            while True:
+                sent = self._adapted(request)
+                try:
+                    return await litellm.acompletion(
+                        **sent, timeout=self._timeout_seconds, num_retries=0, max_retries=0
+                    )
+                except Exception as error:  # litellm's errors have no parent of their own.
+                    if not self._learns_from(error, sent):
+                        raise
 
-    async def _complete(self, request: dict[str, Any]) -> Any:
-        return await litellm.acompletion(
-            **self._options, **request, timeout=self._timeout_seconds, num_retries=0, max_retries=0
-        )
+    def _adapted(self, request: dict[str, Any]) -> dict[str, Any]:
+        sent = self._options | request
+        if self._may_think:
+            sent["max_tokens"] += _THINKING_TOKENS
+        if most := self._listed.get("max_output_tokens"):
+            sent["max_tokens"] = min(sent["max_tokens"], most)
+        if self._efforts:
+            sent["reasoning_effort"] = self._efforts[0]
+            if self._efforts[0] != "none":
+                # Providers refuse one while the model reasons.
+                del sent["temperature"]
+        if not self._takes_schema:
+            sent["response_format"] = _JSON_MODE
+        return sent
+
+    def _learns_from(self, error: Exception, sent: dict[str, Any]) -> bool:
+        """Whether the request, adapted anew, is worth sending again."""
+        if isinstance(error, UnsupportedParamsError) and "drop_params" not in sent:
+            # Raised before sending. Always dropping would make litellm repeat every 422.
+            self._options["drop_params"] = True
+            return True
+        if getattr(error, "status_code", None) not in (400, 422):
+            return False
+        if "reasoning_effort" in sent and _EFFORT_REFUSED.search(str(error)):
+            self._efforts = [each for each in self._efforts if each != sent["reasoning_effort"]]
+            return True
+        if sent["response_format"] != _JSON_MODE and _SCHEMA_REFUSED.search(str(error)):
+            self._takes_schema = False
+            return True
+        return False
 
 
 def usage_of(response: Any) -> Usage:
@@ -64,6 +117,15 @@ async def close_connections() -> None:
     litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
 
 
+def _allows(name: str, effort: str) -> bool:
+    model, provider, _, _ = litellm.get_llm_provider(name)
+    try:
+        get_optional_params(model, custom_llm_provider=provider, reasoning_effort=effort)
+    except BadRequestError:
+        return False
+    return True
+
+
 def _provider_of(name: str, variables: str) -> str:
     if name.startswith(_SIGN_IN_PROVIDERS):
         raise InputError(f"{name} needs an interactive sign-in: choose a model with an API key.")
@@ -73,5 +135,5 @@ def _provider_of(name: str, variables: str) -> str:
             return str(provider)
     raise InputError(
         f"Unknown model {name!r}: set {variables}_MODEL to local or to a litellm name such as "
-        f"gemini/gemini-2.5-flash-lite, or to openai/NAME for a server at {variables}_API_BASE."
+        f"gemini/gemini-3.5-flash-lite, or to openai/NAME for a server at {variables}_API_BASE."
     )

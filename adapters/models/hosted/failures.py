@@ -12,6 +12,8 @@ from core.errors import BadReplyError, ModelError, ProviderError
 
 # A missing key arrives as a 500 from some providers, and a wrong one as a 400 from others.
 _KEY_TROUBLE = re.compile(r"missing credentials|(missing|invalid).{0,20}api.key|api.key not", re.I)
+# Anthropic answers an empty account with a 400, and OpenAI with a 429.
+_CREDIT_TROUBLE = re.compile(r"credit balance is too low|insufficient.(balance|credit|quota)", re.I)
 # litellm recognises only some providers' wording.
 _POLICY_TROUBLE = re.compile(r"content.(policy|filter)|usage polic|safety system", re.I)
 # No text can be the cause of these.
@@ -37,7 +39,7 @@ def diagnose(error: Exception, model: str, variables: str) -> Failure:
     ):
         return Failure(BadReplyError(f"The content policy of {model} refused the text."))
     asked = _retry_after_seconds(error)
-    may_be_the_text = status not in _PROVIDERS_OWN and not asked
+    may_be_the_text = not (status in _PROVIDERS_OWN or asked or _CREDIT_TROUBLE.search(str(error)))
     if problem := _setup_problem(error, status, variables):
         return Failure(ProviderError(f"{model} {problem}.", may_be_the_text=may_be_the_text))
     if is_timeout := isinstance(error, TimeoutError | exceptions.Timeout):
@@ -56,14 +58,14 @@ def diagnose(error: Exception, model: str, variables: str) -> Failure:
 def _setup_problem(error: Exception, status: int | None, variables: str) -> str | None:
     if status in (401, 403) or _KEY_TROUBLE.search(str(error)):
         return "has no valid API key: check the provider's key variable and what the key may use"
-    if status == 402:
+    if status == 402 or _CREDIT_TROUBLE.search(str(error)):
         return "needs payment: check the account's credit"
     if status == 404:
         return f"was not found: check {variables}_MODEL and {variables}_API_BASE"
     if status in (400, 405, 422):
         return (
             f"rejected the request (HTTP {status}): check that {variables}_MODEL names a chat "
-            "model that accepts a JSON schema"
+            "model that accepts a JSON schema or JSON mode"
         )
     return None
 

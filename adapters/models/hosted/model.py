@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 from weakref import WeakSet
 
@@ -17,19 +18,23 @@ from tenacity import (
 from adapters.models.hosted import replies
 from adapters.models.hosted.endpoint import Endpoint, close_connections, usage_of
 from adapters.models.hosted.failures import Failure, diagnose
-from adapters.models.hosted.prices import estimate
+from adapters.models.hosted.listing import estimate
 from adapters.models.hosted.replies import Reply, ReplyFormat
 from core.compass import Position, Score
 from core.errors import BadReplyError, ProviderError
-from core.models import Pick, Post, Prompt
+from core.models import Pick, Post, Prompt, Reasoning
 from core.prompts import template
 from core.usage import Meter, Usage
 
 MAX_WAIT_SECONDS = 20.0
-# A short answer still needs room for its JSON, and for the thinking that some models do first.
+# A short answer still needs room for its JSON.
 _MIN_REPLY_TOKENS = 1024
 _backoff = wait_random_exponential(multiplier=0.5, max=MAX_WAIT_SECONDS)
 _sleep = asyncio.sleep
+
+
+class _CutOffError(BadReplyError):
+    """The same cap would only cut the reply off again."""
 
 
 class HostedModel:
@@ -47,11 +52,12 @@ class HostedModel:
         attempts: int = 3,
         retry_timeouts: bool = True,
         variables: str = "POLQUAD",
+        reasoning: Reasoning = Reasoning.OFF,
     ) -> None:
         """`variables` is what the names of this model's settings start with, for errors."""
         self.name = name
         self.prompt_version = template("rubric").version
-        self._endpoint = Endpoint(name, api_base, timeout_seconds, variables)
+        self._endpoint = Endpoint(name, api_base, timeout_seconds, variables, reasoning)
         self._slots = asyncio.Semaphore(concurrency)
         self._attempts = attempts
         self._retry_timeouts = retry_timeouts
@@ -108,7 +114,16 @@ class HostedModel:
             wait=_wait_seconds,
             retry_error_callback=_last_failure,
         )
-        result: Reply | Failure = await retrying(self._attempt, prompt, form, meter)
+        cap = max(prompt.max_tokens, _MIN_REPLY_TOKENS)
+
+        async def attempt() -> Reply | Failure:
+            nonlocal cap
+            result = await self._attempt(replace(prompt, max_tokens=cap), form, meter)
+            if isinstance(result, Failure) and isinstance(result.error, _CutOffError):
+                cap *= 2
+            return result
+
+        result: Reply | Failure = await retrying(attempt)
         if isinstance(result, Failure):
             raise result.error
         return result
@@ -134,7 +149,7 @@ class HostedModel:
                     messages=messages,
                     response_format=form.response_format,
                     temperature=prompt.temperature,
-                    max_tokens=max(prompt.max_tokens, _MIN_REPLY_TOKENS),
+                    max_tokens=prompt.max_tokens,
                 )
             except asyncio.CancelledError:
                 meter.add(estimate(self.name, sent))
@@ -158,7 +173,7 @@ class HostedModel:
 def _content(response: Any) -> str:
     choice = response.choices[0] if response.choices else None
     if choice and choice.finish_reason == "length":
-        raise BadReplyError("The model's reply was cut off.")
+        raise _CutOffError("The model's reply was cut off.")
     if not choice or not choice.message.content or choice.finish_reason == "content_filter":
         raise BadReplyError("The model refused the text or gave an empty reply.")
     return str(choice.message.content)

@@ -1,11 +1,11 @@
-"""Frames a prompt in the model's own chat template."""
+"""Frames a prompt: a form as plain text, and any other in the model's own chat template."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 
 from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -31,7 +31,7 @@ class Framed:
 
 class Chat:
     def __init__(self, engine: Engine) -> None:
-        if engine.chat_template is None:
+        if not engine.chat_template:
             raise InputError("The model file has no chat template. Use an instruction-tuned GGUF.")
         self._engine = engine
         environment = ImmutableSandboxedEnvironment(
@@ -41,21 +41,19 @@ class Chat:
             self._template = environment.from_string(
                 _TRAINING_TAGS.sub("{# #}", engine.chat_template)
             )
-        self._surroundings = cache(self._tokenize_surroundings)
+        self._surroundings: dict[tuple[str, Examples], tuple[list[int], list[int]]] = {}
 
-    def frame(self, prompt: Prompt) -> Framed:
-        before, after = self._surroundings(prompt.instructions, prompt.examples)
-        return Framed(before, self._engine.tokenize(prompt.request) + after)
-
-    def _tokenize_surroundings(
-        self, instructions: str, examples: Examples
-    ) -> tuple[list[int], list[int]]:
-        before, _, after = self._render(instructions, examples).partition(_REQUEST_GOES_HERE)
-        engine = self._engine
-        return (
-            engine.opening + engine.tokenize(before, ours=True),
-            engine.tokenize(after, ours=True),
-        )
+    async def frame(self, prompt: Prompt) -> Framed:
+        engine, ours = self._engine, (prompt.instructions, prompt.examples)
+        if ours not in self._surroundings:
+            render = _as_form if prompt.is_form else self._render
+            before, _, after = render(*ours).partition(_REQUEST_GOES_HERE)
+            self._surroundings[ours] = (
+                engine.opening + await engine.tokenize(before, ours=True),
+                await engine.tokenize(after, ours=True),
+            )
+        prefix, ending = self._surroundings[ours]
+        return Framed(prefix, await engine.tokenize(prompt.request) + ending)
 
     def _render(self, instructions: str, examples: Examples) -> str:
         turns = [("system", instructions)]
@@ -71,6 +69,11 @@ class Chat:
                 bos_token="",
                 eos_token=self._engine.end_marker,
             )
+
+
+def _as_form(instructions: str, examples: Examples) -> str:
+    filled = (f"{request} {json.dumps(answer, ensure_ascii=False)}" for request, answer in examples)
+    return "\n\n".join([instructions, *filled, _REQUEST_GOES_HERE])
 
 
 @contextmanager

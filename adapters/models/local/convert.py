@@ -1,6 +1,5 @@
-"""Turns a SmolLM checkpoint into a quantised GGUF file, without PyTorch."""
+"""Turns a SmolLM checkpoint into a quantised GGUF file, with NumPy alone."""
 
-import ctypes
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,49 +8,44 @@ from typing import Any
 import gguf
 import numpy as np
 from numpy.typing import NDArray
+from rich.console import Console
+from rich.progress import track
+
+from adapters.models.safetensors import as_floats, read_tensors
 
 # The checkpoint's model_type -> llama.cpp's architecture and pre-tokenizer.
 _FAMILIES = {
     "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"),
     "llama": (gguf.MODEL_ARCH.LLAMA, "smollm"),
 }
+_ROWS_AT_ONCE = 1024
 
 
-def write_gguf(checkpoint: Path, target: Path) -> None:
-    """Copy the checkpoint's weights and tokenizer into one unquantised file."""
+def write_gguf(checkpoint: Path, target: Path, quantisation: str) -> None:
+    """Put the checkpoint's tokenizer and weights into one file, at a type such as "Q4_0"."""
     config = _read_json(checkpoint / "config.json")
     architecture, pre_tokenizer = _FAMILIES[config["model_type"]]
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _add_shape(writer, config)
     _add_tokenizer(writer, checkpoint, config, pre_tokenizer)
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    for name, weights in _tensors(checkpoint):
+    tensors = list(_tensors(checkpoint, config))
+    for name, weights in track(tensors, "Quantising", console=Console(stderr=True)):
         gguf_name = names.get_name(name, try_suffixes=(".weight",))
         if gguf_name is None:
             raise ValueError(f"the checkpoint has an unknown tensor, {name}")
-        if name.endswith("q_proj.weight"):
-            weights = _interleave_rotary_halves(weights, config["num_attention_heads"])
-        elif name.endswith("k_proj.weight"):
-            weights = _interleave_rotary_halves(weights, config["num_key_value_heads"])
         if weights.ndim == 1:
-            # llama.cpp wants norms as float32, of which bfloat16 is the upper half.
-            writer.add_tensor(gguf_name, (weights.astype(np.uint32) << 16).view(np.float32))
-        else:
-            writer.add_tensor(gguf_name, weights, raw_dtype=gguf.GGMLQuantizationType.BF16)
+            writer.add_tensor(gguf_name, as_floats(weights))
+            continue
+        # The embedding is the output layer too, where four bits would blur the choice of word.
+        kind = gguf.GGMLQuantizationType["Q8_0" if "embed" in name else quantisation]
+        slices = np.array_split(weights, -(-len(weights) // _ROWS_AT_ONCE))
+        blocks = np.concatenate([gguf.quantize(as_floats(rows), kind) for rows in slices])
+        writer.add_tensor(gguf_name, blocks, raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-
-
-def quantise(source: Path, target: Path, kind: str) -> None:
-    """Write `source` again at a llama.cpp quantisation such as "Q4_K_M"."""
-    from adapters.models.local.engine import llama
-
-    options = llama.llama_model_quantize_default_params()
-    options.ftype = getattr(llama, f"LLAMA_FTYPE_MOSTLY_{kind}")
-    if llama.llama_model_quantize(bytes(source), bytes(target), ctypes.byref(options)) != 0:
-        raise OSError(f"llama.cpp could not write {target}")
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -93,23 +87,15 @@ def _add_tokenizer(
     )
 
 
-def _tensors(checkpoint: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
-    """Map each bfloat16 tensor as uint16: NumPy has no bfloat16, so safetensors cannot load it."""
+def _tensors(checkpoint: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for shard in sorted(checkpoint.glob("*.safetensors")):
-        with shard.open("rb") as file:
-            header_bytes = int.from_bytes(file.read(8), "little")
-            header = json.loads(file.read(header_bytes))
-        header.pop("__metadata__", None)
-        for name, entry in header.items():
-            if entry["dtype"] != "BF16":
-                raise ValueError(f"{name} is {entry['dtype']}, not BF16")
-            offset = 8 + header_bytes + entry["data_offsets"][0]
-            yield name, np.memmap(shard, np.uint16, "r", offset, tuple(entry["shape"]))
-
-
-def _interleave_rotary_halves(weights: NDArray[np.uint16], heads: int) -> NDArray[np.uint16]:
-    """Transformers rotates the two halves of a head; llama.cpp rotates neighbouring pairs."""
-    return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+        for name, weights in read_tensors(shard).items():
+            if count := heads.get(name.split(".")[-2]):
+                # Transformers rotates a head's two halves; llama.cpp rotates neighbouring pairs.
+                halves = weights.reshape(count, 2, -1, weights.shape[1])
+                weights = halves.swapaxes(1, 2).reshape(weights.shape)
+            yield name, weights
 
 
 def _read_json(path: Path) -> Any:

@@ -1,164 +1,171 @@
-"""llama.cpp's multi-sequence API, typed. Every method blocks and belongs to one thread."""
+"""Starts llama.cpp's server, and asks it what comes after some tokens.
 
-import ctypes
-import logging
+The server holds one text at a time, and reads only the part of a request that differs from the last.
+"""
+
+import asyncio
+import json
 import os
-import threading
-from collections.abc import Iterable, Mapping, Sequence
-from importlib import import_module
+import secrets
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+import aiohttp
 
 from core.errors import BadReplyError, InputError, ProviderError
 
-# llama.cpp's threads spin while they wait for each other, which makes them ten times slower as
-# soon as anything else wants a core. OpenMP reads this once, when the library loads.
-os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-# Untyped on purpose, so that type checks agree whether or not the `local` extra is installed.
-llama: Any = import_module("llama_cpp")
-# Its log goes straight to standard error; we report failures ourselves.
-logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
-
-Logits = NDArray[np.float32]
-
 CONTEXT_TOKENS = 6144
-MAX_SEQUENCES = 4
-TOO_LONG = "The text is too long for the embedded model."
-# Small enough that a stop request is noticed within seconds.
-_CHUNK_TOKENS = 64
+_CANDIDATES = 40
+# Added to a token's logit, this leaves the others no chance.
+_DECISIVE = 100.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    token: int
+    # Empty for a control token, such as the one that ends a turn.
+    piece: bytes
+    log_likelihood: float
 
 
 class Engine:
-    def __init__(self, file: Path, threads: int) -> None:
-        llama.llama_backend_init()
-        model_options = llama.llama_model_default_params()
-        # Weights are repacked for the CPU, so mapping the file would hold them twice.
-        model_options.load_mode = llama.LLAMA_LOAD_MODE_NONE
-        self._model = llama.llama_model_load_from_file(bytes(file), model_options)
-        if not self._model:
-            raise InputError(f"{file} is not a GGUF model that llama.cpp can load.")
-        options = llama.llama_context_default_params()
-        options.n_ctx = CONTEXT_TOKENS
-        options.n_batch = options.n_ubatch = _CHUNK_TOKENS
-        options.n_seq_max = MAX_SEQUENCES
-        options.n_threads = options.n_threads_batch = threads
-        # One shared cache lets sequences share a prefix without copying it.
-        options.kv_unified = True
-        # On a CPU, plain attention is the faster for a few tokens after a long prefix.
-        options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        self._context = llama.llama_init_from_model(self._model, options)
-        if not self._context:
-            llama.llama_model_free(self._model)
-            raise ProviderError("There is not enough memory for the embedded model.")
-        self._memory = llama.llama_get_memory(self._context)
-        self._vocabulary = llama.llama_model_get_vocab(self._model)
-        self._vocabulary_size = llama.llama_vocab_n_tokens(self._vocabulary)
-        self._batch = llama.llama_batch_init(_CHUNK_TOKENS, 0, 1)
-        self.stop = threading.Event()
-        self.tokens_read = 0
-
-    def close(self) -> None:
-        llama.llama_batch_free(self._batch)
-        llama.llama_free(self._context)
-        llama.llama_model_free(self._model)
-
-    @property
-    def chat_template(self) -> str | None:
-        template = llama.llama_model_chat_template(self._model, None)
-        return template.decode() if template else None
-
-    def tokenize(self, text: str, *, ours: bool = False) -> list[int]:
-        """Only `ours` text, which opens a prompt or frames a turn, may hold control tokens."""
-        data = text.encode(errors="replace")
-        tokens = (llama.llama_token * (len(data) + 2))()
-        count = llama.llama_tokenize(
-            self._vocabulary, data, len(data), tokens, len(tokens), False, ours
+    def __init__(self, process: asyncio.subprocess.Process, address: str, key: str) -> None:
+        self._process = process
+        self._session = aiohttp.ClientSession(
+            address,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=aiohttp.ClientTimeout(total=None),
+            # The server drops idle connections, and a new one on loopback costs nothing.
+            connector=aiohttp.TCPConnector(force_close=True),
         )
-        return list(tokens[:count])
+        self.tokens_read = 0
+        self.chat_template = self.end_marker = self.build = ""
+        # The tokens that this model expects before any text.
+        self.opening: list[int] = []
+        self._plain_token = 0
 
-    @property
-    def opening(self) -> list[int]:
-        """The tokens that this model expects before any text."""
-        wanted = llama.llama_vocab_get_add_bos(self._vocabulary)
-        return [llama.llama_vocab_bos(self._vocabulary)] if wanted else []
-
-    @property
-    def end_marker(self) -> str:
-        end = llama.llama_vocab_eos(self._vocabulary)
-        return str(llama.llama_vocab_get_text(self._vocabulary, end).decode())
-
-    def piece(self, token: int) -> bytes:
-        buffer = ctypes.create_string_buffer(256)
-        size = llama.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, False)
-        return buffer.raw[:size]
-
-    def ends_turn(self, token: int) -> bool:
-        return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
-
-    def read(self, additions: Mapping[int, Sequence[int]]) -> dict[int, Logits]:
-        """Append tokens to sequences, together, and give each one's next-token logits."""
-        slots = [
-            (sequence, position, token, position == start + len(tokens) - 1)
-            for sequence, tokens in additions.items()
-            for start in [self.length(sequence)]
-            for position, token in enumerate(tokens, start)
-        ]
-        logits: dict[int, Logits] = {}
-        for first in range(0, len(slots), _CHUNK_TOKENS):
-            logits |= self._decode(slots[first : first + _CHUNK_TOKENS])
-        return logits
-
-    def _decode(self, slots: Sequence[tuple[int, int, int, bool]]) -> dict[int, Logits]:
-        if self.stop.is_set():
-            raise ProviderError("The embedded model was stopped.")
-        batch = self._batch
-        batch.n_tokens = len(slots)
-        for index, (sequence, position, token, is_last) in enumerate(slots):
-            batch.token[index] = token
-            batch.pos[index] = position
-            batch.n_seq_id[index] = 1
-            batch.seq_id[index][0] = sequence
-            batch.logits[index] = is_last
-        status = llama.llama_decode(self._context, batch)
-        if status == 1:
-            raise BadReplyError(TOO_LONG)
-        if status != 0:
-            raise ProviderError(f"The embedded model failed (llama.cpp status {status}).")
-        self.tokens_read += len(slots)
-        return {
-            sequence: np.ctypeslib.as_array(
-                llama.llama_get_logits_ith(self._context, index), (self._vocabulary_size,)
-            ).copy()
-            for index, (sequence, _, _, is_last) in enumerate(slots)
-            if is_last
+    @classmethod
+    async def start(cls, file: Path, threads: int, states: Path | None) -> "Engine":
+        """`states` is the folder for `save` and `restore`."""
+        # -P: a folder called `core` or `adapters` in the working directory must not be imported.
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "adapters.models.local.server"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            # Its log can quote a request.
+            stderr=asyncio.subprocess.DEVNULL,
+            # Threads that spin while they wait are ten times slower once anything else wants a core.
+            env={"GOMP_SPINCOUNT": "3000", **os.environ},
+        )
+        assert process.stdin and process.stdout
+        key, engine = secrets.token_urlsafe(), None
+        options = {
+            "file": str(file),
+            "key": key,
+            "threads": threads,
+            "context_tokens": CONTEXT_TOKENS,
+            "states": f"{states}{os.sep}" if states else "",
         }
+        try:
+            process.stdin.write(f"{json.dumps(options)}\n".encode())
+            address = (await process.stdout.readline()).decode().strip()
+            if not address.startswith("http"):
+                unfit = f"{file} is not a GGUF model that llama.cpp can load, or memory is short."
+                raise InputError(address or unfit)
+            engine = cls(process, address, key)
+            await engine._learn_about_model()
+        except BaseException:
+            await (engine.close() if engine else _end(process))
+            raise
+        return engine
 
-    def length(self, sequence: int) -> int:
-        return int(llama.llama_memory_seq_pos_max(self._memory, sequence)) + 1
+    @property
+    def is_running(self) -> bool:
+        return self._process.returncode is None
 
-    def fork(self, sequences: Iterable[int]) -> None:
-        """Make each sequence a continuation of sequence 0."""
-        for sequence in sequences:
-            llama.llama_memory_seq_cp(self._memory, 0, sequence, -1, -1)
+    async def close(self) -> None:
+        await _end(self._process)
+        await self._session.close()
 
-    def rewind(self, length: int = 0) -> None:
-        """Keep only the first tokens of sequence 0."""
-        for sequence in range(1, MAX_SEQUENCES):
-            llama.llama_memory_seq_rm(self._memory, sequence, -1, -1)
-        llama.llama_memory_seq_rm(self._memory, 0, length, -1)
+    async def tokenize(self, text: str, *, ours: bool = False) -> list[int]:
+        """Only `ours` text, which opens a prompt or frames a turn, may hold control tokens."""
+        content = text.encode(errors="replace").decode()
+        return list((await self._ask("/tokenize", content=content, parse_special=ours))["tokens"])
 
-    def save_state(self) -> bytearray:
-        state = bytearray(llama.llama_state_seq_get_size(self._context, 0))
-        llama.llama_state_seq_get_data(self._context, _as_array(state), len(state), 0)
-        return state
+    async def read(self, tokens: Sequence[int]) -> None:
+        await self._step(tokens)
 
-    def load_state(self, state: bytearray) -> bool:
-        self.rewind()
-        return bool(llama.llama_state_seq_set_data(self._context, _as_array(state), len(state), 0))
+    async def candidates(self, tokens: Sequence[int]) -> list[Candidate]:
+        """The likeliest next tokens, best first."""
+        # The server reports nothing if its own pick is half a character, so that is made a whole one.
+        step = await self._step(
+            tokens, n_probs=_CANDIDATES, logit_bias=[[self._plain_token, _DECISIVE]]
+        )
+        return [
+            Candidate(each["id"], bytes(each["bytes"]), each["logprob"])
+            for each in step["completion_probabilities"][0]["top_logprobs"]
+        ]
+
+    async def likelihoods(self, tokens: Sequence[int], options: Sequence[str]) -> dict[str, float]:
+        """How likely each option is to come next, given that one of them does."""
+        openers = [(await self.tokenize(option))[0] for option in options]
+        if len(set(openers)) < len(openers):
+            raise ValueError(f"The options {options} must each start with a different token.")
+        step = await self._step(
+            tokens,
+            logit_bias=[[opener, _DECISIVE] for opener in openers],
+            top_k=len(openers),
+            n_probs=len(openers),
+            post_sampling_probs=True,
+        )
+        found = {each["id"]: each["prob"] for each in step["completion_probabilities"][0]["top_probs"]}
+        return {option: found.get(n, 0.0) for option, n in zip(options, openers, strict=True)}
+
+    async def save(self, name: str) -> None:
+        await self._ask("/slots/0?action=save", filename=name)
+
+    async def restore(self, name: str) -> None:
+        await self._ask("/slots/0?action=restore", filename=name)
+
+    async def _learn_about_model(self) -> None:
+        model = await self._ask("/props")
+        self.chat_template, self.end_marker = model["chat_template"], model["eos_token"]
+        self.build = model["build_info"]
+        self.opening = (await self._ask("/tokenize", content="", add_special=True))["tokens"]
+        self._plain_token = (await self.tokenize("a"))[-1]
+
+    async def _step(self, tokens: Sequence[int], **options: object) -> Any:
+        if len(tokens) >= CONTEXT_TOKENS - 1:
+            raise BadReplyError("The text is too long for the embedded model.")
+        step = await self._ask(
+            "/completion",
+            prompt=tokens,
+            n_predict=1,
+            id_slot=0,
+            samplers=["top_k"],
+            response_fields=["completion_probabilities", "timings"],
+            **options,
+        )
+        self.tokens_read += step["timings"]["prompt_n"]
+        return step
+
+    async def _ask(self, path: str, **body: object) -> Any:
+        method = "POST" if body else "GET"
+        try:
+            async with self._session.request(method, path, json=body or None) as response:
+                if not response.ok:
+                    raise ProviderError(f"The embedded model failed (HTTP {response.status}).")
+                return await response.json()
+        except aiohttp.ClientError:
+            await _end(self._process)
+            raise ProviderError("The embedded model stopped. Check that memory is free.") from None
 
 
-def _as_array(buffer: bytearray) -> "ctypes.Array[ctypes.c_uint8]":
-    return (ctypes.c_uint8 * len(buffer)).from_buffer(buffer)
+async def _end(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.communicate()

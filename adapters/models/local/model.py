@@ -1,32 +1,33 @@
-"""The embedded model behind the async protocols. All inference happens on one thread."""
+"""The embedded model behind the async protocols. It does one piece of work at a time."""
 
 import asyncio
-import os
 import sys
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
-
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from adapters.models.local.catalogue import DEFAULT, Weights, cache_folder
-from adapters.models.local.scoring import PROMPT_VERSION, read_score
+from adapters.models.local.engine import Engine
+from adapters.models.local.prefixes import Prefixes
+from adapters.models.local.scoring import PROMPT_VERSION, Questionnaire, read_score
+from adapters.models.local.writing import Writing
 from core.compass import Score
 from core.errors import BadReplyError, InputError, ProviderError
 from core.models import Pick, Post, Prompt
 from core.usage import Meter, Usage
 
-if TYPE_CHECKING:
-    from adapters.models.local.runtime import Runtime
-
-T = TypeVar("T")
-
 _WRITING_ATTEMPTS = 2
 # Memory bandwidth, not arithmetic, is the limit beyond this.
 _MOST_USEFUL_THREADS = 8
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    engine: Engine
+    questionnaire: Questionnaire
+    writing: Writing
 
 
 class LocalModel:
@@ -52,98 +53,83 @@ class LocalModel:
         self._threads = threads or default_threads()
         self._seed = seed
         self._prefix_folder = cache_folder() / "prefixes" if keep_prefixes else None
-        self._thread = ThreadPoolExecutor(1, "embedded-model")
-        self._preparing = asyncio.Lock()
-        self._runtime: Runtime | None = None
-        self._unfinished: set[threading.Event] = set()
+        self._turn = asyncio.Lock()
+        self._loaded: _Loaded | None = None
 
     async def prepare(self) -> None:
         """Fetch and load the model. Any call does this if need be."""
-        async with self._preparing:
-            if self._runtime is None:
-                check_installed()
-                file = self._file or await fetched(DEFAULT)
-                await asyncio.wrap_future(self._thread.submit(self._load, file))
+        async with self._turn:
+            await self._load()
 
     async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
-        return await self._run(
-            lambda runtime: [
-                read_score(post, runtime.questionnaire, runtime.writing) for post in posts
-            ],
-            len(posts),
-            meter,
-        )
+        scores = []
+        for post in posts:
+            async with self._call(meter) as model:
+                scores.append(await read_score(post, model.questionnaire, model.writing))
+        return scores
 
     async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
-        answers = [""] * len(prompts)
-
-        async def write_missing() -> None:
-            missing = {n: prompt for n, prompt in enumerate(prompts) if not answers[n]}
-            written = await self._run(
-                lambda runtime: runtime.writing.write(list(missing.values())), len(missing), meter
-            )
-            for index, answer in zip(missing, written, strict=True):
-                answers[index] = answer
-            if not all(answers):
-                raise BadReplyError("The embedded model's answer was empty or cut off.")
-
-        await AsyncRetrying(
-            retry=retry_if_exception_type(BadReplyError),
-            stop=stop_after_attempt(_WRITING_ATTEMPTS),
-            reraise=True,
-        )(write_missing)
-        return answers
+        return [await self._write(prompt, meter) for prompt in prompts]
 
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
     ) -> list[Pick]:
-        return await self._run(
-            lambda runtime: [runtime.writing.choose(prompt, options) for prompt in prompts],
-            len(prompts),
-            meter,
-        )
+        picks = []
+        for prompt in prompts:
+            async with self._call(meter) as model:
+                picks.append(await model.writing.choose(prompt, options))
+        return picks
 
     async def close(self) -> None:
-        for stop in self._unfinished:
-            stop.set()
-        await asyncio.wrap_future(self._thread.submit(self._unload))
+        if loaded := self._loaded:
+            self._loaded = None
+            await loaded.engine.close()
 
-    async def _run(self, work: "Callable[[Runtime], T]", calls: int, meter: Meter) -> T:
-        await self.prepare()
-        stop = threading.Event()
+    async def _write(self, prompt: Prompt, meter: Meter) -> str:
+        for _ in range(_WRITING_ATTEMPTS):
+            async with self._call(meter) as model:
+                if answer := await model.writing.write(prompt):
+                    return answer
+        raise BadReplyError("The embedded model's answer was empty or cut off.")
 
-        def on_engine_thread() -> T:
-            if (runtime := self._runtime) is None:
-                raise ProviderError("The embedded model was closed.")
-            runtime.begin(stop)
+    @asynccontextmanager
+    async def _call(self, meter: Meter) -> AsyncIterator[_Loaded]:
+        async with self._turn:
+            model = await self._load()
+            model.engine.tokens_read = model.writing.tokens_written = 0
             try:
-                return work(runtime)
+                yield model
             finally:
-                meter.add(Usage(calls, runtime.engine.tokens_read, runtime.writing.tokens_written))
+                meter.add(Usage(1, model.engine.tokens_read, model.writing.tokens_written))
 
-        self._unfinished.add(stop)
+    async def _load(self) -> _Loaded:
+        """A server that has died is started again."""
+        if self._loaded and self._loaded.engine.is_running:
+            return self._loaded
+        await self.close()
+        check_installed()
+        file = self._file or await fetched(DEFAULT)
+        folder = self._prefix_folder and _made(self._prefix_folder)
+        engine = await Engine.start(file, self._threads, folder)
+        prefixes = Prefixes(engine, file, folder)
         try:
-            return await asyncio.wrap_future(self._thread.submit(on_engine_thread))
-        finally:
-            # After a cancellation, this ends the work on the engine's thread too.
-            stop.set()
-            self._unfinished.discard(stop)
+            writing = Writing(engine, prefixes, self._seed)
+        except InputError:
+            await engine.close()
+            raise
+        self._loaded = _Loaded(engine, Questionnaire(engine, prefixes), writing)
+        return self._loaded
 
-    def _load(self, file: Path) -> None:
-        from adapters.models.local.runtime import Runtime
 
-        self._runtime = self._runtime or Runtime(
-            file, self._threads, self._prefix_folder, self._seed
-        )
-
-    def _unload(self) -> None:
-        if self._runtime is not None:
-            self._runtime.engine.close()
-            self._runtime = None
+def _made(folder: Path) -> Path:
+    # A read-only cache only costs time.
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def check_installed() -> None:
-    if not all(map(find_spec, ("llama_cpp", "gguf"))):
+    if not all(map(find_spec, ("xllamacpp", "gguf"))):
         raise InputError(
             "The embedded model is not installed. Run `pip install '.[local]'` in the POLQUAD "
             "folder, or set POLQUAD_MODEL to a hosted model."
@@ -173,10 +159,7 @@ async def fetched(weights: Weights) -> Path:
 
 
 def default_threads() -> int:
-    return min(_usable_cores(), _MOST_USEFUL_THREADS)
+    """The cores that this process may use, within a container's quota."""
+    from loky import cpu_count
 
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return min(int(cpu_count()), _MOST_USEFUL_THREADS)

@@ -4,14 +4,16 @@ An opening takes about a minute to read and milliseconds to restore. It holds on
 instructions and examples, so no member's text reaches these files.
 """
 
-import contextlib
+import asyncio
 import hashlib
 import os
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from adapters.models.local.engine import CONTEXT_TOKENS, Engine, llama
+from adapters.models.local.engine import CONTEXT_TOKENS, Engine
+from core.errors import ProviderError
 
 # Enough for every prompt of two releases; older files go.
 _FILES_KEPT = 40
@@ -23,59 +25,48 @@ class Prefixes:
         self._engine = engine
         self._folder = folder
         stat = model_file.stat()
-        self._build = (
-            model_file.name,
-            stat.st_size,
-            stat.st_mtime_ns,
-            llama.__version__,
-            CONTEXT_TOKENS,
-        )
+        self._build = (model_file.name, stat.st_size, stat.st_mtime_ns, engine.build, CONTEXT_TOKENS)
         self._loaded: Sequence[int] | None = None
 
-    def start_with(self, tokens: Sequence[int]) -> None:
-        """Leave exactly these tokens in sequence 0, and nothing in the others."""
-        if tokens == self._loaded:
-            self._engine.rewind(len(tokens))
-            return
-        self._loaded = None
+    async def start_with(self, tokens: Sequence[int]) -> None:
+        """Have the engine hold a text that starts with these tokens."""
         if self._folder is None:
-            self._read(tokens)
-            return
-        digest = hashlib.sha256(repr((self._build, list(tokens))).encode()).hexdigest()
-        file = self._folder / f"{digest[:24]}.state"
-        if not self._restore(file):
-            self._read(tokens)
-            # A full or read-only cache only costs time.
-            with contextlib.suppress(OSError):
-                self._save(file)
-        self._loaded = tokens
+            await self._engine.read(tokens[:1])
+        elif tokens != self._loaded:
+            self._loaded = None
+            name = hashlib.sha256(repr((self._build, list(tokens))).encode()).hexdigest()[:24]
+            if not await self._restore(self._folder, name):
+                await self._engine.read(tokens)
+                # A full or read-only cache only costs time.
+                with suppress(OSError, ProviderError):
+                    partial = self._folder / f"{os.getpid()}.partial"
+                    await self._engine.save(partial.name)
+                    await asyncio.to_thread(_keep, partial, name)
+            self._loaded = tokens
 
-    def _read(self, tokens: Sequence[int]) -> None:
-        self._engine.rewind()
-        self._engine.read({0: tokens})
-
-    def _restore(self, file: Path) -> bool:
-        try:
-            state = bytearray(file.read_bytes())
-        except OSError:
-            return False
-        with contextlib.suppress(OSError):
-            file.touch()
-        checksum = state[-4:]
-        del state[-4:]
-        return bool(state) and checksum == _checksum(state) and self._engine.load_state(state)
-
-    def _save(self, file: Path) -> None:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        state = self._engine.save_state()
-        state += _checksum(state)
-        partial = file.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(state)
-        partial.replace(file)
-        newest_first = sorted(file.parent.iterdir(), key=lambda path: -path.stat().st_mtime)
-        for stale in newest_first[_FILES_KEPT:]:
-            stale.unlink()
+    async def _restore(self, folder: Path, name: str) -> bool:
+        with suppress(OSError, ProviderError):
+            if file := await asyncio.to_thread(_find_whole, folder, name):
+                await self._engine.restore(file.name)
+                return True
+        return False
 
 
-def _checksum(state: bytearray) -> bytes:
-    return zlib.crc32(state).to_bytes(4, "little")
+def _find_whole(folder: Path, name: str) -> Path | None:
+    for file in folder.glob(f"{name}.*"):
+        if file.suffix == _checksum(file):
+            with suppress(OSError):
+                file.touch()
+            return file
+    return None
+
+
+def _keep(partial: Path, name: str) -> None:
+    partial.replace(partial.with_name(name + _checksum(partial)))
+    newest_first = sorted(partial.parent.iterdir(), key=lambda path: -path.stat().st_mtime)
+    for stale in newest_first[_FILES_KEPT:]:
+        stale.unlink()
+
+
+def _checksum(file: Path) -> str:
+    return f".{zlib.crc32(file.read_bytes()):08x}"

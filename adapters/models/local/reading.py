@@ -7,13 +7,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
+from adapters.models.curves import Curve, worth
 from core.compass import ORIGIN, Position, Score
 
 Likelihoods = Mapping[str, float]
-# Likelihoods, and what each is worth. Values between them are interpolated.
-Curve = tuple[tuple[float, ...], tuple[float, ...]]
 
 
 @dataclass(frozen=True)
@@ -66,13 +63,13 @@ class Reading:
 
     def _distance(self) -> float:
         stance = 1 - min(self.side["neither"], self.values["neither"])
-        opinion = _on(SCALE.opinion_is_political, self.political) * _on(
+        opinion = worth(SCALE.opinion_is_political, self.political) * worth(
             SCALE.opinion_is_held, stance
         )
-        attack = _on(SCALE.attack_is_political, self.political) * _on(SCALE.attack_is_held, stance)
+        attack = worth(SCALE.attack_is_political, self.political) * worth(SCALE.attack_is_held, stance)
         crudeness = SCALE.crude_points * self.attack * self.crude
         return opinion * SCALE.opinion_points + attack * (
-            _on(SCALE.attack_points, self.attack) + crudeness
+            worth(SCALE.attack_points, self.attack) + crudeness
         )
 
     def _authority(self) -> float:
@@ -85,16 +82,12 @@ class Reading:
         return math.tanh(evidence / 2) * max(1 - self.values["neither"], SCALE.least_authority)
 
     def _is_threat(self) -> bool:
-        is_political = _on(SCALE.attack_is_political, self.political) > 0
+        is_political = worth(SCALE.attack_is_political, self.political) > 0
         return is_political and self.threat > SCALE.threat_above
 
 
 def may_be_political(likelihood: float) -> bool:
-    return _on(SCALE.opinion_is_political, likelihood) > 0
-
-
-def _on(curve: Curve, likelihood: float) -> float:
-    return float(np.interp(likelihood, *curve))
+    return worth(SCALE.opinion_is_political, likelihood) > 0
 
 
 def _log_odds(first: float, second: float) -> float:

@@ -1,46 +1,27 @@
-"""Writes and chooses on the embedded engine, several answers to one prompt at a time."""
+"""Writes and chooses on the embedded engine. Each token is drawn here, so that it can be steered."""
 
+import asyncio
+import json
 import math
+import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
 from functools import cached_property
-from itertools import groupby, takewhile
 
 import numpy as np
 
 from adapters.models.encoder import SentenceEncoder
 from adapters.models.local.chat import Chat
-from adapters.models.local.engine import CONTEXT_TOKENS, MAX_SEQUENCES, TOO_LONG, Engine, Logits
+from adapters.models.local.engine import Candidate, Engine
 from adapters.models.local.prefixes import Prefixes
-from adapters.models.local.word_bias import WordBias
 from adapters.models.steering import Steerer
-from core.errors import BadReplyError
 from core.models import Pick, Prompt, Steering
 
-_TOP_K = 40
 # Tokens less than this share as likely as the best are never drawn: that is where a small
 # model's inventions start.
 _MIN_P = 0.3
-
-
-@dataclass
-class _Draft:
-    prompt: Prompt
-    bias: WordBias
-    pieces: list[bytes] = field(default_factory=list)
-    surprisal: float = 0.0
-    # None until the model ends its line.
-    answer: str | None = None
-
-    @property
-    def length(self) -> int:
-        return len(self.pieces)
-
-    @property
-    def goes_on(self) -> bool:
-        # A small model that runs on is rambling, and every token costs time.
-        limit = min(self.prompt.max_tokens, 64 + len(self.prompt.request) // 2)
-        return self.answer is None and self.length < limit
+_LAST_WORD = re.compile(r"\w+\Z")
 
 
 class Writing:
@@ -51,83 +32,87 @@ class Writing:
         self._random = np.random.default_rng(seed)
         self.tokens_written = 0
 
-    def write(self, prompts: Sequence[Prompt]) -> list[str]:
-        """One paragraph for each prompt; "" for an answer that was cut off."""
-        answers: list[str] = []
-        for _, group in groupby(prompts, lambda prompt: (prompt.instructions, prompt.examples)):
-            alike = list(group)
-            for first in range(0, len(alike), MAX_SEQUENCES):
-                answers += self._write_together(alike[first : first + MAX_SEQUENCES])
-        return answers
+    async def write(self, prompt: Prompt) -> str:
+        """One paragraph, or "" if it was cut off."""
+        context = await self._open(prompt)
+        written: list[Candidate] = []
+        # For each text so far, the next tokens that have not led to a barred word.
+        ways: dict[bytes, list[Candidate]] = defaultdict(list)
+        # A small model that runs on is rambling, and every token costs time.
+        for _ in range(min(prompt.max_tokens, 64 + len(prompt.request) // 2)):
+            so_far = _spelt(written)
+            if not ways[so_far]:
+                ways[so_far] = await self._engine.candidates(context + [c.token for c in written])
+                self.tokens_written += 1
+            chosen = await self._draw(prompt, written, ways[so_far])
+            if (start := await _start_of_barred_word(prompt, written, chosen)) is not None:
+                ways[_spelt(written[:start])].remove(written[start])
+                del written[start:]
+                continue
+            written.append(chosen)
+            line, ended, _ = _spelt(written).lstrip().partition(b"\n")
+            if ended or not chosen.piece:
+                if prompt.on_perplexity and line:
+                    surprisal = -sum(each.log_likelihood for each in written)
+                    prompt.on_perplexity(math.exp(surprisal / len(written)))
+                return _unquoted(line.decode(errors="ignore").strip())
+        return ""
 
-    def choose(self, prompt: Prompt, options: Sequence[str]) -> Pick:
-        logits = self._read([prompt])[0]
-        openers = [self._engine.tokenize(option)[0] for option in options]
-        if len(set(openers)) < len(openers):
-            raise ValueError(f"The options {options} must each start with a different token.")
-        odds = np.exp(logits[openers] - logits[openers].max())
-        return Pick(options[int(odds.argmax())], float(1 / odds.sum()))
+    async def choose(self, prompt: Prompt, options: Sequence[str]) -> Pick:
+        likelihoods = await self._engine.likelihoods(await self._open(prompt), options)
+        return Pick(*max(likelihoods.items(), key=lambda pair: pair[1]))
 
-    def _read(self, prompts: Sequence[Prompt]) -> dict[int, Logits]:
-        """Read the prompts, and whatever they have in common only once."""
-        framed = [self._chat.frame(prompt) for prompt in prompts]
-        requests = [each.request for each in framed]
-        # Found out now, rather than after minutes of reading.
-        if len(framed[0].prefix) + max(map(len, requests)) >= CONTEXT_TOKENS:
-            raise BadReplyError(TOO_LONG)
-        self._prefixes.start_with(framed[0].prefix)
-        if len(requests) == 1:
-            return self._engine.read({0: requests[0]})
-        columns = zip(*(request[:-1] for request in requests), strict=False)
-        shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-        self._engine.read({0: shared})
-        self._engine.fork(range(1, len(requests)))
-        return self._engine.read({n: request[len(shared) :] for n, request in enumerate(requests)})
+    async def _open(self, prompt: Prompt) -> list[int]:
+        framed = await self._chat.frame(prompt)
+        await self._prefixes.start_with(framed.prefix)
+        return framed.prefix + framed.request
 
-    def _write_together(self, prompts: Sequence[Prompt]) -> list[str]:
-        drafts = [_Draft(prompt, WordBias(prompt, self._engine.tokenize)) for prompt in prompts]
-        logits = self._read(prompts)
-        while logits:
-            steps = {n: [self._extend(drafts[n], row)] for n, row in logits.items()}
-            logits = self._engine.read({n: step for n, step in steps.items() if drafts[n].goes_on})
-        for draft in drafts:
-            if draft.answer and draft.prompt.on_perplexity:
-                draft.prompt.on_perplexity(math.exp(draft.surprisal / draft.length))
-        return [draft.answer or "" for draft in drafts]
-
-    def _extend(self, draft: _Draft, logits: Logits) -> int:
-        token = self._sample(draft, draft.bias.applied(logits, is_first=draft.length == 0))
-        if draft.prompt.on_perplexity:
-            draft.surprisal += float(np.log(np.exp(logits - logits[token], dtype=float).sum()))
-        draft.pieces.append(self._engine.piece(token))
-        self.tokens_written += 1
-        line, ended, _ = b"".join(draft.pieces).lstrip().partition(b"\n")
-        if ended or self._engine.ends_turn(token):
-            draft.answer = _unquoted(line.decode(errors="ignore").strip())
-        return token
-
-    def _sample(self, draft: _Draft, logits: Logits) -> int:
-        temperature, steering = draft.prompt.temperature, draft.prompt.steering
-        if temperature == 0:
-            return int(logits.argmax())
-        top = np.argpartition(logits, -_TOP_K)[-_TOP_K:]
-        weights = np.exp((logits[top].astype(np.float64) - logits[top].max()) / temperature)
-        weights[weights < _MIN_P] = 0
+    async def _draw(
+        self, prompt: Prompt, written: Sequence[Candidate], candidates: Sequence[Candidate]
+    ) -> Candidate:
+        if prompt.temperature == 0:
+            return candidates[0]
+        logs = np.array([each.log_likelihood for each in candidates])
+        weights = np.exp((logs - logs[0]) / prompt.temperature)
+        weights = weights[weights >= _MIN_P]
         likelihoods = weights / weights.sum()
-        if steering is not Steering.OFF:
-            live = likelihoods > 0
-            candidates = [self._engine.piece(int(token)) for token in top[live]]
-            likelihoods[live] = self._steerer.steer(
-                steering, draft.pieces, candidates, likelihoods[live]
+        if prompt.steering is not Steering.OFF:
+            likelihoods = await asyncio.to_thread(
+                self._steerer.steer,
+                prompt.steering,
+                [each.piece for each in written],
+                [each.piece for each in candidates[: len(weights)]],
+                likelihoods,
             )
-        return int(self._random.choice(top, p=likelihoods))
+        return candidates[self._random.choice(len(weights), p=likelihoods)]
 
     @cached_property
     def _steerer(self) -> Steerer:
         return Steerer(SentenceEncoder().embed)
 
 
+async def _start_of_barred_word(
+    prompt: Prompt, written: Sequence[Candidate], following: Candidate
+) -> int | None:
+    """Only the token after a word shows that it is whole: "rat" may become "rate"."""
+    word = _LAST_WORD.search(_spelt(written).decode(errors="ignore"))
+    goes_on = following.piece.decode(errors="replace")[:1].isalnum()
+    if not (prompt.bars and word) or goes_on or not await asyncio.to_thread(prompt.bars, word[0]):
+        return None
+    start = len(written) - 1
+    while len(_spelt(written[start:])) < len(word[0].encode()):
+        start -= 1
+    return start
+
+
+def _spelt(written: Sequence[Candidate]) -> bytes:
+    return b"".join(each.piece for each in written)
+
+
 def _unquoted(text: str) -> str:
     """Requests quote their text, and the model sometimes follows suit."""
-    wrapped = text.startswith('"') and text.endswith('"') and text.count('"') == 2
-    return text[1:-1].strip() if wrapped else text
+    with suppress(ValueError):
+        if text.startswith('"'):
+            return str(json.loads(text)).strip()
+    is_wrapped = text.startswith('"') and text.endswith('"')
+    return text[1:-1].strip() if is_wrapped else text

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from adapters.models.encoder import DIMENSIONS, REPOSITORY
+from adapters.models.encoder import DIMENSIONS, MINILM
 from adapters.models.screen.head import Head, Numbers
 from core.errors import InputError
 
@@ -21,7 +21,7 @@ class Weights:
 
 def write_weights(weights: Weights, file: Path) -> None:
     fields = {
-        "encoder": REPOSITORY,
+        "encoder": MINILM.repository,
         "cutoff": weights.cutoff,
         "output_bias": weights.head.output_bias,
         "output_weights": weights.head.output_weights.tolist(),
@@ -45,7 +45,7 @@ def read_weights(file: Path) -> Weights:
         raise InputError(f"Cannot read the screen's weights {file}: {error.strerror}.") from error
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise InputError(
-            f"{file} does not hold screen weights for {REPOSITORY}. "
+            f"{file} does not hold screen weights for {MINILM.repository}. "
             "Make it with `polquad fit-screen`."
         ) from error
 
@@ -59,7 +59,7 @@ def _parse(fields: Any) -> Weights:
         output_bias=float(_numbers(fields["output_bias"])),
     )
     cutoff, vocabulary = float(fields["cutoff"]), fields["hashtag_vocabulary"]
-    if fields["encoder"] != REPOSITORY or not 0 < cutoff < 1 or not isinstance(vocabulary, str):
+    if fields["encoder"] != MINILM.repository or not 0 < cutoff < 1 or not isinstance(vocabulary, str):
         raise ValueError("wrong encoder, cut-off or vocabulary")
     return Weights(head, cutoff, tuple(vocabulary.split()))
 

@@ -7,38 +7,44 @@ from bot.chat import explanation_sections
 from bot.chat.authors import words
 from bot.chat.controls import Action, control_id
 from core.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, Section, paragraph
+from core.compass import Score
 from core.loop import Progress, Stage
 from core.policy import Policy
 from core.result import Neutralization
+from core.words import changed_spans
 from storage.tables import Request, RequestState
 
 
-def _waiting(status: str) -> Card:
-    return Card(wording.REQUEST_TITLE, (paragraph(status),), footer=wording.WORKING_FOOTER)
+def _waiting(status: str, *known: Section) -> Card:
+    return Card(wording.REQUEST_TITLE, (*known, paragraph(status)), footer=wording.WORKING_FOOTER)
 
 
 WORKING = _waiting(wording.WORKING)
 DELAYED = _waiting(wording.DELAYED)
 FAILED = Card(wording.REQUEST_TITLE, (paragraph(wording.REQUEST_FAILED),))
 OVER_BUDGET = Card(wording.REQUEST_TITLE, (paragraph(words.OVER_BUDGET),))
+_UNANSWERED = {
+    RequestState.WAITING: WORKING,
+    RequestState.DELAYED: DELAYED,
+    RequestState.OVER_BUDGET: OVER_BUDGET,
+}
 
 
-def progress_card(progress: Progress) -> Card:
+def progress_card(request: Request, policy: Policy, progress: Progress) -> Card:
     is_hearing = progress.stage is Stage.OPINIONS
-    return _waiting(wording.HEARING_OPINIONS if is_hearing else wording.WRITING)
+    known = [_placed(progress.original, _hides_positions(request, policy))]
+    if progress.original.is_flagged(policy.threshold):
+        known.append(paragraph(words.OVER_THRESHOLD))
+    return _waiting(wording.HEARING_OPINIONS if is_hearing else wording.WRITING, *known)
 
 
 def request_card(request: Request, policy: Policy) -> Card:
-    if request.result is None:
-        unanswered = {
-            RequestState.WAITING: WORKING,
-            RequestState.DELAYED: DELAYED,
-            RequestState.OVER_BUDGET: OVER_BUDGET,
-        }
-        return unanswered.get(request.state, FAILED)
-    # A member may always see where their own words stand.
-    hide_positions = policy.hide_positions and request.author_id not in (None, request.member_id)
-    sections = list(_answer(request.result, request.draft, hide_positions))
+    if request.result is None or not request.is_finished:
+        return _UNANSWERED.get(request.state, FAILED)
+    sections = list(_answer(request, request.result, _hides_positions(request, policy)))
+    if request.state is not RequestState.ANSWERED:
+        is_spent = request.state is RequestState.OVER_BUDGET
+        sections.insert(0, paragraph(words.OVER_BUDGET if is_spent else words.NO_OTHER_WORDING))
     sections += _why(request)
     if request.posting_state:
         sections.append(paragraph(words.POSTINGS[request.posting_state]))
@@ -58,20 +64,32 @@ def posted_card(name: str, text: str) -> Card:
     return Card(words.POSTED_FOR.format(name=name), (paragraph(text),), footer=words.POSTED_FOOTER)
 
 
-def _answer(result: Neutralization, draft: str | None, hide_positions: bool) -> Iterator[Section]:
-    if draft:
-        yield Quote(words.YOUR_EDIT, draft)
+def _hides_positions(request: Request, policy: Policy) -> bool:
+    """A member may always see where their own words stand."""
+    return policy.hide_positions and request.author_id not in (None, request.member_id)
+
+
+def _answer(request: Request, result: Neutralization, hide_positions: bool) -> Iterator[Section]:
+    if request.draft:
+        yield Quote(words.YOUR_EDIT, request.draft)
     elif result.best:
         yield Quote(wording.REWRITE, result.best.text)
+        # An explanation shows the original too, with highlights of its own.
+        if not request.explanation:
+            yield Quote(words.CHANGED, request.text, changed_spans(request.text, result.best.text))
         before = wording.reading(result.original, hide_position=hide_positions)
         after = wording.reading(result.best.score, hide_position=hide_positions)
         yield Facts(((wording.BEFORE, before), (wording.AFTER, after)))
         yield paragraph(wording.conclusion(result))
     else:
         yield paragraph(wording.conclusion(result))
-        position = (wording.POSITION, wording.position(result.original))
-        magnitude = (wording.MAGNITUDE, wording.magnitude(result.original))
-        yield Facts((magnitude,) if hide_positions else (position, magnitude))
+        yield _placed(result.original, hide_positions)
+
+
+def _placed(score: Score, hide_position: bool) -> Section:
+    position = (wording.POSITION, wording.position(score))
+    magnitude = (wording.MAGNITUDE, wording.magnitude(score))
+    return Facts((magnitude,) if hide_position else (position, magnitude))
 
 
 def _why(request: Request) -> Iterator[Section]:
@@ -87,5 +105,7 @@ def _buttons(request: Request) -> Iterator[Button]:
         post_id = control_id(Action.POST, f"{request.id}.{request.draft_number}")
         yield Button(control_id(Action.EDIT, request.id), words.EDIT)
         yield Button(post_id, words.POST, Emphasis.PRIMARY)
+        for edit, label in words.TRY_AGAIN.items():
+            yield Button(control_id(Action.AGAIN, f"{request.id}.{edit}"), label)
     if request.may_be_explained:
         yield Button(control_id(Action.WHY, request.id), words.ASK_WHY)

@@ -1,6 +1,6 @@
 """The members' controls, besides `/neutralize` itself."""
 
-from bot.chat.authors import asking_why, inbox, posting, reporting, words
+from bot.chat.authors import asking_why, inbox, posting, reporting, trying_again, words
 from bot.chat.controls import Action
 from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, Route
 from core.platform import CommandSpec, MessageActionSpec
@@ -15,5 +15,6 @@ ROUTES: tuple[Route, ...] = (
     ButtonRoute(Action.EDIT, posting.open_form, Access.MEMBER),
     FormRoute(Action.EDIT, posting.save_edit, Access.MEMBER),
     ButtonRoute(Action.POST, posting.post, Access.MEMBER),
+    ButtonRoute(Action.AGAIN, trying_again.try_again, Access.MEMBER),
     ButtonRoute(Action.WHY, asking_why.ask_why, Access.MEMBER),
 )

@@ -1,6 +1,8 @@
 """What the bot says to members about suggestions, appeals, reports and posting."""
 
+from core.result import Edit
 from storage.tables import AppealState, PostingState
+from core.result import Edit
 from storage.tables.explained import ExplanationState
 
 # Suggestions
@@ -56,6 +58,10 @@ REPORT_OUT_OF_BOUNDS = (
 # Edit and Post
 EDIT = "Edit"
 POST = "Post"
+CHANGED = "What changed: the words in bold were cut or replaced"
+OVER_THRESHOLD = "This wording is over the community's threshold."
+TRY_AGAIN = {Edit.LIGHTER: "Try again, lighter", Edit.STRONGER: "Try again, stronger"}
+NO_OTHER_WORDING = "I found no other wording that is faithful and calmer, so this one stands."
 YOUR_EDIT = "Your edit"
 EDIT_TITLE = "Edit the rewrite"
 EDIT_LABEL = "Your wording"
