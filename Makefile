@@ -21,7 +21,7 @@ test-browser: .venv/.dev
 	$(BIN)/pytest -m browser tests/report
 
 test-engine: .venv/.dev .venv/.local
-	$(BIN)/pytest -m engine tests/engine
+	$(BIN)/pytest -m engine
 
 test-postgres: .venv/.dev
 	$(BIN)/pytest -m postgres

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from bot.settings import Settings
+from core.compass import Quadrant
 from core.prompts import template
 from core.trained_calculator import CalculatorMode
 
@@ -33,10 +34,13 @@ def support(module: str, name: str) -> Any:
 @contextmanager
 def scripted_provider(magnitudes: Sequence[float] = (0.5,)) -> Iterator[Any]:
     """A provider whose successive rewrites of `POST` have these magnitudes."""
-    agents = tuple(template(name).instructions for name in ("opinion", "paper_opinion"))
+    papers_agent, judge = template("paper_opinion"), template("judge")
+    blanks = tuple(f"{judge.labels[quadrant]}:" for quadrant in Quadrant)
 
     def write(request: Any) -> str:
-        if request.instructions.startswith(agents):
+        if request.instructions.startswith(papers_agent.instructions) or request.text.endswith(
+            blanks
+        ):
             return OPINION
         return next(
             (draft for draft in DRAFTS if json.dumps(draft) not in request.text), DRAFTS[-1]

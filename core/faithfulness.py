@@ -17,7 +17,7 @@ MIN_SIMILARITY = 0.35
 _SURE_ENOUGH = 0.7
 _LEAST_ENTAILED = 0.1
 # The share of a post's content words, insults included, under which its main claim is gone.
-_LEAST_KEPT = 0.2
+_LEAST_KEPT = 0.25
 _ANSWERS = ("faithful", "reversed", "added", "dropped")
 _ABOUT_THE_PROCESS = re.compile(
     r"\b(?:panel(?:ists?)?|opinion agents?|the (?:four )?agents|(?:authoritarian|libertarian) "

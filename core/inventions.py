@@ -1,4 +1,4 @@
-"""Finds the numbers, names, links, mentions and feelings that a rewrite has and its original lacks."""
+"""Finds the numbers, names, links, mentions and feelings that a rewrite adds."""
 
 import re
 
@@ -23,6 +23,8 @@ _LARGE_NUMBER = re.compile(
 # Spelling out a short form invents nothing.
 _LONG_FORMS = {
     "gop": "republican party",
+    "republican": "gop",
+    "republicans": "gop",
     "dem": "democrat party",
     "dems": "democrat party",
     "us": "united states america",

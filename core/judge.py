@@ -10,7 +10,7 @@ from core.models import Prompt
 from core.result import Edit, Opinion
 from core.words import content_words
 
-_FIRST_TEMPERATURE = 0.3
+_TEMPERATURES = (0.3, 0.7, 1.0)
 _NO_POINT = "NOTHING"
 # A post with more content words than this says something, whatever the judge makes of it.
 _WORDS_OF_AN_INSULT = 6
@@ -22,12 +22,13 @@ class Rejected:
 
     text: str
     faults: Sequence[str] = ()
+    is_too_strong: bool = False
     charged_words: Sequence[str] = ()
 
     @property
     def reason(self) -> str:
         wording = prompts.read("feedback")
-        reasons = list(self.faults) or [wording["too_strong"]]
+        reasons = [*self.faults, wording["too_strong"]] if self.is_too_strong else [*self.faults]
         if self.charged_words:
             reasons.append(wording["without"].format(words=", ".join(self.charged_words)))
         return " ".join(reasons)
@@ -45,15 +46,19 @@ def rewrite_prompt(
     parts = [("post", post), *((opinion.quadrant.value, opinion.text) for opinion in opinions)]
     for each in rejected:
         parts += [("rejected", each.text), ("reason", each.reason)]
+    if edit is None and any(each.is_too_strong for each in rejected):
+        edit = Edit.STRONGER
     if edit:
         parts.append(("edit", prompts.read("feedback")["edits"][edit]))
-    prompt = prompts.template(role).form(parts, "edited")
-    strictly = edit is Edit.STRONGER or any(each.charged_words for each in rejected)
+    template = prompts.template(role)
+    prompt = template.form(parts, "edited")
+    earlier = [("rejected", each.text) for each in rejected]
     return replace(
         prompt,
-        bars=partial(charged.bars, strictly=strictly),
+        distractions=frozenset(template.fill_in_order(earlier).request.split("\n")),
+        bars=partial(charged.bars, strictly=edit is Edit.STRONGER),
         # The likeliest wording comes first, and chance only once that has failed.
-        temperature=prompt.temperature if rejected else _FIRST_TEMPERATURE,
+        temperature=_TEMPERATURES[min(len(rejected), len(_TEMPERATURES) - 1)],
     )
 
 

@@ -112,7 +112,9 @@ class Neutralizer:
             await report(Progress(Stage.REWRITING, original, number))
             prompt = rewrite_prompt(strategy.role, post.text, opinions, charged, rejected, edit)
             try:
-                [draft] = await self._writer.write([replace(prompt, steering=self._steering)], meter)
+                [draft] = await self._writer.write(
+                    [replace(prompt, steering=self._steering)], meter
+                )
                 if is_no_point(draft):
                     if best is None and may_be_pointless(words):
                         return Neutralization(original, Verdict.NO_POINT, opinions=opinions)
@@ -132,7 +134,7 @@ class Neutralizer:
                 break
             is_too_strong = attempt.score.magnitude > goal
             left = await asyncio.to_thread(charged.left_in, draft) if is_too_strong else []
-            rejected.append(Rejected(draft, attempt.faults, left))
+            rejected.append(Rejected(draft, attempt.faults, is_too_strong, left))
 
         return Neutralization(
             original,

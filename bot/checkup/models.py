@@ -68,6 +68,8 @@ def _check_weights(subject: str, file: Path) -> Check:
         return Check.failed(subject, f"{file} is not a GGUF file.", fix)
     detail = f"The embedded model ({DEFAULT.checkpoint_gb:g} GB) is not downloaded yet"
     if (free := free_gb(cache_folder())) < DEFAULT.needed_gb:
-        detail += f". It needs {DEFAULT.needed_gb:.1f} GB, and {cache_folder()} has {free:.2f} GB free."
+        detail += (
+            f". It needs {DEFAULT.needed_gb:.1f} GB, and {cache_folder()} has {free:.2f} GB free."
+        )
         return Check.failed(subject, detail, "Make room, or choose a hosted model.")
     return Check.warning(subject, f"{detail}.", _FETCH_NOW)

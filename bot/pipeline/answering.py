@@ -32,7 +32,5 @@ async def answer_request(work: ModelWork, request: Request, on_progress: OnProgr
     # A member who tries again in vain keeps the rewrite that they had.
     result = tried.value if tried.value and (tried.value.best or not retry) else None
     state = RequestState.ANSWERED if result else RequestState.FAILED
-    await toolkit.database.write(
-        requests.set_state, request.community, request.id, state, result
-    )
+    await toolkit.database.write(requests.set_state, request.community, request.id, state, result)
     return tried.failure

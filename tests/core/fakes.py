@@ -30,7 +30,7 @@ class ScriptedModel:
 
     async def write(self, prompts, meter):
         self.batches.append(prompts)
-        if "\nMember: " in prompts[0].request:
+        if not prompts[0].request.endswith("Edited post:"):
             return [f"Opinion {number}" for number in range(len(prompts))]
         rewrite = self.rewrites.pop(0)
         if isinstance(rewrite, Exception):

@@ -1,6 +1,7 @@
 import pytest
 
 from adapters.models.encoder import SentenceEncoder
+from adapters.models.entailment import CrossEncoder
 from core.faithfulness import Faithfulness
 from core.inventions import inventions
 from core.models import Pick
@@ -54,11 +55,28 @@ async def test_a_fault_is_named(rewrite, reason):
     [
         (Pick("reversed"), "contradicts"),
         (Pick("added"), "claims"),
+        (Pick("dropped"), "leaves out"),
         (Pick("faithful", 0.5), "claims"),
     ],
 )
 async def test_the_model_can_reject_a_changed_claim(choice, reason):
     assert reason in await faults(CALM, choice)
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize(
+    ("rewrite", "reason"),
+    [
+        ("Democrats want to raise the gas tax by 30 cents, which is hard on drivers.", None),
+        ("Democrats want to cut the gas tax by 30 cents to help drivers.", "changes"),
+        ("Democrats want to raise the gas tax by 30 cents. We need cheaper trains.", "changes"),
+        (CALM, "worry"),
+        ("Democrats like a tax.", "leaves out"),
+    ],
+)
+async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
+    found = await Faithfulness(None, ENCODER, CrossEncoder()).faults(POST, rewrite, Meter())
+    assert reason in found[0] if reason else found == ()
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,26 @@
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 COMMIT = "a" * 40
-FILES = ("README.md", "config.json", "model-1.safetensors", "model-2.safetensors", "tokenizer.json")
+FILES = ("README.md", "config.json", "onnx/model.onnx")
 DOWNLOAD = """
-import sys, pathlib
-from adapters.models.local.fetch import _download_checkpoint
-_download_checkpoint("maker/model", pathlib.Path(sys.argv[1]))
+import hashlib
+import json, sys
+from adapters.models.hub import Pinned
+print(Pinned("maker/model", sys.argv[1], json.loads(sys.argv[2])).fetch())
 """
 
 
 class Mirror(BaseHTTPRequestHandler):
-    """Serves one model's description and files, and no folder listing."""
+    """Serves one revision's files, and no listing."""
 
     def do_HEAD(self):
         self.answer()
@@ -26,11 +29,7 @@ class Mirror(BaseHTTPRequestHandler):
         self.wfile.write(self.answer())
 
     def answer(self):
-        siblings = [{"rfilename": name} for name in FILES]
         pages = {f"/maker/model/resolve/{COMMIT}/{name}": name for name in FILES}
-        pages["/api/models/maker/model"] = json.dumps(
-            {"id": "maker/model", "sha": COMMIT, "siblings": siblings}
-        )
         body = pages.get(self.path.partition("?")[0], "").encode()
         self.send_response(200 if body else 404)
         self.send_header("Content-Length", str(len(body)))
@@ -48,10 +47,23 @@ def mirror():
         server.shutdown()
 
 
-def test_a_checkpoint_comes_from_a_mirror_that_lists_no_folders(mirror, tmp_path):
+def fetch(endpoint, home, contents):
     # The hub's client reads its address once, on import.
-    settings = {"HF_ENDPOINT": mirror, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
-    folder = tmp_path / "checkpoint"
-    subprocess.run([sys.executable, "-c", DOWNLOAD, folder], env=os.environ | settings, check=True)
-    downloaded = {file.name: file.read_text() for file in folder.iterdir() if file.is_file()}
-    assert downloaded == {name: name for name in FILES if name != "README.md"}
+    settings = {"HF_ENDPOINT": endpoint, "HF_HOME": str(home), "HF_HUB_OFFLINE": "0"}
+    hashes = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in contents.items()}
+    command = [sys.executable, "-c", DOWNLOAD, COMMIT, json.dumps(hashes)]
+    return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+
+
+def test_only_the_pinned_files_are_fetched_and_only_once(mirror, tmp_path):
+    wanted = {name: name for name in FILES[1:]}
+    folder = Path(fetch(mirror, tmp_path, wanted).stdout.strip())
+    found = {file.read_text() for file in folder.rglob("*.*")}
+    assert found == wanted.keys()
+    assert fetch(f"{mirror}/nothing-here", tmp_path, wanted).stdout.strip() == str(folder)
+
+
+def test_a_file_that_differs_from_its_pin_is_deleted(mirror, tmp_path):
+    ran = fetch(mirror, tmp_path, {"config.json": "something else"})
+    assert "is not the pinned file" in ran.stderr
+    assert not [file for file in tmp_path.rglob("config.json") if file.exists()]

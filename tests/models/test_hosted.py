@@ -15,7 +15,7 @@ from adapters.models.hosted import HostedModel
 from adapters.models.hosted.model import MAX_WAIT_SECONDS
 from core.compass import Position, Score
 from core.errors import BadReplyError, InputError, ProviderError
-from core.models import Pick, Post, Prompt
+from core.models import Pick, Post, Prompt, Reasoning
 from core.prompts import template
 from core.usage import Meter, Usage
 from tests.support.provider import (
@@ -132,6 +132,7 @@ TOO_LONG = f"This model's maximum context length is 8 tokens: {SECRET}"
         (DISCONNECT, ProviderError, "reached", 3),
         (http_error(401, SECRET), ProviderError, "API key", 1),
         (http_error(400, "API key not valid"), ProviderError, "API key", 1),
+        (http_error(400, "Your credit balance is too low"), ProviderError, "credit", 1),
         (http_error(404, SECRET), ProviderError, "POLQUAD_MODEL", 1),
         (http_error(422, SECRET), ProviderError, "JSON schema", 1),
         (http_error(400, TOO_LONG), BadReplyError, "too long", 1),
@@ -144,6 +145,57 @@ async def test_faults_become_core_errors(provider, connect, caplog, fault, error
         await connect().score([POST], meter)
     assert len(provider.requests) == meter.total.calls == requests
     assert "private words" not in "".join(traceback.format_exception(raised.value)) + caplog.text
+
+
+async def test_a_cut_off_reply_gets_a_higher_cap(provider, connect):
+    provider.faults += [CUT_OFF, BROKEN_JSON]
+    await connect().write([PROMPT], Meter())
+    assert [request.body["max_tokens"] for request in provider.requests] == [1024, 2048, 2048]
+
+
+@pytest.mark.parametrize(
+    ("name", "reasoning", "effort", "temperature"),
+    [
+        ("gpt-6-luna", Reasoning.OFF, "none", 0),
+        ("gpt-5-mini", Reasoning.OFF, "minimal", None),
+        ("gpt-4o-mini", Reasoning.OFF, None, 0),
+        ("gpt-4o-mini", Reasoning.HIGH, None, 0),
+        ("loopback", Reasoning.OFF, None, 0),
+        ("loopback", Reasoning.LOW, "low", None),
+        ("gpt-6-luna", Reasoning.PROVIDER, None, None),
+    ],
+)
+async def test_a_model_reasons_as_little_as_it_can_or_as_it_is_told(
+    provider, connect, name, reasoning, effort, temperature
+):
+    await connect(f"openai/{name}", reasoning=reasoning).score([POST], Meter())
+    [request] = provider.requests
+    assert request.body.get("reasoning_effort") == effort
+    assert request.body.get("temperature") == temperature
+
+
+async def test_an_effort_that_the_provider_refuses_is_not_asked_for_again(provider, connect):
+    provider.faults.append(http_error(400, "Unsupported value for 'reasoning_effort'"))
+    model = connect("openai/gpt-6-luna")
+    for _ in range(2):
+        await model.score([POST], Meter())
+    assert [r.body["reasoning_effort"] for r in provider.requests] == ["none", "low", "low"]
+    assert provider.requests[-1].body["max_completion_tokens"] > 8000
+
+
+async def test_a_provider_without_schemas_is_asked_in_json_mode(provider, connect, monkeypatch):
+    def answer(request):
+        if request.body["response_format"] == {"type": "json_object"}:
+            return reply('{"x": 3, "y": 4}')
+        return http_error(400, "This response_format type is unavailable now")
+
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "key")
+    provider.fault, model = answer, connect("deepseek/deepseek-flash")
+    assert await model.score([POST] * 2, Meter()) == [Score(Position(3, 4))] * 2
+    provider.requests.clear()
+    await model.score([POST], Meter())
+    [request] = provider.requests
+    assert request.body["thinking"] == {"type": "disabled"}
 
 
 async def test_a_hang_times_out_and_is_retried(provider, connect):

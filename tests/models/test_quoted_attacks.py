@@ -1,6 +1,8 @@
 """How the embedded scorer treats a quote, with the model's answers scripted."""
 
+import asyncio
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -13,14 +15,15 @@ REPORT = 'The senator called them "traitors" on Monday.'
 
 
 class Form:
-    def read(self, post):
+    async def read(self, post):
         is_attack = "traitors" in post.text or "liar" in post.text
         score = Score(Position(9 if is_attack else 1, 0), abusive="vermin" in post.text)
         return SimpleNamespace(score=lambda: score)
 
 
 def scored(text, pick):
-    return read_score(Post(text), Form(), SimpleNamespace(choose=lambda *_: pick))
+    writing = SimpleNamespace(choose=AsyncMock(return_value=pick))
+    return asyncio.run(read_score(Post(text), Form(), writing))
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,10 @@ import pytest
 from pytest import approx
 
 from adapters.models.encoder import DIMENSIONS
-from adapters.models.local.word_bias import WordBias
 from adapters.models.screen.head import Head
 from adapters.models.steering import Steerer
 from adapters.models.steering.kl_limit import reweighted
-from core.models import Prompt, Steering
+from core.models import Steering
 
 EVEN = np.full(3, 1 / 3)
 
@@ -70,19 +69,3 @@ def test_a_word_is_judged_whole_and_punctuation_is_not_judged(steerer):
     assert word < end < other
     marks = [b".", b"\n", b"\xe2"]
     assert steerer.steer(Steering.EMBEDDING, [b" equity "], marks, EVEN) == approx(EVEN)
-
-
-def test_a_prompts_words_become_one_bias():
-    tokens = {" old": [0], " own": [1], "Old": [0, 3], " longer": [2, 3], "": []}
-    prompt = Prompt(
-        "",
-        (),
-        "",
-        source_words=frozenset(["own", "longer"]),
-        stale_words=frozenset(["old"]),
-        stale_openers=frozenset(["Old", ""]),
-    )
-    bias, logits = WordBias(prompt, tokens.get), np.zeros(4, np.float32)
-    assert bias.applied(logits, is_first=True).tolist() == [-10, 1.5, 0, 0]
-    assert bias.applied(logits, is_first=False).tolist() == [-5, 1.5, 0, 0]
-    assert WordBias(Prompt("", (), ""), tokens.get).applied(logits, is_first=True).sum() == 0

@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -78,6 +79,14 @@ async def test_before_the_first_start_nothing_is_created_or_downloaded(
     ran = await doctor("--json")
     assert (ran.status, having("warning", ran).keys()) == (0, {"Screen", "Fallback model"})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("days", "remark"), [(-1, "ended on"), (30, "ends on"), (400, None)])
+async def test_a_model_that_ends_soon_is_warned_of(doctor, monkeypatch, days, remark):
+    day = datetime.now(UTC).date() + timedelta(days)
+    monkeypatch.setattr("adapters.models.hosted.listing.last_day", lambda _: day)
+    warning = having("warning", await doctor("--json")).get("Model")
+    assert f"{remark} {day}" in warning if remark else warning is None
 
 
 async def test_every_fault_is_found_in_one_run(doctor, servers, set_up, environment, llm):

@@ -1,10 +1,11 @@
 import pytest
 
 from bot import wording
+from bot.chat.authors import words
 from core.result import Verdict
 from tests.support.chats import showing
-from tests.support.provider import REFUSAL, http_error
-from tests.support.samples import ABUSIVE, CHAT, OPINION, REWRITE, STRIDENT, eventually
+from tests.support.provider import HANG, REFUSAL, http_error
+from tests.support.samples import ABUSIVE, CHAT, OPINION, REWRITE, STRIDENT, eventually, is_opinion
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
@@ -31,14 +32,44 @@ async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
     monkeypatch.setattr("adapters.models.hosted.model._backoff", lambda _: 0)
     llm.scores["harming"] = (10, 10)
     llm.fault = lambda request: REFUSAL if "poison" in request.text else None
-    for text, words in [
+    for text, reason in [
         (CHAT, wording.NO_REWRITE[Verdict.ALREADY_NEUTRAL]),
         (ABUSIVE, wording.NO_REWRITE[Verdict.ABUSIVE]),
         (STRIDENT, wording.NO_REWRITE[Verdict.NO_IMPROVEMENT]),
         ("poison", wording.REQUEST_FAILED),
         ("https://example.com/only-a-link", wording.NO_TEXT),
     ]:
-        assert REWRITE not in await showing(await chat.neutralize(chat.alice, text), words)
+        assert REWRITE not in await showing(await chat.neutralize(chat.alice, text), reason)
+
+
+async def test_the_score_is_shown_before_the_rewrite_is_written(chat, llm):
+    llm.fault = lambda request: HANG if request.kind == "write" else None
+    shown = await showing(await chat.neutralize(chat.alice, STRIDENT), words.OVER_THRESHOLD)
+    assert "9.5" in shown
+
+
+async def test_try_again_replaces_the_rewrite_or_else_keeps_it(chat, bot, llm):
+    other = "The government's taxes are too high for our country."
+    answer = await chat.neutralize(chat.alice, STRIDENT)
+    await showing(answer, words.CHANGED)
+    stale = await answer.with_button("Post")
+
+    answer = await chat.command(chat.alice, "last")
+    answer = await chat.click(chat.alice, "Try again, stronger", on=answer)
+    assert REWRITE in await showing(answer, words.NO_OTHER_WORDING)
+
+    llm.rewrite = lambda request: OPINION if is_opinion(request) else other
+    await showing(await chat.click(chat.alice, "Try again, lighter", on=answer), other)
+    assert "Lighter" in [request for request in llm.requests if request.kind == "write"][-1].text
+    await showing(await chat.press(chat.alice, stale, "Post"), words.DRAFT_CHANGED)
+    await bot.idle()
+    assert chat.posts(chat.general)() == []
+
+
+async def test_a_bare_insult_gets_a_private_note(chat, llm):
+    llm.rewrite = "NOTHING"
+    answer = await chat.neutralize(chat.alice, "Socialist traitors!")
+    await showing(answer, wording.NO_REWRITE[Verdict.NO_POINT])
 
 
 @on_slack

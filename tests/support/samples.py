@@ -26,9 +26,8 @@ def teach(provider):
 
 
 def is_opinion(request):
-    editors = [template(role).instructions for role in ("judge", "unified", "naive")]
-    is_editor = any(editor[:200] in request.instructions for editor in editors)
-    return request.kind == "write" and not is_editor
+    edited = f"{template('judge').labels['edited']}:"
+    return request.kind == "write" and not request.text.endswith(edited)
 
 
 class LunchScreen:

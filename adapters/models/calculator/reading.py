@@ -7,7 +7,6 @@ from adapters.models.curves import Curve, worth
 from core.compass import CENTRE_BAND, Position, Score
 
 
-
 @dataclass(frozen=True)
 class Scale:
     """Set on rows of the training files that nothing was fitted on."""

@@ -53,7 +53,8 @@ class Chat:
                 await engine.tokenize(after, ours=True),
             )
         prefix, ending = self._surroundings[ours]
-        return Framed(prefix, await engine.tokenize(prompt.request) + ending)
+        lines = (line for line in prompt.request.split("\n") if line not in prompt.distractions)
+        return Framed(prefix, await engine.tokenize("\n".join(lines)) + ending)
 
     def _render(self, instructions: str, examples: Examples) -> str:
         turns = [("system", instructions)]

@@ -1,6 +1,6 @@
 """Starts llama.cpp's server, and asks it what comes after some tokens.
 
-The server holds one text at a time, and reads only the part of a request that differs from the last.
+The server holds one text at a time, and reads only what a request changes in it.
 """
 
 import asyncio
@@ -58,7 +58,7 @@ class Engine:
             stdout=asyncio.subprocess.PIPE,
             # Its log can quote a request.
             stderr=asyncio.subprocess.DEVNULL,
-            # Threads that spin while they wait are ten times slower once anything else wants a core.
+            # Threads that spin while they wait are ten times slower on a busy machine.
             env={"GOMP_SPINCOUNT": "3000", **os.environ},
         )
         assert process.stdin and process.stdout
@@ -101,7 +101,7 @@ class Engine:
 
     async def candidates(self, tokens: Sequence[int]) -> list[Candidate]:
         """The likeliest next tokens, best first."""
-        # The server reports nothing if its own pick is half a character, so that is made a whole one.
+        # The server reports nothing if its own pick is half a character, so that pick is fixed.
         step = await self._step(
             tokens, n_probs=_CANDIDATES, logit_bias=[[self._plain_token, _DECISIVE]]
         )
@@ -122,7 +122,9 @@ class Engine:
             n_probs=len(openers),
             post_sampling_probs=True,
         )
-        found = {each["id"]: each["prob"] for each in step["completion_probabilities"][0]["top_probs"]}
+        found = {
+            each["id"]: each["prob"] for each in step["completion_probabilities"][0]["top_probs"]
+        }
         return {option: found.get(n, 0.0) for option, n in zip(options, openers, strict=True)}
 
     async def save(self, name: str) -> None:

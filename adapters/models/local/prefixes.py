@@ -25,7 +25,13 @@ class Prefixes:
         self._engine = engine
         self._folder = folder
         stat = model_file.stat()
-        self._build = (model_file.name, stat.st_size, stat.st_mtime_ns, engine.build, CONTEXT_TOKENS)
+        self._build = (
+            model_file.name,
+            stat.st_size,
+            stat.st_mtime_ns,
+            engine.build,
+            CONTEXT_TOKENS,
+        )
         self._loaded: Sequence[int] | None = None
 
     async def start_with(self, tokens: Sequence[int]) -> None:

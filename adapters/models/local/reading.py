@@ -66,7 +66,9 @@ class Reading:
         opinion = worth(SCALE.opinion_is_political, self.political) * worth(
             SCALE.opinion_is_held, stance
         )
-        attack = worth(SCALE.attack_is_political, self.political) * worth(SCALE.attack_is_held, stance)
+        attack = worth(SCALE.attack_is_political, self.political) * worth(
+            SCALE.attack_is_held, stance
+        )
         crudeness = SCALE.crude_points * self.attack * self.crude
         return opinion * SCALE.opinion_points + attack * (
             worth(SCALE.attack_points, self.attack) + crudeness

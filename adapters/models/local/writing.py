@@ -1,4 +1,4 @@
-"""Writes and chooses on the embedded engine. Each token is drawn here, so that it can be steered."""
+"""Writes and chooses on the embedded engine. Each token is drawn here, to allow steering."""
 
 import asyncio
 import json

@@ -59,7 +59,11 @@ def _parse(fields: Any) -> Weights:
         output_bias=float(_numbers(fields["output_bias"])),
     )
     cutoff, vocabulary = float(fields["cutoff"]), fields["hashtag_vocabulary"]
-    if fields["encoder"] != MINILM.repository or not 0 < cutoff < 1 or not isinstance(vocabulary, str):
+    if (
+        fields["encoder"] != MINILM.repository
+        or not 0 < cutoff < 1
+        or not isinstance(vocabulary, str)
+    ):
         raise ValueError("wrong encoder, cut-off or vocabulary")
     return Weights(head, cutoff, tuple(vocabulary.split()))
 

@@ -2,7 +2,6 @@
 
 from core.result import Edit
 from storage.tables import AppealState, PostingState
-from core.result import Edit
 from storage.tables.explained import ExplanationState
 
 # Suggestions

@@ -98,7 +98,9 @@ class _Composer:
         hostile = ("attack", "insult", "contempt", "dehumanising", "threat")
         # Calm sentences must not dilute a hostile one, nor add up to one.
         yield self._among_chat(self._any(*hostile))
-        yield self._among_chat(self._any("opinion", "criticism", "rant", "chat", "rebuke", "report"))
+        yield self._among_chat(
+            self._any("opinion", "criticism", "rant", "chat", "rebuke", "report")
+        )
         for kind, frames in _FRAMES.items():
             for _ in range(2 if kind == "rebuke" else 1):
                 quoted = self._any(*hostile)
