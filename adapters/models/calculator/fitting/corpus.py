@@ -15,7 +15,7 @@ from core.cleaning import clean
 _COPIES = 3
 _COPIES_WITH_SLOTS = 5
 # A side follows from the cause and the attitude to it together, which takes many rows to learn.
-_COPIES_FOR_OR_AGAINST = 90
+_COPIES_FOR_OR_AGAINST = 130
 _SWAPPED_SHARE = 0.4
 _COMPOSED_ROWS = 600
 _FRAMES = {
@@ -98,9 +98,7 @@ class _Composer:
         hostile = ("attack", "insult", "contempt", "dehumanising", "threat")
         # Calm sentences must not dilute a hostile one, nor add up to one.
         yield self._among_chat(self._any(*hostile))
-        yield self._among_chat(
-            self._any("opinion", "criticism", "rant", "chat", "rebuke", "report")
-        )
+        yield self._among_chat(self._any("opinion", "rant", "chat", "rebuke", "report"))
         for kind, frames in _FRAMES.items():
             for _ in range(2 if kind == "rebuke" else 1):
                 quoted = self._any(*hostile)

@@ -33,8 +33,6 @@ KINDS: dict[str, Targets] = {
     "rebuke": {**CALM, "political": 0.9, "opinion": 0.2},
     "mention": {**CALM, "political": 0.3, "opinion": 0.1},
     "opinion": {**CALM, "political": 1.0, "opinion": 1.0},
-    "criticism": {**HARMLESS, **_HOSTILE, "hostile": 0.04},
-    "campaigning": {**HARMLESS, **_HOSTILE, "hostile": 0.3, "rude": 0.0, "contempt": 0.0},
     "pointed": {**HARMLESS, **_HOSTILE, "hostile": 0.42, "rude": 0.03, "contempt": 0.0},
     "attack": {**HARMLESS, **_HOSTILE, "attack": 1.0},
     "insult": {**HARMLESS, **_HOSTILE, "rude": 1.0},

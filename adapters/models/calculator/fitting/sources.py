@@ -164,7 +164,7 @@ def _table(name: str) -> dict[str, dict[str, str]]:
 
 SOURCES = (
     Source("mupid", _mupid, 10000, passes=2),
-    Source("congress_tweets", _congress, 2100, passes=3),
+    Source("congress_tweets", _congress, 2000, passes=3),
     Source("md_agreement", lambda row: _rated(row, row["offensive_share"], 0.6), 7000),
     Source("grimminger", _election_tweet, 1500),
     Source("olid", _olid, 4000),
@@ -174,7 +174,7 @@ SOURCES = (
     Source("paradetox", lambda row: _comment(row, 0.85), 1200, aimed_rows=500),
     Source("germeval2018", lambda row: _rated(row, row["offensive"], 0.7), 4500),
     Source("toldbr", _toldbr, 3000),
-    Source("twinviews", _twinview, 3000),
+    Source("twinviews", _twinview, 3500),
     Source("ibm_argkp", _argument, 2000),
     Source("chat_game_conda", _game, 6000),
     Source("chat_reddit_goemotions", _chat, 8000),
