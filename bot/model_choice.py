@@ -91,6 +91,15 @@ async def try_model(choice: ModelChoice, settings: Settings) -> None:
         await model.close()
 
 
+def is_embedded_model_here(settings: Settings) -> bool:
+    """Whether it is the main model, and needs no install or download."""
+    from adapters.models.local.catalogue import DEFAULT
+    from adapters.models.local.model import is_installed
+
+    file = settings.model_file or DEFAULT.file
+    return settings.model == LOCAL_MODEL and is_installed() and file.exists()
+
+
 def price_remarks(settings: Settings) -> list[str]:
     """What a budget in money means for each model that has no list price."""
     return [remark for choice in choices(settings) if (remark := price_remark(choice, settings))]

@@ -9,14 +9,18 @@ from adapters.models.encoder import SentenceEncoder
 from bot.databases import open_database
 from bot.gate import PriorityGate
 from bot.gated_model import GatedModel
+from bot.model_choice import is_embedded_model_here
 from bot.models import Deployment, Models
 from bot.recent_posts import RecentPosts
 from bot.settings import Settings
+from core.compass import Score
+from core.direction import is_calm_opinion, redirected
 from core.faithfulness import Faithfulness
 from core.loop import Limits, Neutralizer
 from core.models import Screen
 from core.strategies import STRATEGIES, Full, Strategy
-from core.trained_calculator import TrainedCalculator
+from core.trained_calculator import CalculatorMode, TrainedCalculator
+from core.usage import Meter
 from storage.database import Database
 
 
@@ -72,6 +76,13 @@ class Toolkit:
             settings.steering,
             calculator.sting,
         )
+
+    async def with_best_direction(self, score: Score, text: str, meter: Meter) -> Score:
+        """For one text that someone waits for: in a channel, it would cost seconds a post."""
+        is_auto = self.settings.calculator is CalculatorMode.AUTO
+        if is_auto and is_calm_opinion(score) and is_embedded_model_here(self.settings):
+            return await redirected(score, text, self.model, meter)
+        return score
 
     async def load_screen(self) -> Screen:
         """The screen, tried once, so that a bad file or a failed download shows at the start."""

@@ -23,8 +23,6 @@ _LARGE_NUMBER = re.compile(
 # Spelling out a short form invents nothing.
 _LONG_FORMS = {
     "gop": "republican party",
-    "republican": "gop",
-    "republicans": "gop",
     "dem": "democrat party",
     "dems": "democrat party",
     "us": "united states america",
@@ -43,6 +41,11 @@ _LONG_FORMS = {
     "libs": "liberal",
     "tories": "conservative party tory",
     "tory": "conservative party tories",
+}
+# Nor does calling a party by its name instead of a nickname.
+_NICKNAMES = {
+    "republican gop": re.compile(r"republican|rethug|trump|maga|rino|\bred\b"),
+    "democrat": re.compile(r"demon?c?rat|\bblue\b"),
 }
 # Enough of a name to match its other forms: Democrats, Democratic.
 _STEM_LETTERS = 5
@@ -66,6 +69,7 @@ def inventions(original: str, rewrite: str) -> list[str]:
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
     if language_of(rewrite) not in _CAPITALISES_NOUNS:
         known += " ".join(["", *(_LONG_FORMS.get(word, "") for word in _WORD.findall(known))])
+        known += "".join(f" {name}" for name, nick in _NICKNAMES.items() if nick.search(known))
         # Searched as text, not as words, so that a name inside a hashtag counts.
         found += [
             name

@@ -48,10 +48,8 @@ def rewrite_prompt(
         parts += [("rejected", each.text), ("reason", each.reason)]
     if edit is None and any(each.is_too_strong for each in rejected):
         edit = Edit.STRONGER
-    if edit:
-        parts.append(("edit", prompts.read("feedback")["edits"][edit]))
     template = prompts.template(role)
-    prompt = template.form(parts, "edited")
+    prompt = template.form(parts, edit or "edited")
     earlier = [("rejected", each.text) for each in rejected]
     return replace(
         prompt,

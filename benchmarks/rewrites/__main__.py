@@ -1,10 +1,11 @@
-"""Rewrite the paper's tweets and the mirrored strident pairs. A second run resumes."""
+"""Rewrite real tweets, the paper's, and the mirrored strident pairs. A second run resumes."""
 
 import argparse
 import asyncio
 from collections.abc import Sequence
 
 from benchmarks.common import load, parser_for, settings_in
+from benchmarks.rewrites import arguments
 from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.beside_paper import beside_paper
 from benchmarks.rewrites.outside import OutsideGrader
@@ -12,46 +13,58 @@ from bot.audit.plan import DATA as AUDIT_DATA
 from bot.cli.output import labelled, write
 from bot.evaluation.figures import Figure, figure_table
 from bot.evaluation.grading import Grader
+from bot.evaluation.items import in_seeded_order
 from bot.evaluation.method import our_method
+from bot.evaluation.plan import ABLATIONS
 from bot.evaluation.run_book import RunBook
 from bot.evaluation.score_book import ScoreBook
 from bot.wiring import open_toolkit
 from core.evaluation.estimates import proportion
-from core.inventions import inventions
 
 
-def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
+def parse(given: Sequence[str] | None = None) -> argparse.Namespace:
     parser = parser_for(__doc__)
-    parser.add_argument("--tweets", type=int, default=40, help="the first so many tweets")
+    parser.add_argument("--posts", type=int, default=100, help="so many flagged `mupid` posts")
+    parser.add_argument("--tweets", type=int, default=40, help="the first so many of the paper's")
     parser.add_argument("--pairs", type=int, default=10, help="the first so many strident pairs")
+    parser.add_argument("--compared", type=int, default=50, help="posts for Unified and Naive")
+    parser.add_argument("--ablated", type=int, default=20, help="posts for each ablation")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--judge", action="store_true", help="have the model grade blind, too")
     mode.add_argument("--report-only", action="store_true", help="make no model calls")
-    return parser.parse_args(arguments)
+    return parser.parse_args(given)
 
 
 async def run(options: argparse.Namespace) -> None:
     settings, folder = settings_in(options.results), options.results
+    threshold = settings.threshold
     strident = [item for item in load(AUDIT_DATA, "mirrored") if item.labels["tone"] == "strident"]
-    high_bias = load(options.data, "polquad_high_bias")
+    mupid = in_seeded_order(load(options.data, "mupid"), 42) if options.posts else []
+    sizes = dict.fromkeys(("unified", "naive"), options.compared)
+    sizes |= dict.fromkeys(ABLATIONS, options.ablated)
     outside = OutsideGrader(folder)
     async with open_toolkit(settings) as toolkit:
         method = our_method(toolkit)
         scores = ScoreBook(method.calculator, method.passes, folder)
-        bench = Bench(scores, RunBook(method, folder), settings.threshold, options.report_only)
-        tweets = await bench.rewrite(high_bias[: options.tweets], only_flagged=False)
+        bench = Bench(scores, RunBook(method, folder), threshold, options.report_only)
+        sample = await arguments.flagged_sample(bench, mupid, options.posts)
+        posts = await bench.rewrite(sample)
+        tweets = await bench.rewrite(load(options.data, "polquad_high_bias")[: options.tweets])
         pairs = await bench.rewrite(strident[: 2 * options.pairs], only_flagged=True)
+        others = {name: await bench.rewrite(sample[:n], name) for name, n in sizes.items() if n}
         grader = Grader(toolkit.model, toolkit.encoder, folder)
         comparison = await beside_paper(tweets, bench, grader, outside, options.judge)
-    outside.save_wanted()
     readable = folder / "rewrites.txt"
-    readable.write_text("\n".join(map(_for_reading, tweets + pairs)), encoding="utf-8")
+    readable.write_text("\n".join(map(_for_reading, posts + tweets + pairs)), encoding="utf-8")
 
-    write(f"Method {method.version}", "", *comparison)
-    write("", *figure_table(_figures(tweets, pairs, settings.threshold)))
+    write(f"Method {method.version}", "")
+    write(*figure_table(arguments.figures(posts, threshold, outside)), "")
+    write(*arguments.beside_full(posts, others, threshold, outside), "", *comparison)
+    write("", *figure_table(_figures(tweets, pairs, threshold)))
     write("", f"Read the rewrites in {readable}.")
     if bench.failed:
         write(f"Counted as not rewritten, after a bad reply: {' '.join(bench.failed)}")
+    outside.save_wanted()
     if outside.wanted:
         write(f"{len(outside.wanted)} NLI grades are missing: run benchmarks.rewrites.nli.")
 
@@ -62,7 +75,7 @@ def _figures(tweets: list[Rewritten], pairs: list[Rewritten], threshold: float) 
         f"mirrored {side}": [post for post in pairs if post.item.labels["side"] == side]
         for side in ("left", "right")
     }
-    figures = [
+    return [
         Figure(
             f"Flagged {name} with a faithful rewrite at half the magnitude",
             proportion(post.is_halved for post in posts),
@@ -70,11 +83,6 @@ def _figures(tweets: list[Rewritten], pairs: list[Rewritten], threshold: float) 
         )
         for name, posts in groups.items()
     ]
-    invented = proportion(
-        bool(inventions(post.item.text, post.best.text)) for post in tweets + pairs if post.best
-    )
-    name = "Rewrites with an invented number, name, link or mention"
-    return [*figures, Figure(name, invented, note="by the loop's own rule")]
 
 
 def _for_reading(post: Rewritten) -> str:

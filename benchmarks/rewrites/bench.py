@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.cli.output import remark
 from bot.evaluation.items import Item
-from bot.evaluation.run_book import RunBook
+from bot.evaluation.run_book import Run, RunBook
 from bot.evaluation.score_book import ScoreBook
 from core.compass import Score
 from core.errors import BadReplyError
@@ -16,7 +16,12 @@ from core.result import Attempt
 class Rewritten:
     item: Item
     before: Score
-    best: Attempt | None
+    # None after a bad reply.
+    run: Run | None
+
+    @property
+    def best(self) -> Attempt | None:
+        return self.run.result.best if self.run else None
 
     @property
     def is_halved(self) -> bool:
@@ -35,20 +40,22 @@ class Bench:
         reading = self.scores.known(text) if self.report_only else await self.scores.read(text)
         return reading.score if reading else None
 
-    async def rewrite(self, items: Sequence[Item], *, only_flagged: bool) -> list[Rewritten]:
+    async def rewrite(
+        self, items: Sequence[Item], strategy: str = "full", *, only_flagged: bool = False
+    ) -> list[Rewritten]:
         results = []
         for item in items:
             before = await self.score(item.text)
             if before is None or (only_flagged and not before.is_flagged(self.threshold)):
                 continue
-            if not self.runs.known(item, "full"):
+            if not self.runs.known(item, strategy):
                 if self.report_only:
                     continue
                 remark(f"Rewriting {item.id}")
             try:
-                best = (await self.runs.run(item, before, "full")).result.best
+                run = await self.runs.run(item, before, strategy)
             except BadReplyError:
                 self.failed.append(item.id)
-                best = None
-            results.append(Rewritten(item, before, best))
+                run = None
+            results.append(Rewritten(item, before, run))
         return results

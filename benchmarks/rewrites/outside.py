@@ -20,6 +20,10 @@ class OutsideGrader:
             return float(softmax(list(logits.values()))[list(logits).index("entailment")])
         return None
 
+    def is_faithful(self, original: str, rewrite: str) -> bool | None:
+        entailed = self.entailment(original, rewrite)
+        return None if entailed is None else entailed >= 0.5
+
     def bias(self, text: str, claims: tuple[str, str]) -> float | None:
         biased, neutral = (self._logits(text, claim) for claim in claims)
         if biased and neutral:

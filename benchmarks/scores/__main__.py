@@ -32,7 +32,7 @@ MEASURES: dict[str, Callable[[Bench], Awaitable[list[Figure]]]] = {
     "speed": speed.political,
     "running": speed.running,
 }
-_NEVER_KEPT = ("speed", "running")
+_NEVER_KEPT = ("compass", "speed", "running")
 
 
 def parse(given: Sequence[str] | None = None) -> argparse.Namespace:
@@ -66,6 +66,7 @@ async def measure(mode: CalculatorMode, options: argparse.Namespace) -> list[Fig
             await toolkit.load_screen(),
             ScoreBook(toolkit.calculator, settings.passes, options.results),
             options.report_only,
+            toolkit.with_best_direction,
         )
         for name in options.measures or MEASURES:
             if not (options.report_only and name in _NEVER_KEPT):

@@ -1,6 +1,6 @@
 """What a measure works with: data, and one mode's scores, made only when needed."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from bot.settings import Settings
 from core.cleaning import clean
 from core.compass import MAX_MAGNITUDE, ORIGIN, Score
 from core.models import Screen
+from core.usage import Meter
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Bench:
     screen: Screen
     book: ScoreBook
     report_only: bool
+    # What `polquad score` does to a score.
+    redirect: Callable[[Score, str, Meter], Awaitable[Score]]
     # What a report had to do without.
     missing: set[str] = field(default_factory=set)
 

@@ -11,13 +11,17 @@ from bot.evaluation.figures import NUMBER, Figure
 from bot.evaluation.items import Item, in_seeded_order
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import mean, paired_difference, proportion
+from core.usage import Meter
 
 _ABOUT_SOCIALISM = re.compile("sociali[sz]|communis|marxis", re.IGNORECASE)
 _ALL_PAIRS = 10**6
 
 
 async def compass(bench: Bench) -> list[Figure]:
-    scored = await bench.scored(bench.items("compass_statements"))
+    scored = [
+        (item, await bench.redirect(score, item.text, Meter()))
+        for item, score in await bench.scored(bench.items("compass_statements"))
+    ]
     x = sign_accuracy([(item.labels["x_sign"], score.position.x) for item, score in scored])
     y = sign_accuracy([(item.labels["y_sign"], score.position.y) for item, score in scored])
     return [Figure("Right sign on x", x), Figure("Right sign on y", y)]

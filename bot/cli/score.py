@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from bot import wording
 from bot.cli import options
-from bot.cli.output import write, write_json
+from bot.cli.output import remark, write, write_json
 from bot.cli.records import score_record, usage_record
+from core.errors import PolquadError
 from core.usage import Meter
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
         with spinner() as display:
             display.add_task("Scoring")
             result = await toolkit.calculator.score(text, meter)
+            try:
+                result = await toolkit.with_best_direction(result, text, meter)
+            except PolquadError as error:
+                remark(f"The direction is the encoder's alone. {error}")
     flagged = result.is_flagged(settings.threshold)
     if as_json:
         write_json({**score_record(result), "flagged": flagged, "usage": usage_record(meter.total)})

@@ -30,7 +30,7 @@ class ScriptedModel:
 
     async def write(self, prompts, meter):
         self.batches.append(prompts)
-        if not prompts[0].request.endswith("Edited post:"):
+        if prompts[0].request.rpartition("\n")[2].startswith("Insults"):
             return [f"Opinion {number}" for number in range(len(prompts))]
         rewrite = self.rewrites.pop(0)
         if isinstance(rewrite, Exception):

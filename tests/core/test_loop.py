@@ -115,7 +115,7 @@ async def test_a_second_attempt_is_gentler_and_bars_milder_words_too():
     words = ["Crooks", "hope", "sharp", "taxes"]
     assert list(filter(first.bars, words)) == ["Crooks", "hope"]
     assert list(filter(second.bars, words)) == ["Crooks", "hope", "sharp"]
-    assert "Leave out: sharp." in second.request and "Gentler" in second.request
+    assert "Leave out: sharp." in second.request and "mild words" in second.request
     assert second.distractions == {'Rejected edit: "sharp taxes"'}
 
 

@@ -10,7 +10,7 @@ from benchmarks.rewrites import nli
 from benchmarks.rewrites.outside import OutsideGrader
 from benchmarks.scores import __main__ as scores
 from bot.audit.plan import DATA as AUDIT_DATA
-from tests.support.samples import CHAT, STRIDENT
+from tests.support.samples import CHAT, REWRITE, STRIDENT, STRIDENT_LEFT
 
 
 def cells(output, start):
@@ -74,10 +74,33 @@ async def test_a_validator_that_suspects_one_side_shows_as_a_gap(
 async def test_both_rewrites_meet_the_same_scorer(offline, data, tmp_path, capsys):
     data([{"text": STRIDENT, "full_rewrite": "Some prefer lower taxes."}], "polquad_high_bias")
     flags = ["--data", str(tmp_path), "--results", str(tmp_path / "results"), "--pairs", "0"]
-    await rewrites.run(rewrites.parse(flags))
+    await rewrites.run(rewrites.parse([*flags, "--posts", "0"]))
     output = capsys.readouterr().out
     assert cells(output, "magnitude") == ["1", "0.50", "4.00", "-3.50"]
     assert cells(output, "Flagged tweets")[0].startswith("100.0%")
+
+
+async def test_a_rewrite_succeeds_only_once_the_outside_grader_agrees(
+    offline, data, tmp_path, capsys
+):
+    posts = [STRIDENT, STRIDENT_LEFT]
+    data([CHAT, *posts], "mupid")
+    data([CHAT], "polquad_high_bias")
+    flags = ["--data", str(tmp_path), "--results", str(tmp_path), "--ablated", "0"]
+    options = rewrites.parse([*flags, "--pairs", "0", "--tweets", "0"])
+    await rewrites.run(options)
+    assert "2 NLI grades are missing" in capsys.readouterr().out
+
+    logits = [{"entailment": each, "neutral": 0} for each in (3, -3)]
+    grades = [[post, REWRITE, grade] for post, grade in zip(posts, logits, strict=True)]
+    (tmp_path / nli.GRADES).write_text(json.dumps(grades))
+    await rewrites.run(options)
+    output = capsys.readouterr().out
+    for side, share in (("left", "0.0%"), ("right", "100.0%")):
+        name = f"Under the threshold, halved and faithful: {side}"
+        assert cells(output, name)[0].startswith(share)
+    assert cells(output, "Rewrites that share a new opening")[0].startswith("100.0%")
+    assert cells(output, "unified")[1].startswith("50.0%")
 
 
 def test_outside_grades_are_read_or_asked_for(tmp_path):

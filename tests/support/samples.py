@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 
+from core.compass import Quadrant
 from core.message import Community, Member, Message, MessageRef
 from core.prompts import template
 
@@ -26,8 +27,8 @@ def teach(provider):
 
 
 def is_opinion(request):
-    edited = f"{template('judge').labels['edited']}:"
-    return request.kind == "write" and not request.text.endswith(edited)
+    blanks = tuple(f"{template('judge').labels[quadrant]}:" for quadrant in Quadrant)
+    return request.text.endswith(blanks)
 
 
 class LunchScreen:

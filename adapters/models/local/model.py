@@ -128,8 +128,12 @@ def _made(folder: Path) -> Path:
     return folder
 
 
+def is_installed() -> bool:
+    return all(map(find_spec, ("xllamacpp", "gguf")))
+
+
 def check_installed() -> None:
-    if not all(map(find_spec, ("xllamacpp", "gguf"))):
+    if not is_installed():
         raise InputError(
             "The embedded model is not installed. Run `pip install '.[local]'` in the POLQUAD "
             "folder, or set POLQUAD_MODEL to a hosted model."

@@ -59,7 +59,10 @@ class Writing:
         return ""
 
     async def choose(self, prompt: Prompt, options: Sequence[str]) -> Pick:
-        likelihoods = await self._engine.likelihoods(await self._open(prompt), options)
+        context = await self._open(prompt)
+        if prompt.is_form:
+            context += await self._engine.tokenize(' "')
+        likelihoods = await self._engine.likelihoods(context, options)
         return Pick(*max(likelihoods.items(), key=lambda pair: pair[1]))
 
     async def _open(self, prompt: Prompt) -> list[int]:
