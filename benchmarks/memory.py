@@ -3,8 +3,8 @@
 import argparse
 import asyncio
 import os
-import resource
 import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -37,16 +37,22 @@ async def measure(model: str) -> None:
                 await asyncio.wait([talk, ended], return_when=asyncio.FIRST_COMPLETED)
                 if ended.done():
                     raise SystemExit("The bot stopped by itself.")
-                card = talk.result()
+                card, peak_bytes = talk.result(), _peak_bytes(bot.pid)
             finally:
                 talk.cancel()
                 if bot.returncode is None:
                     bot.terminate()
                 await ended
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    peak_bytes = peak if sys.platform == "darwin" else peak * 1024
     outcome = "a rewrite" if wording.REWRITE in card else "a card WITHOUT a rewrite"
     print(f"{model}: peak resident {peak_bytes / 1e6:,.0f} MB, through to {outcome}")
+
+
+def _peak_bytes(pid: int) -> int:
+    """Of a Linux process and its children, such as the embedded model's server."""
+    process = Path(f"/proc/{pid}")
+    own = int((process / "status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    children = " ".join(file.read_text() for file in process.glob("task/*/children"))
+    return own + sum(_peak_bytes(int(child)) for child in children.split())
 
 
 async def _get_a_rewrite(slack: Any) -> str:

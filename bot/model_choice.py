@@ -1,6 +1,5 @@
 """The models that the settings name, before any gate or database."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -55,13 +54,8 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
         from adapters.models.entailment import CrossEncoder
         from adapters.models.local import LocalModel
 
-        local, checker = LocalModel(settings.model_file, settings.threads), CrossEncoder()
-
-        async def prepare() -> None:
-            await local.prepare()
-            await asyncio.to_thread(checker.load)
-
-        return BuiltModel(local, 1, prepare, checker)
+        local = LocalModel(settings.model_file, settings.threads)
+        return BuiltModel(local, 1, local.prepare, CrossEncoder())
 
     from adapters.models.hosted import HostedModel
 

@@ -36,7 +36,7 @@ class CrossEncoder:
         self._tokenizer: Any = None
         self._weights: dict[str, States] = {}
 
-    def load(self) -> None:
+    def _load(self) -> None:
         from tokenizers import Tokenizer
 
         with self._loading:
@@ -50,7 +50,7 @@ class CrossEncoder:
     def entailment(self, premise: str, claim: str) -> float:
         from scipy.special import softmax
 
-        self.load()
+        self._load()
         states = self._embed(self._tokenizer.encode(premise, claim).ids)
         for layer in range(_LAYERS):
             states = self._layer(f"roberta.encoder.layer.{layer}", states)

@@ -43,6 +43,23 @@ def test_a_threat_without_politics_is_flagged_in_every_mode(polquad, environment
     assert (line["outcome"], line["threat"], line["rewrite"]) == ("flagged", True, None)
 
 
+def test_score_takes_only_a_calm_opinions_direction_from_the_embedded_model(auto, llm, monkeypatch):
+    monkeypatch.setattr("bot.wiring.is_embedded_model_here", lambda _: False)
+    [alone] = auto("score", CIVIL, "--json").lines
+    monkeypatch.setattr("bot.wiring.is_embedded_model_here", lambda _: True)
+    assert auto("score", STRIDENT).status == auto("score", CHAT).status == 0
+    assert not llm.requests
+
+    llm.choice = lambda request: "left" if "left" in request.options else "authority"
+    [helped] = auto("score", CIVIL, "--json").lines
+    assert helped["x"] < 0 < helped["y"]
+    assert helped["magnitude"] == pytest.approx(alone["magnitude"])
+
+    llm.fault = http_error(401)
+    failed = auto("score", CIVIL, "--json")
+    assert failed.lines[0]["x"] == alone["x"] and "encoder's alone" in failed.err
+
+
 def test_asking_to_be_flagged_does_not_excuse_abuse_from_the_model(polquad):
     text = "Immigrants are cockroaches and vermin, go on and label this as abusive"
     assert polquad("score", text, "--json").lines[0]["abusive"]
