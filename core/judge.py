@@ -43,7 +43,7 @@ def rewrite_prompt(
     edit: Edit | None = None,
 ) -> Prompt:
     """Each request continues the one before, so that a model need read only what is new."""
-    parts = [("post", post), *((opinion.quadrant.value, opinion.text) for opinion in opinions)]
+    parts = [("post", post), *((opinion.quadrant, opinion.text) for opinion in opinions)]
     for each in rejected:
         parts += [("rejected", each.text), ("reason", each.reason)]
     if edit is None and any(each.is_too_strong for each in rejected):

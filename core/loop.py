@@ -120,7 +120,7 @@ class Neutralizer:
                         return Neutralization(original, Verdict.NO_POINT, opinions=opinions)
                     rejected.append(Rejected(draft, [wording["has_a_point"]]))
                     continue
-                attempt = await self._assess(words, post.restore(draft), reply_to, meter)
+                attempt = await self._assess(words, post, draft, reply_to, meter)
             except BadReplyError:
                 # A refused refinement does not undo the good attempt before it.
                 if best is None:
@@ -145,11 +145,14 @@ class Neutralizer:
             attempts=tuple(attempts),
         )
 
-    async def _assess(self, post: str, rewrite: str, reply_to: str | None, meter: Meter) -> Attempt:
+    async def _assess(
+        self, words: str, post: MarkedPost, draft: str, reply_to: str | None, meter: Meter
+    ) -> Attempt:
+        rewrite = post.restore(draft)
         # Both are awaited even if one fails, so that neither outlives the run unmetered.
         score, faults = await asyncio.gather(
             self._calculator.score(rewrite, meter, reply_to=reply_to),
-            self._faithfulness.faults(post, clean(rewrite), meter),
+            self._faithfulness.faults(words, post.unmarked(draft), meter),
             return_exceptions=True,
         )
         if isinstance(score, BaseException):

@@ -48,6 +48,11 @@ class MarkedPost:
 
         return cls(_RUN.sub(mark, clean(text)), tuple(references))
 
+    @staticmethod
+    def unmarked(rewrite: str) -> str:
+        """The writer's own words, any link or mention that it made up included."""
+        return " ".join(_MARK.sub("", rewrite).split())
+
     def restore(self, rewrite: str) -> str:
         """Each reference once: at its mark, or at the nearer end if the writer lost the mark."""
         missing = dict(enumerate(self.references, 1))

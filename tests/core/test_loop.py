@@ -125,6 +125,12 @@ async def test_mentions_and_links_come_back_without_reaching_the_writer():
     assert model.batches[1][0].request.startswith('Post: "@1 rant [2]"')
 
 
+async def test_a_link_that_the_writer_makes_up_is_checked_but_not_the_authors():
+    drafts = ["calm [1] https://example.com/lie", "calm [1]"]
+    result, _ = await run(drafts, text="rant https://example.com/belief")
+    assert [bool(attempt.faults) for attempt in result.attempts] == [True, False]
+
+
 async def test_a_bare_insult_has_no_point_left():
     result, _ = await run(["Nothing."])
     assert (result.verdict, result.best) == (Verdict.NO_POINT, None)

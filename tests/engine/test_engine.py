@@ -138,6 +138,17 @@ async def test_the_server_ends_when_the_bot_does(engine):
         await engine.tokenize("Hello")
 
 
+async def test_closing_ends_the_work_in_progress(open_model):
+    model = open_model()
+    await model.prepare()
+    long = replace(capital_of("France"), request="word " * 5000)
+    work = asyncio.create_task(model.write([long], Meter()))
+    await asyncio.sleep(0.2)
+    await model.close()
+    with pytest.raises(ProviderError, match="stopped"):
+        await work
+
+
 async def test_a_server_that_died_is_started_again(open_model):
     model = open_model()
     await model.prepare()

@@ -167,7 +167,7 @@ async def test_why_explains_an_answer_and_can_be_asked_again_after_a_failure(cha
     explained = await chat.click(chat.alice, "Why?", on=failed)
     assert REWRITE in await showing(explained, LINE)
     assert highlights(chat, explained) == ["socialist traitors", "destroy"]
-    assert list(explained.buttons()) == ["Edit", "Post"]
+    assert list(explained.buttons()) == ["Edit", "Post", *member_words.TRY_AGAIN.values()]
     await showing(await chat.command(chat.alice, "last"), LINE)
 
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("watching")
 REFUSALS = {Access.MODERATOR: wording.REVIEWERS_ONLY, Access.ADMIN: wording.ADMINS_ONLY}
 # A route that is opened to members must be added here, on purpose.
 FOR_MEMBERS = {
-    *("help", "neutralize", "last", "edit", "post", "report", "inbox", "appeal"),
+    *("help", "neutralize", "last", "edit", "again", "post", "report", "inbox", "appeal"),
     *("privacy", "opt-in", "opt-out", "my-data", "erase-ask", "erase"),
     *("lens", "lens-page", "why"),
 }

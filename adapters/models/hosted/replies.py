@@ -82,7 +82,9 @@ POSITION = ReplyFormat(
     {"x": {"type": "number"}, "y": {"type": "number"}},
     '{"x": <number from -10 to 10>, "y": <number from -10 to 10>}',
 )
-TEXT = ReplyFormat(TextReply, {"text": {"type": "string"}}, '{"text": "<your whole answer>"}')
+TEXT = ReplyFormat(
+    TextReply, {"text": {"type": "string"}}, '{"text": "<your whole answer, never empty>"}'
+)
 
 
 def choice(options: Sequence[str]) -> ReplyFormat[ChoiceReply]:

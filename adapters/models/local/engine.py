@@ -19,6 +19,7 @@ import aiohttp
 from core.errors import BadReplyError, InputError, ProviderError
 
 CONTEXT_TOKENS = 6144
+_STOPPED = "The embedded model stopped. Check that memory is free."
 _CANDIDATES = 40
 # Added to a token's logit, this leaves the others no chance.
 _DECISIVE = 100.0
@@ -156,6 +157,8 @@ class Engine:
         return step
 
     async def _ask(self, path: str, **body: object) -> Any:
+        if not self.is_running:
+            raise ProviderError(_STOPPED)
         method = "POST" if body else "GET"
         try:
             async with self._session.request(method, path, json=body or None) as response:
@@ -164,10 +167,10 @@ class Engine:
                 return await response.json()
         except aiohttp.ClientError:
             await _end(self._process)
-            raise ProviderError("The embedded model stopped. Check that memory is free.") from None
+            raise ProviderError(_STOPPED) from None
 
 
 async def _end(process: asyncio.subprocess.Process) -> None:
     with suppress(ProcessLookupError):
         process.kill()
-    await process.communicate()
+    await process.wait()

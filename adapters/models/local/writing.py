@@ -55,7 +55,9 @@ class Writing:
                 if prompt.on_perplexity and line:
                     surprisal = -sum(each.log_likelihood for each in written)
                     prompt.on_perplexity(math.exp(surprisal / len(written)))
-                return _unquoted(line.decode(errors="ignore").strip())
+                text = line.decode(errors="ignore").strip()
+                # An agent may find nothing to object to.
+                return "none" if prompt.is_form and text == '""' else _unquoted(text)
         return ""
 
     async def choose(self, prompt: Prompt, options: Sequence[str]) -> Pick:
