@@ -29,7 +29,7 @@ class BuiltModel:
     width: int
     # Downloads and loads the embedded model.
     prepare: Callable[[], Awaitable[None]]
-    # The embedded model is slow and poor at checking its own rewrites.
+    # The embedded model would take seconds to check each of its rewrites.
     entailment: Entailment | None = None
 
 
