@@ -18,6 +18,12 @@ _SURE_ENOUGH = 0.7
 _LEAST_ENTAILED = 0.1
 # The share of a post's content words, insults included, under which its main claim is gone.
 _LEAST_KEPT = 0.25
+# What takes an insult's place. The entailment model does not see that the insult implied it.
+_DISAPPROVAL = re.compile(
+    r"(?:(?<=[.!?])|,(?: and)?) (?:(?:that|it|this)(?:'s| is) (?:(?:a bad|not a good) (?:idea|thing)"
+    r"|a mistake|wrong)|I disagree(?: with (?:them|that))?)(?:[.!]|$)",
+    re.IGNORECASE,
+)
 _ANSWERS = ("faithful", "reversed", "added", "dropped")
 _ABOUT_THE_PROCESS = re.compile(
     r"\b(?:panel(?:ists?)?|opinion agents?|the (?:four )?agents|(?:authoritarian|libertarian) "
@@ -86,8 +92,12 @@ def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterat
         yield wording["feeling"].format(words=", ".join(sorted(feelings)))
     elif coverage(original, rewrite) < _LEAST_KEPT:
         yield wording["dropped"]
-    elif model.entailment(original, rewrite) < _LEAST_ENTAILED:
+    elif not _follows(model, original, rewrite):
         yield wording["does_not_follow"]
+
+
+def _follows(model: Entailment, original: str, rewrite: str) -> bool:
+    return model.entailment(original, _DISAPPROVAL.sub("", rewrite)) >= _LEAST_ENTAILED
 
 
 def _has_new_aside(original: str, rewrite: str) -> bool:

@@ -20,6 +20,9 @@ from core.result import Attempt, Edit, Neutralization, Opinion, Verdict
 from core.strategies import Strategy
 from core.usage import Meter
 
+# Less than this is one insult swapped for another.
+_LEAST_GAIN_IF_FLAGGED = 1.0
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -129,7 +132,7 @@ class Neutralizer:
             if retry and attempt.text == retry.shown.text:
                 attempt = replace(attempt, faults=(wording["turned_down"],))
             attempts.append(attempt)
-            best = _best(attempts, original)
+            best = _best(attempts, original, self._limits.threshold)
             if best and best.score.magnitude <= goal:
                 break
             is_too_strong = attempt.score.magnitude > goal
@@ -171,13 +174,12 @@ class Neutralizer:
         return max(limits.tau, min(above.magnitude / 2, limits.threshold))
 
 
-def _best(attempts: Sequence[Attempt], original: Score) -> Attempt | None:
+def _best(attempts: Sequence[Attempt], original: Score, threshold: float) -> Attempt | None:
+    most = max(min(original.magnitude, threshold), original.magnitude - _LEAST_GAIN_IF_FLAGGED)
     improvements = (
         attempt
         for attempt in attempts
-        if not attempt.faults
-        and not attempt.score.abusive
-        and attempt.score.magnitude < original.magnitude
+        if not attempt.faults and not attempt.score.abusive and attempt.score.magnitude < most
     )
     return min(improvements, key=lambda attempt: attempt.score.magnitude, default=None)
 

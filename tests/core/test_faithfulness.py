@@ -70,6 +70,8 @@ async def test_the_model_can_reject_a_changed_claim(choice, reason):
         ("Democrats want to raise the gas tax by 30 cents, which is hard on drivers.", None),
         ("Democrats want to cut the gas tax by 30 cents to help drivers.", "changes"),
         ("Democrats want to raise the gas tax by 30 cents. We need cheaper trains.", "changes"),
+        ("Democrats want to raise the gas tax by 30 cents. That's a bad idea.", None),
+        ("Raising the gas tax by 30 cents is a good idea from the Democrats.", "changes"),
         (CALM, "worry"),
         ("Democrats like a tax.", "leaves out"),
     ],

@@ -12,6 +12,7 @@ from tests.core.fakes import MemoryStore, ScriptedModel
 SCORES = {
     "rant": (9, 0),
     "worse": (10, 0),
+    "rude": (8.5, 0),
     "sharp": (6, 0),
     "mild": (3, 0),
     "calm": (0.5, 0),
@@ -65,7 +66,7 @@ async def test_the_best_attempt_is_kept_not_the_last():
 
 
 async def test_no_rewrite_when_nothing_beats_the_original():
-    result, _ = await run(["worse", "rant again", "threat"])
+    result, _ = await run(["worse", "rude", "threat"])
     assert (result.verdict, result.best, result.converged) == (Verdict.NO_IMPROVEMENT, None, False)
 
 
