@@ -20,8 +20,8 @@ _LEAST_ENTAILED = 0.1
 _LEAST_KEPT = 0.25
 # What takes an insult's place. The entailment model does not see that the insult implied it.
 _DISAPPROVAL = re.compile(
-    r"(?:(?<=[.!?])|,(?: and)?) (?:(?:that|it|this)(?:'s| is) (?:(?:a bad|not a good) (?:idea|thing)"
-    r"|a mistake|wrong)|I disagree(?: with (?:them|that))?)(?:[.!]|$)",
+    r"(?:(?<=[.!?])|,(?: and)?) (?:I disagree(?: with (?:them|that))?|(?:that|it|this)(?:'s| is) "
+    r"(?:(?:a bad|not a good) (?:idea|thing)|a mistake|wrong))(?:[.!]|$)",
     re.IGNORECASE,
 )
 _ANSWERS = ("faithful", "reversed", "added", "dropped")
