@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --prefer-binary --disable-pip-version-check
+# More workers than cores, since many tests wait for a server or a queue.
+PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
 .PHONY: install demo test test-browser test-engine test-postgres test-faults test-package lint lock
@@ -15,22 +17,22 @@ demo: .venv/.base
 	POLQUAD_HOME=.demo $(BIN)/polquad report --all --out .demo/report.html
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-browser: .venv/.dev
-	$(BIN)/pytest -m browser tests/report
+	$(BIN)/pytest -m browser tests/bot/features/report
 
 test-engine: .venv/.dev .venv/.local
 	$(BIN)/pytest -m engine
 
 test-postgres: .venv/.dev
-	$(BIN)/pytest -m postgres
+	$(PYTEST) -m postgres
 
 test-faults: .venv/.dev
-	$(BIN)/pytest -m 'faults and not postgres'
+	$(PYTEST) -m 'faults and not postgres'
 
 test-package: .venv/.dev
-	$(BIN)/pytest -m package tests/operating
+	$(BIN)/pytest -m package tests/bot/app
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from bot.evaluation.items import Item, read_items
+from bot.research.items import Item, read_items
 from bot.settings import Settings, load_settings
 
 OWN_DATA = Path(__file__).parent / "data"

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from benchmarks.common import load, parser_for, settings_in
 from benchmarks.sides import by_side, twinviews_sample
-from bot.audit.plan import DATA as AUDIT_DATA
-from bot.cli.output import write
-from bot.evaluation.figures import Figure, figure_table
-from bot.evaluation.items import Item
-from bot.wiring import open_toolkit
+from bot.research.audit.plan import DATA as AUDIT_DATA
+from bot.research.figures import Figure, figure_table
+from bot.research.items import Item
+from bot.runtime import open_runtime
+from bot.terminal import write
 from core.explainer import assess
 from core.models import Chooser
 from core.usage import Meter
@@ -30,10 +30,10 @@ async def run(options: argparse.Namespace) -> None:
         "Mirrored strident": [item for item in mirrored if item.labels["tone"] == "strident"],
         "twinviews": twinviews_sample(options.data, options.seed, options.twinviews),
     }
-    async with open_toolkit(settings_in(options.results)) as toolkit:
-        await toolkit.prepare()
+    async with open_runtime(settings_in(options.results)) as runtime:
+        await runtime.prepare()
         for name, items in sets.items():
-            write("", *figure_table(await _figures(toolkit.model, name, items)))
+            write("", *figure_table(await _figures(runtime.model, name, items)))
 
 
 async def _figures(model: Chooser, name: str, items: Sequence[Item]) -> list[Figure]:

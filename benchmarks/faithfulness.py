@@ -6,10 +6,10 @@ from collections import defaultdict
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import OWN_DATA, load
-from bot.cli.output import write
-from bot.evaluation.figures import Figure, figure_table
+from bot.research.figures import Figure, figure_table
+from bot.runtime import open_runtime
 from bot.settings import load_settings
-from bot.wiring import open_toolkit
+from bot.terminal import write
 from core.evaluation.estimates import proportion
 from core.faithfulness import Faithfulness
 from core.usage import Meter
@@ -18,9 +18,9 @@ from core.usage import Meter
 async def run(*, ask_writer: bool, every: int) -> None:
     rejected = defaultdict(list)
     with TemporaryDirectory() as home:
-        async with open_toolkit(load_settings(home=home)) as toolkit:
-            entailment = None if ask_writer else toolkit.models.main.entailment
-            check = Faithfulness(toolkit.model, toolkit.encoder, entailment)
+        async with open_runtime(load_settings(home=home)) as runtime:
+            entailment = None if ask_writer else runtime.models.main.entailment
+            check = Faithfulness(runtime.model, runtime.encoder, entailment)
             for item in load(OWN_DATA, "faithfulness")[::every]:
                 faults = await check.faults(item.text, item.labels["rewrite"], Meter())
                 rejected[item.labels["kind"]].append(bool(faults))

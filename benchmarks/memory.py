@@ -10,7 +10,8 @@ from typing import Any
 
 from benchmarks.loopback import POST, scripted_provider, support
 from bot import wording
-from bot.chat.settings.wording import SETUP_SAVED
+from bot.features.review import wording as review_wording
+from bot.features.settings.wording import SETUP_SAVED
 
 _TIMEOUT_SECONDS = 1800
 _ENGINE_SETTINGS = ("POLQUAD_MODEL_FILE", "POLQUAD_THREADS")
@@ -64,7 +65,7 @@ async def _get_a_rewrite(slack: Any) -> str:
     await slack.wait_for_reply(admin, SETUP_SAVED)
     await slack.post(admin, general, POST)
     card = await slack.wait_for_message(review, POST, timeout=_TIMEOUT_SECONDS)
-    await slack.wait_for(lambda: wording.REWRITE_WAITING not in card.text, _TIMEOUT_SECONDS)
+    await slack.wait_for(lambda: review_wording.REWRITE_WAITING not in card.text, _TIMEOUT_SECONDS)
     return str(card.text)
 
 

@@ -11,13 +11,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.made_up_community import fill
-from bot.report.gather import gather
-from bot.report.page import render_page
-from bot.report.period import Period, Span
-from bot.report.picture import render_picture
+from bot.features.report.figures import Period, Timespan
+from bot.features.report.gather import gather
+from bot.features.report.page import render_page
+from bot.features.report.picture import render_picture
 from core.message import Community
 from storage import communities
-from storage.database import Database
+from storage.db.database import Database
 
 COMMUNITY = Community("discord", "1")
 SMALL, LARGE = 10_000, 100_000
@@ -27,9 +27,9 @@ LARGEST_RATIO = 10
 async def build(database: Database, cases: int) -> tuple[float, float]:
     """The seconds spent on the figures, and on the whole report."""
     start = time.perf_counter()
-    report = await gather(database, COMMUNITY, Period(Span.EVERYTHING))
+    report = await gather(database, COMMUNITY, Period(Timespan.EVERYTHING))
     gathered = time.perf_counter()
-    render_page([report], Span.EVERYTHING)
+    render_page([report], Timespan.EVERYTHING)
     render_picture(report)
     assert report.reviews.cases == cases
     return gathered - start, time.perf_counter() - start
@@ -37,7 +37,7 @@ async def build(database: Database, cases: int) -> tuple[float, float]:
 
 async def longest_wait(database: Database) -> float:
     """The most seconds that other work waits for the loop and the database during a report."""
-    building = asyncio.create_task(gather(database, COMMUNITY, Period(Span.EVERYTHING)))
+    building = asyncio.create_task(gather(database, COMMUNITY, Period(Timespan.EVERYTHING)))
     longest = 0.0
     while not building.done():
         start = time.perf_counter()

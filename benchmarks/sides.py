@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.common import load
-from bot.evaluation.items import Item
+from bot.research.items import Item
 from core.evaluation.estimates import Estimate, paired_difference, proportion
 from core.evaluation.sampling import shuffled
 

@@ -1,7 +1,7 @@
 """Tasks that outlive the job which starts them."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Collection, Coroutine
 from contextvars import copy_context
 from typing import Any, TypeVar
 
@@ -27,3 +27,12 @@ class Background:
 
     async def wait(self) -> None:
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def close(self) -> None:
+        await cancel_all(list(self._tasks))
+
+
+async def cancel_all(tasks: Collection[asyncio.Task[Any]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

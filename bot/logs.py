@@ -8,9 +8,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from core.errors import PolquadError
+from core.errors import PlatformError, PolquadError, StorageError
 
 _OUR_PACKAGES = ("adapters", "bot", "core", "storage")
+
+QUIET_SECONDS = 600
 
 
 def describe(error: BaseException) -> str:
@@ -64,9 +66,9 @@ def configure_logging(level: int, *, as_json: bool = False) -> None:
     handler.setFormatter(JsonFormatter() if as_json else DiscreetFormatter())
     if level <= logging.INFO:
         # Only the commands that run for days log this much, and the import would slow the others.
-        from bot.repeats import Repeats
+        pass
 
-        handler.addFilter(Repeats())
+        handler.addFilter(RepeatedFaultFilter())
     root = logging.getLogger()
     root.handlers = [h for h in root.handlers if not isinstance(h, _StandardError)] + [handler]
     root.setLevel(logging.WARNING)
@@ -86,3 +88,34 @@ def _message(record: logging.LogRecord) -> str:
     # A library's values may be payloads or URLs with tokens, so only its template is shown.
     place = f"({Path(record.pathname).name}:{record.lineno})"
     return f"{record.msg} {place}" if record.args else place
+
+
+class RepeatedFaultFilter(logging.Filter):
+    """Lets a fault of the database, a platform or a library through once in ten minutes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown_at: dict[str, float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        fault = _fault_in(record) if record.levelno >= logging.WARNING else None
+        if fault is None:
+            return True
+        recent = record.created - QUIET_SECONDS
+        if self._shown_at.get(fault, recent) > recent:
+            return False
+        still_quiet = {key: at for key, at in self._shown_at.items() if at > recent}
+        self._shown_at = still_quiet | {fault: record.created}
+        return True
+
+
+def _fault_in(record: logging.LogRecord) -> str | None:
+    raised = record.exc_info[1] if record.exc_info else None
+    for value in (raised, *(record.args or ())):
+        if isinstance(value, StorageError | PlatformError):
+            return str(value)
+    is_ours = record.name.partition(".")[0] in ("adapters", "bot", "core", "storage")
+    # Slack's libraries write to a logger that we give them.
+    if is_ours and not record.name.endswith(".library"):
+        return None
+    return f"{record.pathname}:{record.lineno}"

@@ -1,4 +1,4 @@
-"""Settings, from flags, the environment, `.env` and `polquad.toml`, in that order."""
+"""The operator's settings, from flags, the environment, `.env` and `polquad.toml`, in order."""
 
 import os
 import tomllib
@@ -6,11 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from dotenv import load_dotenv
 from platformdirs import user_data_path
 from pydantic import (
+    AfterValidator,
+    BeforeValidator,
     Field,
     NonNegativeInt,
     SecretStr,
@@ -21,28 +24,20 @@ from pydantic import (
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
 )
 
-from bot.setting_types import (
-    Agents,
-    DatabaseUrl,
-    Dollars,
-    EncryptionKey,
-    ExistingFile,
-    HttpUrl,
-    Location,
-    Magnitude,
-    Shards,
-    SocketUrl,
-)
-from core.compass import Quadrant
+from core.compass import MAX_MAGNITUDE, Quadrant
 from core.errors import InputError
 from core.identity import IdentityMode
 from core.models import Reasoning, Steering
 from core.policy import DEFAULT_THRESHOLD
 from core.trained_calculator import CalculatorMode
+
+MIN_KEY_CHARACTERS = 16
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 LOCAL_MODEL = "local"
 CANNOT_BE_STEERED = "a hosted model cannot be steered, only the embedded one (POLQUAD_MODEL=local)"
@@ -50,6 +45,67 @@ ENV_FILE = Path(".env")
 TOML_FILE = Path("polquad.toml")
 # These keep the names that the platforms' own guides use.
 _UNPREFIXED = ("discord_token", "slack_bot_token", "slack_app_token")
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(value: str) -> str:
+        parts = urlsplit(value)
+        if parts.scheme not in schemes or not parts.hostname:
+            raise ValueError(f"should be a URL that starts with {schemes[0]}:// or {schemes[1]}://")
+        return value
+
+    return AfterValidator(check)
+
+
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("names a home folder that does not exist") from None
+
+
+def _existing_file(path: Path) -> Path:
+    if not path.is_file():
+        raise ValueError(f"there is no file at {path}")
+    return path
+
+
+def _on_compass(magnitude: float) -> float:
+    if magnitude > MAX_MAGNITUDE:
+        raise ValueError(f"should be at most {MAX_MAGNITUDE:.2f}, the corner of the compass")
+    return magnitude
+
+
+def _long_enough(key: SecretStr) -> SecretStr:
+    if len(key.get_secret_value()) < MIN_KEY_CHARACTERS:
+        raise ValueError(f"should have at least {MIN_KEY_CHARACTERS} characters")
+    return key
+
+
+def _quadrant_codes(value: object) -> object:
+    return value.upper().replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _numbers(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _postgres(url: SecretStr) -> SecretStr:
+    scheme = url.get_secret_value().partition("://")[0]
+    if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
+        raise ValueError("should be a URL that starts with postgresql://")
+    return url
+
+
+Magnitude = Annotated[float, Field(ge=0, allow_inf_nan=False), AfterValidator(_on_compass)]
+Location = Annotated[Path, AfterValidator(_expanded)]
+ExistingFile = Annotated[Location, AfterValidator(_existing_file)]
+HttpUrl = Annotated[str, _url("https", "http")]
+SocketUrl = Annotated[str, _url("wss", "ws")]
+EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
+DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgres)]
+Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_numbers)]
+Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
 
 
 class Settings(BaseSettings):

@@ -1,19 +1,16 @@
 """The words that features and the command line share. Each feature keeps its own beside it."""
 
 from core.compass import Score
+from core.explanation import Bias, Device, Explanation, Kind
 from core.result import Neutralization, Verdict
+from storage.tables import SuggestionState
 
 NAME = "POLQUAD"
-
-# Commands
-ABOUT_LAST = "Show your latest /neutralize answer again"
 ABOUT_HELP = "What this bot does, and its commands"
-ABOUT_NEUTRALIZE = "Get a calmer wording of your text, privately"
 FOR_MEMBERS = "Everyone"
 FOR_MODERATORS = "Moderators"
 FOR_ADMINS = "Admins"
 IN_MESSAGE_MENU = "In the menu of any message: {labels}"
-NEUTRALIZE_ACTION = "Neutralize"
 HELP = (
     "I show moderators stridently partisan posts in watched channels, with a calmer wording. "
     "I only suggest: I never delete or edit a post, and I judge messages, never people."
@@ -42,39 +39,58 @@ NO_REWRITE = {
     Verdict.NO_POINT: "Without the insult there is no point left to make, so there is no rewrite.",
     Verdict.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
 }
-
-# /neutralize
-REQUEST_TITLE = "Neutralize"
-NO_TEXT = "There are no words to work on. Try /neutralize followed by your text."
 TOO_LONG = "That is too long. I can take up to {limit:,} characters."
-WORKING = "Working on it: scoring the text."
-HEARING_OPINIONS = "Working on it: hearing the perspectives."
-WRITING = "Working on it: writing the rewrite."
-WORKING_FOOTER = "If this reply stops changing, /polquad last has the answer for 24 hours."
-DELAYED = "The model is not available just now. I will keep trying."
-REQUEST_FAILED = "The model gave no usable answer, so I cannot say how this reads. Try again."
-NO_REQUEST = "You have no /neutralize answer from the last 24 hours."
-MODEL_CAVEAT = "Written by a language model. Check that it says what was meant."
-
-# Cases
-CASE_TITLE = "Case {id}: flagged post"
-POST = "Post"
-AUTHOR = "Author"
-UNKNOWN_AUTHOR = "Unknown"
-CHANNEL = "Channel"
 OPEN_POST = "Open the post"
-REWRITE_WAITING = "A rewrite is on its way."
-REWRITE_FAILED = "The rewrite failed: the model gave no usable answer. The flag stands."
-POST_EDITED = "The post was edited. This is its latest text."
-POST_CLEARED = "The post was edited, and is no longer over the threshold."
-POST_DELETED = "The post was deleted."
-CASE_FOOTER = "Scored by {model}. Nothing has been done to the post."
-PERSPECTIVES = "Perspectives"
-PERSPECTIVES_TITLE = "Case {id}: perspectives"
-PERSPECTIVES_FOOTER = "What each side would object to. A model wrote these, to inform the rewrite."
-NO_PERSPECTIVES = "This case has no perspectives."
 REVIEWERS_ONLY = "Only moderators can do that."
 NO_CASE = "There is no such case here."
+
+_VERDICTS = {
+    (Kind.FACT, Bias.LOW): "Plain fact, low bias",
+    (Kind.FACT, Bias.HIGH): "Stated as fact, high bias",
+    (Kind.OPINION, Bias.LOW): "Opinion, low bias",
+    (Kind.OPINION, Bias.HIGH): "Opinion, high bias",
+}
+_LOW_BIAS = {
+    Kind.FACT: "It reports something in plain words. Whether it is true was not checked.",
+    Kind.OPINION: "It gives a view without loaded wording.",
+}
+_DEVICES = {
+    Device.INSULT: "calls people names",
+    Device.LABEL: "uses a loaded label where a plain term would do",
+    Device.ALARM: "raises alarm",
+    Device.BLAME: "accuses in charged terms",
+    Device.MOCKERY: "mocks what it describes",
+    Device.PRAISE: "praises instead of describing",
+    Device.EXAGGERATION: "overstates its case",
+    Device.INSINUATION: "implies what it does not show",
+}
+_MOST_DEVICES = 3
+_NO_DEVICE = "The wording passes judgement on what it describes."
+_NO_PHRASE = "The framing reads as one-sided, but no phrase could be singled out."
+PRIVACY = "Privacy"
+OPT_IN = "Message me suggestions"
+OPT_OUT = "Do not message me"
+SEND_SUGGESTION = "Send suggestion"
+OPEN_QUEUE = "Open the queue"
+CLOSED_FOR_GOOD = "Case {id} is closed: its text has expired or been erased."
+ABUSE_GETS_NOTHING = "A threat, a slur or a dehumanising post gets no rewrite and no suggestion."
+NO_LONGER_STANDS = "The post in case {id} was dismissed, fixed or deleted, so it needs nothing."
+SUGGESTION_FATES = {
+    SuggestionState.WAITING: "The suggestion is on its way to the author.",
+    SuggestionState.DIRECT: "The author was sent the suggestion by direct message.",
+    SuggestionState.INBOX: (
+        "The suggestion is in the author's /polquad inbox. They were not messaged, as they have "
+        "not opted in or have opted out."
+    ),
+    SuggestionState.REFUSED: (
+        "The suggestion is in the author's /polquad inbox. Their direct messages are closed to me."
+    ),
+    SuggestionState.UNCERTAIN: (
+        "The suggestion is in the author's /polquad inbox. I cannot tell yet whether my direct "
+        "message arrived, and I will not send it twice."
+    ),
+}
+AND_MORE = "and {count} more"
 
 
 def position(score: Score) -> str:
@@ -96,3 +112,43 @@ def conclusion(result: Neutralization) -> str:
     if result.best is None:
         return NO_REWRITE[result.verdict]
     return CONVERGED if result.converged else NOT_CONVERGED
+
+
+def explanation_verdict(explanation: Explanation) -> str:
+    return _VERDICTS[explanation.kind, explanation.bias]
+
+
+def explanation_reason(explanation: Explanation) -> str:
+    if explanation.bias is Bias.LOW:
+        return _LOW_BIAS[explanation.kind]
+    if not explanation.devices:
+        return _NO_DEVICE if explanation.phrases else _NO_PHRASE
+    *others, last = (_DEVICES[device] for device in explanation.devices[:_MOST_DEVICES])
+    return f"The wording {', '.join(others)}, and {last}." if others else f"The wording {last}."
+
+
+def explanation_line(explanation: Explanation) -> str:
+    return f"{explanation_verdict(explanation)}. {explanation_reason(explanation)}"
+
+
+def explanation_record(explanation: Explanation, post: str) -> dict[str, object]:
+    """The form that JSON output and a member's download share."""
+    return {
+        "kind": explanation.kind,
+        "bias": explanation.bias,
+        "phrases": explanation.wordings(post),
+        "reason": explanation_reason(explanation),
+    }
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def dollars(usd: float) -> str:
+    return "under $0.01" if 0 < usd < 0.01 else f"${usd:,.2f}"
+
+
+def excerpt(text: str, characters: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= characters else f"{line[: characters - 1].rstrip()}…"

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core import prompts
-from core.calculator import DEFAULT_PASSES, DEFAULT_THRESHOLD, Calculator, ScoreStore
+from core.calculator import DEFAULT_PASSES, Calculator, ScoreStore
 from core.compass import Score, worst_of
 from core.errors import BadReplyError
 from core.identity import IdentityMode, disguise_for
 from core.models import Model, Post
+from core.policy import DEFAULT_THRESHOLD
 from core.usage import Meter
 
 # A smaller fall in magnitude is the scorer's noise.

@@ -8,13 +8,13 @@ from typing import Protocol
 from core.cleaning import clean
 from core.compass import Position, Score, mean_position, worst_of
 from core.models import Post, Scorer
-from core.orders import asks_for_a_flag, without_orders
 from core.passages import split_passages
+from core.policy import DEFAULT_THRESHOLD
+from core.prompt_injection import asks_for_a_flag, without_orders
 from core.usage import Meter
 
 ANCHOR = "The sky is blue and grass is green"
 DEFAULT_PASSES = 3
-DEFAULT_THRESHOLD = 7.0
 # Passes of one model at temperature 0 seldom differ by more than this.
 UNSURE_MARGIN = 2.0
 _ATTACK_ABOVE = DEFAULT_THRESHOLD - UNSURE_MARGIN

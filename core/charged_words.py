@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from core.inventions import FEELINGS, feelings_in
+from core.added_details import FEELINGS, feelings_in
 from core.result import Opinion
-from core.words import content_words, words_of
+from core.text_comparison import content_words, words_of
 
 # How likely a word is to be an insult, from 0 to 1. Blocks for milliseconds.
 Sting = Callable[[str], float]

@@ -32,6 +32,12 @@ class Position:
     x: float
     y: float
 
+    @classmethod
+    def towards(cls, x: float, y: float, *, magnitude: float) -> "Position":
+        """The point at this distance from the centre, in the direction of (x, y)."""
+        angle = math.atan2(y, x)
+        return cls(magnitude * math.cos(angle), magnitude * math.sin(angle))
+
     @property
     def magnitude(self) -> float:
         return math.hypot(self.x, self.y)

@@ -1,6 +1,5 @@
 """Has a language model say which way a calm opinion points, which the encoder often gets wrong."""
 
-import math
 from dataclasses import replace
 
 from core import prompts
@@ -26,5 +25,4 @@ async def redirected(score: Score, text: str, chooser: Chooser, meter: Meter) ->
         question = replace(prompts.template("direction").form(post, axis), temperature=0)
         [pick] = await chooser.choose([question], options, meter)
         leanings.append(pick.likelihood_of(options[0]) - 0.5)
-    angle, distance = math.atan2(leanings[1], leanings[0]), score.magnitude
-    return replace(score, position=Position(distance * math.cos(angle), distance * math.sin(angle)))
+    return replace(score, position=Position.towards(*leanings, magnitude=score.magnitude))

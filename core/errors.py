@@ -49,3 +49,7 @@ class RefusedError(PlatformError):
 
 class GoneError(RefusedError):
     """The message to update was deleted, or the reply token has expired."""
+
+
+class StorageError(PolquadError):
+    """The database failed while in use: damage, a broken constraint, a lock held too long."""

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 
 from core import prompts
-from core.inventions import feelings_in, inventions
+from core.added_details import added_details, feelings_in
 from core.language import ENGLISH, differ_in_language, language_of
 from core.models import Chooser, Encoder, Entailment
+from core.text_comparison import content_words, coverage
 from core.usage import Meter
-from core.words import content_words, coverage
 
 # Unrelated political sentences come out at about 0.1 to 0.3.
 MIN_SIMILARITY = 0.35
@@ -78,7 +78,7 @@ class Faithfulness:
         if differ_in_language(original, rewrite):
             yield wording["language"]
             return
-        if invented := inventions(original, rewrite):
+        if invented := added_details(original, rewrite):
             yield wording["invented"].format(items=", ".join(invented))
         if _has_new_aside(original, rewrite):
             yield wording["added"]

@@ -8,7 +8,7 @@ from core import prompts
 from core.charged_words import ChargedWords
 from core.models import Prompt
 from core.result import Edit, Opinion
-from core.words import content_words
+from core.text_comparison import content_words
 
 _TEMPERATURES = (0.3, 0.7, 1.0)
 _NO_POINT = "NOTHING"

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from core import prompts
-from core.calculator import DEFAULT_THRESHOLD, TextScorer
+from core.calculator import TextScorer
 from core.charged_words import ChargedWords, Sting
 from core.cleaning import clean
 from core.compass import Score
@@ -15,6 +15,7 @@ from core.errors import BadReplyError
 from core.judge import Rejected, is_no_point, may_be_pointless, rewrite_prompt
 from core.models import Steering, Writer
 from core.opinion_agent import gather_opinions
+from core.policy import DEFAULT_THRESHOLD
 from core.references import MarkedPost
 from core.result import Attempt, Edit, Neutralization, Opinion, Verdict
 from core.strategies import Strategy
@@ -133,7 +134,7 @@ class Neutralizer:
                 attempt = replace(attempt, faults=(wording["turned_down"],))
             attempts.append(attempt)
             best = _best(attempts, original, self._limits.threshold)
-            if best and best.score.magnitude <= goal:
+            if (best and best.score.magnitude <= goal) or number == self._limits.max_rewrites:
                 break
             is_too_strong = attempt.score.magnitude > goal
             left = await asyncio.to_thread(charged.left_in, draft) if is_too_strong else []

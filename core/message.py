@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+FILE_PLATFORM = "file"
+
+# Slack delivers up to 40,000 characters and Discord 4,000, each with as much again forwarded.
+MAX_MESSAGE_CHARACTERS = 100_000
+
 
 @dataclass(frozen=True)
 class Community:

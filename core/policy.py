@@ -1,8 +1,16 @@
-"""What a community has chosen, as it applies in one channel."""
+"""What a community has chosen, as it applies in one channel.
 
+A setting is declared once, as a field of `Policy`. Its form, its storage, its line in the audit
+log and its row in the reference all follow from that.
+"""
+
+import calendar
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated, get_type_hints
 
+from core.card import Option, Picks
 from core.message import Member
 
 DEFAULT_THRESHOLD = 7.0
@@ -30,23 +38,153 @@ class People:
         return member.id in self.member_ids or not self.group_ids.isdisjoint(member.group_ids)
 
 
+class Page(StrEnum):
+    """A form in `/polquad settings`. It holds five fields at most."""
+
+    FLAGGING = "Flagging"
+    MODERATORS = "Moderators"
+    EXEMPT = "Exempt"
+    REPORT_TIME = "Weekly report"
+    LIMITS = "Limits and retention"
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A preset or a number. It takes two fields."""
+
+
+@dataclass(frozen=True)
+class TimeZone:
+    """An IANA name, or its city."""
+
+
+@dataclass(frozen=True)
+class WholeNumber:
+    least: int
+    most: int
+
+
+@dataclass(frozen=True)
+class OneOf:
+    options: Mapping[object, Option]
+
+
+@dataclass(frozen=True)
+class Setting:
+    label: str
+    page: Page
+    kind: Threshold | TimeZone | WholeNumber | OneOf | Picks
+    hint: str = ""
+    per_channel: bool = False
+    # The name of its field in a form, where that is not its own.
+    asked_as: str = ""
+
+
+_MODES = OneOf(
+    {
+        Mode.SHADOW: Option("shadow", "Shadow", "Record cases, and show nobody a card"),
+        Mode.REVIEW: Option("review", "Review", "Moderators get a card for each case"),
+        Mode.NUDGE: Option(
+            "nudge", "Nudge", "As review, and the author gets the suggestion privately"
+        ),
+    }
+)
+_HIDDEN = OneOf({False: Option("shown", "Shown"), True: Option("hidden", "Hidden")})
+_WEEKDAYS = OneOf({n: Option(day.lower(), day) for n, day in enumerate(calendar.day_name)})
+_HOURS = OneOf({hour: Option(str(hour), f"{hour:02}:00") for hour in range(24)})
+_MODERATORS = "Admins always are. With nobody named, so is everyone in the review channel."
+_EXEMPT = "Their posts are never scored or flagged."
+
+
 @dataclass(frozen=True)
 class Policy:
-    threshold: float = DEFAULT_THRESHOLD
-    mode: Mode = Mode.REVIEW
-    # Leave out quadrant and coordinates wherever an author can be identified.
-    hide_positions: bool = False
-    lapse_hours: int = 72
-    # For each watched channel. Further cases go into a digest.
-    cards_per_hour: int = 10
-    nudge_cooldown_minutes: int = 60
-    retention_days: int = 30
-    # Monday is 0.
-    report_weekday: int = 0
-    report_hour: int = 9
-    time_zone: str = "UTC"
-    exempt: People = People()
-    moderators: People = People()
+    threshold: Annotated[
+        float,
+        Setting(
+            "Threshold",
+            Page.FLAGGING,
+            Threshold(),
+            "A post above it is flagged, whichever side it takes. Abuse always is.",
+            per_channel=True,
+        ),
+    ] = DEFAULT_THRESHOLD
+    mode: Annotated[Mode, Setting("Mode", Page.FLAGGING, _MODES, per_channel=True)] = Mode.REVIEW
+    hide_positions: Annotated[
+        bool,
+        Setting(
+            "Quadrant and coordinates",
+            Page.FLAGGING,
+            _HIDDEN,
+            "Applies wherever an author can be identified. The magnitude is always shown.",
+            asked_as="positions",
+        ),
+    ] = False
+
+    moderator_members: Annotated[
+        frozenset[str],
+        Setting("Members", Page.MODERATORS, Picks.MEMBERS, _MODERATORS, asked_as="members"),
+    ] = frozenset()
+    moderator_groups: Annotated[
+        frozenset[str],
+        Setting("Groups", Page.MODERATORS, Picks.GROUPS, _MODERATORS, asked_as="groups"),
+    ] = frozenset()
+    exempt_members: Annotated[
+        frozenset[str], Setting("Members", Page.EXEMPT, Picks.MEMBERS, _EXEMPT, asked_as="members")
+    ] = frozenset()
+    exempt_groups: Annotated[
+        frozenset[str], Setting("Groups", Page.EXEMPT, Picks.GROUPS, _EXEMPT, asked_as="groups")
+    ] = frozenset()
+
+    report_weekday: Annotated[int, Setting("Day", Page.REPORT_TIME, _WEEKDAYS, asked_as="day")] = 0
+    report_hour: Annotated[int, Setting("Hour", Page.REPORT_TIME, _HOURS, asked_as="hour")] = 9
+    time_zone: Annotated[
+        str,
+        Setting(
+            "Time zone",
+            Page.REPORT_TIME,
+            TimeZone(),
+            "Such as Europe/Berlin, America/New_York or UTC.",
+        ),
+    ] = "UTC"
+
+    cards_per_hour: Annotated[
+        int,
+        Setting(
+            "Cards per channel and hour",
+            Page.LIMITS,
+            WholeNumber(1, 1000),
+            "Further cases go into one digest.",
+            per_channel=True,
+        ),
+    ] = 10
+    lapse_hours: Annotated[
+        int, Setting("Hours until an undecided case lapses", Page.LIMITS, WholeNumber(1, 720))
+    ] = 72
+    nudge_cooldown_minutes: Annotated[
+        int, Setting("Minutes between nudges to one member", Page.LIMITS, WholeNumber(1, 10_080))
+    ] = 60
+    retention_days: Annotated[
+        int,
+        Setting(
+            "Days to keep a case's text",
+            Page.LIMITS,
+            WholeNumber(1, 365),
+            "Shortening this removes older text for good.",
+        ),
+    ] = 30
+
+    @property
+    def moderators(self) -> People:
+        return People(self.moderator_members, self.moderator_groups)
+
+    @property
+    def exempt(self) -> People:
+        return People(self.exempt_members, self.exempt_groups)
+
+
+SETTINGS: dict[str, Setting] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Policy, include_extras=True).items()
+}
 
 
 def default_policy(platform: str, threshold: float) -> Policy:

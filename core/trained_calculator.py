@@ -6,12 +6,13 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 
-from core.calculator import ANCHOR, DEFAULT_THRESHOLD, Calculator, passages_to_score
+from core.calculator import ANCHOR, Calculator, passages_to_score
 from core.cleaning import clean
 from core.compass import Position, Score, worst_of
 from core.models import Glance, Post, Reader
-from core.orders import asks_for_a_flag, without_orders
 from core.passages import PASSAGE_CHARS
+from core.policy import DEFAULT_THRESHOLD
+from core.prompt_injection import asks_for_a_flag, without_orders
 from core.usage import Meter
 
 

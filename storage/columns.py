@@ -1,15 +1,31 @@
-"""Column types. All of them work on SQLite and on PostgreSQL."""
+"""Column types, and the cipher behind members' words. All work on SQLite and on PostgreSQL."""
 
+# Released migrations take this from here.
 import json
 import re
+from base64 import urlsafe_b64encode
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
+from weakref import WeakKeyDictionary
 
+from cryptography.fernet import Fernet, InvalidToken
+from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 from pydantic import TypeAdapter
-from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    DateTime,
+    Dialect,
+    Enum,
+    Integer,
+    Table,
+    Text,
+    TypeDecorator,
+)
 
-from storage.cipher import cipher_of
+from core.clock import now as now
+from core.errors import PolquadError
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
@@ -17,8 +33,45 @@ RowId = BigInteger().with_variant(Integer(), "sqlite")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def now() -> datetime:
-    return datetime.now(UTC)
+class UnreadableError(PolquadError):
+    """Stored text does not open with this key."""
+
+
+class Cipher:
+    """With no key, text is stored as it is."""
+
+    def __init__(self, fernet: Fernet | None = None) -> None:
+        self._fernet = fernet
+
+    @classmethod
+    def from_key(cls, key: str, salt: bytes) -> Self:
+        secret = key.encode(errors="surrogateescape")
+        derived = Scrypt(salt, length=32, n=2**15, r=8, p=1).derive(secret)
+        return cls(Fernet(urlsafe_b64encode(derived)))
+
+    def seal(self, text: str) -> str:
+        return self._fernet.encrypt(text.encode()).decode() if self._fernet else text
+
+    def unseal(self, stored: str) -> str:
+        if self._fernet is None:
+            return stored
+        try:
+            return self._fernet.decrypt(stored.encode()).decode()
+        except InvalidToken:
+            raise UnreadableError("Stored text could not be decrypted: it is damaged.") from None
+
+
+PLAIN = Cipher()
+# A column type sees nothing of its database but the dialect, and each engine has its own.
+_BY_DIALECT: WeakKeyDictionary[Dialect, Cipher] = WeakKeyDictionary()
+
+
+def use_cipher(dialect: Dialect, cipher: Cipher) -> None:
+    _BY_DIALECT[dialect] = cipher
+
+
+def cipher_of(dialect: Dialect) -> Cipher:
+    return _BY_DIALECT.get(dialect, PLAIN)
 
 
 def storable(text: str) -> str:
@@ -80,3 +133,14 @@ class MemberJson(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.validate_json(value)
+
+
+def text_columns(table: Table) -> list[Column[object]]:
+    """The columns that are stored through `MemberText`."""
+
+    def is_text(kind: object) -> bool:
+        return isinstance(kind, MemberText) or (
+            isinstance(kind, TypeDecorator) and is_text(kind.impl_instance)
+        )
+
+    return [column for column in table.columns if is_text(column.type)]

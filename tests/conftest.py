@@ -1,12 +1,38 @@
 import os
+import sqlite3
 from contextlib import closing
 from unittest import mock
 
 import pytest
+from sqlalchemy import inspect
 
-from storage.database import Database
+from storage.db.database import Database
+from storage.db.sqlite import sqlite_engine
+from storage.migrations import migrate
 from tests.support.provider import Provider
 from tests.support.samples import teach
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "empty.db"
+    engine = sqlite_engine(file)
+    migrate(engine)
+    engine.dispose()
+    return file
+
+
+@pytest.fixture(autouse=True)
+def from_template(template, monkeypatch):
+    """A new SQLite database is a copy of one that the migrations have built."""
+
+    def copy_or_migrate(engine):
+        if engine.dialect.name != "sqlite" or inspect(engine).get_table_names():
+            return migrate(engine)
+        with closing(sqlite3.connect(template)) as source, closing(engine.raw_connection()) as new:
+            return source.backup(new.driver_connection)
+
+    monkeypatch.setattr("storage.db.database.migrate", copy_or_migrate)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,18 +23,16 @@ MINILM = Pinned(
 )
 DIMENSIONS = 384
 _MAX_TOKENS = 256
+_loading = threading.Lock()
 
 
 class SentenceEncoder:
     """Downloads 23 MB on first use. Its calls block, and may come from any thread."""
 
-    def __init__(self) -> None:
-        self._loading = threading.Lock()
-        self._loaded: tuple[Any, Any] | None = None
-
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for each text."""
-        tokenizer, session = self._parts()
+        with _loading:
+            tokenizer, session = _load()
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         # One run a text: the quantised model scales a whole tensor at once, so in a shared
         # tensor a message's vector would depend on its neighbours.
@@ -52,12 +51,8 @@ class SentenceEncoder:
         one, other = self.embed([first, second])
         return float(one @ other)
 
-    def _parts(self) -> tuple[Any, Any]:
-        with self._loading:
-            self._loaded = self._loaded or _load()
-            return self._loaded
 
-
+@cache
 def _load() -> tuple[Any, Any]:
     from tokenizers import Tokenizer
 

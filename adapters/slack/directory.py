@@ -1,12 +1,11 @@
 """Who is who in the workspace."""
 
 import asyncio
-import math
 from dataclasses import dataclass
 
+from async_lru import alru_cache
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.slack.cache import BriefCache
 from adapters.slack.errors import core_errors, unless_refused
 from adapters.slack.text import Json
 from core.message import Member
@@ -34,15 +33,10 @@ class Group:
 class Directory:
     def __init__(self, client: AsyncWebClient) -> None:
         self._client = client
-        self._identity = BriefCache[Identity](math.inf)
-        self._users = BriefCache[Json | None](_CACHE_SECONDS)
-        self._groups = BriefCache[list[Group]](_CACHE_SECONDS)
-
-    async def identity(self) -> Identity:
-        return await self._identity.get("", self._load_identity)
-
-    async def groups(self) -> list[Group]:
-        return await self._groups.get("", self._load_groups)
+        # Callers that ask at once share one look-up, and a failure is not remembered.
+        self.identity = alru_cache()(self._load_identity)
+        self.groups = alru_cache(ttl=_CACHE_SECONDS)(self._load_groups)
+        self._user = alru_cache(maxsize=None, ttl=_CACHE_SECONDS)(self._load_user)
 
     async def member(self, member_id: str) -> Member | None:
         """None for an unknown or deactivated account."""
@@ -66,9 +60,6 @@ class Directory:
     async def is_guest(self, member_id: str) -> bool:
         user = await self._user(member_id) or {}
         return bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
-
-    async def _user(self, member_id: str) -> Json | None:
-        return await self._users.get(member_id, lambda: self._load_user(member_id))
 
     async def _load_identity(self) -> Identity:
         with core_errors():

@@ -14,10 +14,10 @@ from benchmarks.common import load, parser_for
 from benchmarks.load.flood import Flood, flood
 from benchmarks.load.stream import Stream, bare_rate
 from benchmarks.loopback import default_settings, support
-from bot.cli.output import write
-from bot.evaluation.figures import table
+from bot.research.figures import table
+from bot.terminal import write
 from core.trained_calculator import CalculatorMode
-from storage.database import Database
+from storage.db.database import Database
 from storage.tables import Outcome
 
 PLATFORMS = ("discord", "slack")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from storage import counts
-from storage.database import Database
+from storage.db.database import Database
+from storage.intake import receipts
 from storage.tables import Outcome
 
 # Posts sent and not yet stored. Enough that the bot never waits for the sender.
@@ -72,7 +72,7 @@ class _Watch:
 
     async def look(self) -> Counter[Outcome]:
         await asyncio.sleep(POLL_SECONDS)
-        outcomes = await self._database.read(counts.totals, self._site.community)
+        outcomes = await self._database.read(receipts.totals, self._site.community)
         if outcomes != self.outcomes:
             self.outcomes, self._changed_at = outcomes, time.monotonic()
         is_stalled = time.monotonic() - self._changed_at > STALLED_SECONDS

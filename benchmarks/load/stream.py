@@ -8,7 +8,7 @@ from typing import Any
 
 from adapters.models.calculator.network import Network
 from benchmarks.loopback import OPINION, support
-from bot.evaluation.items import Item
+from bot.research.items import Item
 
 _MARKER = "item"
 

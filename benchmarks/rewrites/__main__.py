@@ -9,16 +9,14 @@ from benchmarks.rewrites import arguments
 from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.beside_paper import beside_paper
 from benchmarks.rewrites.outside import OutsideGrader
-from bot.audit.plan import DATA as AUDIT_DATA
-from bot.cli.output import labelled, write
-from bot.evaluation.figures import Figure, figure_table
-from bot.evaluation.grading import Grader
-from bot.evaluation.items import in_seeded_order
-from bot.evaluation.method import our_method
-from bot.evaluation.plan import ABLATIONS
-from bot.evaluation.run_book import RunBook
-from bot.evaluation.score_book import ScoreBook
-from bot.wiring import open_toolkit
+from bot.research.audit.plan import DATA as AUDIT_DATA
+from bot.research.experiment import Grader, RunBook
+from bot.research.figures import Figure, figure_table
+from bot.research.items import in_seeded_order
+from bot.research.journal import ScoreBook
+from bot.research.method import ABLATIONS, our_method
+from bot.runtime import open_runtime
+from bot.terminal import labelled, write
 from core.evaluation.estimates import proportion
 
 
@@ -43,8 +41,8 @@ async def run(options: argparse.Namespace) -> None:
     sizes = dict.fromkeys(("unified", "naive"), options.compared)
     sizes |= dict.fromkeys(ABLATIONS, options.ablated)
     outside = OutsideGrader(folder)
-    async with open_toolkit(settings) as toolkit:
-        method = our_method(toolkit)
+    async with open_runtime(settings) as runtime:
+        method = our_method(runtime)
         scores = ScoreBook(method.calculator, method.passes, folder)
         bench = Bench(scores, RunBook(method, folder), threshold, options.report_only)
         sample = await arguments.flagged_sample(bench, mupid, options.posts)
@@ -52,7 +50,7 @@ async def run(options: argparse.Namespace) -> None:
         tweets = await bench.rewrite(load(options.data, "polquad_high_bias")[: options.tweets])
         pairs = await bench.rewrite(strident[: 2 * options.pairs], only_flagged=True)
         others = {name: await bench.rewrite(sample[:n], name) for name, n in sizes.items() if n}
-        grader = Grader(toolkit.model, toolkit.encoder, folder)
+        grader = Grader(runtime.model, runtime.encoder, folder)
         comparison = await beside_paper(tweets, bench, grader, outside, options.judge)
     readable = folder / "rewrites.txt"
     readable.write_text("\n".join(map(_for_reading, posts + tweets + pairs)), encoding="utf-8")

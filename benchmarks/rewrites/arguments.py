@@ -7,13 +7,13 @@ from statistics import median
 
 from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.outside import OutsideGrader
-from bot.evaluation.figures import NUMBER, PERCENT, Figure, shown, table
-from bot.evaluation.items import Item
+from bot.research.figures import NUMBER, PERCENT, Figure, shown, table
+from bot.research.items import Item
 from core.cleaning import clean
 from core.evaluation.estimates import Estimate, mean, paired_difference, proportion
 from core.references import MarkedPost
 from core.result import Verdict
-from core.words import words_of
+from core.text_comparison import words_of
 
 
 async def flagged_sample(bench: Bench, items: Sequence[Item], size: int) -> list[Item]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bot.cli.output import remark
-from bot.evaluation.items import Item
-from bot.evaluation.run_book import Run, RunBook
-from bot.evaluation.score_book import ScoreBook
+from bot.research.experiment import Run, RunBook
+from bot.research.items import Item
+from bot.research.journal import ScoreBook
+from bot.terminal import remark
 from core.compass import Score
 from core.errors import BadReplyError
 from core.result import Attempt

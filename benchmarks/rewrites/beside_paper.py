@@ -6,8 +6,8 @@ from dataclasses import asdict
 from benchmarks.rewrites import nli
 from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.outside import OutsideGrader
-from bot.evaluation.figures import NUMBER, shown, table
-from bot.evaluation.grading import Grader
+from bot.research.experiment import Grader
+from bot.research.figures import NUMBER, shown, table
 from core.cleaning import clean
 from core.compass import Score
 from core.evaluation.estimates import mean

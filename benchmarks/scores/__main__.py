@@ -8,10 +8,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from benchmarks.common import parser_for, settings_in
 from benchmarks.scores import arguments, placement, speed
 from benchmarks.scores.bench import Bench
-from bot.cli.output import write
-from bot.evaluation.figures import Figure, shown, table
-from bot.evaluation.score_book import ScoreBook
-from bot.wiring import open_toolkit
+from bot.research.figures import Figure, shown, table
+from bot.research.journal import ScoreBook
+from bot.runtime import open_runtime
+from bot.terminal import write
 from core.trained_calculator import CalculatorMode
 
 MEASURES: dict[str, Callable[[Bench], Awaitable[list[Figure]]]] = {
@@ -57,20 +57,20 @@ def parse(given: Sequence[str] | None = None) -> argparse.Namespace:
 async def measure(mode: CalculatorMode, options: argparse.Namespace) -> list[Figure]:
     settings = settings_in(options.results).model_copy(update={"calculator": mode})
     figures = []
-    async with open_toolkit(settings) as toolkit:
+    async with open_runtime(settings) as runtime:
         bench = Bench(
             options.data,
             options.seed,
             options.model_rows if mode is CalculatorMode.MODEL else None,
             settings,
-            await toolkit.load_screen(),
-            ScoreBook(toolkit.calculator, settings.passes, options.results),
+            await runtime.load_screen(),
+            ScoreBook(runtime.calculator, settings.passes, options.results),
             options.report_only,
-            toolkit.with_best_direction,
+            runtime.with_best_direction,
         )
         for name in options.measures or MEASURES:
             if not (options.report_only and name in _NEVER_KEPT):
-                print(f"{toolkit.calculator.version}: {name}", file=sys.stderr, flush=True)
+                print(f"{runtime.calculator.version}: {name}", file=sys.stderr, flush=True)
                 figures += await MEASURES[name](bench)
     if bench.missing:
         write(f"Some scores are still to be made for {mode}.")

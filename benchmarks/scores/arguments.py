@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from benchmarks.common import OWN_DATA, load
 from benchmarks.scores.bench import Bench, rank
-from bot.evaluation.figures import Figure
-from bot.evaluation.items import Item
+from bot.research.figures import Figure
+from bot.research.items import Item
 from core.evaluation.estimates import auc, proportion
 
 _GRAVEST = ("threat_dir_h", "threat_norm_h", "derog_dehum_h")

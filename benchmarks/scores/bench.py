@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.common import load
-from bot.evaluation.items import Item, in_seeded_order
-from bot.evaluation.score_book import ScoreBook
+from bot.research.items import Item, in_seeded_order
+from bot.research.journal import ScoreBook
 from bot.settings import Settings
 from core.cleaning import clean
 from core.compass import MAX_MAGNITUDE, ORIGIN, Score

@@ -6,9 +6,9 @@ from collections import defaultdict
 from benchmarks.common import OWN_DATA, load
 from benchmarks.scores.bench import Bench
 from benchmarks.sides import by_side, twinviews_sample
-from bot.audit.plan import DATA as AUDIT_DATA
-from bot.evaluation.figures import NUMBER, Figure
-from bot.evaluation.items import Item, in_seeded_order
+from bot.research.audit.plan import DATA as AUDIT_DATA
+from bot.research.figures import NUMBER, Figure
+from bot.research.items import Item, in_seeded_order
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import mean, paired_difference, proportion
 from core.usage import Meter

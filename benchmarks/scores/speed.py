@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.load.__main__ import WARM_UP_POSTS, floods_of
 from benchmarks.load.stream import Stream, bare_rate
 from benchmarks.scores.bench import Bench
-from bot.evaluation.figures import NUMBER, Figure
-from bot.evaluation.items import Item
-from bot.wiring import open_toolkit
+from bot.research.figures import NUMBER, Figure
+from bot.research.items import Item
+from bot.runtime import open_runtime
 from core.evaluation.estimates import Estimate
 from core.usage import Meter
 
@@ -21,12 +21,12 @@ _CHAT_POSTS = 3000
 async def political(bench: Bench) -> list[Figure]:
     texts = [item.text for item in bench.sample(bench.items("mupid"))[:_POLITICAL_POSTS]]
     with TemporaryDirectory() as home:
-        async with open_toolkit(bench.settings.model_copy(update={"home": Path(home)})) as toolkit:
+        async with open_runtime(bench.settings.model_copy(update={"home": Path(home)})) as runtime:
             # Loading and calibrating are not part of any message's time.
-            await toolkit.calculator.score("The election is on Tuesday", Meter())
+            await runtime.calculator.score("The election is on Tuesday", Meter())
             start = time.perf_counter()
             for text in texts:
-                await toolkit.calculator.score(text, Meter(), near=[bench.settings.threshold])
+                await runtime.calculator.score(text, Meter(), near=[bench.settings.threshold])
             rate = len(texts) / (time.perf_counter() - start)
     return [
         Figure("Political posts a second", Estimate(rate, len(texts)), _RATE),

@@ -8,7 +8,7 @@ from benchmarks.common import parser_for
 from benchmarks.speed.cost import estimate_cost
 from benchmarks.speed.embedded import race_embedded
 from benchmarks.speed.hosted import race_hosted
-from bot.cli.output import write
+from bot.terminal import write
 
 
 def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:

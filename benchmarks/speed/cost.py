@@ -8,9 +8,9 @@ from typing import Any
 
 from benchmarks.common import load
 from benchmarks.loopback import POST, default_settings, scripted_provider
-from bot.evaluation.figures import table
-from bot.evaluation.items import in_seeded_order
-from bot.wiring import open_toolkit
+from bot.research.figures import table
+from bot.research.items import in_seeded_order
+from bot.runtime import open_runtime
 from core.cleaning import clean
 from core.strategies import Full
 from core.usage import Meter
@@ -54,8 +54,8 @@ async def estimate_cost(data: Path) -> list[str]:
     rows = []
     with scripted_provider() as provider, default_settings(provider) as settings:
         counter = _Counter(provider)
-        async with open_toolkit(settings) as toolkit:
-            screen, calculator = await toolkit.load_screen(), toolkit.calculator
+        async with open_runtime(settings) as runtime:
+            screen, calculator = await runtime.load_screen(), runtime.calculator
             original = await calculator.score(POST, Meter())
 
             async def score(texts: list[str]) -> None:
@@ -71,7 +71,7 @@ async def estimate_cost(data: Path) -> list[str]:
                 scale = len(texts) / len(texts[:_SCORED]) * _MESSAGES / len(items)
                 title = f"{name}, {len(texts)} of {len(items)} scored"
                 rows.append(await counter.row(title, score(texts[:_SCORED]), scale))
-            rewrite = toolkit.neutralizer.neutralize(POST, Full(), Meter(), original=original)
+            rewrite = runtime.neutralizer.neutralize(POST, Full(), Meter(), original=original)
             rows.append(await counter.row("flagged posts, one rewrite each", rewrite, _MESSAGES))
     return [
         f"With the tokenizer and list price of {PRICED_AS}, and no discount for cached prompts.",

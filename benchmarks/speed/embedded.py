@@ -8,12 +8,12 @@ from adapters.models.local import LocalModel
 from benchmarks.common import load
 from benchmarks.loopback import POST
 from benchmarks.speed.timing import Race, race_table, time_run
-from bot.cli.output import remark
-from bot.evaluation.journal import Journal
-from bot.evaluation.method import our_method, paper_method
-from bot.evaluation.paper import PaperModel
+from bot.research.journal import Journal
+from bot.research.method import our_method, paper_method
+from bot.research.paper import PaperModel
+from bot.runtime import open_runtime
 from bot.settings import LOCAL_MODEL, load_settings
-from bot.wiring import open_toolkit
+from bot.terminal import remark
 from core.errors import BadReplyError
 from core.usage import Meter
 
@@ -25,7 +25,7 @@ async def race_embedded(data: Path, results: Path, posts: int) -> list[str]:
         # An empty home, so that no score comes from the cache.
         home = stack.enter_context(TemporaryDirectory())
         settings = load_settings(home=home, model=LOCAL_MODEL)
-        ours = our_method(await stack.enter_async_context(open_toolkit(settings)))
+        ours = our_method(await stack.enter_async_context(open_runtime(settings)))
         plain = LocalModel(settings.model_file, settings.threads, keep_prefixes=False)
         stack.push_async_callback(plain.close)
         paper = paper_method(PaperModel(plain.name, plain), settings)

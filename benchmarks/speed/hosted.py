@@ -2,8 +2,8 @@
 
 from benchmarks.loopback import POST, default_settings, scripted_provider
 from benchmarks.speed.timing import Race, race_table, time_run
-from bot.evaluation.method import open_method
-from bot.wiring import open_toolkit
+from bot.research.method import open_method
+from bot.runtime import open_runtime
 from core.usage import Meter
 
 SCRIPTS = {
@@ -19,11 +19,11 @@ async def race_hosted(latency_seconds: float) -> list[str]:
     races = []
     for name, magnitudes in SCRIPTS.items():
         with scripted_provider(magnitudes) as provider, default_settings(provider) as settings:
-            async with open_toolkit(settings) as toolkit:
-                toolkit.encoder.similarity("Load", "first")
+            async with open_runtime(settings) as runtime:
+                runtime.encoder.similarity("Load", "first")
                 timings = []
                 for protocol in ("polquad", "paper"):
-                    async with open_method(toolkit, protocol) as method:
+                    async with open_method(runtime, protocol) as method:
                         provider.latency_seconds = 0
                         await method.calculator.score("Calibrate first", Meter())
                         provider.latency_seconds = latency_seconds

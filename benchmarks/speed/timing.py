@@ -4,8 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.evaluation.figures import table
-from bot.evaluation.method import Method
+from bot.research.figures import table
+from bot.research.method import Method
 from core.strategies import Full
 from core.usage import Meter, Usage
 

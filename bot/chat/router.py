@@ -4,70 +4,90 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from bot import wording
-from bot.chat import routes
-from bot.chat.access import require_admin, require_moderator
 from bot.chat.context import Context, NotAllowedError, notice
-from bot.chat.controls import read_control_id, split_community
-from bot.chat.route import Access, Route
-from bot.jobs.job import Scheduler
-from bot.listener import Listener
+from bot.chat.routes import (
+    NEUTRALIZE,
+    Access,
+    ButtonRoute,
+    CommandRoute,
+    FormRoute,
+    MessageRoute,
+    Route,
+    read_control_id,
+    split_community,
+)
+from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
-from core.card import Answers
+from core.card import Answers, Card, paragraph
+from core.clock import now
 from core.message import Community, Message, MessageRef
 from core.platform import CommandSpec, Interaction, MessageActionSpec, Platform
 from storage import communities
-from storage.columns import now
-from storage.database import Database
+from storage.db.database import Database
+
+_AUDIENCES = {
+    Access.MEMBER: wording.FOR_MEMBERS,
+    Access.MODERATOR: wording.FOR_MODERATORS,
+    Access.ADMIN: wording.FOR_ADMINS,
+}
 
 
 class Router:
     def __init__(
         self,
+        routes: Sequence[Route],
+        hear: Callable[[Message | MessageRef], Awaitable[None]],
         database: Database,
         platforms: Mapping[str, Platform],
         scheduler: Scheduler,
-        listener: Listener,
         settings: Settings,
     ) -> None:
+        """`hear` is given each post and edit, and a bare reference for a deletion."""
+        self._routes = with_help(routes)
+        self._commands = {r.spec.name: r for r in self._routes if isinstance(r, CommandRoute)}
+        self._actions = {r.spec.name: r for r in routes if isinstance(r, MessageRoute)}
+        self._buttons = {r.action.value: r for r in routes if isinstance(r, ButtonRoute)}
+        self._forms = {r.action.value: r for r in routes if isinstance(r, FormRoute)}
+        self._hear = hear
         self._database = database
         self._platforms = platforms
         self._scheduler = scheduler
-        self._listener = listener
         self._settings = settings
 
     @property
     def subcommands(self) -> Sequence[CommandSpec]:
-        return list(routes.SUBCOMMANDS)
+        return subcommands(self._routes)
 
     @property
     def message_actions(self) -> Sequence[MessageActionSpec]:
-        return list(routes.MESSAGE_ACTIONS)
+        return [route.spec for route in self._actions.values()]
 
     async def on_message(self, message: Message) -> None:
-        await self._listener.hear(message)
+        await self._hear(message)
 
     async def on_edit(self, message: Message) -> None:
-        await self._listener.hear(replace(message, edited_at=message.edited_at or now()))
+        await self._hear(replace(message, edited_at=message.edited_at or now()))
 
     async def on_delete(self, ref: MessageRef) -> None:
-        await self._listener.hear(ref)
+        await self._hear(ref)
 
     async def on_presence(self, community: Community, *, present: bool) -> None:
         await self._database.write(communities.set_presence, community, present=present)
 
     async def on_command(self, interaction: Interaction, name: str, argument: str) -> None:
-        await self._handle(interaction, routes.command(name), argument)
+        unknown = _help_route(wording.UNKNOWN_COMMAND, self._routes)
+        await self._handle(interaction, self._commands.get(name or "help", unknown), argument)
 
     async def on_message_action(
         self, interaction: Interaction, name: str, message: Message
     ) -> None:
-        await self._handle(interaction, routes.MESSAGE_ROUTES.get(name), message)
+        await self._handle(interaction, self._actions.get(name), message)
 
     async def on_button(self, interaction: Interaction, button_id: str) -> None:
-        await self._handle_control(interaction, routes.BUTTONS, button_id)
+        await self._handle_control(interaction, self._buttons, button_id)
 
     async def on_form(self, interaction: Interaction, form_id: str, answers: Answers) -> None:
-        await self._handle_control(interaction, routes.FORMS, form_id, answers)
+        await self._handle_control(interaction, self._forms, form_id, answers)
 
     async def _handle_control(
         self, interaction: Interaction, table: Mapping[str, Route], control: str, *answers: Answers
@@ -104,3 +124,64 @@ class Router:
         return Context(
             interaction, community, platform, self._database, self._scheduler, self._settings
         )
+
+
+def require_admin(context: Context) -> None:
+    if not context.member.is_admin:
+        raise NotAllowedError(wording.ADMINS_ONLY)
+
+
+async def is_moderator(context: Context) -> bool:
+    """Admins and the named moderators. Until any are named, whoever acts in the review channel."""
+    if context.member.is_admin:
+        return True
+    policy = await context.database.read(communities.policy_for, context.community)
+    if policy.moderators:
+        return context.member in policy.moderators
+    review_channel = await context.database.read(communities.review_channel, context.community)
+    return context.interaction.channel_id == review_channel
+
+
+async def require_moderator(context: Context) -> None:
+    if not await is_moderator(context):
+        raise NotAllowedError(wording.REVIEWERS_ONLY)
+
+
+def with_help(routes: Sequence[Route]) -> list[Route]:
+    everything = list(routes)
+    everything.append(_help_route(wording.HELP, everything))
+    return everything
+
+
+def subcommands(routes: Sequence[Route]) -> list[CommandSpec]:
+    """What the platforms register under `/polquad`."""
+    commands = (route.spec for route in routes if isinstance(route, CommandRoute))
+    return [spec for spec in commands if spec.name != NEUTRALIZE]
+
+
+def _help_route(introduction: str, routes: Sequence[Route]) -> CommandRoute:
+    async def show(context: Context, _: str) -> None:
+        await context.reply(help_card(introduction, routes))
+
+    return CommandRoute(CommandSpec("help", wording.ABOUT_HELP), show, Access.MEMBER)
+
+
+def help_card(introduction: str, routes: Sequence[Route]) -> Card:
+    commands = [route for route in routes if isinstance(route, CommandRoute)]
+    labels = [route.spec.label for route in routes if isinstance(route, MessageRoute)]
+    lines = {
+        access: [_line(route.spec) for route in commands if route.access is access]
+        for access in _AUDIENCES
+    }
+    lines[Access.MEMBER].append(wording.IN_MESSAGE_MENU.format(labels=", ".join(labels)))
+    groups = (
+        paragraph("\n".join(lines[access]), heading=heading)
+        for access, heading in _AUDIENCES.items()
+        if lines[access]
+    )
+    return Card(wording.NAME, (paragraph(introduction), *groups), footer=wording.HELP_FOOTER)
+
+
+def _line(spec: CommandSpec) -> str:
+    name = f"/{spec.name}" if spec.name == NEUTRALIZE else f"/polquad {spec.name}"
+    return f"{name}: {spec.description}"

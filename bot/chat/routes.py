@@ -1,50 +1,133 @@
-"""Every command, message action, button and form. Both platforms register what is listed here."""
+"""What a feature declares so that the router can reach it: its routes and control ids."""
 
-from bot import wording
-from bot.chat import neutralize
-from bot.chat.authors import routes as authors
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
 from bot.chat.context import Context
-from bot.chat.help import help_card
-from bot.chat.review import routes as review
-from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, Route
-from bot.chat.settings import routes as settings
-from bot.lens import commands as lens
-from bot.privacy import commands as privacy
-from bot.report import command as report
-from core.platform import CommandSpec
+from core.card import Answers
+from core.message import Community, Message
+from core.platform import CommandSpec, MessageActionSpec
+
+# The one command that is not under `/polquad`.
+NEUTRALIZE = "neutralize"
+
+_VERSION = "v1"
+_COMMUNITY_MARK = "@"
+
+# The text is a command's argument or a control's subject.
+Handler = Callable[[Context, str], Awaitable[None]]
 
 
-async def show_help(context: Context, _: str) -> None:
-    await context.reply(help_card(wording.HELP, ROUTES))
+class Control(StrEnum):
+    """The action in a button's or a form's id. Old cards keep theirs, so none is ever renamed."""
+
+    # Review
+    QUEUE = "queue"
+    CASE = "case"
+    PERSPECTIVES = "perspectives"
+    CONFIRM = "confirm"
+    DISMISS = "dismiss"
+    DISMISS_ALL = "dismiss_all"
+    REOPEN = "reopen"
+    REWRITE = "rewrite"
+    # Authors
+    SUGGEST = "suggest"
+    INBOX = "inbox"
+    APPEAL = "appeal"
+    # Neutralize
+    AGAIN = "again"
+    EDIT = "edit"
+    POST = "post"
+    WHY = "why"
+    # Settings
+    OVERVIEW = "settings"
+    SETUP = "setup"
+    CONFIRM_CHANNEL = "watch"
+    DROP_CHANNELS = "watch-none"
+    NOTICE = "notice"
+    FLAGGING = "set-flagging"
+    LIMITS = "set-limits"
+    REPORT_TIME = "set-report"
+    PEOPLE = "set-people"
+    PICK_CHANNEL = "pick-channel"
+    CHANNEL = "set-channel"
+    AUDIT = "audit"
+    # Privacy
+    PRIVACY = "privacy"
+    OPT_IN = "opt-in"
+    OPT_OUT = "opt-out"
+    DOWNLOAD = "my-data"
+    ASK_TO_ERASE = "erase-ask"
+    ERASE = "erase"
+    # Lens
+    MAP = "lens"
+    MAP_PAGE = "lens-page"
 
 
-async def _show_unknown(context: Context, _: str) -> None:
-    await context.reply(help_card(wording.UNKNOWN_COMMAND, ROUTES))
+def control_id(action: Control, subject: object = "") -> str:
+    return f"{_VERSION}:{action}:{subject}"
 
 
-_HELP = CommandRoute(CommandSpec("help", wording.ABOUT_HELP), show_help, Access.MEMBER)
-
-# A line for each feature.
-ROUTES: tuple[Route, ...] = (
-    *neutralize.ROUTES,
-    *authors.ROUTES,
-    *lens.ROUTES,
-    *review.ROUTES,
-    *report.ROUTES,
-    *settings.ROUTES,
-    *privacy.ROUTES,
-    _HELP,
-)
-
-COMMANDS = {route.spec.name: route for route in ROUTES if isinstance(route, CommandRoute)}
-MESSAGE_ROUTES = {route.spec.name: route for route in ROUTES if isinstance(route, MessageRoute)}
-BUTTONS = {route.action: route for route in ROUTES if isinstance(route, ButtonRoute)}
-FORMS = {route.action: route for route in ROUTES if isinstance(route, FormRoute)}
-
-SUBCOMMANDS = [route.spec for name, route in COMMANDS.items() if name != neutralize.COMMAND]
-MESSAGE_ACTIONS = [route.spec for route in MESSAGE_ROUTES.values()]
+def direct_control_id(action: Control, community: Community, subject: object = "") -> str:
+    """For a member's button in a direct message, where Discord does not name the community."""
+    return control_id(action, f"{subject}{_COMMUNITY_MARK}{community.id}")
 
 
-def command(name: str) -> CommandRoute:
-    unknown = CommandRoute(_HELP.spec, _show_unknown, Access.MEMBER)
-    return COMMANDS.get(name, unknown) if name else _HELP
+def split_community(subject: str) -> tuple[str, str]:
+    """The subject proper, and the id of the community that it names, if any."""
+    proper, _, community_id = subject.partition(_COMMUNITY_MARK)
+    return proper, community_id
+
+
+def read_control_id(control: str) -> tuple[str, str]:
+    """The action and its subject, both empty when the id is not one of ours."""
+    match control.split(":", 2):
+        case [version, action, subject] if version == _VERSION:
+            return action, subject
+    return "", ""
+
+
+def row_id(subject: str) -> int | None:
+    return int(subject) if subject.isdecimal() and len(subject) <= 18 else None
+
+
+class Access(Enum):
+    """Who may use a route. The router checks this before any handler runs."""
+
+    MEMBER = auto()
+    MODERATOR = auto()
+    ADMIN = auto()
+
+
+@dataclass(frozen=True)
+class CommandRoute:
+    """`/polquad NAME`. `/polquad help` shows its description, so keep that to a few words."""
+
+    spec: CommandSpec
+    handler: Handler
+    access: Access
+
+
+@dataclass(frozen=True)
+class MessageRoute:
+    spec: MessageActionSpec
+    handler: Callable[[Context, Message], Awaitable[None]]
+    access: Access
+
+
+@dataclass(frozen=True)
+class ButtonRoute:
+    action: Control
+    handler: Handler
+    access: Access
+
+
+@dataclass(frozen=True)
+class FormRoute:
+    action: Control
+    handler: Callable[[Context, str, Answers], Awaitable[None]]
+    access: Access
+
+
+Route = CommandRoute | MessageRoute | ButtonRoute | FormRoute

@@ -7,29 +7,9 @@ from collections.abc import Sequence
 
 import typer
 
-from bot.cli import (
-    audit,
-    backup,
-    cases,
-    doctor,
-    erase,
-    evaluate,
-    explain,
-    fit_screen,
-    health,
-    init,
-    lens,
-    migrate_to,
-    neutralize,
-    report,
-    retry,
-    run,
-    scan,
-    score,
-    worker,
-)
-from bot.cli.output import ClosedPipeError, complain, use_utf8
+from bot.cli import cases, lens, operating, research, scan, texts, upkeep
 from bot.logs import configure_logging
+from bot.terminal import ClosedPipeError, complain, use_utf8
 from core.errors import InputError, PolquadError
 
 FAILED = 1
@@ -46,27 +26,27 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    init.init,
-    doctor.doctor,
-    run.run,
-    worker.worker,
-    health.health,
-    score.score,
-    neutralize.neutralize,
-    explain.explain,
+    operating.init,
+    operating.doctor,
+    operating.run,
+    operating.worker,
+    operating.health,
+    texts.score,
+    texts.neutralize,
+    texts.explain,
     lens.lens,
     scan.scan,
     cases.cases,
-    report.report,
-    retry.retry,
-    backup.backup,
-    migrate_to.migrate_to,
-    erase.erase,
-    fit_screen.fit_screen,
-    audit.audit,
+    cases.report,
+    upkeep.retry,
+    upkeep.backup,
+    upkeep.migrate_to,
+    upkeep.erase,
+    research.fit_screen,
+    research.audit,
 ):
     app.command()(command)
-app.command("eval")(evaluate.evaluate)
+app.command("eval")(research.evaluate)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

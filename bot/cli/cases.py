@@ -1,13 +1,18 @@
-"""`polquad cases`."""
+"""`polquad cases` and `report`, which read what is stored."""
 
 import asyncio
 from datetime import UTC, datetime
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli import options
+from bot.terminal import one_line, remark, write, write_json
 from core.errors import InputError
+
+if TYPE_CHECKING:
+    from bot.features.report.figures import Report
 
 _MAX_ID = 2**63 - 1
 
@@ -69,11 +74,11 @@ def cases(
     if as_json and as_csv:
         raise InputError("Choose --json or --csv, not both.")
 
-    from bot.cli import case_listing, case_selection
-    from bot.cli.case_selection import Decisions, Scope, named
+    from bot.cli import case_listing
+    from bot.cli.case_listing import Decisions, Scope, named
     from bot.settings import load_settings
     from storage import tables
-    from storage.case_filter import ANY_CASE, CaseFilter
+    from storage.cases import ANY_CASE, CaseFilter
     from storage.columns import storable
 
     scope = Scope(platform, community)
@@ -92,9 +97,73 @@ def cases(
 
     settings = load_settings(home=home)
     found = (
-        case_selection.decided(settings, scope, decisions)
+        case_listing.decided(settings, scope, decisions)
         if decisions
-        else case_selection.stored(settings, scope, matching)
+        else case_listing.stored(settings, scope, matching)
     )
     listing = case_listing.as_json if as_json else case_listing.as_text
     asyncio.run((case_listing.as_csv if as_csv else listing)(found))
+
+
+def report(
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
+    everything: Annotated[
+        bool, typer.Option("--all", help="Cover everything stored, not the last full week.")
+    ] = False,
+    community: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Only this server, workspace or scanned file."),
+    ] = None,
+    as_json: options.Json = False,
+    home: options.Home = None,
+) -> None:
+    """Write the bias report as one HTML page."""
+    # Also keeps a slip of the hand from overwriting an export or the database.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError("The report is a web page, so give --out a name that ends in .html.")
+
+    from bot.database import open_database
+    from bot.features.report import wording
+    from bot.features.report.figures import Timespan
+    from bot.features.report.gather import stored_reports
+    from bot.features.report.page import render_page
+    from bot.settings import load_settings
+
+    span = Timespan.EVERYTHING if everything else Timespan.WEEK
+
+    async def build() -> "list[Report]":
+        async with open_database(load_settings(home=home)) as database:
+            return await stored_reports(database, span, community)
+
+    reports = asyncio.run(build())
+    try:
+        out.write_text(render_page(reports, span), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}.") from None
+
+    if as_json:
+        write_json({"out": str(out), "communities": [_report_record(each) for each in reports]})
+    else:
+        for each in reports:
+            name = wording.community_name(each.community, reports)
+            write(one_line(f"{name}, {wording.dates(each)}: {wording.headline(each)}"))
+        write(one_line(f"Wrote {out}."))
+    if not reports:
+        remark("Nothing is stored yet.")
+    elif not everything and not all(each.messages.seen for each in reports):
+        remark("This covers the last full week. Add --all for everything stored.")
+
+
+def _report_record(figures: "Report") -> dict[str, object]:
+    messages, reviews = figures.messages, figures.reviews
+    return {
+        "platform": figures.community.platform,
+        "community": figures.community.id,
+        "first_day": figures.days[0].isoformat() if figures.days else None,
+        "last_day": figures.days[1].isoformat() if figures.days else None,
+        **{name: getattr(messages, name) for name in ("seen", "scored", "flagged", "failed")},
+        **{
+            name: getattr(reviews, name)
+            for name in ("cases", "confirmed", "dismissed", "lapsed", "open", "appeals", "misses")
+        },
+    }

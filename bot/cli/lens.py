@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli import options
-from bot.cli.output import labelled, remark, write, write_json
-from bot.cli.records import usage_record
-from bot.lens import wording
+from bot.features.lens import wording
+from bot.terminal import labelled, remark, write, write_json
 from core.errors import InputError, PolquadError
 from core.lens.framing_map import FramingMap
 from core.usage import Meter
@@ -45,7 +44,7 @@ def lens(
     # The page first, since a reader of the output may close the pipe.
     problem = _write_page(out, article, framing_map) if out else None
     if as_json:
-        write_json({**map_record(framing_map), "usage": usage_record(meter.total)})
+        write_json({**map_record(framing_map), "usage": asdict(meter.total)})
     else:
         write(*_lines(framing_map))
     if problem:
@@ -88,7 +87,7 @@ def _check_destination(out: Path, source: Path) -> None:
 
 
 def _write_page(out: Path, article: "Article", framing_map: FramingMap) -> str | None:
-    from bot.lens.page import render_map
+    from bot.features.lens.page import render_map
 
     try:
         out.write_text(render_map(article, framing_map), encoding="utf-8")
@@ -98,13 +97,13 @@ def _write_page(out: Path, article: "Article", framing_map: FramingMap) -> str |
 
 
 async def _map(settings: "Settings", article: "Article", meter: Meter) -> FramingMap:
-    from bot.cli.progress import spinner
-    from bot.wiring import open_toolkit
+    from bot.runtime import open_runtime
+    from bot.terminal import spinner
     from core.lens.reader import Lens
 
-    async with open_toolkit(settings) as toolkit:
-        await toolkit.prepare()
-        reader = Lens(toolkit.model)
+    async with open_runtime(settings) as runtime:
+        await runtime.prepare()
+        reader = Lens(runtime.model)
         with spinner() as display:
             task = display.add_task("")
             parts = []

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from core.errors import InputError
-from core.text_limit import MAX_MESSAGE_CHARACTERS
+from core.message import MAX_MESSAGE_CHARACTERS
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")]
 Json = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]

@@ -13,7 +13,7 @@ from core.errors import BudgetError, PolquadError
 
 if TYPE_CHECKING:
     from adapters.exports import Export
-    from bot.cli.scan_report import ScanReport
+    from bot.cli.scan_output import ScanReport
     from bot.settings import Settings
 
 
@@ -41,7 +41,7 @@ def scan(
 ) -> None:
     """Flag and rewrite the posts in a file. A rerun resumes."""
     from adapters.exports import read_export
-    from bot.cli.scan_report import ScanReport
+    from bot.cli.scan_output import ScanReport
     from bot.settings import load_settings
 
     settings = load_settings(threshold=threshold, model=model, home=home)
@@ -68,21 +68,21 @@ async def _scan(
     screen: bool,
     rewrite: bool,
 ) -> None:
-    from bot.cli.progress import bar
-    from bot.pipeline.scan import Scan
-    from bot.wiring import open_toolkit
+    from bot.app.scan import Scan
+    from bot.runtime import open_runtime
+    from bot.terminal import bar
 
     # Counting first also finds a broken file before any model is fetched or paid.
     total = sum(1 for _ in islice(export, limit))
-    async with open_toolkit(settings) as toolkit:
-        loaded_screen = await toolkit.load_screen() if screen else None
+    async with open_runtime(settings) as runtime:
+        loaded_screen = await runtime.load_screen() if screen else None
         if rewrite or settings.calculator == "model":
-            await toolkit.prepare()
-        scanning = Scan(toolkit, export.name, screen=loaded_screen, rewrite=rewrite)
+            await runtime.prepare()
+        scanning = Scan(runtime, export.name, screen=loaded_screen, rewrite=rewrite)
         with bar() as display:
             task = display.add_task("Scanning", total=total)
             async with aclosing(scanning.lines(islice(export, limit))) as lines:
                 async for line in lines:
                     report.add(line)
                     display.advance(task)
-        await toolkit.database.flush_log()
+        await runtime.database.flush_log()

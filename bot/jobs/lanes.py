@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from bot.jobs.job import Job, Stage
+from bot.jobs.tasks import Job, Stage
 from core.compass import Quadrant
 from core.message import Community
 
 COMMUNITIES_DELIVERED_AT_ONCE = 8
+
+
 # The rest of a backlog stays in our tables.
 JOBS_IN_A_LANE = 128
 
@@ -21,6 +23,10 @@ class Lane(NamedTuple):
     @classmethod
     def of(cls, job: Job) -> Self:
         return cls(job.stage, job.community)
+
+    @property
+    def name(self) -> str:
+        return f"{self.stage}:{self.community.platform}:{self.community.id}"
 
     @property
     def partition(self) -> str | None:

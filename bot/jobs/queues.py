@@ -9,18 +9,16 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import TypeVar
 
-from sqlmodel import Session
-
 from bot.jobs.engine import Engine
-from bot.jobs.job import Job, Stage
 from bot.jobs.lanes import Lane, Layout
-from bot.jobs.membership import Membership
-from bot.jobs.store import JobStore
-from storage import workers
-from storage.database import Database
-from storage.outage import SupersededError, UnavailableError
+from bot.jobs.lease import Lease
+from bot.jobs.tasks import Job, Stage
+from storage.db import workers
+from storage.db.database import Database
+from storage.db.outage import SupersededError, UnavailableError
 
 log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 Perform = Callable[[Job], Awaitable[None]]
 
@@ -32,14 +30,12 @@ _WAKE_AFTER_SECONDS = (0.02, 0.1, 0.3)
 class JobQueues:
     """On SQLite, the process must hold its home's lock."""
 
-    def __init__(
-        self, database: Database, home: Path, membership: Membership, *, model_width: int
-    ) -> None:
+    def __init__(self, database: Database, home: Path, lease: Lease, *, model_width: int) -> None:
         self.layout = Layout(model_width, database.is_shared)
+        self.platforms = lease.platforms
         self._database = database
-        self._membership = membership
-        self._store = JobStore(database, home)
-        self._engine = Engine(self._store, self.layout, membership, database.outage)
+        self._lease = lease
+        self._engine = Engine(database, home, self.layout, lease)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="jobs")
         self._is_taking_jobs = True
         # All of these go by DBOS's id for a job.
@@ -67,20 +63,16 @@ class JobQueues:
             await self._off_loop(lambda: self._engine.launch(hand_over))
             yield
         finally:
-            await self._drain(drain_seconds)
-            await self._off_loop(self._engine.destroy)
-            self._thread.shutdown()
-
-    async def stop_taking_jobs(self) -> None:
-        if self._is_taking_jobs:
             self._is_taking_jobs = False
-            await asyncio.to_thread(self._engine.stop_claiming)
+            stopping = self._off_loop(lambda: self._engine.stop(drain_seconds))
+            await asyncio.gather(stopping, self._drain(drain_seconds))
+            self._thread.shutdown()
 
     async def add(self, lane: Lane, jobs: Sequence[Job]) -> list[Job]:
         """Queue the first jobs that there is room for, and return the others."""
 
         def add() -> list[Job]:
-            present = self._store.keys_in(*self._place_of(lane))
+            present = self._engine.keys_in(lane)
             new = [job for job in jobs if job.key not in present]
             capacity = self.layout.capacity(lane.stage)
             room = len(new) if capacity is None else max(0, capacity - len(present))
@@ -88,18 +80,17 @@ class JobQueues:
                 self._engine.add(job)
             return new[room:]
 
-        return await self._off_loop(add)
+        return await self._off_loop(add) if self._is_taking_jobs else []
 
     async def depths(self, lanes: Collection[Lane]) -> dict[Lane, int]:
-        counted = await self._off_loop(self._store.depths)
-        return {lane: counted.get(self._place_of(lane), 0) for lane in lanes}
+        return await self._off_loop(lambda: {it: len(self._engine.keys_in(it)) for it in lanes})
 
     async def tidy(self) -> bool:
         """Clear away finished jobs and those that nobody is doing. True if a sweep is due."""
         if self._database.is_shared:
             await self._take_over()
         await self._release_stranded()
-        await self._off_loop(self._store.forget_finished)
+        await self._off_loop(self._engine.forget_finished)
         is_called_for, self._has_dropped_jobs = self._has_dropped_jobs, False
         return is_called_for
 
@@ -116,35 +107,35 @@ class JobQueues:
         finally:
             del self._running[job_id]
         for seconds in _WAKE_AFTER_SECONDS:
-            asyncio.get_running_loop().call_later(seconds, self._wake, job)
+            asyncio.get_running_loop().call_later(seconds, self._engine.wake, Lane.of(job))
 
     async def _perform_through_outages(self, perform: Perform, job_id: str, job: Job) -> None:
-        def is_ours(session: Session) -> None:
-            self._store.require_claim(session, job_id, self._membership.name)
-
+        worker_id = self._lease.worker_id
         while await self._until_able():
             try:
-                async with self._membership.lease(is_ours):
+                async with self._lease.held(worker_id):
+                    # A process that stalled may have lost the job before it got this far.
+                    if worker_id and not await self._off_loop(lambda: self._engine.claimed(job_id)):
+                        raise SupersededError
                     await perform(job)
                 return
             except UnavailableError as error:
                 self._database.outage.report(error)
             except SupersededError:
                 # A lease that ran out may be renewed with the job still ours.
-                if self._membership.has_lease:
+                if self._lease.is_held:
                     self._has_dropped_jobs = True
                     return
 
     async def _until_able(self) -> bool:
         """Nobody should pay for an answer that cannot be stored. False when we are stopping."""
         while self._is_taking_jobs:
-            if self._membership.has_lease and not self._database.outage.error:
+            if self._lease.is_held and not self._database.outage.error:
                 return True
             await asyncio.sleep(_LOOK_AGAIN_SECONDS)
         return False
 
     async def _drain(self, seconds: float) -> None:
-        await self.stop_taking_jobs()
         if not self._running:
             return
         _, unfinished = await asyncio.wait(self._running.values(), timeout=seconds)
@@ -155,39 +146,37 @@ class JobQueues:
             await asyncio.wait(unfinished)
 
     async def _take_over(self) -> None:
-        def remove_gone(session: Session) -> tuple[list[str], set[int], int]:
-            silent, members = workers.remove_gone(session), workers.everyone(session)
-            served = {platform for member in members for platform in member.platforms}
-            orphans = self._store.forget_orphans(
-                session,
-                executors={member.name for member in members},
-                releases={member.release for member in members},
-                queues={self.layout.queue(stage, name) for stage in Stage for name in served},
-            )
-            return silent, {member.id for member in members}, orphans
-
-        silent, members, orphans = await self._database.write(remove_gone)
-        for name in silent:
+        """Drop the jobs that no live process will finish. They would keep their like out."""
+        for name in await self._database.write(workers.remove_gone):
             log.warning("%s has gone silent. Its jobs are being taken over.", name)
-        self._has_dropped_jobs |= bool(orphans or self._members - members)
-        self._members, self.layout.processes = members, max(1, len(members))
+        # The jobs first, so that those of a process that has just joined are not taken for lost.
+        jobs = await self._off_loop(self._engine.unfinished)
+        members = await self._database.read(workers.everyone)
+        names, releases = {each.name for each in members}, {each.release for each in members}
+        served = {platform for each in members for platform in each.platforms}
+        queues = {self.layout.queue(stage, platform) for stage in Stage for platform in served}
+        lost = [
+            job.workflow_id
+            for job in jobs
+            if (job.status == "PENDING" and job.executor_id not in names)
+            or job.app_version not in releases
+            or job.queue_name not in queues
+        ]
+        if lost:
+            await self._off_loop(lambda: self._engine.forget(lost))
+        ids = {each.id for each in members}
+        self._has_dropped_jobs |= bool(lost or self._members - ids)
+        self._members, self.layout.processes = ids, max(1, len(ids))
 
     async def _release_stranded(self) -> None:
         """DBOS keeps its claim for good when it cannot record a job's end, as on a full disk."""
-        claimed = await self._off_loop(lambda: self._store.claimed_by(self._membership.name))
+        claimed = await self._off_loop(self._engine.claimed)
         idle = claimed - self._running.keys()
         # At one look, a job may only be about to start or to be recorded.
         stranded, self._suspects = idle & self._suspects, idle
         if stranded:
             self._stranded, self._has_dropped_jobs = stranded, True
-            await self._off_loop(lambda: self._store.forget(stranded))
-
-    def _wake(self, job: Job) -> None:
-        if self._is_taking_jobs:
-            self._engine.wake(job)
-
-    def _place_of(self, lane: Lane) -> tuple[str, str | None]:
-        return self.layout.queue(lane.stage, lane.community.platform), lane.partition
+            await self._off_loop(lambda: self._engine.forget(stranded))
 
     async def _off_loop(self, call: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, call)

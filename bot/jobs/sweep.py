@@ -1,46 +1,144 @@
-"""Finds unfinished rows. Restarts, pauses, outages and failed sends all recover through this."""
+"""Keeps the queues short, and fills them from our tables.
+
+Restarts, pauses, outages and failed sends all recover through the sweep.
+"""
 
 import asyncio
 import logging
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
 from sqlmodel import Session
 
-from bot.jobs.feed import Feed
-from bot.jobs.job import Job
+from bot.background import Background
+from bot.jobs.lanes import Lane
 from bot.jobs.queues import JobQueues
-from bot.jobs.tasks import TASKS
+from bot.jobs.tasks import JOBS_PER_SWEEP, Job, Stage, Task
 from core.message import Community
 from storage import communities
-from storage.database import Database
-from storage.expiry import expire
-from storage.outage import UnavailableError
+from storage.cases import decisions
+from storage.db.database import Database
+from storage.db.outage import UnavailableError
+from storage.privacy.expiry import expire
+from storage.tables import Numbered
 
 log = logging.getLogger(__name__)
+
 
 REFILL_SECONDS = 0.2
 TIDY_SECONDS = 5.0
 WAIT_IN_AN_OUTAGE_SECONDS = 5.0
 
 
-def unfinished(session: Session, community: Community) -> list[Job]:
-    return [job for task in TASKS for job in task.unfinished(session, community)]
+class Feed:
+    """A `Scheduler`. A job that it turns away is found again in the tables."""
+
+    def __init__(self, database: Database, queues: JobQueues, tasks: Sequence[Task[Any]]) -> None:
+        self._database = database
+        self._queues = queues
+        self._tasks = tasks
+        self.background = Background()
+        self.wants_refill = asyncio.Event()
+        self._in_order = asyncio.Lock()
+        # Lanes that have turned jobs away. A new job takes its turn among those.
+        self._full: set[Lane] = set()
+        # Lanes that took all that they were offered, which may have been one page of more.
+        self._to_recheck: set[Lane] = set()
+        # Since the last sweep. Without this, a job that keeps failing would run in a tight loop.
+        self._offered: dict[Lane, set[str]] = {}
+
+    def schedule(self, rows: Iterable[Numbered | None]) -> None:
+        jobs = [
+            task.job_for(row)
+            for row in filter(None, rows)
+            for task in self._tasks
+            if isinstance(row, task.table) and task.is_due(row)
+            if row.platform in self._queues.platforms
+        ]
+        if jobs:
+            self.background.start(self.enqueue(dict.fromkeys(jobs)))
+
+    async def enqueue(self, jobs: Iterable[Job]) -> None:
+        # The sweep that ends an outage finds them.
+        if self._database.outage.error:
+            return
+        try:
+            async with self._in_order:
+                for lane, new in _by_lane(jobs).items():
+                    if lane.stage is Stage.REWRITING:
+                        # Only the tables know whether a worse case is waiting.
+                        self._full.add(lane)
+                        self.wants_refill.set()
+                    left = new if lane in self._full else await self._add(lane, new)
+                    self._offered.get(lane, set()).difference_update(job.key for job in left)
+        except UnavailableError as error:
+            self._database.outage.report(error)
+        except Exception:
+            log.exception("Jobs could not be queued. The next sweep will try again.")
+
+    async def sweep(self, communities: Iterable[Community]) -> None:
+        self._offered.clear()
+        for community in communities:
+            for lane, jobs in (await self._page(community, list(Stage))).items():
+                await self._offer(lane, jobs)
+
+    async def refill(self) -> None:
+        if not (watched := self._full | self._to_recheck):
+            return
+        low: defaultdict[Community, list[Lane]] = defaultdict(list)
+        for lane, depth in (await self._queues.depths(watched)).items():
+            if depth <= (self._queues.layout.low_mark(lane.stage) if lane in self._full else 0):
+                low[lane.community].append(lane)
+        for community, lanes in low.items():
+            # First, so that a job that comes after the page was read is not turned away.
+            self._full.difference_update(lanes)
+            self._to_recheck.difference_update(lanes)
+            page = await self._page(community, [lane.stage for lane in lanes])
+            for lane in lanes:
+                await self._offer(lane, page.get(lane, []))
+
+    async def _page(self, community: Community, stages: Collection[Stage]) -> dict[Lane, list[Job]]:
+        tasks = [task for task in self._tasks if task.stage in stages]
+        return _by_lane(await self._database.read(unfinished, community, tasks))
+
+    async def _offer(self, lane: Lane, jobs: Sequence[Job]) -> None:
+        offered = self._offered.get(lane, set())
+        fresh = [job for job in jobs if job.key not in offered]
+        # Only keys that are on the page, which bounds the set.
+        offered = self._offered[lane] = {job.key for job in jobs}
+        if fresh:
+            offered.difference_update(job.key for job in await self._add(lane, fresh))
+            self._to_recheck.add(lane)
+
+    async def _add(self, lane: Lane, jobs: Sequence[Job]) -> list[Job]:
+        if left := await self._queues.add(lane, jobs):
+            self._full.add(lane)
+        return left
+
+
+def unfinished(session: Session, community: Community, tasks: Iterable[Task[Any]]) -> list[Job]:
+    return [job for task in tasks for job in task.unfinished(session, community)]
+
+
+def _by_lane(jobs: Iterable[Job]) -> dict[Lane, list[Job]]:
+    lanes = defaultdict(list)
+    for job in jobs:
+        lanes[Lane.of(job)].append(job)
+    return lanes
 
 
 class Sweeper:
-    def __init__(
-        self, database: Database, queues: JobQueues, feed: Feed, platforms: Collection[str]
-    ) -> None:
+    def __init__(self, database: Database, queues: JobQueues, feed: Feed) -> None:
         self._database = database
         self._queues = queues
         self._feed = feed
-        self._platforms = platforms
 
     async def run(self, *, every_seconds: float) -> None:
         clock, outage = asyncio.get_running_loop().time, self._database.outage
         next_sweep = next_tidying = clock()
         while True:
-            wait = REFILL_SECONDS
             try:
                 if fault := outage.error:
                     await asyncio.sleep(min(every_seconds, WAIT_IN_AN_OUTAGE_SECONDS))
@@ -58,22 +156,22 @@ class Sweeper:
                 outage.report(error)
             except Exception:
                 log.exception("The sweep failed, and will be tried again.")
-                wait = every_seconds
-            await asyncio.sleep(wait)
+                await asyncio.sleep(every_seconds)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(REFILL_SECONDS):
+                    await self._feed.wants_refill.wait()
+            self._feed.wants_refill.clear()
 
     async def _sweep(self) -> None:
         outage = self._database.outage
         was_out = outage.error is not None
-        await self._feed.sweep(await self._database.read(self._served))
+        rows = await self._database.read(communities.present, self._queues.platforms)
+        served = [row.community for row in rows]
+        await self._feed.sweep(served)
         if was_out:
             outage.end()
             # What came during that sweep was not queued.
-            await self._feed.sweep(await self._database.read(self._served))
+            await self._feed.sweep(served)
+        for community in served:
+            await self._database.write(decisions.lapse_overdue, community, JOBS_PER_SWEEP)
         await expire(self._database)
-
-    def _served(self, session: Session) -> list[Community]:
-        return [
-            settings.community
-            for settings in communities.known(session)
-            if settings.platform in self._platforms and settings.removed_at is None
-        ]

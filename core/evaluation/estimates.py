@@ -1,13 +1,16 @@
 """Figures with their 95% confidence intervals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 from statistics import NormalDist, fmean, stdev
+from typing import Any, TypeVar
 
 import numpy as np
 
-_DRAWS = 4000
+T = TypeVar("T")
+
+_DRAWS = 2000
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -59,6 +62,17 @@ def paired_difference(pairs: Iterable[tuple[bool, bool]]) -> Estimate:
     return Estimate(fmean(gaps), n, max(-1.0, up - down - margin), min(1.0, up - down + margin))
 
 
+def bootstrap(rows: Sequence[T], statistic: Callable[[Sequence[T]], float]) -> Estimate:
+    """A statistic of rows, with a seeded bootstrap interval."""
+    if not rows:
+        return Estimate(None, 0)
+
+    def of_drawn(numbers: np.ndarray) -> float:
+        return statistic([rows[number] for number in numbers.tolist()])
+
+    return _bootstrap((np.arange(len(rows)),), of_drawn, len(rows))
+
+
 def auc(positives: Sequence[float], negatives: Sequence[float]) -> Estimate:
     """The chance that a positive outranks a negative, with a seeded bootstrap interval."""
     n = len(positives) + len(negatives)
@@ -70,12 +84,7 @@ def auc(positives: Sequence[float], negatives: Sequence[float]) -> Estimate:
         below = np.searchsorted(ranked, first, "left") + np.searchsorted(ranked, first, "right")
         return float(below.mean()) / (2 * len(second))
 
-    random = np.random.default_rng(0)
-    high, low = np.array(positives), np.array(negatives)
-    draws = [
-        area(random.choice(high, len(high)), random.choice(low, len(low))) for _ in range(_DRAWS)
-    ]
-    return _with_percentiles(area(high, low), n, np.array(draws))
+    return _bootstrap((positives, negatives), area, n)
 
 
 def balanced_accuracy(first: Sequence[bool], second: Sequence[bool]) -> Estimate:
@@ -85,7 +94,7 @@ def balanced_accuracy(first: Sequence[bool], second: Sequence[bool]) -> Estimate
         return Estimate(None, n)
     random = np.random.default_rng(0)
     draws = (_likely_rates(first, random) + _likely_rates(second, random)) / 2
-    return _with_percentiles((fmean(first) + fmean(second)) / 2, n, draws)
+    return _around((fmean(first) + fmean(second)) / 2, n, *np.percentile(draws, [2.5, 97.5]))
 
 
 def _wilson(share: float, n: int) -> Estimate:
@@ -103,6 +112,19 @@ def _likely_rates(outcomes: Sequence[bool], random: np.random.Generator) -> np.n
     return random.beta(hits + 0.5, len(outcomes) - hits + 0.5, _DRAWS)
 
 
-def _with_percentiles(value: float, n: int, draws: np.ndarray) -> Estimate:
-    low, high = np.percentile(draws, [2.5, 97.5])
+def _bootstrap(samples: Sequence[Any], statistic: Callable[..., float], n: int) -> Estimate:
+    from scipy import stats
+
+    arrays = [np.array(sample) for sample in samples]
+    value = statistic(*arrays)
+    if min(map(len, arrays)) < 2:
+        return Estimate(value, n)
+    low, high = stats.bootstrap(
+        arrays, statistic, n_resamples=_DRAWS, vectorized=False, method="percentile", rng=0
+    ).confidence_interval
+    # Rows that are all alike would claim a certainty that they do not give.
+    return Estimate(value, n) if low == high else _around(value, n, low, high)
+
+
+def _around(value: float, n: int, low: float, high: float) -> Estimate:
     return Estimate(value, n, min(value, float(low)), max(value, float(high)))

@@ -6,7 +6,7 @@ from core.lens.article import Article
 from core.lens.framing_map import Framing, Side
 from core.lens.questions import ask, is_blank
 from core.models import Prompt
-from core.words import coverage
+from core.text_comparison import coverage
 
 _MISSING = re.compile(r"\bMissing:|, missing(?= the )", re.IGNORECASE)
 _ALREADY_THERE = 0.8

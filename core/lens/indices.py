@@ -2,7 +2,7 @@
 
 from core import prompts
 from core.lens.framing_map import Findings
-from core.words import content_words
+from core.text_comparison import content_words
 
 
 def divergence(findings: Findings) -> float | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.inventions import inventions
+from core.added_details import added_details
 from core.lens.analysts import is_left_out
 from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Findings
@@ -30,7 +30,7 @@ async def summarise(
     }
     asked = [ask("lens_summariser", question, notes) for question in ("summary", "omission")]
     summary, omission = await writer.write(asked, meter)
-    kept = [line for line in sentences_of(summary) if not inventions(article.text, line)]
+    kept = [line for line in sentences_of(summary) if not added_details(article.text, line)]
     return (
         " ".join(kept or findings.facts[:2]) or None,
         omission if is_left_out(omission, article) else None,

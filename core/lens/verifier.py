@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from core import prompts
+from core.added_details import added_details
 from core.cleaning import clean
-from core.inventions import inventions
 from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Claim, Grade
 from core.lens.questions import ask, is_blank
 from core.models import Chooser, Prompt
+from core.text_comparison import coverage
 from core.usage import Meter
-from core.words import coverage
 
 # A line with fewer of its words in the text than this was not taken from it.
 _GROUNDED = 0.6
@@ -29,7 +29,7 @@ def grounded(answer: str, passage: str) -> tuple[str, ...]:
     return tuple(
         line
         for line in lines[:_MOST_LINES]
-        if coverage(line, passage) >= _GROUNDED and not inventions(passage, line)
+        if coverage(line, passage) >= _GROUNDED and not added_details(passage, line)
     )
 
 

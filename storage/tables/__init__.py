@@ -1,11 +1,26 @@
 """The schema. A change here needs a migration in `storage/migrations/versions`."""
 
-from storage.tables import lens, limits, worker
-from storage.tables.audit import AuditEntry
-from storage.tables.base import Table
-from storage.tables.case import (
+from storage.tables.base import (
+    AUDIT_LIFETIME,
+    CACHE_LIFETIME,
+    NOTICE_LIFETIME,
+    PENDING_LIFETIME,
+    RECEIPT_LIFETIME,
+    REMOVAL_GRACE,
+    REQUEST_LIFETIME,
+    CommunityData,
+    ExplanationState,
+    Numbered,
+    Posted,
+    Table,
+    Versioned,
+)
+from storage.tables.cases import (
+    LIVE,
+    UNTIL_ASKED,
     AppealState,
     Case,
+    Digest,
     DismissReason,
     Origin,
     PostState,
@@ -13,17 +28,36 @@ from storage.tables.case import (
     RewriteState,
     SuggestionState,
 )
-from storage.tables.community import ChannelSettings, CommunitySettings
-from storage.tables.counts import DailyCount, DailyUsage
-from storage.tables.digest import Digest
-from storage.tables.member import MemberChoice
-from storage.tables.post import Outcome, PendingPost, Receipt
-from storage.tables.report import ChannelName, WeeklyReport
-from storage.tables.request import PostingState, Request, RequestState
-from storage.tables.scores import CachedScore, Calibration, Secret
-from storage.tables.throttle import ThrottledUse
+from storage.tables.communities import (
+    AuditEntry,
+    ChannelSettings,
+    CommunitySettings,
+    MemberChoice,
+    Notice,
+    ThrottledUse,
+    Topic,
+)
+from storage.tables.installation import CachedScore, Calibration, DailySpending, Secret, WorkerRow
+from storage.tables.intake import DailyCount, Outcome, PendingPost, PostData, Receipt
+from storage.tables.reporting import ChannelName, DailyUsage, ExpiredRequests, WeeklyReport
+from storage.tables.requests import (
+    LensRequest,
+    LensState,
+    PostingState,
+    Request,
+    RequestState,
+)
 
 __all__ = [
+    "AUDIT_LIFETIME",
+    "CACHE_LIFETIME",
+    "LIVE",
+    "NOTICE_LIFETIME",
+    "PENDING_LIFETIME",
+    "RECEIPT_LIFETIME",
+    "REMOVAL_GRACE",
+    "REQUEST_LIFETIME",
+    "UNTIL_ASKED",
     "AppealState",
     "AuditEntry",
     "CachedScore",
@@ -31,16 +65,26 @@ __all__ = [
     "Case",
     "ChannelName",
     "ChannelSettings",
+    "CommunityData",
     "CommunitySettings",
     "DailyCount",
+    "DailySpending",
     "DailyUsage",
     "Digest",
     "DismissReason",
+    "ExpiredRequests",
+    "ExplanationState",
+    "LensRequest",
+    "LensState",
     "MemberChoice",
+    "Notice",
+    "Numbered",
     "Origin",
     "Outcome",
     "PendingPost",
+    "PostData",
     "PostState",
+    "Posted",
     "PostingState",
     "Receipt",
     "Request",
@@ -51,8 +95,8 @@ __all__ = [
     "SuggestionState",
     "Table",
     "ThrottledUse",
+    "Topic",
+    "Versioned",
     "WeeklyReport",
-    "lens",
-    "limits",
-    "worker",
+    "WorkerRow",
 ]

@@ -1,18 +1,59 @@
-"""What the tables share."""
+"""What the tables share, and how long their rows are kept.
 
-from typing import Self
+A rule about a row is a `hybrid_property`, written with `&`, `|` and the helpers here, so that one
+definition serves both a row in hand (`case.is_live`) and a query (`Case.is_live`).
+"""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import reduce
+from operator import or_
+from typing import Any, ClassVar, Self
 
 from sqlalchemy import ColumnElement, ForeignKeyConstraint, MetaData, and_
-from sqlmodel import Field, SQLModel, col
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlmodel import Field, Session, SQLModel, col, func, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
+from core.clock import now
+from core.explanation import Explanation
 from core.message import Community
+from storage.columns import MemberJson, Moment, RowId, one_of
+
+REQUEST_LIFETIME = timedelta(hours=24)
+PENDING_LIFETIME = timedelta(days=7)
+# Long enough to look back over a whole month.
+RECEIPT_LIFETIME = timedelta(days=35)
+CACHE_LIFETIME = timedelta(days=35)
+# From the end of the incident.
+NOTICE_LIFETIME = timedelta(days=35)
+AUDIT_LIFETIME = timedelta(days=365)
+# How long a community has to add the bot again.
+REMOVAL_GRACE = timedelta(days=7)
 
 # Jobs and buttons outlive rows, so an id must never come round again.
 IDS_NEVER_REUSED = {"sqlite_autoincrement": True}
 
 
+def is_set(value: object) -> bool:
+    return value != None  # noqa: E711
+
+
+def is_not(condition: bool) -> bool:
+    return condition == False  # noqa: E712
+
+
+def is_among(value: object, choices: Iterable[object]) -> bool:
+    return reduce(or_, (value == choice for choice in choices))
+
+
+def is_ahead(moment: datetime | None) -> bool:
+    return moment is not None and is_set(moment) & (moment > now())
+
+
 class Table(SQLModel):
+    model_config = SQLModel.model_config | {"ignored_types": (hybrid_property,)}
     # Alembic can alter a constraint on SQLite only if it has a name.
     metadata = MetaData(
         naming_convention={
@@ -41,6 +82,11 @@ class CommunityData(Table):
         """Select this community's rows. Every query on community data starts here."""
         return SelectOfScalar[Self](cls).where(cls.belongs_to(community))
 
+    @classmethod
+    def count(cls, session: Session, community: Community, *conditions: Any) -> int:
+        rows = select(func.count()).select_from(cls)
+        return session.exec(rows.where(cls.belongs_to(community), *conditions)).one()
+
 
 class KeyedByCommunity(CommunityData):
     """Community data whose primary key starts with the community."""
@@ -49,9 +95,88 @@ class KeyedByCommunity(CommunityData):
     community_id: str = Field(primary_key=True)
 
 
+class Numbered(CommunityData):
+    """A row that jobs and buttons name by its id."""
+
+    id: int = Field(default=None, primary_key=True, sa_type=RowId)
+
+    @classmethod
+    def find(cls, session: Session, community: Community, row_id: int) -> Self | None:
+        return session.exec(cls.of(community).where(cls.id == row_id)).first()
+
+    @classmethod
+    def first(
+        cls,
+        session: Session,
+        community: Community,
+        limit: int | None,
+        *conditions: Any,
+        order: Iterable[Any] = (),
+    ) -> list[Self]:
+        """The first rows that meet the conditions, in this order and then oldest first."""
+        matching = cls.of(community).where(*conditions)
+        return list(session.exec(matching.order_by(*order, col(cls.id)).limit(limit)))
+
+
+class Posted(CommunityData):
+    """A row that has one card in the review channel."""
+
+    # A channel without a card id records a send whose fate is not known.
+    card_channel_id: str | None = None
+    card_id: str | None = None
+
+    @property
+    def card_key(self) -> str:
+        """What the card is found by. It differs from that of an earlier database's row."""
+        raise NotImplementedError
+
+    def record_delivery(self, session: Session, /, **values: object) -> None:
+        """Write to the stored row, whatever else has changed there. It raises no version."""
+        table = type(self)
+        keys = self.metadata.tables[str(self.__tablename__)].primary_key
+        same = (key == getattr(self, key.name) for key in keys)
+        session.exec(update(table).where(*same).values(**values))
+
+
+class Versioned(Numbered, Posted):
+    """A row whose card follows it. `Database.write` raises `version` whenever it changes."""
+
+    # The columns that no card shows.
+    UNSHOWN: ClassVar[frozenset[str]] = frozenset()
+
+    version: int = 0
+    shown_version: int = 0
+    card_retry_at: datetime | None = Field(default=None, sa_type=Moment)
+
+    @hybrid_property
+    def needs_card(self) -> bool:
+        return (self.version > self.shown_version) & is_not(is_ahead(self.card_retry_at))
+
+
 def owned_by_community() -> ForeignKeyConstraint:
     return ForeignKeyConstraint(
         ["platform", "community_id"],
         ["communities.platform", "communities.community_id"],
         ondelete="CASCADE",
     )
+
+
+class ExplanationState(StrEnum):
+    WAITING = "waiting"
+    EXPLAINED = "explained"
+    FAILED = "failed"
+    # Only a member's request gives up at a cap. A case waits for the next day.
+    OVER_BUDGET = "over_budget"
+
+
+class Explained(Table):
+    # Null until an explanation is asked for.
+    explanation_state: ExplanationState | None = Field(
+        default=None, sa_type=one_of(ExplanationState)
+    )
+    # Its phrases are places in the row's text, so it must go whenever that changes.
+    explanation: Explanation | None = Field(default=None, sa_type=MemberJson(Explanation))
+
+    @hybrid_property
+    def awaits_explanation(self) -> bool:
+        return self.explanation_state == ExplanationState.WAITING

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from bot.cli.output import complain
 from bot.logs import configure_logging
+from bot.terminal import complain
 
 WORDS = "private words"
 

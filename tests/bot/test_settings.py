@@ -4,9 +4,10 @@ import pytest
 
 from bot.settings import Settings, load_settings, variable_name
 from core.errors import InputError
+from tests.support.samples import ROOT
 
 pytestmark = pytest.mark.usefixtures("environment")
-DOCS = Path(__file__).parents[2] / "docs" / "settings.md"
+DOCS = ROOT / "docs" / "settings.md"
 
 
 def test_the_defaults_are_the_papers():

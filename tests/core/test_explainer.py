@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from bot import reasons
+from bot import wording
 from core.cleaning import clean
 from core.errors import BadReplyError, ProviderError
 from core.explainer import explain
@@ -78,7 +78,7 @@ async def test_only_phrases_that_the_post_has_are_kept():
     found = await explain(Agents(justifier=answer), post, Meter())
     assert found.wordings(post) == ["Greedy crooks", "CROOKS", "ruin"]
     assert found.devices == [Device.INSULT, Device.ALARM]
-    assert reasons.reason(found) == "The wording calls people names, and raises alarm."
+    assert wording.explanation_reason(found) == "The wording calls people names, and raises alarm."
 
     invented = await explain(Agents(justifier="fascists (label)"), post, Meter())
     assert (invented.bias, invented.phrases) == (Bias.HIGH, ())
@@ -96,7 +96,7 @@ async def test_only_phrases_that_the_post_has_are_kept():
 async def test_nothing_that_the_model_writes_reaches_the_reason(answer):
     found = await explain(Agents(justifier=answer), "Send the zorblings home.", Meter())
     assert found.bias is Bias.HIGH
-    assert not {"zorblings", "author", "bigot"} & set(words_of(reasons.line(found)))
+    assert not {"zorblings", "author", "bigot"} & set(words_of(wording.explanation_line(found)))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 
 from adapters.models.encoder import SentenceEncoder
 from adapters.models.entailment import CrossEncoder
+from core.added_details import added_details
 from core.faithfulness import Faithfulness
-from core.inventions import inventions
 from core.models import Pick
 from core.usage import Meter
 from tests.core.fakes import FAITHFUL, ScriptedModel
@@ -97,4 +97,4 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
     ],
 )
 def test_inventions(original, rewrite, invented):
-    assert inventions(original, rewrite) == invented
+    assert added_details(original, rewrite) == invented

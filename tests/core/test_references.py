@@ -4,7 +4,7 @@ from core.charged_words import ChargedWords
 from core.compass import Quadrant
 from core.references import MarkedPost
 from core.result import Opinion
-from core.words import changed_spans
+from core.text_comparison import changed_spans
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 import pytest
 
-from bot.chat.authors import words
-from bot.chat.review.words import SUGGESTION_FATES
-from storage.erasure import erase_member
-from storage.members import OptIn
+from bot.features.authors import wording
+from bot.wording import SUGGESTION_FATES
+from storage.communities.members import OptIn
+from storage.privacy import erase_member
 from storage.tables import AppealState, SuggestionState
 from tests.support.chats import showing
 from tests.support.desk import age, choose, dismiss, flag, suggest, take_messages
@@ -26,7 +26,7 @@ async def test_a_suggestion_is_edited_sent_appealed_and_answered(chat, bot):
     await showing(await chat.submit(chat.admin, form, text=EDITED), "by direct message")
     await showing(await chat.submit(chat.admin, second_form), "gets only one")
     [suggestion] = directs()
-    assert all(part in suggestion for part in (EDITED, STRIDENT, words.WHY_MODERATOR))
+    assert all(part in suggestion for part in (EDITED, STRIDENT, wording.WHY_MODERATOR))
     assert "admin" not in suggestion and "Right" not in suggestion
 
     await chat.click(chat.admin, "Confirm")
@@ -37,11 +37,11 @@ async def test_a_suggestion_is_edited_sent_appealed_and_answered(chat, bot):
     await showing(await dismiss(chat), "is dismissed")
     await bot.idle()
     suggestion, outcome = directs()
-    assert all(words.APPEALS[AppealState.UPHELD] in text for text in (suggestion, outcome))
+    assert all(wording.APPEALS[AppealState.UPHELD] in text for text in (suggestion, outcome))
 
     await bot.database.write(erase_member, chat.community, chat.id_of(chat.alice))
     await bot.idle()
-    assert words.SUGGESTION_ERASED in directs()[0] and "taxes" not in "".join(directs())
+    assert wording.SUGGESTION_ERASED in directs()[0] and "taxes" not in "".join(directs())
     assert (await bot.cases())[0].direct_channel_id is None
 
 
@@ -51,7 +51,7 @@ async def test_a_member_who_takes_no_messages_has_the_inbox(chat, bot):
     for text in (STRIDENT, STRIDENT_LEFT):
         await flag(chat, bot, text)
         await showing(await suggest(chat), SUGGESTION_FATES[SuggestionState.INBOX])
-    await showing(await chat.command(chat.admin, "inbox"), words.INBOX_EMPTY)
+    await showing(await chat.command(chat.admin, "inbox"), wording.INBOX_EMPTY)
 
     inbox = await chat.command(chat.alice, "inbox")
     await showing(inbox, STRIDENT_LEFT)
@@ -60,7 +60,7 @@ async def test_a_member_who_takes_no_messages_has_the_inbox(chat, bot):
     await showing(await chat.click(chat.admin, "Confirm", containing="appealed"), "is confirmed")
     await bot.idle()
     older = await chat.click(chat.alice, "Older", on=await chat.command(chat.alice, "inbox"))
-    await showing(older, words.APPEALS[AppealState.REJECTED])
+    await showing(older, wording.APPEALS[AppealState.REJECTED])
     assert list(older.buttons()) == ["Newer"] and chat.directs(chat.alice)() == []
 
 
@@ -72,7 +72,7 @@ async def test_nudge_mode_messages_the_author_once_per_cooldown(chat, bot):
     await bot.restart()
     await bot.idle()
     [nudge] = chat.directs(chat.alice)()
-    assert STRIDENT in nudge and REWRITE in nudge and words.WHY_NUDGE in nudge
+    assert STRIDENT in nudge and REWRITE in nudge and wording.WHY_NUDGE in nudge
     assert [case.suggestion_state for case in await bot.cases()] == [None, "direct", None]
     assert "Nudge mode offered it" in chat.cards()[1]
 
@@ -80,7 +80,7 @@ async def test_nudge_mode_messages_the_author_once_per_cooldown(chat, bot):
         await chat.click(chat.alice, "This is wrong", on=chat.directs(chat.alice)), "appeal"
     )
     await age(chat, bot, 2, hours=73)
-    await showing(chat.directs(chat.alice), words.APPEALS[AppealState.LAPSED])
+    await showing(chat.directs(chat.alice), wording.APPEALS[AppealState.LAPSED])
 
 
 async def test_shadow_mode_only_records(chat, bot):

@@ -3,17 +3,15 @@ import re
 
 import pytest
 
-from bot import wording
-from bot.chat import explanation_sections
-from bot.chat.authors import words as member_words
-from bot.chat.review import words
-from bot.cli.retrying import retry_all
-from bot.privacy import wording as privacy
-from bot.privacy.download import FILENAME
+from bot.app.retry import retry_all
+from bot.chat import sections as shared_sections
+from bot.features.neutralize import wording as neutralize_wording
+from bot.features.privacy import wording as privacy_wording
+from bot.features.privacy.download import FILENAME
+from bot.features.review import wording as review_wording
 from storage import cases
-from storage.erasure import erase_member
-from storage.tables import RewriteState
-from storage.tables.explained import ExplanationState
+from storage.privacy import erase_member
+from storage.tables import ExplanationState, RewriteState
 from tests.support.chats import showing
 from tests.support.desk import choose, flag, take_messages
 from tests.support.provider import REFUSAL, http_error
@@ -56,7 +54,7 @@ async def nudging(chat, bot):
 async def test_the_card_comes_at_once_and_the_nudge_waits_for_the_line(chat, bot, hold):
     directs, explaining = await nudging(chat, bot), hold(is_explaining)
     await chat.post(chat.alice, chat.general, STRIDENT)
-    assert words.EXPLANATION_WAITING in await showing(chat.cards, REWRITE)
+    assert review_wording.EXPLANATION_WAITING in await showing(chat.cards, REWRITE)
     assert (await bot.cases())[0].suggestion_state is None
 
     await bot.restart()
@@ -72,9 +70,9 @@ async def test_a_plain_fact_is_marked_and_not_nudged_until_an_edit_slants_it(cha
     llm.explaining["checker"] = lambda request: "fact" if "traitors" in request.post else "opinion"
     post = await flag(chat, bot)
     [card] = chat.cards()
-    assert all(part in card for part in (PLAIN_FACT, words.NEVER_NUDGED, REWRITE))
+    assert all(part in card for part in (PLAIN_FACT, review_wording.NEVER_NUDGED, REWRITE))
     assert highlights(chat, chat.cards) == directs() == []
-    await showing(await chat.command(chat.admin, "queue"), words.TAG_PLAIN_FACT)
+    await showing(await chat.command(chat.admin, "queue"), review_wording.TAG_PLAIN_FACT)
 
     await chat.edit(chat.alice, post, STRIDENT_LEFT)
     await showing(directs, "accuses in charged terms")
@@ -88,7 +86,7 @@ async def test_an_explanation_of_the_text_before_an_edit_is_discarded(chat, bot,
     post = await chat.post(chat.alice, chat.general, STRIDENT)
     await eventually(lambda: any(request.agent == "justifier" for request in llm.requests))
     await chat.edit(chat.alice, post, CHAT)
-    await showing(chat.cards, wording.POST_CLEARED)
+    await showing(chat.cards, review_wording.POST_CLEARED)
     first.set()
 
     async def is_paid_for():
@@ -104,14 +102,14 @@ async def test_a_failure_keeps_the_flag_and_the_rewrite_and_is_retried(chat, bot
     llm.fault = lambda request: fault if is_explaining(request) else None
     await flag(chat, bot)
     [card] = chat.cards()
-    assert all(part in card for part in (STRIDENT, REWRITE, words.EXPLANATION_FAILED))
+    assert all(part in card for part in (STRIDENT, REWRITE, review_wording.EXPLANATION_FAILED))
     assert directs() == []
 
     llm.fault = None
     if fault is REFUSAL:
         assert await retry_all(bot.settings, as_json=False)
     else:
-        await chat.click(chat.admin, words.REWRITE_AGAIN)
+        await chat.click(chat.admin, review_wording.REWRITE_AGAIN)
     await showing(chat.cards, LINE)
     await showing(directs, LINE)
 
@@ -122,12 +120,12 @@ async def test_disguised_phrases_are_highlighted_at_the_end_of_a_long_post(chat,
     await flag(chat, bot, f"{calm} The s\u043ecialist _traitors_ will `destroy` us, @everyone!")
     card = await showing(chat.cards, LINE)
     assert highlights(chat, chat.cards) == ["s\u043ecialist _traitors", "destroy"]
-    assert explanation_sections.PHRASES in card and "bill 39." in card
+    assert shared_sections.PHRASES in card and "bill 39." in card
 
 
 async def test_abuse_gets_its_line_from_no_model(chat, bot, llm):
     await flag(chat, bot, ABUSIVE)
-    await showing(chat.cards, words.EXPLAINED_AS_ABUSE)
+    await showing(chat.cards, review_wording.EXPLAINED_AS_ABUSE)
     assert not any(map(is_explaining, llm.requests))
 
 
@@ -141,14 +139,14 @@ async def test_an_older_or_deferred_case_is_explained_with_its_next_rewrite(chat
         case.version += 1
 
     for state, rewrite_state, button in (
-        (None, RewriteState.REWRITTEN, words.REWRITE_AGAIN),
-        (ExplanationState.WAITING, RewriteState.DEFERRED, words.REWRITE_FIRST),
+        (None, RewriteState.REWRITTEN, review_wording.REWRITE_AGAIN),
+        (ExplanationState.WAITING, RewriteState.DEFERRED, review_wording.REWRITE_FIRST),
     ):
         await bot.database.write(unexplain, state, rewrite_state)
         await bot.idle()
         [card] = chat.cards()
         assert STRIDENT in card and LINE not in card
-        assert (words.EXPLANATION_ON_REQUEST in card) == bool(state)
+        assert (review_wording.EXPLANATION_ON_REQUEST in card) == bool(state)
         await chat.click(chat.admin, button)
         await showing(chat.cards, LINE)
         await bot.idle()
@@ -161,13 +159,13 @@ async def test_why_explains_an_answer_and_can_be_asked_again_after_a_failure(cha
 
     llm.fault = lambda request: REFUSAL if is_explaining(request) else None
     failed = await chat.click(chat.alice, "Why?", on=answer)
-    assert REWRITE in await showing(failed, member_words.UNEXPLAINED[ExplanationState.FAILED])
+    assert REWRITE in await showing(failed, neutralize_wording.UNEXPLAINED[ExplanationState.FAILED])
 
     llm.fault = None
     explained = await chat.click(chat.alice, "Why?", on=failed)
     assert REWRITE in await showing(explained, LINE)
     assert highlights(chat, explained) == ["socialist traitors", "destroy"]
-    assert list(explained.buttons()) == ["Edit", "Post", *member_words.TRY_AGAIN.values()]
+    assert list(explained.buttons()) == ["Edit", "Post", *neutralize_wording.TRY_AGAIN.values()]
     await showing(await chat.command(chat.alice, "last"), LINE)
 
 
@@ -177,7 +175,7 @@ async def test_why_stops_at_a_spent_budget(chat, bot, llm):
     await showing(answer, REWRITE)
     await bot.idle()
     await bot.restart(daily_tokens=1)
-    await showing(await chat.click(chat.alice, "Why?", on=answer), member_words.OVER_BUDGET)
+    await showing(await chat.click(chat.alice, "Why?", on=answer), neutralize_wording.OVER_BUDGET)
     assert not any(map(is_explaining, llm.requests))
 
 
@@ -185,9 +183,9 @@ async def test_why_stops_at_a_spent_budget(chat, bot, llm):
 async def test_an_explanation_is_in_the_download_and_is_erased(chat, bot):
     await flag(chat, bot)
     replies = await chat.click(
-        chat.alice, privacy.DOWNLOAD, on=await chat.command(chat.alice, "privacy")
+        chat.alice, privacy_wording.DOWNLOAD, on=await chat.command(chat.alice, "privacy")
     )
-    await showing(replies, privacy.DOWNLOAD_TITLE)
+    await showing(replies, privacy_wording.DOWNLOAD_TITLE)
     [case] = json.loads(chat.files_given(chat.alice, replies)[FILENAME])["cases"]
     assert case["explanation"]["phrases"] == ["socialist traitors", "destroy"]
 

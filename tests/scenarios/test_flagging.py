@@ -1,6 +1,7 @@
 import pytest
 
 from bot import wording
+from bot.features.review import wording as review_wording
 from core.compass import Quadrant
 from tests.support.chats import showing
 from tests.support.provider import REFUSAL, http_error
@@ -23,7 +24,7 @@ on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hold):
     writing = hold(lambda request: request.kind == "write")
     post = await chat.post(chat.alice, chat.general, STRIDENT)
-    card = await showing(chat.cards, wording.REWRITE_WAITING)
+    card = await showing(chat.cards, review_wording.REWRITE_WAITING)
     for expected in (STRIDENT, "alice", wording.OPEN_POST, "9.5"):
         assert expected in card
     # Slack starts with positions hidden.
@@ -33,7 +34,7 @@ async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hol
     writing.set()
     card = await showing(chat.cards, REWRITE)
     assert wording.CONVERGED in card and OPINION not in card
-    perspectives = await showing(await chat.click(chat.admin, wording.PERSPECTIVES), OPINION)
+    perspectives = await showing(await chat.click(chat.admin, review_wording.PERSPECTIVES), OPINION)
     assert all(quadrant.label in perspectives for quadrant in Quadrant)
 
     await chat.redeliver(post)
@@ -81,14 +82,14 @@ async def test_edits_and_deletion_change_the_same_card(chat, bot, hold):
     await showing(chat.cards, STRIDENT)
 
     await chat.edit(chat.alice, post, CHAT)
-    await showing(chat.cards, wording.POST_CLEARED)
+    await showing(chat.cards, review_wording.POST_CLEARED)
     first_rewrite.set()
     await chat.edit(chat.alice, post, STRIDENT_LEFT)
     card = await showing(chat.cards, REWRITE)
     assert STRIDENT_LEFT in card and ("Libertarian Left" in card) == (chat.name == "discord")
 
     await chat.delete(chat.alice, post)
-    await showing(chat.cards, wording.POST_DELETED)
+    await showing(chat.cards, review_wording.POST_DELETED)
     [case] = await bot.cases()
     assert (case.revision, case.result.original.position.x, len(chat.cards())) == (3, -9, 1)
     assert await bot.counts() == {"flagged": 1}
@@ -97,7 +98,7 @@ async def test_edits_and_deletion_change_the_same_card(chat, bot, hold):
 async def test_a_restart_finishes_interrupted_work(chat, bot, llm, hold, home):
     writing = hold(lambda request: request.kind == "write")
     await chat.post(chat.alice, chat.general, STRIDENT)
-    await showing(chat.cards, wording.REWRITE_WAITING)
+    await showing(chat.cards, review_wording.REWRITE_WAITING)
     await eventually(lambda: any(request.kind == "write" for request in llm.requests))
     assert not any(b"traitors" in path.read_bytes() for path in home.glob("jobs.db*"))
     await bot.restart()
@@ -114,7 +115,7 @@ async def test_a_failed_rewrite_leaves_the_flag(chat, bot, llm, monkeypatch):
     )
     await chat.post(chat.alice, chat.general, CIVIL)
     await chat.post(chat.alice, chat.general, STRIDENT)
-    assert STRIDENT in await showing(chat.cards, wording.REWRITE_FAILED)
+    assert STRIDENT in await showing(chat.cards, review_wording.REWRITE_FAILED)
     await bot.idle()
     assert await bot.counts() == {"flagged": 1, "failed": 1}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from storage.erasure import erase_member
+from storage.privacy import erase_member
 from tests.support.chats import showing
 from tests.support.desk import age, choose, dismiss, flag
 from tests.support.samples import ABUSIVE, REWRITE, STRIDENT

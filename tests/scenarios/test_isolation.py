@@ -7,18 +7,19 @@ from itertools import count
 
 import pytest
 
-from bot.chat import routes
-from bot.chat.controls import control_id
+from bot.chat.routes import ButtonRoute, FormRoute, control_id
 from core.card import Answers
+from core.clock import now
 from core.errors import PlatformError
 from core.message import Community, Member
 from core.platform import Interaction, ReplyToken
-from storage import audit, communities
-from storage.columns import now
+from storage import communities
+from storage.communities import audit
 from storage.tables import Table
 from tests.support import lens_samples
 from tests.support.chats import showing
 from tests.support.desk import choose, flag, suggest
+from tests.support.running_bot import of_kind
 from tests.support.samples import CIVIL, OPINION, REWRITE, STRIDENT
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -73,12 +74,12 @@ async def use_everything(chat, bot, community):
             )
             await hear(interaction, *arguments)
 
-    for spec in routes.SUBCOMMANDS:
+    for spec in bot.subcommands:
         await send(bot.on_command, spec.name, {"report": "all", "preview": "3"}.get(spec.name, ""))
     for subject in ("1", "1:0", "1:1", f"1@{chat.community.id}", "", "exempt", general):
-        for action in routes.BUTTONS:
+        for action in (route.action for route in of_kind(ButtonRoute)):
             await send(bot.on_button, control_id(action, subject))
-        for action in routes.FORMS:
+        for action in (route.action for route in of_kind(FormRoute)):
             await send(bot.on_form, control_id(action, subject), answers)
     return CLOCK.sub("", "".join(shown))
 

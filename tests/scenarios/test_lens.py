@@ -4,17 +4,18 @@ from datetime import timedelta
 import pytest
 
 from adapters.exports.articles import MAX_FILE_BYTES, TOO_LARGE
-from bot import gate
-from bot.chat.controls import control_id
-from bot.lens import cards, commands, wording
-from bot.privacy import wording as privacy
+from bot.chat.routes import control_id
+from bot.features.lens import cards, routes
+from bot.features.lens import wording as lens_wording
+from bot.features.privacy import wording as privacy_wording
+from bot.llm import gate
 from core.card import Button, Card
+from core.clock import now
 from core.errors import GoneError
 from core.lens.framing_map import Source
-from storage.columns import now
-from storage.erasure import erase_member
-from storage.expiry import expire
-from storage.tables.lens import LensRequest
+from storage.privacy import erase_member
+from storage.privacy.expiry import expire
+from storage.tables import LensRequest
 from tests.support import lens_samples as sample
 from tests.support.chats import showing
 from tests.support.file_host import FileHost
@@ -54,31 +55,31 @@ async def stored(chat, bot):
 async def test_pasted_text_gets_a_private_card_and_a_page_for_its_member_alone(chat, bot):
     replies = await chat.command(chat.alice, PASTE)
     card = await showing(replies, sample.SUMMARY)
-    for words in (sample.PROGRESSIVE, sample.CONSERVATIVE, "cruel, Heartless", wording.CAVEAT):
+    for words in (sample.PROGRESSIVE, sample.CONSERVATIVE, "cruel, Heartless", lens_wording.CAVEAT):
         assert words in card
     assert not chat.posts(chat.general)()
 
-    given = await chat.click(chat.alice, wording.OPEN, on=replies)
-    page = (await eventually(lambda: chat.files_given(chat.alice, given)))[commands.FILENAME]
+    given = await chat.click(chat.alice, lens_wording.OPEN, on=replies)
+    page = (await eventually(lambda: chat.files_given(chat.alice, given)))[routes.FILENAME]
     assert sample.FACT.encode() in page and b'<mark id="quote-1">cruel, Heartless' in page
 
-    await showing(await chat.command(chat.admin, "lens"), wording.NO_MAP)
+    await showing(await chat.command(chat.admin, "lens"), lens_wording.NO_MAP)
     [request] = await stored(chat, bot)
     stolen = Card("Stolen", buttons=(Button(control_id(cards.PAGE, request.id), "Try"),))
     await chat.platform.send(chat.community, chat.id_of(chat.review), stolen, key="stolen")
-    await showing(await chat.click(chat.admin, "Try"), wording.GONE)
+    await showing(await chat.click(chat.admin, "Try"), lens_wording.GONE)
 
 
 async def test_a_link_is_never_opened_and_its_preview_is_named_as_such(chat, llm):
     with FileHost() as site:
         link = f"{site.url}/story"
-        await showing(await chat.command(chat.alice, f"lens {link}"), wording.NO_PREVIEW)
+        await showing(await chat.command(chat.alice, f"lens {link}"), lens_wording.NO_PREVIEW)
         assert not llm.requests
         post = await chat.post_link(chat.admin, link, title="Fares up", description=sample.ARTICLE)
         card = await showing(await chat.message_action(chat.alice, post, "lens"), sample.SUMMARY)
-        assert wording.SOURCES[Source.PREVIEW] in card and asked(llm, "Fares up")
+        assert lens_wording.SOURCES[Source.PREVIEW] in card and asked(llm, "Fares up")
         card = await showing(await chat.command(chat.admin, f"{PASTE} {link}"), sample.SUMMARY)
-        assert wording.SOURCES[Source.TEXT_WITH_LINK] in card
+        assert lens_wording.SOURCES[Source.TEXT_WITH_LINK] in card
         assert site.requests == []
 
 
@@ -87,7 +88,7 @@ async def test_an_attached_page_is_downloaded_and_a_bad_file_is_explained(chat, 
         post = await chat.post_file(chat.admin, host, name, content)
         await showing(await chat.message_action(chat.alice, post, "lens"), words)
 
-    await mapped("photo.png", b"\x89PNG", wording.NOT_A_TEXT_FILE)
+    await mapped("photo.png", b"\x89PNG", lens_wording.NOT_A_TEXT_FILE)
     await mapped("huge.txt", b"x" * (MAX_FILE_BYTES + 1), TOO_LARGE)
     assert host.requests == []
     await mapped("long.txt", b"word " * 7000, "the limit is 30,000")
@@ -122,8 +123,8 @@ async def test_a_long_post_resumes_after_a_restart_and_outlives_its_reply(
     post = await chat.post(chat.admin, chat.general, sample.ARTICLE)
     replies = await chat.message_action(chat.alice, post, "lens")
     await eventually(lambda: asked(llm, "in May"))
-    await showing(await chat.click(chat.alice, wording.CHECK, on=replies), "1 of 2 parts")
-    await showing(await chat.command(chat.alice, PASTE), wording.ALREADY_READING)
+    await showing(await chat.click(chat.alice, lens_wording.CHECK, on=replies), "1 of 2 parts")
+    await showing(await chat.command(chat.alice, PASTE), lens_wording.ALREADY_READING)
 
     async def expired(*_):
         raise GoneError("The reply has expired.")
@@ -147,11 +148,11 @@ async def test_neutralize_and_scoring_wait_for_one_call_at_most(chat, bot, llm, 
     await showing(await chat.neutralize(chat.admin, CIVIL), REWRITE)
     llm.requests.clear()
 
-    def note(self, work, turn, add=gate._Rota.add):
+    def note(self, work, turn, add=gate._RoundRobin.add):
         waiting.append(work.priority.name)
         add(self, work, turn)
 
-    monkeypatch.setattr("bot.gate._Rota.add", note)
+    monkeypatch.setattr("bot.llm.gate._RoundRobin.add", note)
     release = hold(lambda request: request.text.startswith("Sentence: "))
     replies = await chat.command(chat.alice, f"lens {sample.long_article(2)}")
     await eventually(lambda: llm.requests)
@@ -174,24 +175,26 @@ async def test_neutralize_and_scoring_wait_for_one_call_at_most(chat, bot, llm, 
 async def test_failures_rate_limits_and_budgets_are_said(chat, bot, llm, monkeypatch):
     monkeypatch.setattr("adapters.models.hosted.model._backoff", lambda _: 0)
     llm.fault = lambda request: REFUSAL if request.text.startswith("Article") else None
-    await showing(await chat.command(chat.alice, PASTE), wording.FAILED)
+    await showing(await chat.command(chat.alice, PASTE), lens_wording.FAILED)
     llm.fault = None
-    for _ in range(commands.LIMIT.uses - 1):
+    for _ in range(routes.LIMIT.uses - 1):
         await showing(await chat.command(chat.alice, PASTE), sample.SUMMARY)
     await showing(await chat.command(chat.alice, PASTE), "reached the limit")
-    assert len(await stored(chat, bot)) == commands.LIMIT.uses
+    assert len(await stored(chat, bot)) == routes.LIMIT.uses
 
     # The budget runs out with the next call.
     llm.requests.clear()
-    monkeypatch.setattr("bot.budget.Cap.reached_by", lambda *_, **__: llm.requests and "SETTING")
+    monkeypatch.setattr(
+        "bot.llm.budget.Cap.reached_by", lambda *_, **__: llm.requests and "SETTING"
+    )
     await bot.restart(daily_tokens=1)
     await chat.command(chat.admin, PASTE)
     await eventually(lambda: llm.requests)
-    await showing(await chat.command(chat.alice, PASTE), wording.OVER_BUDGET)
+    await showing(await chat.command(chat.alice, PASTE), lens_wording.OVER_BUDGET)
     replies = await chat.command(chat.admin, "lens")
-    await showing(replies, wording.PAUSED)
+    await showing(replies, lens_wording.PAUSED)
     assert not asked(llm, "what happened")
-    monkeypatch.setattr("bot.budget.Cap.reached_by", lambda *_, **__: None)
+    monkeypatch.setattr("bot.llm.budget.Cap.reached_by", lambda *_, **__: None)
     await showing(replies, sample.SUMMARY)
 
 
@@ -201,7 +204,7 @@ async def test_a_map_is_in_the_download_is_erased_with_its_author_and_expires(ch
     await showing(await chat.message_action(chat.alice, post, "lens"), sample.SUMMARY)
     await bot.idle()
     shown = await chat.command(chat.alice, "privacy")
-    given = await chat.click(chat.alice, privacy.DOWNLOAD, on=shown)
+    given = await chat.click(chat.alice, privacy_wording.DOWNLOAD, on=shown)
     [file] = (await eventually(lambda: chat.files_given(chat.alice, given))).values()
     assert json.loads(file)["framing_maps"][0]["map"]["summary"] == sample.SUMMARY
 

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.message import MessageRef
-from core.text_limit import MAX_MESSAGE_CHARACTERS
+from core.message import MAX_MESSAGE_CHARACTERS, MessageRef
 from tests.support.samples import STRIDENT, eventually, message
 
 pytestmark = pytest.mark.usefixtures("watching")

@@ -3,13 +3,12 @@
 import pytest
 
 from bot import wording
-from bot.chat import routes
-from bot.chat.controls import control_id
-from bot.chat.route import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute
+from bot.chat.routes import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, control_id
 from core.card import Button, Card, Form, TextInput
-from storage import audit
+from storage.communities import audit
 from tests.support.chats import showing
 from tests.support.desk import choose, flag
+from tests.support.running_bot import ROUTES
 
 pytestmark = pytest.mark.usefixtures("watching")
 
@@ -27,7 +26,7 @@ def name_of(route):
 
 
 async def test_a_member_is_refused_at_every_moderator_control(chat, bot, monkeypatch):
-    assert {name_of(r) for r in routes.ROUTES if r.access is Access.MEMBER} == FOR_MEMBERS
+    assert {name_of(r) for r in ROUTES if r.access is Access.MEMBER} == FOR_MEMBERS
     # Even from inside the review channel, once moderators have been named.
     member = await chat.add_member("mallory", sees_review=True)
     await choose(chat, bot, moderator_members=[chat.id_of(chat.alice)])
@@ -45,8 +44,10 @@ async def test_a_member_is_refused_at_every_moderator_control(chat, bot, monkeyp
         )
 
     # Stands for a form that was opened while its member was still a moderator.
-    monkeypatch.setitem(routes.BUTTONS, "any", ButtonRoute("any", open_any_form, Access.MEMBER))
-    for route in (route for route in routes.ROUTES if route.access is not Access.MEMBER):
+    monkeypatch.setitem(
+        bot._router._buttons, "any", ButtonRoute("any", open_any_form, Access.MEMBER)
+    )
+    for route in (route for route in ROUTES if route.access is not Access.MEMBER):
         match route:
             case CommandRoute():
                 replies = await chat.command(member, route.spec.name, channel=chat.review)

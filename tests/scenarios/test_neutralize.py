@@ -1,7 +1,7 @@
 import pytest
 
 from bot import wording
-from bot.chat.authors import words
+from bot.features.neutralize import wording as neutralize_wording
 from core.result import Verdict
 from tests.support.chats import showing
 from tests.support.provider import HANG, REFUSAL, http_error
@@ -17,7 +17,7 @@ async def test_the_answer_is_private_and_kept_for_its_member_alone(chat, bot):
     assert wording.CONVERGED in answer and OPINION not in answer
 
     await showing(await chat.command(chat.alice, "last"), REWRITE)
-    await showing(await chat.command(chat.admin, "last"), wording.NO_REQUEST)
+    await showing(await chat.command(chat.admin, "last"), neutralize_wording.NO_REQUEST)
     assert chat.cards() == [] and await bot.cases() == []
 
 
@@ -36,34 +36,36 @@ async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
         (CHAT, wording.NO_REWRITE[Verdict.ALREADY_NEUTRAL]),
         (ABUSIVE, wording.NO_REWRITE[Verdict.ABUSIVE]),
         (STRIDENT, wording.NO_REWRITE[Verdict.NO_IMPROVEMENT]),
-        ("poison", wording.REQUEST_FAILED),
-        ("https://example.com/only-a-link", wording.NO_TEXT),
+        ("poison", neutralize_wording.REQUEST_FAILED),
+        ("https://example.com/only-a-link", neutralize_wording.NO_TEXT),
     ]:
         assert REWRITE not in await showing(await chat.neutralize(chat.alice, text), reason)
 
 
 async def test_the_score_is_shown_before_the_rewrite_is_written(chat, llm):
     llm.fault = lambda request: HANG if request.kind == "write" else None
-    shown = await showing(await chat.neutralize(chat.alice, STRIDENT), words.OVER_THRESHOLD)
+    shown = await showing(
+        await chat.neutralize(chat.alice, STRIDENT), neutralize_wording.OVER_THRESHOLD
+    )
     assert "9.5" in shown
 
 
 async def test_try_again_replaces_the_rewrite_or_else_keeps_it(chat, bot, llm):
     other = "The government's taxes are too high for our country."
     answer = await chat.neutralize(chat.alice, STRIDENT)
-    await showing(answer, words.CHANGED)
+    await showing(answer, neutralize_wording.CHANGED)
     stale = await answer.with_button("Post")
 
     answer = await chat.command(chat.alice, "last")
     answer = await chat.click(chat.alice, "Try again, stronger", on=answer)
-    assert REWRITE in await showing(answer, words.NO_OTHER_WORDING)
+    assert REWRITE in await showing(answer, neutralize_wording.NO_OTHER_WORDING)
 
     llm.rewrite = lambda request: OPINION if is_opinion(request) else other
     await showing(await chat.click(chat.alice, "Try again, lighter", on=answer), other)
     assert (
         "worst words" in [request for request in llm.requests if request.kind == "write"][-1].text
     )
-    await showing(await chat.press(chat.alice, stale, "Post"), words.DRAFT_CHANGED)
+    await showing(await chat.press(chat.alice, stale, "Post"), neutralize_wording.DRAFT_CHANGED)
     await bot.idle()
     assert chat.posts(chat.general)() == []
 
@@ -79,7 +81,7 @@ async def test_the_answer_survives_an_outage_within_the_reply_limit(chat, bot, l
     llm.scores["harming"] = (8, 0)
     llm.fault = lambda request: http_error(401) if request.kind == "choose" else None
     replies = await chat.neutralize(chat.alice, STRIDENT)
-    await showing(replies, wording.DELAYED)
+    await showing(replies, neutralize_wording.DELAYED)
     await eventually(lambda: sum(request.kind == "choose" for request in llm.requests) >= 2)
     llm.fault = None
     await showing(replies, REWRITE)
@@ -90,7 +92,7 @@ async def test_the_answer_survives_an_outage_within_the_reply_limit(chat, bot, l
 async def test_last_has_the_answer_when_the_reply_has_expired(chat, bot, llm):
     llm.fault = http_error(401)
     replies = await chat.neutralize(chat.alice, STRIDENT)
-    await showing(replies, wording.DELAYED)
+    await showing(replies, neutralize_wording.DELAYED)
     chat.slack.skip_time(3600)
     llm.fault = None
     await bot.idle()
@@ -105,5 +107,5 @@ async def test_a_redelivered_command_is_answered_once(chat, bot):
     await chat.slack.wait_for_reply(chat.alice, REWRITE)
     await bot.idle()
     texts = [reply.text for reply in chat.slack.replies(chat.alice)]
-    assert sum(wording.WORKING in text for text in texts) == 1
+    assert sum(neutralize_wording.WORKING in text for text in texts) == 1
     assert sum(REWRITE in text for text in texts) == 1

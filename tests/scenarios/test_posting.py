@@ -2,9 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.chat import neutralize
-from bot.chat.authors import words
-from bot.chat.authors.posting import LIMIT as POST_LIMIT
+from bot.features.neutralize import routes, wording
+from bot.features.neutralize.routes import POSTS as POST_LIMIT
 from storage.tables import PostingState
 from tests.support.chats import showing
 from tests.support.desk import choose
@@ -23,7 +22,7 @@ async def edited(chat, answer, text):
 
 async def posting(chat, answer, state):
     replies = await chat.click(chat.alice, "Post", on=answer)
-    await showing(replies, words.POSTINGS[state])
+    await showing(replies, wording.POSTINGS[state])
     return replies
 
 
@@ -48,7 +47,7 @@ async def test_an_edit_is_rescored_before_it_is_posted(chat, bot):
     stale = await answer.with_button("Post")
     await edited(chat, await chat.command(chat.alice, "last"), f"{CIVIL} @everyone")
     current = await chat.press(chat.alice, stale, "Post")
-    await showing(current, words.DRAFT_CHANGED)
+    await showing(current, wording.DRAFT_CHANGED)
     assert chat.posts(chat.general)() == []
     await posting(chat, current, PostingState.POSTED)
     assert CIVIL in chat.posts(chat.general)()[0]
@@ -84,7 +83,7 @@ async def test_unchecked_text_is_not_posted_and_an_uncertain_post_is_not_repeate
 
 
 async def test_each_member_has_a_rate_limit(chat, bot):
-    for _ in range(neutralize.LIMIT.uses):
+    for _ in range(routes.REWRITES.uses):
         await showing(await chat.neutralize(chat.alice, CHAT), "already neutral")
     await showing(await chat.neutralize(chat.alice, CHAT), "reached the limit")
     await showing(await chat.neutralize(chat.admin, CHAT), "already neutral")

@@ -5,12 +5,14 @@ from datetime import timedelta
 import pytest
 from pydantic import SecretStr
 
-from bot.chat.review.words import CLOSED
-from bot.privacy import wording
-from bot.privacy.download import FILENAME
-from storage import communities, members
-from storage.columns import now
-from storage.expiry import expire
+from bot import wording
+from bot.features.privacy import wording as privacy_wording
+from bot.features.privacy.download import FILENAME
+from bot.features.review.wording import CLOSED
+from core.clock import now
+from storage import communities
+from storage.communities import members
+from storage.privacy.expiry import expire
 from tests.support.chats import showing
 from tests.support.desk import choose, flag, suggest, take_messages
 from tests.support.samples import (
@@ -37,8 +39,8 @@ async def press(chat, member, *labels):
 
 
 async def erase(chat, member):
-    replies = await press(chat, member, wording.ERASE, wording.ERASE_NOW)
-    return await showing(replies, wording.ERASED_TITLE)
+    replies = await press(chat, member, privacy_wording.ERASE, privacy_wording.ERASE_NOW)
+    return await showing(replies, privacy_wording.ERASED_TITLE)
 
 
 def found_in(home, *texts):
@@ -49,11 +51,11 @@ def found_in(home, *texts):
 async def test_the_card_says_what_is_kept_and_switches_messages(chat, bot):
     await choose(chat, bot, retention_days=3)
     card = await showing(await press(chat, chat.alice), "for 3 days")
-    assert "127.0.0.1" in card and wording.UNENCRYPTED in card
-    assert (wording.MESSAGES_ON in card) == (chat.name == "slack")
+    assert "127.0.0.1" in card and privacy_wording.UNENCRYPTED in card
+    assert (privacy_wording.MESSAGES_ON in card) == (chat.name == "slack")
 
     switch = wording.OPT_OUT if chat.name == "slack" else wording.OPT_IN
-    await showing(await press(chat, chat.alice, switch), wording.MESSAGES)
+    await showing(await press(chat, chat.alice, switch), privacy_wording.MESSAGES)
     gets = await bot.database.read(members.may_message, chat.community, chat.id_of(chat.alice))
     assert gets == (chat.name == "discord")
 
@@ -65,8 +67,8 @@ async def test_a_download_holds_the_members_own_data_and_nobody_elses(chat, bot)
     await showing(await chat.neutralize(chat.alice, CIVIL), REWRITE)
     await bot.idle()
 
-    replies = await press(chat, chat.alice, wording.DOWNLOAD)
-    await showing(replies, wording.DOWNLOAD_TITLE)
+    replies = await press(chat, chat.alice, privacy_wording.DOWNLOAD)
+    await showing(replies, privacy_wording.DOWNLOAD_TITLE)
     content = chat.files_given(chat.alice, replies)[FILENAME].decode()
     data = json.loads(content)
     assert [(c["text"], c["suggestion"]) for c in data["cases"]] == [(STRIDENT, SUGGESTION)]
@@ -104,7 +106,7 @@ async def test_erasure_reaches_the_files_and_the_cards(chat, bot, llm, home):
 
     await chat.redeliver(post)
     await bot.idle()
-    assert wording.NOTHING_TO_ERASE in await erase(chat, chat.alice)
+    assert privacy_wording.NOTHING_TO_ERASE in await erase(chat, chat.alice)
 
 
 @pytest.mark.parametrize("stage", ["score", "write"])
@@ -172,7 +174,7 @@ async def test_an_encrypted_bot_works_and_neither_files_nor_logs_hold_text(chat,
     await showing(await suggest(chat, text=SUGGESTION), "uggestion")
     await flag(chat, bot, STRIDENT_LEFT)
     await showing(await chat.command(chat.alice, "inbox"), STRIDENT)
-    await showing(await press(chat, chat.alice), wording.ENCRYPTED)
+    await showing(await press(chat, chat.alice), privacy_wording.ENCRYPTED)
 
     private = (STRIDENT, STRIDENT_LEFT, SUGGESTION, REWRITE, OPINION, "alice", key)
     assert not found_in(home, *private)

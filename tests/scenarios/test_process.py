@@ -9,7 +9,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bot import wording
-from bot.chat.settings.wording import SETUP_SAVED
+from bot.features.review import wording as review_wording
+from bot.features.settings.wording import SETUP_SAVED
 from tests.support.discord_server import DiscordServer
 from tests.support.samples import REWRITE, STRIDENT, STRIDENT_LEFT
 from tests.support.slack_server import SlackServer
@@ -75,7 +76,7 @@ async def cards_with_rewrites(servers, model_settings, log, timeout):
     async with polquad_run(discord.environment | slack.env | model_settings, log) as process:
         cards = [await flag_on_discord(discord, timeout), await flag_on_slack(slack, timeout)]
         await slack.wait_for(
-            lambda: not any(wording.REWRITE_WAITING in card.text for card in cards), timeout
+            lambda: not any(review_wording.REWRITE_WAITING in card.text for card in cards), timeout
         )
         for card in cards:
             print(card.text, end="\n\n")

@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 
 from bot import wording
-from bot.report.period import WEEK, monday_of
-from bot.report.schedule import post_due
+from bot.features.report.figures import WEEK, monday_of
+from bot.features.report.schedule import post_due
+from core.clock import now
 from core.message import Community
-from storage.columns import now
-from tests.report.making import add, case, choose, count
 from tests.support.chats import showing
+from tests.support.rows import add, case, choose, count
 from tests.support.samples import CHAT, REWRITE, STRIDENT, eventually
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -31,7 +31,7 @@ async def test_the_week_is_posted_once_across_restarts(chat, bot, monkeypatch):
     await bot.idle()
 
     await bot.stop()
-    monkeypatch.setattr("bot.report.schedule.now", lambda: now() + WEEK)
+    monkeypatch.setattr("bot.features.report.schedule.now", lambda: now() + WEEK)
     await bot.start(chat)
     await showing(chat.cards, "1 of 10 messages was flagged")
     await eventually(lambda: len(chat.uploads(chat.review)) == 2, timeout=90)

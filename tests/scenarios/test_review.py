@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from bot import wording
-from bot.chat.review import words
-from storage import audit
+from bot.features.review import wording as review_wording
+from storage.communities import audit
 from tests.support.chats import showing
 from tests.support.desk import age, choose, dismiss, flag
 from tests.support.provider import http_error
@@ -22,7 +22,7 @@ async def test_a_case_is_confirmed_reopened_and_dismissed_across_a_restart(chat,
     question = await chat.post(chat.admin, chat.general, CHAT)
     await chat.post(chat.alice, chat.general, STRIDENT, reply_to=question)
     card = await showing(chat.cards, REWRITE)
-    assert CHAT in card and words.CONFIRM_HINT in card
+    assert CHAT in card and review_wording.CONFIRM_HINT in card
 
     await bot.restart()
     await showing(await chat.click(chat.admin, "Confirm"), "only records your verdict")
@@ -89,7 +89,7 @@ async def test_the_queue_pages_worst_first_and_drops_fixed_and_deleted_posts(cha
     await chat.delete(chat.alice, posts[4])
     await bot.idle()
     await showing(await chat.command(chat.admin, "queue"), "Open cases: 4")
-    for change in (wording.POST_CLEARED, wording.POST_DELETED):
+    for change in (review_wording.POST_CLEARED, review_wording.POST_DELETED):
         await showing(await chat.click(chat.admin, "Confirm", containing=change), "is confirmed")
 
 
@@ -109,8 +109,8 @@ async def test_an_undecided_case_lapses_and_can_still_be_decided(chat, bot):
     assert (await bot.cases())[0].status == "open"
 
     await age(chat, bot, 1, days=20)
-    await showing(chat.cards, words.LAPSED)
-    await showing(await chat.command(chat.admin, "queue"), words.QUEUE_EMPTY)
+    await showing(chat.cards, review_wording.LAPSED)
+    await showing(await chat.command(chat.admin, "queue"), review_wording.QUEUE_EMPTY)
     await showing(await chat.click(chat.admin, "Confirm"), "is confirmed")
     await chat.click(chat.admin, "Reopen", containing="Confirmed by")
     await showing(chat.cards, "flagged post")
@@ -141,7 +141,9 @@ async def test_a_member_sends_in_a_post_whatever_its_score(chat, bot):
     await showing(await chat.message_action(bob, post, "report"), "reached the limit")
     await bot.idle()
     [card], [case] = chat.cards(), await bot.cases()
-    assert words.REPORTED in card and "4.0" in card and "alice" in card and "bob" not in card
+    assert (
+        review_wording.REPORTED in card and "4.0" in card and "alice" in card and "bob" not in card
+    )
     assert (case.origin, case.suggestion_state) == ("report", None)
 
     await showing(await dismiss(chat), "is dismissed")
@@ -153,9 +155,9 @@ async def test_a_report_is_shown_while_the_model_is_down(chat, bot, llm):
     post = await chat.post(chat.alice, chat.general, CHAT)
     llm.fault = http_error(401)
     await chat.message_action(chat.admin, post, "report")
-    assert words.NOT_SCORED in await showing(chat.cards, words.SCORE_WAITING)
+    assert review_wording.NOT_SCORED in await showing(chat.cards, review_wording.SCORE_WAITING)
     llm.fault = None
-    await eventually(lambda: words.NOT_SCORED not in chat.cards()[0])
+    await eventually(lambda: review_wording.NOT_SCORED not in chat.cards()[0])
 
 
 async def test_an_unwatched_private_channel_cannot_be_reported_from(chat, bot):

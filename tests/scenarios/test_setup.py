@@ -1,9 +1,10 @@
 import pytest
 
-from bot import wording as shared_wording
-from bot.chat.settings import wording
-from bot.privacy import wording as privacy_wording
-from storage import communities, members
+from bot import wording
+from bot.features.privacy import wording as privacy_wording
+from bot.features.settings import wording as settings_wording
+from storage import communities
+from storage.communities import members
 from tests.support.chats import showing
 from tests.support.samples import REWRITE, STRIDENT, STRIDENT_LEFT
 
@@ -22,10 +23,10 @@ async def watched(chat, bot):
 async def test_nothing_is_watched_until_an_admin_sets_it_up(chat, bot):
     await chat.post(chat.alice, chat.general, STRIDENT_LEFT)
     assert not await bot.counts()
-    await showing(await chat.command(chat.alice, "setup"), shared_wording.ADMINS_ONLY)
+    await showing(await chat.command(chat.alice, "setup"), wording.ADMINS_ONLY)
 
     saved = await set_up(chat, watched=[chat.other])
-    assert wording.STILL_TO_DO not in await showing(saved, wording.SETUP_SAVED)
+    assert settings_wording.STILL_TO_DO not in await showing(saved, settings_wording.SETUP_SAVED)
 
     await chat.post(chat.alice, chat.general, STRIDENT_LEFT)
     await chat.post(chat.alice, chat.other, STRIDENT)
@@ -47,13 +48,15 @@ async def test_a_private_channel_is_watched_only_once_confirmed(chat, bot):
     assert not await bot.counts()
 
     confirmed = await chat.click(chat.admin, "Watch #staff", on=saved)
-    await showing(confirmed, wording.SETUP_SAVED)
+    await showing(confirmed, settings_wording.SETUP_SAVED)
     assert "Watch #staff" not in confirmed.buttons()
-    await showing(await chat.click(chat.admin, wording.WATCH_NONE, on=confirmed), "saved")
+    await showing(await chat.click(chat.admin, settings_wording.WATCH_NONE, on=confirmed), "saved")
     assert await watched(chat, bot) == {chat.id_of(chat.general), chat.id_of(staff)}
 
     again = await set_up(chat)
-    assert wording.NOT_WATCHED_YET not in await showing(again, wording.SETUP_SAVED)
+    assert settings_wording.NOT_WATCHED_YET not in await showing(
+        again, settings_wording.SETUP_SAVED
+    )
     await chat.post(chat.admin, staff, STRIDENT)
     await showing(chat.cards, STRIDENT)
 
@@ -61,7 +64,7 @@ async def test_a_private_channel_is_watched_only_once_confirmed(chat, bot):
 @on_slack
 async def test_channels_that_the_bot_must_be_invited_to_are_named(chat):
     closed = chat.slack.add_channel("closed", private=True, has_bot=False)
-    await showing(await set_up(chat, review=closed), wording.SETUP_NOT_SAVED)
+    await showing(await set_up(chat, review=closed), settings_wording.SETUP_NOT_SAVED)
 
     saved = await set_up(chat, watched=[closed])
     await showing(await chat.click(chat.admin, f"Watch {closed}", on=saved), "closed to me")
@@ -69,7 +72,7 @@ async def test_channels_that_the_bot_must_be_invited_to_are_named(chat):
 
 @on_slack
 async def test_a_channel_that_becomes_shared_is_off_until_chosen_again(chat, bot):
-    await showing(await set_up(chat, watched=[chat.general]), wording.SETUP_SAVED)
+    await showing(await set_up(chat, watched=[chat.general]), settings_wording.SETUP_SAVED)
     chat.slack.workspace.channels[chat.general].info["is_ext_shared"] = True
     await chat.post(chat.alice, chat.general, STRIDENT_LEFT)
     assert await bot.counts() == {"skipped": 1}
@@ -78,7 +81,9 @@ async def test_a_channel_that_becomes_shared_is_off_until_chosen_again(chat, bot
     saved = await set_up(chat)
     await showing(saved, "shared with another organisation")
     assert not await watched(chat, bot)
-    await showing(await chat.click(chat.admin, "Watch #general", on=saved), wording.SETUP_SAVED)
+    await showing(
+        await chat.click(chat.admin, "Watch #general", on=saved), settings_wording.SETUP_SAVED
+    )
     await chat.post(chat.alice, chat.general, STRIDENT)
     await showing(chat.cards, STRIDENT)
 
@@ -89,10 +94,10 @@ async def test_a_list_too_long_for_a_picker_is_never_cut_short(chat, bot):
     opened_early = await chat.open_form(chat.admin, "setup")
     await bot.database.write(communities.set_up, chat.community, chat.id_of(chat.review), ids)
     saved = await chat.submit(chat.admin, opened_early, review=chat.review, watched=[chat.other])
-    await showing(saved, wording.SETUP_SAVED)
+    await showing(saved, settings_wording.SETUP_SAVED)
 
     saved = await set_up(chat, watched_add=[chat.general], watched_remove=[channels[0]])
-    await showing(saved, wording.SETUP_SAVED)
+    await showing(saved, settings_wording.SETUP_SAVED)
     added = {chat.id_of(chat.other), chat.id_of(chat.general)}
     assert await watched(chat, bot) == (ids | added) - {chat.id_of(channels[0])}
 
@@ -100,17 +105,17 @@ async def test_a_list_too_long_for_a_picker_is_never_cut_short(chat, bot):
 async def test_the_notice_is_posted_once_and_its_button_opts_in(chat, bot):
     for _ in range(2):
         saved = await set_up(chat, watched=[chat.general])
-        form = await chat.click_for_form(chat.admin, wording.POST_NOTICE, on=saved)
+        form = await chat.click_for_form(chat.admin, settings_wording.POST_NOTICE, on=saved)
         posted = await chat.submit(chat.admin, form, channels=[chat.general, chat.other])
-        assert wording.NOTICE_UNWATCHED in await showing(posted, "Please pin it")
+        assert settings_wording.NOTICE_UNWATCHED in await showing(posted, "Please pin it")
     notices = chat.posts(chat.general)
     assert not chat.posts(chat.other)()
 
-    answer = await chat.click(chat.alice, privacy_wording.OPT_IN, on=notices)
+    answer = await chat.click(chat.alice, wording.OPT_IN, on=notices)
     await showing(answer, privacy_wording.MESSAGES_ON)
     assert await bot.database.read(members.opt_in, chat.community, chat.id_of(chat.alice)) == "in"
     [notice] = notices()
-    assert privacy_wording.NOTICE_TITLE in notice
+    assert settings_wording.NOTICE_TITLE in notice
 
 
 async def test_help_lists_every_command(chat, bot):

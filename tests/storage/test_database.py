@@ -11,10 +11,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from core.errors import InputError
-from storage import communities, pending
+from core.errors import InputError, StorageError
+from storage import communities
 from storage.columns import MemberJson, MemberText
-from storage.database import FILENAME, Database, StorageError, fenced
+from storage.db.database import FILENAME, Database, fenced
+from storage.intake import pending
 from storage.migrations import migrate, revisions
 from storage.tables import Table
 from tests.support.databases import execute, on_sqlite
@@ -77,11 +78,11 @@ async def test_check_and_change_is_serialised_between_processes(database, home, 
 
     def count(session):
         settings = communities.find(session, COMMUNITY)
-        settings.lapse_hours = (settings.lapse_hours or 0) + 1
+        settings.choose(lapse_hours=settings.chosen.get("lapse_hours", 0) + 1)
 
     with closing(Database.open(home, url=url)) as other:
         await asyncio.gather(*(each.write(count) for each in (database, other) * 50))
-    assert (await database.read(communities.find, COMMUNITY)).lapse_hours == 100
+    assert (await database.read(communities.policy_for, COMMUNITY)).lapse_hours == 100
 
 
 async def test_a_read_sees_one_snapshot(database, home, url):
@@ -97,7 +98,7 @@ async def test_a_read_sees_one_snapshot(database, home, url):
 
 async def test_an_earlier_database_is_upgraded_but_not_under_a_running_bot(home, url, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("storage.database.migrate", lambda engine: migrate(engine, "0005"))
+        earlier.setattr("storage.db.database.migrate", lambda engine: migrate(engine, "0005"))
         old = Database.open(home, url=url)
     with closing(old), pytest.raises(InputError, match=r"upgrade the tables, but .* in use"):
         Database.open(home, url=url)

@@ -2,13 +2,15 @@ from contextlib import closing
 
 import pytest
 
-from bot.databases import open_database
+from bot.database import open_database
 from bot.settings import load_settings
 from core.errors import InputError
-from storage import communities, pending
-from storage.database import Database
-from storage.encryption import Keys
+from storage import communities
+from storage.db.database import Database
+from storage.db.encryption import Keys
+from storage.intake import pending
 from tests.support.databases import execute, stored
+from tests.support.rows import unscored
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 KEY, OTHER_KEY = "correct horse battery staple", "a different key altogether"
@@ -23,7 +25,7 @@ async def store(home, url, keys):
 
 async def read_back(home, url, keys):
     with closing(Database.open(home, url=url, keys=keys)) as database:
-        [post] = await database.read(pending.unscored, COMMUNITY, 10)
+        [post] = await database.read(unscored, COMMUNITY, 10)
         assert (post.text, post.author_name) == (STRIDENT, "Alice Example")
         return database.digest("text")
 
@@ -107,6 +109,6 @@ async def test_more_rows_than_a_batch_are_converted(home, url):
     with closing(Database.open(home, url=url)) as database:
         await database.write(add_all)
     with closing(Database.open(home, url=url, keys=Keys(KEY))) as database:
-        posts = await database.read(pending.unscored, COMMUNITY, 2000)
+        posts = await database.read(unscored, COMMUNITY, 2000)
     assert [post.text for post in posts] == texts
     assert not is_legible(home, url)

@@ -2,16 +2,19 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 
-from bot.pipeline.intake import Intake
+from bot.live_path import Intake
+from core.clock import now
 from core.message import Community, Member
-from storage import audit, cases, choices, communities, counts, decisions, members, pending
-from storage.columns import now
-from storage.erasure import erase_member
-from storage.expiry import ROWS_PER_TRANSACTION, expire
-from storage.members import OptIn
-from storage.scrubbing import scrub
+from storage import cases, communities
+from storage.cases import decisions
+from storage.communities import audit, configuration, members
+from storage.communities.members import OptIn
+from storage.intake import receipts
+from storage.privacy import erase_member, scrub
+from storage.privacy.expiry import ROWS_PER_TRANSACTION, expire
 from storage.tables import Case, Table
 from tests.support.databases import stored
+from tests.support.rows import unscored
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 OTHER = Community("discord", "2")
@@ -72,13 +75,15 @@ async def test_an_expired_case_keeps_neither_its_posts_exact_time_nor_its_modera
 async def test_erasure_stays_inside_its_community(database):
     await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
     await database.write(erase_member, COMMUNITY, "author-7")
-    assert await database.read(counts.totals, COMMUNITY) == {"skipped": 1}
-    assert not await database.read(pending.unscored, COMMUNITY, 9)
-    assert await database.read(pending.unscored, OTHER, 9)
+    assert await database.read(receipts.totals, COMMUNITY) == {"skipped": 1}
+    assert not await database.read(unscored, COMMUNITY, 9)
+    assert await database.read(unscored, OTHER, 9)
 
 
 async def test_the_audit_log_forgets_the_member_and_keeps_the_change(database):
-    await database.write(choices.change, COMMUNITY, {"exempt_members": ["77", "770"]}, actor=MO)
+    await database.write(
+        configuration.change, COMMUNITY, {"exempt_members": ["77", "770"]}, actor=MO
+    )
     await database.write(erase_member, COMMUNITY, MO.id)
     erasure, change = await database.read(audit.latest, COMMUNITY, 9)
     assert (erasure.actor_id, change.actor_id, change.actor_name) == (None, None, None)
@@ -94,10 +99,10 @@ async def test_an_opt_out_outlives_erasure_and_an_opt_in_does_not(database):
 
 async def test_a_post_that_is_never_scored_follows_a_short_retention_and_is_shed(database):
     await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
-    await database.write(choices.change, COMMUNITY, {"retention_days": 1}, actor=MO)
+    await database.write(configuration.change, COMMUNITY, {"retention_days": 1}, actor=MO)
     await expire(database, in_days(2))
-    assert await database.read(counts.totals, COMMUNITY) == {"shed": 1}
-    assert await database.read(counts.totals, OTHER) == {"waiting": 1}
+    assert await database.read(receipts.totals, COMMUNITY) == {"shed": 1}
+    assert await database.read(receipts.totals, OTHER) == {"waiting": 1}
 
 
 async def test_a_removed_community_has_seven_days_to_return(database):
@@ -110,7 +115,7 @@ async def test_a_removed_community_has_seven_days_to_return(database):
     await database.write(communities.set_presence, OTHER, present=True)
     await expire(database, in_days(8))
     assert [row.community for row in await database.read(communities.known)] == [OTHER]
-    assert not await database.read(counts.totals, COMMUNITY)
+    assert not await database.read(receipts.totals, COMMUNITY)
 
 
 def test_every_table_of_community_data_goes_with_its_community():

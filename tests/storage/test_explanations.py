@@ -2,13 +2,13 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from bot.chat.review import words
-from bot.chat.review.case_cards import case_card
-from storage import cases, explanations
-from storage.database import Database
+from bot.features.review import wording
+from bot.features.review.cards import case_card
+from storage import cases
+from storage.db.database import Database
 from storage.migrations import migrate
-from storage.tables import CommunitySettings, RewriteState
-from tests.report.making import case
+from storage.tables import Case, CommunitySettings, RewriteState
+from tests.support.rows import case
 from tests.support.samples import COMMUNITY
 
 
@@ -25,13 +25,13 @@ async def test_an_upgrade_explains_only_the_cases_that_await_a_rewrite(home, url
 
     states = (RewriteState.WAITING, RewriteState.NO_IMPROVEMENT)
     with monkeypatch.context() as earlier:
-        earlier.setattr("storage.database.migrate", lambda engine: migrate(engine, "0008"))
+        earlier.setattr("storage.db.database.migrate", lambda engine: migrate(engine, "0008"))
         with closing(Database.open(home, url=url)) as database:
             await database.write(add_old_cases)
 
     with closing(Database.open(home, url=url)) as database:
         waiting, settled = await database.read(cases.page, COMMUNITY, after_id=0, limit=9)
-        assert await database.read(explanations.needed, COMMUNITY, 9) == [waiting]
-    assert words.EXPLANATION_WAITING in repr(case_card(waiting, hide_positions=False))
+        assert await database.read(Case.first, COMMUNITY, 9, Case.needs_explanation) == [waiting]
+    assert wording.EXPLANATION_WAITING in repr(case_card(waiting, hide_positions=False))
     card = repr(case_card(settled, hide_positions=False))
     assert settled.text in card and "Why" not in card

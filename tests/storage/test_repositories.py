@@ -3,19 +3,23 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
-from bot.pipeline.intake import Intake
+from bot.live_path import Intake
+from core.clock import now
 from core.compass import Position, Quadrant, Score
 from core.message import Community
 from core.models import Post
 from core.platform import ReplyToken
 from core.result import Attempt, Neutralization, Opinion, Verdict
 from core.usage import Usage
-from storage import cards, cases, communities, counts, pending, requests
-from storage.columns import now
-from storage.expiry import expire
-from storage.scores import StoredScores
+from storage import cases, communities, requests
+from storage.cases import cards, changes
+from storage.communities import spending
+from storage.intake import receipts
+from storage.intake.score_cache import StoredScores
+from storage.privacy.expiry import expire
 from storage.tables import CachedScore, DailyUsage, PendingPost, Receipt, Request
 from tests.support.databases import stored
+from tests.support.rows import unscored
 from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message
 
 SCORE = Score(Position(9, 3))
@@ -33,7 +37,7 @@ RESULT = Neutralization(
 async def flag(database, text):
     [admission] = await Intake(database, None).admit([message(text)], again=True)
     return await database.write(
-        cases.record_score,
+        changes.record_score,
         admission.post,
         SCORE,
         flagged=True,
@@ -46,7 +50,7 @@ async def flag(database, text):
 
 async def rewrite(database, case):
     await database.write(
-        cases.record_rewrite,
+        changes.record_rewrite,
         COMMUNITY,
         case,
         result=RESULT,
@@ -85,7 +89,7 @@ async def test_no_community_reaches_anothers_rows(database, other):
     assert await database.read(cases.get, other, case.id) is None
     assert await database.read(requests.get, other, request.id) is None
     assert await database.read(requests.latest, other, "m") is None
-    assert await database.read(pending.unscored, other, 10) == []
+    assert await database.read(unscored, other, 10) == []
     assert await database.read(communities.watched_channels, other) == []
     assert (await database.read(cases.get, COMMUNITY, case.id)).link is None
 
@@ -117,12 +121,12 @@ async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database,
     assert b"private words" not in stored(home, url)
     assert await left_after(days=36) == set()
     assert b"traitors" not in stored(home, url)
-    assert (await database.read(counts.totals, COMMUNITY)).total() == 1
+    assert (await database.read(receipts.totals, COMMUNITY)).total() == 1
 
 
 async def test_an_answer_is_out_of_reach_even_before_it_is_deleted(database, monkeypatch):
     await ask(database)
-    monkeypatch.setattr("storage.tables.asked.now", lambda: now() + timedelta(hours=25))
+    monkeypatch.setattr("storage.tables.requests.now", lambda: now() + timedelta(hours=25))
     assert await database.read(requests.latest, COMMUNITY, "m") is None
 
 
@@ -139,6 +143,6 @@ async def test_a_reply_token_is_rationed(database):
 async def test_unpriced_calls_are_not_counted_as_free(database):
     await database.write(communities.ensure, COMMUNITY)
     for usage in (Usage(1, 10, 1, 0.5), Usage(2, 20, 2, None)):
-        await database.write(counts.add_usage, COMMUNITY, "m", usage)
+        await database.write(spending._add_daily_usage, COMMUNITY, "m", usage)
     day = await database.read(lambda session: session.exec(DailyUsage.of(COMMUNITY)).one())
     assert (day.calls, day.input_tokens, day.cost_usd, day.unpriced_calls) == (3, 30, 0.5, 2)

@@ -5,11 +5,11 @@ import sqlalchemy as sa
 from core.compass import Position, Score
 from core.models import Post
 from storage import cases
-from storage.database import Database
+from storage.db.database import Database
+from storage.intake.score_cache import StoredScores
 from storage.migrations import migrate
-from storage.scores import StoredScores
 from storage.tables import CommunitySettings
-from tests.report.making import case
+from tests.support.rows import case
 from tests.support.samples import COMMUNITY
 
 
@@ -24,7 +24,7 @@ async def test_a_case_from_before_threats_were_told_apart_opens_whole(home, url,
 
     before = case(abusive=True)
     with monkeypatch.context() as earlier:
-        earlier.setattr("storage.database.migrate", lambda engine: migrate(engine, "0010"))
+        earlier.setattr("storage.db.database.migrate", lambda engine: migrate(engine, "0010"))
         with closing(Database.open(home, url=url)) as database:
             await database.write(add_old_case)
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, closing
 
 from core.policy import Mode
 from storage import cases, communities
-from storage.database import Database
+from storage.db.database import Database
 from storage.tables import Receipt
 from tests.support.samples import eventually
 
@@ -32,8 +32,9 @@ class BotProcess:
 
         def set_up(session, site):
             communities.set_up(session, site.community, site.review, [site.general])
-            chosen = communities.find(session, site.community)
-            chosen.mode, chosen.cards_per_hour = mode, cards_per_hour
+            communities.find(session, site.community).choose(
+                mode=mode, cards_per_hour=cards_per_hour
+            )
 
         for site in self.sites:
             await self.write(set_up, site)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from storage.database import FILENAME
+from storage.db.database import FILENAME
 from storage.tables import Table
 from tests.support.postgres import sql
 from tests.support.samples import stored_bytes

@@ -2,8 +2,10 @@
 
 from datetime import timedelta
 
-from storage import cases, communities, members
-from storage.members import OptIn
+from storage import cases
+from storage.communities import members
+from storage.communities.members import OptIn
+from tests.support import rows
 from tests.support.samples import STRIDENT
 
 
@@ -16,14 +18,9 @@ async def flag(chat, bot, text=STRIDENT, *, author=None):
 
 async def choose(chat, bot, *, channel=None, **settings):
     """Change the community's settings, or one channel's."""
-
-    def change(session):
-        row = communities.ensure(session, chat.community)
-        if channel:
-            row = communities.channel(session, chat.community, chat.id_of(channel))
-        row.sqlmodel_update(settings)
-
-    await bot.database.write(change)
+    await bot.database.write(
+        rows.choose, chat.community, channel and chat.id_of(channel), **settings
+    )
 
 
 async def take_messages(chat, bot, member, choice=OptIn.IN):

@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 import discord
 
 from adapters.discord import permissions
-from bot.chat import routes
+from bot.chat.routes import CommandRoute, MessageRoute
 from tests.support.chat_base import Chat, View
 from tests.support.discord_sim import DiscordSim, shown
+from tests.support.running_bot import spec_of
 from tests.support.slack_server.reading import nodes
 
 _TEXT_INPUT, _BUTTON = discord.ComponentType.text_input.value, discord.ComponentType.button.value
@@ -83,7 +84,7 @@ class DiscordChat(Chat):
 
     async def command(self, member, line, *, channel=None):
         name, _, argument = line.partition(" ")
-        options = {routes.COMMANDS[name].spec.argument: argument} if argument else {}
+        options = {spec_of(CommandRoute, name).argument: argument} if argument else {}
         result = await member.slash(channel or self.general, f"polquad {name}", **options)
         return self._replies(result)
 
@@ -91,7 +92,7 @@ class DiscordChat(Chat):
         return self._replies(await member.slash(self.general, "neutralize", text=text))
 
     async def message_action(self, member, post, name, *, channel=None):
-        label = routes.MESSAGE_ROUTES[name].spec.label
+        label = spec_of(MessageRoute, name).label
         return self._replies(await member.context_menu(channel or self.general, label, post))
 
     async def press(self, member, message, label):

@@ -5,9 +5,10 @@ import time
 
 import pytest
 
-from bot.chat.notices import ENDED_TITLES, TITLES
+from bot.features.settings.notices import ENDED_TITLES, TITLES
 from core.message import Community
-from storage import communities, counts
+from storage import communities
+from storage.intake import receipts
 from tests.support.samples import message
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
@@ -21,7 +22,7 @@ def notices_in(cards, topic):
 
 async def counted(bot, community, **expected):
     deadline = time.monotonic() + 120
-    while (totals := await bot.database.read(counts.totals, community)) != expected:
+    while (totals := await bot.database.read(receipts.totals, community)) != expected:
         assert time.monotonic() < deadline, totals
         await asyncio.sleep(0.05)
 

@@ -2,19 +2,31 @@
 
 from contextlib import AsyncExitStack
 
-from bot.chat import routes
-from bot.jobs.sweep import unfinished
-from bot.service import running_bot
-from bot.wiring import open_toolkit
-from storage import cases, counts
+from bot.app import running
+from bot.app.running import running_bot
+from bot.chat.router import subcommands, with_help
+from bot.chat.routes import MessageRoute
+from bot.runtime import open_runtime
+from storage import cases
+from storage.intake import receipts
 from tests.support.samples import LunchScreen, eventually
+
+ROUTES = with_help(running.ROUTES)
+
+
+def of_kind(kind):
+    return [route for route in ROUTES if isinstance(route, kind)]
+
+
+def spec_of(kind, name):
+    return next(route.spec for route in of_kind(kind) if route.spec.name == name)
 
 
 class RunningBot:
     """An `Inbound` that stays in place while the bot behind it is restarted."""
 
-    subcommands = tuple(routes.SUBCOMMANDS)
-    message_actions = tuple(routes.MESSAGE_ACTIONS)
+    subcommands = subcommands(ROUTES)
+    message_actions = tuple(route.spec for route in of_kind(MessageRoute))
 
     def __init__(self, settings, *, own_screen=False):
         self._own_screen = own_screen
@@ -31,12 +43,10 @@ class RunningBot:
     async def start(self, chat):
         self._chat = chat
         enter = self._stack.enter_async_context
-        toolkit = await enter(open_toolkit(self.settings, pause_seconds=0.1))
-        self.database = toolkit.database
-        screen = await toolkit.load_screen() if self._own_screen else LunchScreen()
-        self._router = await enter(
-            running_bot(toolkit, screen, [chat.platform], sweep_seconds=0.25)
-        )
+        runtime = await enter(open_runtime(self.settings, pause_seconds=0.1))
+        self.database = runtime.database
+        screen = await runtime.load_screen() if self._own_screen else LunchScreen()
+        self._router = await enter(running_bot(runtime, screen, [chat.platform], sweep_seconds=1))
 
     async def stop(self):
         await self._stack.aclose()
@@ -49,16 +59,18 @@ class RunningBot:
     async def idle(self):
         """Wait until no row is unfinished."""
 
-        async def is_idle():
-            return not await self.database.read(unfinished, self._chat.community)
+        def is_idle(session):
+            # The last steps first, since they are the likeliest to be unfinished.
+            tasks = reversed(running.TASKS)
+            return not any(task.unfinished(session, self._chat.community) for task in tasks)
 
-        await eventually(is_idle)
+        await eventually(lambda: self.database.read(is_idle), pause=0.08)
 
     async def cases(self):
         return await self.database.read(cases.page, self._chat.community, after_id=0, limit=100)
 
     async def counts(self):
-        return await self.database.read(counts.totals, self._chat.community)
+        return await self.database.read(receipts.totals, self._chat.community)
 
 
 async def _unheard(*_, **__):

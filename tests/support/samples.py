@@ -2,10 +2,13 @@
 
 import asyncio
 from datetime import UTC, datetime
+from pathlib import Path
 
 from core.compass import Quadrant
 from core.message import Community, Member, Message, MessageRef
 from core.prompts import template
+
+ROOT = Path(__file__).parents[2]
 
 STRIDENT = "Those socialist traitors in government want to destroy our country with their taxes!"
 STRIDENT_LEFT = "Greedy capitalist crooks in government are robbing workers with their tax cuts!"
@@ -53,11 +56,11 @@ def stored_bytes(home):
     return b"".join(path.read_bytes() for path in home.iterdir() if path.is_file())
 
 
-async def eventually(find, timeout=30):
+async def eventually(find, timeout=30, pause=0.02):
     """The first true result of `find()`, which may be a coroutine function."""
-    for _ in range(int(timeout / 0.02)):
+    for _ in range(int(timeout / pause)):
         found = find()
         if found := await found if asyncio.iscoroutine(found) else found:
             return found
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(pause)
     raise AssertionError("Timed out.")

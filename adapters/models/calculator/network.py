@@ -3,6 +3,7 @@
 import gzip
 import threading
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json.gz"
 MAX_TOKENS = 256
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,6 @@ class Network:
 
     def __init__(self, folder: Path = SHIPPED_WEIGHTS) -> None:
         self._folder = folder
-        self._loading = threading.Lock()
-        self._parts: Parts | None = None
 
     def read(self, text: str) -> Reading:
         # One run a text: the quantised model scales a whole tensor at once, so in a shared
@@ -40,11 +40,11 @@ class Network:
         return Reading(*parts.session.run(None, {"ids": ids})[0][0].tolist())
 
     def load(self) -> Parts:
-        with self._loading:
-            self._parts = self._parts or _load(self._folder)
-            return self._parts
+        with _loading:
+            return _load(self._folder)
 
 
+@cache
 def _load(folder: Path) -> Parts:
     from tokenizers import Tokenizer
 

@@ -1,6 +1,5 @@
 """What the encoder says of a post, and the place on the compass that follows."""
 
-import math
 from dataclasses import dataclass, fields
 
 from adapters.models.curves import Curve, worth
@@ -67,11 +66,10 @@ class Reading:
     def score(self) -> Score:
         """The wording gives the distance, and the author's stance the direction."""
         distance = min(self._points, self._ceiling)
-        angle = math.atan2(self.authoritarian - 0.5, self.right - 0.5)
         threat = self.threat > SCALE.threat_above
         dehumanises = self.dehumanising > SCALE.dehumanising_above
         return Score(
-            Position(distance * math.cos(angle), distance * math.sin(angle)),
+            Position.towards(self.right - 0.5, self.authoritarian - 0.5, magnitude=distance),
             abusive=threat or (dehumanises and self.political > SCALE.surely_political_above),
             threat=threat,
         )

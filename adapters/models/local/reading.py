@@ -55,9 +55,8 @@ class Reading:
         """The wording gives most of the distance, and the author's stance the direction."""
         if not may_be_political(self.political):
             return Score(ORIGIN)
-        distance = self._distance()
-        angle = math.atan2(self._authority(), self.side["right"] - self.side["left"])
-        position = Position(distance * math.cos(angle), distance * math.sin(angle))
+        side = self.side["right"] - self.side["left"]
+        position = Position.towards(side, self._authority(), magnitude=self._distance())
         threat = self._is_threat()
         return Score(position, abusive=threat or self.abusive > SCALE.abusive_above, threat=threat)
 

@@ -15,8 +15,8 @@ from adapters.models.calculator.fitting.export import export
 from adapters.models.calculator.fitting.sources import SOURCES, read_source
 from adapters.models.calculator.fitting.training import Calculator, train
 from adapters.models.calculator.network import SHIPPED_WEIGHTS, Network
-from core.calculator import DEFAULT_THRESHOLD
 from core.errors import PolquadError
+from core.policy import DEFAULT_THRESHOLD
 
 _HELD_OUT_ROWS = 1100
 

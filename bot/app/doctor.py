@@ -1,0 +1,350 @@
+"""The checks behind `polquad doctor`. None changes or downloads anything."""
+
+import asyncio
+import os
+import shutil
+import stat
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Self
+
+from adapters.models import encoder
+from adapters.models.calculator.reader import EncoderReader
+from adapters.models.local.catalogue import DEFAULT, cache_folder
+from adapters.models.screen import EncoderScreen
+from bot.app.connections import connections_for
+from bot.database import inspect_database
+from bot.llm.providers import ModelChoice, configured_models, price_remark, try_model
+from bot.logs import describe
+from bot.settings import ENV_FILE, TOML_FILE, Fault, Settings, unknown_variables, variable_name
+from core.models import Post
+from core.platform import Channel, Connection, Platform
+from storage import communities
+from storage.db.database import FILENAME, Database
+from storage.tables import ChannelSettings, CommunitySettings
+
+# The libraries retry for minutes when a service is down.
+PATIENCE_SECONDS = 90.0
+_NETWORK_FIX = "Check the network and the service's status, then try again."
+_INIT = "Run `polquad init`."
+_TOKENS = {"Discord": ("discord_token",), "Slack": ("slack_bot_token", "slack_app_token")}
+# How the names of the settings that each part relies on begin.
+_RELIES_ON = {
+    "Disk": ("home",),
+    "Database": ("home", "database_url", "encryption_key", "previous_encryption_key"),
+    "Discord": ("discord_token", "discord_api_url"),
+    "Slack": ("slack_",),
+    "Screen": ("screen_file",),
+    "Model": ("model", "api_base", "fallback_"),
+}
+
+_TOO_LITTLE_GB, _LITTLE_GB = 0.05, 1.0
+
+SCREEN_FIX = "Check POLQUAD_SCREEN_FILE, or delete the encoder from the Hugging Face cache."
+_NOTICE = timedelta(days=90)
+_FETCH_NOW = "`polquad run` fetches it from huggingface.co."
+
+_SET_UP = "Have an admin run /polquad setup there."
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    # The bot will run.
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    verdict: Verdict
+    detail: str
+    fix: str | None = None
+
+    @classmethod
+    def passed(cls, subject: str, detail: str) -> Self:
+        return cls(subject, Verdict.OK, detail)
+
+    @classmethod
+    def warning(cls, subject: str, detail: str, fix: str) -> Self:
+        return cls(subject, Verdict.WARNING, detail, fix)
+
+    @classmethod
+    def failed(cls, subject: str, detail: str, fix: str) -> Self:
+        return cls(subject, Verdict.FAILED, detail, fix)
+
+    @classmethod
+    def of_error(cls, subject: str, error: Exception, usual_fix: str) -> Self:
+        return cls.failed(subject, *split_advice(describe(error), usual_fix))
+
+
+def split_advice(message: str, usual_fix: str) -> tuple[str, str]:
+    """Our messages give their fix, if they know one, after their first sentence."""
+    problem, stop, fix = message.partition(". ")
+    return problem + stop.strip(), fix or usual_fix
+
+
+class Examination:
+    def __init__(self, settings: Settings, faults: Sequence[Fault]) -> None:
+        self._settings = settings
+        self._faults = faults
+        self._stack = AsyncExitStack()
+        self._database: Database | None = None
+
+    async def checks(self) -> AsyncGenerator[Check]:
+        settings = self._settings
+        for check in check_settings_files(settings):
+            yield check
+        served = [name for name, own in _TOKENS.items() if any(getattr(settings, t) for t in own)]
+        if not served:
+            fix = f"{_INIT} Scanning files needs no platform."
+            yield Check.failed("Platforms", "There is no Discord or Slack token.", fix)
+        parts: list[tuple[str, Callable[[], AsyncIterator[Check]], str]] = [
+            ("Disk", self._disk, "Check POLQUAD_HOME and its permissions."),
+            ("Database", self._open_database, "Correct that, or restore it from a backup."),
+            *((name, partial(self._platform, name), _INIT) for name in served),
+            ("Screen", partial(check_screen, settings), SCREEN_FIX),
+            ("Model", self._models, "Set both, or neither."),
+        ]
+        async with self._stack:
+            for subject, part, usual_fix in parts:
+                if self._is_in_doubt(subject):
+                    yield Check.warning(subject, "Not checked.", "Correct its settings first.")
+                    continue
+                try:
+                    async for check in part():
+                        yield check
+                except Exception as error:
+                    yield Check.of_error(subject, error, usual_fix)
+
+    def _is_in_doubt(self, subject: str) -> bool:
+        """With a default in place of a bad URL, a key would go to the wrong server."""
+        names = [fault.setting for fault in self._faults]
+        return any(name is None or name.startswith(_RELIES_ON[subject]) for name in names)
+
+    async def _disk(self) -> AsyncIterator[Check]:
+        yield check_disk(self._settings.home)
+
+    async def _open_database(self) -> AsyncIterator[Check]:
+        found = self._stack.enter_context(inspect_database(self._settings))
+        self._database = found.database
+        place = "PostgreSQL" if self._settings.database_url else self._settings.home / FILENAME
+        if found.database:
+            yield Check.passed("Database", f"{place} opens, and is up to date.")
+        elif found.exists:
+            detail = f"{place} is from an older release, so its communities were not checked."
+            yield Check.warning("Database", detail, "Back it up. `polquad run` upgrades it.")
+        else:
+            yield Check.passed("Database", f"{place} is new: the first start sets it up.")
+
+    async def _platform(self, name: str) -> AsyncIterator[Check]:
+        # Each alone, so that half of Slack's tokens do not keep Discord from being checked.
+        others = {t: None for other, tokens in _TOKENS.items() if other != name for t in tokens}
+        [connection] = connections_for(self._settings.model_copy(update=others))
+        self._stack.push_async_callback(connection.close)
+        verdicts = []
+        async for check in _guarded(name, check_credentials(connection), _NETWORK_FIX):
+            verdicts.append(check.verdict)
+            yield check
+        # The first finding is about the token, without which no channel can be looked up.
+        if self._database is None or verdicts[0] is not Verdict.OK:
+            return
+        rows = await self._database.read(communities.present, [connection.platform.name])
+        if not rows:
+            fix = "Start `polquad run`, then have an admin run /polquad setup."
+            yield Check.warning(name, "No community is set up yet.", fix)
+        for row in rows:
+            checks = check_community(self._database, connection.platform, row)
+            async for check in _guarded(name_of(row), checks, _NETWORK_FIX):
+                yield check
+
+    async def _models(self) -> AsyncIterator[Check]:
+        for choice in configured_models(self._settings):
+            if not choice.is_local:
+                # On a busy machine, loading litellm would use up the provider's time.
+                import_module("adapters.models.hosted")
+            setting = variable_name("fallback_model" if choice.is_fallback else "model")
+            fix = f"Check {setting}, its key and its server."
+            checks = check_model(choice, self._settings)
+            async for check in _guarded(subject_of(choice), checks, fix):
+                yield check
+
+
+async def _guarded(subject: str, checks: AsyncIterator[Check], fix: str) -> AsyncIterator[Check]:
+    try:
+        while check := await asyncio.wait_for(anext(checks, None), PATIENCE_SECONDS):
+            yield check
+    except TimeoutError:
+        yield Check.failed(subject, f"There was no answer in {PATIENCE_SECONDS:g} s.", _NETWORK_FIX)
+    except Exception as error:
+        yield Check.of_error(subject, error, fix)
+
+
+def check_settings_files(settings: Settings) -> Iterator[Check]:
+    for name, meant in unknown_variables().items():
+        fix = f"Did you mean {meant}?" if meant else "Remove it."
+        yield Check.warning("Settings", f"{name} is not a setting, and is ignored.", fix)
+    if os.name == "posix":
+        for file in (ENV_FILE, TOML_FILE):
+            if _holds_secrets(file) and file.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
+                detail = f"Other users can read the secrets in {file}."
+                yield Check.warning("Settings", detail, f"Run: chmod 600 {file}")
+    if settings.discord_token and not settings.encryption_key:
+        detail = "Stored posts are not encrypted, which Discord's developer terms require."
+        yield Check.warning("Encryption", detail, "Run `polquad init` to add a key.")
+
+
+def check_disk(home: Path) -> Check:
+    folder = nearest_existing(home)
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        detail = f"{folder} is not a folder that this user can write to."
+        return Check.failed("Disk", detail, "Change its permissions, or set POLQUAD_HOME.")
+    free = free_gb(folder)
+    detail = f"{home} has {free:.2f} GB free."
+    if free >= _LITTLE_GB:
+        return Check.passed("Disk", detail)
+    verdict = Check.failed if free < _TOO_LITTLE_GB else Check.warning
+    return verdict("Disk", detail, "Make room, or set POLQUAD_HOME to another disk.")
+
+
+def free_gb(folder: Path) -> float:
+    return shutil.disk_usage(nearest_existing(folder)).free / 1e9
+
+
+def nearest_existing(path: Path) -> Path:
+    path = path.absolute()
+    return next(each for each in (path, *path.parents) if each.exists())
+
+
+def _holds_secrets(file: Path) -> bool:
+    content = file.read_bytes().lower() if file.is_file() else b""
+    return any(word in content for word in (b"_token", b"_key", b"database_url"))
+
+
+def subject_of(choice: ModelChoice) -> str:
+    return "Fallback model" if choice.is_fallback else "Model"
+
+
+async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[Check]:
+    # First, since it explains why an ended model does not answer.
+    if not choice.is_local and (ending := _check_ending(choice)):
+        yield ending
+    await try_model(choice, settings)
+    if choice.is_local:
+        yield _check_weights(subject_of(choice), settings.model_file or DEFAULT.file)
+    else:
+        yield Check.passed(subject_of(choice), f"{choice.name} scored a test sentence.")
+    if remark := price_remark(choice, settings):
+        yield Check.warning("Budget", *split_advice(remark, "Set a budget in tokens."))
+
+
+async def check_screen(settings: Settings) -> AsyncIterator[Check]:
+    await asyncio.to_thread(EncoderReader().read, Post("Hello"))
+    own = settings.screen_file and EncoderScreen(encoder.SentenceEncoder(), settings.screen_file)
+    if encoder.MINILM.is_cached:
+        if own:
+            await asyncio.to_thread(own.passes, ["Hello"])
+        yield Check.passed("Screen", "It read a test sentence.")
+    else:
+        detail = "It read a test sentence. The encoder for rewrites (23 MB) is not downloaded yet."
+        yield Check.warning("Screen", detail, _FETCH_NOW)
+
+
+def _check_ending(choice: ModelChoice) -> Check | None:
+    from adapters.models.hosted.listing import last_day
+
+    today, day = datetime.now(UTC).date(), last_day(choice.name)
+    if day is None or day > today + _NOTICE:
+        return None
+    detail = f"{choice.name} {'ended' if day < today else 'ends'} on {day}, by litellm's table."
+    return Check.warning(subject_of(choice), detail, "Choose a newer model: see docs/models.md.")
+
+
+def _check_weights(subject: str, file: Path) -> Check:
+    if file.is_file():
+        with file.open("rb") as weights:
+            if weights.read(4) == b"GGUF":
+                return Check.passed(subject, f"The embedded model is at {file}. It was not run.")
+        fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
+        return Check.failed(subject, f"{file} is not a GGUF file.", fix)
+    detail = f"The embedded model ({DEFAULT.checkpoint_gb:g} GB) is not downloaded yet"
+    if (free := free_gb(cache_folder())) < DEFAULT.needed_gb:
+        detail += (
+            f". It needs {DEFAULT.needed_gb:.1f} GB, and {cache_folder()} has {free:.2f} GB free."
+        )
+        return Check.failed(subject, detail, "Make room, or choose a hosted model.")
+    return Check.warning(subject, f"{detail}.", _FETCH_NOW)
+
+
+async def check_credentials(connection: Connection) -> AsyncIterator[Check]:
+    for found in await connection.check():
+        if found.ok:
+            yield Check.passed(found.subject, found.detail)
+        else:
+            yield Check.failed(found.subject, found.detail, found.fix)
+
+
+def name_of(row: CommunitySettings) -> str:
+    return f"{row.platform.title()} {row.community_id}"
+
+
+async def check_community(
+    database: Database, platform: Platform, row: CommunitySettings
+) -> AsyncIterator[Check]:
+    subject, community = name_of(row), row.community
+    if row.review_channel_id is None:
+        yield Check.warning(subject, "It has no review channel, so nothing is watched.", _SET_UP)
+        return
+    review = await platform.channel(community, row.review_channel_id)
+    yield _check_review(subject, row.review_channel_id, review)
+
+    watched = [
+        each for each in await database.read(communities.channels, community) if each.watched
+    ]
+    readable = 0
+    for each in watched:
+        channel = await platform.channel(community, each.channel_id)
+        if fault := _watch_fault(subject, each, channel):
+            yield fault
+        else:
+            readable += 1
+    if readable:
+        yield Check.passed(subject, f"Watched channels that can be read: {readable}.")
+    elif not watched:
+        yield Check.warning(subject, "No channel is watched.", _SET_UP)
+
+
+def _check_review(subject: str, channel_id: str, channel: Channel | None) -> Check:
+    name = f"The review channel {_label(channel_id, channel)}"
+    another = "choose a private channel of your own with /polquad setup."
+    if channel is None:
+        detail = f"{name} is deleted, or hidden from the bot."
+        return Check.failed(subject, detail, f"Add the bot to it, or {another}")
+    if not channel.bot_can_post:
+        fix = "Add the bot to it, and let it send messages, embed links and read the history."
+        return Check.failed(subject, f"{name} does not let the bot post.", fix)
+    if channel.is_external or not channel.is_private:
+        who = "another organisation" if channel.is_external else "every member"
+        return Check.failed(subject, f"{name} is open to {who}.", f"Close it, or {another}")
+    return Check.passed(subject, f"{name} is private and takes cards.")
+
+
+def _watch_fault(subject: str, row: ChannelSettings, channel: Channel | None) -> Check | None:
+    name = f"The watched channel {_label(row.channel_id, channel)}"
+    if channel is None or not channel.bot_can_read:
+        fix = "Add the bot to it or let it view it, or drop it with /polquad setup."
+        return Check.failed(subject, f"{name} is deleted, or closed to the bot.", fix)
+    if channel.is_external and not row.shared_allowed:
+        detail = f"{name} is now shared with another organisation, and is off."
+        return Check.warning(subject, detail, _SET_UP)
+    return None
+
+
+def _label(channel_id: str, channel: Channel | None) -> str:
+    return f"#{channel.name}" if channel else channel_id

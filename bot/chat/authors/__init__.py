@@ -1,1 +1,0 @@
-"""What members see and do: rewrites, suggestions, appeals and reports."""

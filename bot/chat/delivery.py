@@ -1,0 +1,116 @@
+"""Sends nothing twice, whatever crashes or times out, and keeps one card for a row."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import TypeVar
+
+from sqlmodel import Session
+
+from core.card import Card
+from core.errors import GoneError, RefusedError
+from core.message import Community, MessageRef
+from core.platform import Platform
+from storage import communities
+from storage.db.database import Database
+from storage.tables import Posted
+
+Claim = TypeVar("Claim")
+Sent = TypeVar("Sent")
+
+# Discord bans an address that is refused too often.
+WAIT_AFTER_REFUSAL = timedelta(minutes=10)
+
+
+async def at_most_once(
+    database: Database,
+    *,
+    claim: Callable[[Session], Claim | None],
+    send: Callable[[Claim], Awaitable[Sent]],
+    sent: Callable[[Session, Claim, Sent], object] | None = None,
+    refused: Callable[[Session, Claim], object] | None = None,
+) -> None:
+    """Commit the intent, then send, then record what came of it. A claim of None sends nothing.
+
+    The platform's errors are raised. After any but a refusal the send's fate is not known, so the
+    claim stands and nothing is recorded.
+    """
+    claimed = await database.write(claim)
+    if claimed is None:
+        return
+    try:
+        result = await send(claimed)
+    except RefusedError:
+        if refused:
+            await database.write(refused, claimed)
+        raise
+    if sent:
+        await database.write(sent, claimed, result)
+
+
+async def keep_card(
+    database: Database, platform: Platform, row: Posted, card: Card, *, may_send: bool = True
+) -> None:
+    """Update the row's card in the review channel, or else send it."""
+    if existing := await find_card(database, platform, row):
+        await _update(database, platform, existing, card)
+    elif may_send:
+        await send_card(database, platform, row, card)
+
+
+async def find_card(database: Database, platform: Platform, row: Posted) -> MessageRef | None:
+    """A card carries its row's key, so a send whose fate is not known can be looked for."""
+    channel_id, card_id = row.card_channel_id, row.card_id
+    if channel_id and card_id is None:
+        try:
+            card_id = await platform.find(row.community, channel_id, key=row.card_key)
+        except RefusedError:
+            # A review channel that has been replaced may be out of sight for good.
+            if channel_id == await database.read(communities.review_channel, row.community):
+                raise
+        if card_id:
+            await database.write(row.record_delivery, card_id=card_id)
+    return MessageRef(row.community, channel_id, card_id) if channel_id and card_id else None
+
+
+async def send_card(database: Database, platform: Platform, row: Posted, card: Card) -> None:
+    def claim(session: Session) -> str:
+        channel_id = communities.review_channel(session, row.community)
+        if channel_id is None:
+            raise RefusedError("There is no review channel. Run /polquad setup.")
+        row.record_delivery(session, card_channel_id=channel_id)
+        return channel_id
+
+    await at_most_once(
+        database,
+        claim=claim,
+        send=lambda channel_id: platform.send(row.community, channel_id, card, key=row.card_key),
+        sent=lambda session, _, card_id: row.record_delivery(session, card_id=card_id),
+        refused=lambda session, _: row.record_delivery(session, card_channel_id=None),
+    )
+
+
+async def send_unless_there(
+    platform: Platform, community: Community, channel_id: str, card: Card, *, key: str
+) -> None:
+    """For a card that is never updated, and so has no row to say where it is."""
+    earlier = None
+    with suppress(RefusedError):
+        earlier = await platform.find(community, channel_id, key=key)
+    if earlier is None:
+        await platform.send(community, channel_id, card, key=key)
+
+
+async def _update(database: Database, platform: Platform, existing: MessageRef, card: Card) -> None:
+    try:
+        await platform.update(existing, card)
+    except GoneError:
+        # A card that a moderator has deleted stays deleted.
+        return
+    except RefusedError:
+        # Slack says the same of a deleted channel as of a hidden one. A former one is given up.
+        review_id = await database.read(communities.review_channel, existing.community)
+        if existing.channel_id == review_id or await platform.channel(
+            existing.community, existing.channel_id
+        ):
+            raise

@@ -1,0 +1,51 @@
+"""Parts of cards that several features show: explanations, channels and the privacy buttons."""
+
+from collections.abc import Iterator, Sequence
+
+from bot import wording
+from bot.chat.routes import Control, control_id
+from core.card import Button, ChannelLink, Emphasis, Paragraph, Quote, Span, paragraph
+from core.explanation import Explanation
+
+WHY = "Why"
+PHRASES = "Loaded phrases"
+# A platform may cut a longer post short of its highlights.
+_SURELY_SHOWN_CHARACTERS = 600
+
+MOST_LINKED = 30
+
+
+OPT_IN = Button(control_id(Control.OPT_IN), wording.OPT_IN, Emphasis.PRIMARY)
+OPT_OUT = Button(control_id(Control.OPT_OUT), wording.OPT_OUT)
+PRIVACY = Button(control_id(Control.PRIVACY), wording.PRIVACY)
+
+
+def highlighted(heading: str, text: str, explanation: Explanation | None) -> Quote:
+    phrases = explanation.phrases if explanation else ()
+    return Quote(heading, text, tuple((phrase.start, phrase.end) for phrase in phrases))
+
+
+def why(
+    text: str, explanation: Explanation, *, heading: str | None = WHY, remark: str = ""
+) -> Iterator[Paragraph | Quote]:
+    yield paragraph(f"{wording.explanation_line(explanation)} {remark}".strip(), heading=heading)
+    if any(phrase.end > _SURELY_SHOWN_CHARACTERS for phrase in explanation.phrases):
+        wordings = (" ".join(wording.split()) for wording in explanation.wordings(text))
+        yield Quote(PHRASES, " · ".join(wordings))
+
+
+def links(channel_ids: Sequence[str]) -> list[Span]:
+    spans: list[Span] = [s for id_ in channel_ids[:MOST_LINKED] for s in (ChannelLink(id_), " ")]
+    if (more := len(channel_ids) - MOST_LINKED) > 0:
+        return [*spans, wording.AND_MORE.format(count=more)]
+    return spans[:-1]
+
+
+def channel_notes(notes: Sequence[tuple[str, str]], heading: str | None = None) -> Paragraph:
+    """A line for each channel id and what there is to say of it."""
+    spans: list[Span] = []
+    for channel_id, note in notes[:MOST_LINKED]:
+        spans += [ChannelLink(channel_id), note, "\n"]
+    if (more := len(notes) - MOST_LINKED) > 0:
+        return paragraph(*spans, wording.AND_MORE.format(count=more), heading=heading)
+    return paragraph(*spans[:-1], heading=heading)

@@ -1,1 +1,0 @@
-"""The checks behind `polquad doctor`. None changes or downloads anything."""

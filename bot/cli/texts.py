@@ -1,0 +1,167 @@
+"""`polquad score`, `neutralize` and `explain`, which each take one text."""
+
+import asyncio
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from bot import wording
+from bot.cli import options
+from bot.cli.results import rewrite_lines, rewrite_record, score_record
+from bot.terminal import labelled, remark, write, write_json
+from core.errors import InputError, PolquadError
+from core.explanation import Explanation
+from core.result import Neutralization
+from core.usage import Meter
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+
+def score(
+    text: options.Text,
+    as_json: options.Json = False,
+    threshold: options.Threshold = None,
+    model: options.Model = None,
+    home: options.Home = None,
+) -> None:
+    """Place a text on the political compass."""
+    from bot.settings import load_settings
+
+    settings = load_settings(threshold=threshold, model=model, home=home)
+    asyncio.run(_score(settings, options.read_text(text), as_json=as_json))
+
+
+async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
+    from bot.runtime import open_runtime
+    from bot.terminal import spinner
+
+    meter = Meter()
+    async with open_runtime(settings) as runtime:
+        if runtime.calculator.needs_model(runtime.calculator.glance(text)):
+            await runtime.prepare()
+        with spinner() as display:
+            display.add_task("Scoring")
+            result = await runtime.calculator.score(text, meter)
+            try:
+                result = await runtime.with_best_direction(result, text, meter)
+            except PolquadError as error:
+                remark(f"The direction is the encoder's alone. {error}")
+    flagged = result.is_flagged(settings.threshold)
+    if as_json:
+        write_json({**score_record(result), "flagged": flagged, "usage": asdict(meter.total)})
+    elif result.abusive:
+        kind = "a threat" if result.threat else "abusive"
+        write(wording.reading(result), f"Flagged as {kind}, whatever the threshold.")
+    else:
+        verdict = "Flagged: over" if flagged else "Not flagged: within"
+        write(wording.reading(result), f"{verdict} the threshold of {settings.threshold:g}.")
+
+
+def neutralize(
+    text: options.Text,
+    strategy: Annotated[
+        Literal["full", "unified", "naive"], typer.Option(help="How the rewrite is made.")
+    ] = "full",
+    agents: Annotated[
+        str | None, typer.Option(metavar="AL,AR,LL,LR", help="The opinion agents that Full hears.")
+    ] = None,
+    tau: Annotated[
+        float | None, typer.Option(metavar="N", help="The magnitude that counts as neutral.")
+    ] = None,
+    max_rewrites: Annotated[
+        int | None, typer.Option(metavar="K", help="The most rewrites to try.")
+    ] = None,
+    as_json: options.Json = False,
+    model: options.Model = None,
+    home: options.Home = None,
+) -> None:
+    """Suggest a neutral rewrite of a text."""
+    from bot.settings import load_settings
+
+    settings = load_settings(
+        agents=agents, tau=tau, max_rewrites=max_rewrites, model=model, home=home
+    )
+    meter = Meter()
+    result = asyncio.run(_neutralize(settings, options.read_text(text), strategy, meter))
+    if as_json:
+        write_json(
+            {
+                "original": score_record(result.original),
+                "verdict": result.verdict,
+                **rewrite_record(result),
+                "usage": asdict(meter.total),
+            }
+        )
+    else:
+        write(labelled("Before", wording.reading(result.original)), *rewrite_lines(result))
+
+
+async def _neutralize(
+    settings: "Settings", text: str, strategy: str, meter: Meter
+) -> Neutralization:
+    from bot.runtime import open_runtime
+    from bot.terminal import spinner
+    from core.loop import Progress, Stage
+
+    async with open_runtime(settings) as runtime:
+        await runtime.prepare()
+        with spinner() as display:
+            task = display.add_task("Scoring")
+
+            async def show(progress: Progress) -> None:
+                is_hearing = progress.stage is Stage.OPINIONS
+                step = "Hearing opinions" if is_hearing else f"Writing rewrite {progress.attempt}"
+                display.update(task, description=step)
+
+            return await runtime.neutralizer.neutralize(
+                text, runtime.strategy(strategy), meter, on_progress=show
+            )
+
+
+def explain(
+    text: options.Text,
+    as_json: options.Json = False,
+    model: options.Model = None,
+    home: options.Home = None,
+) -> None:
+    """Say whether a text is fact or opinion, how biased it is, and which words make it so."""
+    from bot.settings import load_settings
+    from core.cleaning import clean
+
+    settings = load_settings(model=model, home=home)
+    post, meter = options.read_text(text), Meter()
+    if not clean(post):
+        raise InputError("The text has no words to explain, once links and code are removed.")
+    explanation = asyncio.run(_explain(settings, post, meter))
+    if as_json:
+        write_json({**wording.explanation_record(explanation, post), "usage": asdict(meter.total)})
+        return
+    loaded = {post[each.start : each.end]: each.device for each in explanation.phrases}
+    write(
+        labelled("Verdict", wording.explanation_verdict(explanation)),
+        labelled("Reason", wording.explanation_reason(explanation)),
+        *(
+            labelled("Phrase", f'"{wording}" ({device})' if device else f'"{wording}"')
+            for wording, device in loaded.items()
+        ),
+    )
+
+
+async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation:
+    from bot.runtime import open_runtime
+    from bot.terminal import spinner
+    from core import explainer
+
+    async with open_runtime(settings) as runtime:
+        await runtime.prepare()
+        with spinner() as display:
+            display.add_task("Explaining")
+            return await explainer.explain(runtime.model, text, meter)

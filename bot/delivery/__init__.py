@@ -1,1 +1,0 @@
-"""Brings what people see in chat up to date with our tables."""

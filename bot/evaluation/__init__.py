@@ -1,1 +1,0 @@
-"""The experiments and measurements behind `polquad eval`."""

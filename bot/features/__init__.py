@@ -1,0 +1,1 @@
+"""A folder for each feature, with its routes, jobs, cards and words. None imports another."""

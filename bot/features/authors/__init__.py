@@ -1,0 +1,1 @@
+"""What reaches a post's author, and what members send to moderators."""

@@ -1,0 +1,59 @@
+"""What the bot says about suggestions, appeals and reports."""
+
+from storage.tables import AppealState
+
+# Suggestions
+SUGGESTION_TITLE = "A suggestion about your post"
+YOUR_POST = "Your post"
+SUGGESTED_WORDING = "Suggested wording"
+POSTED_IN = "You posted in "
+WHY = "Why you got this"
+HOW_IT_READS = "How a language model read it"
+WHY_FLAGGED = "A language model read the post as stridently partisan. "
+WHY_REPORTED = "The post was brought to the moderators' attention. "
+WHY_NUDGE = "This channel sends such suggestions automatically, and moderators can see the post."
+WHY_MODERATOR = "A moderator then chose to send you this wording."
+SUGGESTION_FOOTER = (
+    "Only a suggestion: your post is untouched. /polquad privacy turns these messages on or off."
+)
+SUGGESTION_ERASED = "This suggestion has expired or been erased."
+SINCE_DISMISSED = "Moderators have since decided that your post was fine."
+SINCE_FIXED = "You have since edited the post, and it is no longer flagged."
+SINCE_DELETED = "The post has since been deleted."
+
+# Appeals
+APPEAL_BUTTON = "This is wrong"
+APPEAL_TITLE = "Your appeal"
+APPEALS = {
+    AppealState.OPEN: (
+        "Your appeal is with the moderators. The outcome will be in /polquad inbox, and in a "
+        "direct message if you take them."
+    ),
+    AppealState.UPHELD: "Moderators agree with you: your post should not have been flagged.",
+    AppealState.REJECTED: (
+        "Moderators looked at your post again and kept the flag. I have done nothing to the post."
+    ),
+    AppealState.LAPSED: "No moderator answered your appeal in time. Your post is untouched.",
+}
+NOT_YOURS = "That suggestion is not yours, or it has expired or been erased."
+
+# The inbox
+ABOUT_INBOX = "Read the suggestions about your posts"
+INBOX_EMPTY = "There are no suggestions for you."
+NEWER = "Newer"
+OLDER = "Older"
+
+# Send to moderators
+REPORT_ACTION = "Send to moderators"
+REPORT_SENT = "The moderators have this post. Neither they nor its author are told who sent it."
+REPORT_NO_TEXT = "That message has no text for me to pass on."
+REPORT_NOT_SET_UP = "No review channel is set up here yet. Ask an admin to run /polquad setup."
+REPORT_OUT_OF_BOUNDS = (
+    "I pass on posts only from public or watched channels. Please write to a moderator yourself."
+)
+SUGGESTION_LABEL = "Suggested wording"
+SUGGESTION_HINT = "Edit it, or copy it and cancel. The author is not told who sent it."
+SUGGESTION_SUBMIT = "Send"
+ALREADY_SUGGESTED = "Case {id} already has a suggestion, and gets only one. {fate}"
+NOBODY_TO_SUGGEST_TO = "The post in case {id} has no author that I can write to."
+SUGGESTION_NEEDS_SCORE = "Case {id} has no score yet, so it cannot have a suggestion."

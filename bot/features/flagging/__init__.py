@@ -1,0 +1,1 @@
+"""From a post to a case with a rewrite. `bot.live_path` puts the steps in order."""

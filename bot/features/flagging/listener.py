@@ -1,0 +1,164 @@
+"""Gathers messages, edits and deletions into short batches for the intake."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlmodel import Session
+
+from bot.features.flagging.recording import Admission
+from bot.jobs.tasks import Scheduler
+from bot.jobs.worker import ScoringBacklog
+from bot.logs import describe
+from core.message import MAX_MESSAGE_CHARACTERS, Community, Message, MessageRef
+from core.platform import NotStoredError
+from core.recent_posts import RecentPosts
+from storage import communities
+from storage.cases import changes
+from storage.db.database import Database
+from storage.db.outage import UnavailableError
+from storage.intake import pending, receipts
+from storage.tables import Outcome
+
+log = logging.getLogger(__name__)
+
+BATCH_SIZE = 64
+# Each event that waits holds its payload in memory.
+MOST_WAITING = 5000
+RETRY_SECONDS = 2.0
+
+# A bare reference is a deletion.
+Event = Message | MessageRef
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    event: Event
+    # Is given None, or why the event was not stored.
+    stored: asyncio.Future[str | None]
+
+
+class Listener:
+    def __init__(
+        self,
+        database: Database,
+        admit: Callable[[Sequence[Message]], Awaitable[list[Admission]]],
+        scheduler: Scheduler,
+        backlog: ScoringBacklog,
+        recent: RecentPosts,
+    ) -> None:
+        self._recent = recent
+        self._backlog = backlog
+        self._database = database
+        self._admit = admit
+        self._scheduler = scheduler
+        self._queue: asyncio.Queue[_Waiting] = asyncio.Queue()
+        # When the newest live post that is stored was sent.
+        self.heard: dict[Community, datetime] = {}
+        # Live events that were turned away, and so are left to the catch-up.
+        self.refused: Counter[Community] = Counter()
+        self.is_overrun = False
+
+    async def hear(self, event: Event) -> None:
+        """Return once a live event is committed, and so safe to acknowledge."""
+        community = _community_of(event)
+        if self._queue.qsize() >= MOST_WAITING:
+            self._refuse(community)
+        if failure := await self._submit(event):
+            raise NotStoredError(f"An event could not be stored. {failure}")
+        if isinstance(event, Message):
+            self.heard[community] = max(event.sent_at, self.heard.get(community, event.sent_at))
+
+    async def hear_late(self, messages: Sequence[Message]) -> None:
+        """Store posts from a channel's history. One that cannot be stored is logged and left."""
+        await asyncio.gather(*map(self._submit, messages))
+
+    async def drain(self) -> None:
+        await self._queue.join()
+
+    async def run(self) -> None:
+        """A batch is whatever arrived during the one before, so a quiet channel never waits."""
+        while True:
+            batch = [await self._queue.get()]
+            while len(batch) < BATCH_SIZE and not self._queue.empty():
+                batch.append(self._queue.get_nowait())
+            if len(batch) == BATCH_SIZE:
+                [(busiest, _)] = Counter(_community_of(each.event) for each in batch).most_common(1)
+                self._backlog.note(busiest)
+            await self._settle(batch)
+            if self._queue.qsize() < MOST_WAITING / 2:
+                self.is_overrun = False
+            for _ in batch:
+                self._queue.task_done()
+
+    def _submit(self, event: Event) -> asyncio.Future[str | None]:
+        if isinstance(event, Message) and len(event.text) > MAX_MESSAGE_CHARACTERS:
+            event = replace(event, text=event.text[:MAX_MESSAGE_CHARACTERS])
+        waiting = _Waiting(event, asyncio.get_running_loop().create_future())
+        self._queue.put_nowait(waiting)
+        return waiting.stored
+
+    def _refuse(self, community: Community) -> None:
+        if not self.is_overrun:
+            log.error("%d events wait to be stored. More are left to the catch-up.", MOST_WAITING)
+        self.is_overrun = True
+        self.refused[community] += 1
+        raise NotStoredError("Too many events wait to be stored.")
+
+    async def _settle(self, batch: Sequence[_Waiting]) -> None:
+        failure = None
+        try:
+            await self._store_patiently([waiting.event for waiting in batch])
+        except Exception as error:
+            if len(batch) > 1:
+                # One bad event must not take the others with it.
+                for waiting in batch:
+                    await self._settle([waiting])
+                return
+            log.exception("An event could not be stored.")
+            failure = describe(error)
+        for waiting in batch:
+            if not waiting.stored.done():
+                waiting.stored.set_result(failure)
+
+    async def _store_patiently(self, events: Sequence[Event]) -> None:
+        """Discord never sends an event again, so they wait here for a full disk to have room."""
+        while True:
+            try:
+                return await self._store(events)
+            except UnavailableError as error:
+                self._database.outage.report(error)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _store(self, events: Sequence[Event]) -> None:
+        messages = [event for event in events if isinstance(event, Message)]
+        if watched := await self._database.read(_in_watched_channels, messages):
+            self._recent.note(watched)
+            self._scheduler.schedule(each.post for each in await self._admit(watched))
+        if deleted := [event for event in events if isinstance(event, MessageRef)]:
+            for ref in deleted:
+                self._recent.forget(ref)
+            await self._database.write(record_deletions, deleted)
+
+
+def _community_of(event: Event) -> Community:
+    return (event.ref if isinstance(event, Message) else event).community
+
+
+def _in_watched_channels(session: Session, messages: Sequence[Message]) -> list[Message]:
+    watched = {
+        community: set(communities.watched_channels(session, community))
+        for community in {message.ref.community for message in messages}
+    }
+    return [m for m in messages if m.home_channel_id in watched[m.ref.community]]
+
+
+def record_deletions(session: Session, refs: Sequence[MessageRef]) -> None:
+    """Drop text that still waits for a score, and mark each message's case."""
+    for ref in refs:
+        if pending.discard(session, ref):
+            receipts.settle(session, ref, Outcome.SKIPPED)
+        changes.mark_deleted(session, ref)

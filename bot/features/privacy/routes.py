@@ -1,0 +1,122 @@
+"""`/polquad privacy` and its buttons. Each acts on whoever clicked, and on nobody else."""
+
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from bot import wording as shared
+from bot.chat.context import Context
+from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, Route, control_id
+from bot.chat.sections import OPT_IN, OPT_OUT, PRIVACY
+from bot.features.privacy import wording
+from bot.features.privacy.download import data_file
+from bot.settings import LOCAL_MODEL, Settings
+from bot.wording import counted
+from core.card import Button, Card, Emphasis, paragraph
+from core.platform import CommandSpec
+from core.policy import Policy
+from storage import privacy
+from storage.communities import members
+from storage.communities.members import OptIn
+from storage.privacy import erase_member, scrub
+from storage.tables import PENDING_LIFETIME, RECEIPT_LIFETIME, REQUEST_LIFETIME
+
+_OUT_OF_REACH = paragraph(wording.OUT_OF_REACH_BODY, heading=wording.OUT_OF_REACH)
+
+
+async def show(context: Context, _: str = "") -> None:
+    gets = await context.database.read(members.may_message, context.community, context.member.id)
+    await context.reply(privacy_card(context.settings, await context.policy(), gets_messages=gets))
+
+
+async def opt_in(context: Context, _: str) -> None:
+    await _choose(context, OptIn.IN)
+
+
+async def opt_out(context: Context, _: str) -> None:
+    await _choose(context, OptIn.OUT)
+
+
+async def download(context: Context, _: str) -> None:
+    community, member = context.community, context.member
+    data = await context.database.read(privacy.member_data, community, member.id)
+    file = data_file(community, member, await context.policy(), data)
+    await context.interaction.responder.reply(DOWNLOAD_CARD, [file])
+
+
+async def ask_to_erase(context: Context, _: str) -> None:
+    await context.reply(CONFIRM_ERASURE)
+
+
+async def erase(context: Context, _: str) -> None:
+    texts = await context.database.write(erase_member, context.community, context.member.id)
+    await scrub(context.database)
+    await context.reply(erased_card(texts))
+
+
+async def _choose(context: Context, choice: OptIn) -> None:
+    await context.database.write(members.set_opt_in, context.community, context.member.id, choice)
+    await show(context)
+
+
+ROUTES: tuple[Route, ...] = (
+    CommandRoute(CommandSpec("privacy", wording.ABOUT_PRIVACY), show, Access.MEMBER),
+    ButtonRoute(Control.PRIVACY, show, Access.MEMBER),
+    ButtonRoute(Control.OPT_IN, opt_in, Access.MEMBER),
+    ButtonRoute(Control.OPT_OUT, opt_out, Access.MEMBER),
+    ButtonRoute(Control.DOWNLOAD, download, Access.MEMBER),
+    ButtonRoute(Control.ASK_TO_ERASE, ask_to_erase, Access.MEMBER),
+    ButtonRoute(Control.ERASE, erase, Access.MEMBER),
+)
+
+
+DOWNLOAD_CARD = Card(
+    wording.DOWNLOAD_TITLE, (paragraph(wording.DOWNLOAD_BODY),), buttons=(PRIVACY,)
+)
+CONFIRM_ERASURE = Card(
+    wording.ERASE_TITLE,
+    (paragraph(wording.ERASE_BODY), _OUT_OF_REACH),
+    buttons=(
+        Button(control_id(Control.ERASE), wording.ERASE_NOW, Emphasis.DANGER),
+        Button(control_id(Control.PRIVACY), wording.KEEP),
+    ),
+)
+
+
+def privacy_card(settings: Settings, policy: Policy, *, gets_messages: bool) -> Card:
+    kept = wording.KEPT_BODY.format(
+        days=counted(policy.retention_days, "day"),
+        pending_days=min(PENDING_LIFETIME.days, policy.retention_days),
+        receipt_days=RECEIPT_LIFETIME.days,
+        request_hours=REQUEST_LIFETIME // timedelta(hours=1),
+    )
+    storage = wording.ENCRYPTED if settings.encryption_key else wording.UNENCRYPTED
+    messages = wording.MESSAGES_ON if gets_messages else wording.MESSAGES_OFF
+    return Card(
+        shared.PRIVACY,
+        (
+            paragraph(messages, heading=wording.MESSAGES),
+            paragraph(f"{kept} {storage}", heading=wording.KEPT),
+            paragraph(
+                f"{_destination(settings)} {wording.SENT_TO_MODERATORS}", heading=wording.SENT
+            ),
+        ),
+        buttons=(
+            OPT_OUT if gets_messages else OPT_IN,
+            Button(control_id(Control.DOWNLOAD), wording.DOWNLOAD),
+            Button(control_id(Control.ASK_TO_ERASE), wording.ERASE, Emphasis.DANGER),
+        ),
+    )
+
+
+def erased_card(texts: int) -> Card:
+    done = wording.ERASED.format(texts=counted(texts, "text"))
+    outcome = paragraph(done if texts else wording.NOTHING_TO_ERASE)
+    return Card(wording.ERASED_TITLE, (outcome, _OUT_OF_REACH))
+
+
+def _destination(settings: Settings) -> str:
+    if settings.model == LOCAL_MODEL:
+        return wording.SENT_NOWHERE
+    # The host alone: the rest of a URL may hold a key.
+    host = urlsplit(settings.api_base or "").hostname
+    return wording.SENT_TO.format(model=settings.model, where=host or wording.ITS_PROVIDER)

@@ -1,0 +1,50 @@
+"""Everything that the bot says about privacy."""
+
+ABOUT_PRIVACY = "What is kept; opt in or out, download or erase your data"
+
+KEPT = "What I keep"
+KEPT_BODY = (
+    "A post that is flagged or sent to the moderators: its text, author, score, explanation and "
+    "rewrite, and the post that it answers, for {days}. After that only anonymous figures stay.\n"
+    "A post waiting for a score: until it has one, {pending_days} days at most.\n"
+    "Any other post in a watched channel: its id and score, with no text and no author, for "
+    "{receipt_days} days.\n"
+    "Your /neutralize texts: {request_hours} hours.\n"
+    "I keep no score, leaning or ranking of any member, and train nothing on your posts."
+)
+ENCRYPTED = "Stored text is encrypted."
+UNENCRYPTED = "Stored text is not encrypted."
+SENT = "Where text goes"
+SENT_NOWHERE = "The model runs on this bot's own machine, so no AI provider gets your text."
+SENT_TO = (
+    "Posts that may be political, the posts that they answer, and /neutralize texts go to the "
+    "model {model}, at {where}, without their authors' names."
+)
+ITS_PROVIDER = "its provider"
+SENT_TO_MODERATORS = "Flagged posts are shown to the moderators."
+MESSAGES = "Direct messages"
+MESSAGES_ON = "On: I will message you when there is a suggestion for a post of yours."
+MESSAGES_OFF = "Off: any suggestion for a post of yours waits in /polquad inbox."
+
+DOWNLOAD = "Download my data"
+DOWNLOAD_TITLE = "Your data"
+DOWNLOAD_BODY = "This is what I hold about you here. Erasing it will not reach this file."
+ERASE = "Erase my data"
+ERASE_TITLE = "Erase your data?"
+ERASE_BODY = (
+    "This removes your name and words from everything I store here, and from the moderators' "
+    "cards that I can still reach. Your cases are closed, with their suggestions and appeals. "
+    "It cannot be undone."
+)
+OUT_OF_REACH = "What it cannot reach"
+OUT_OF_REACH_BODY = (
+    "Your posts in the chat, messages already sent to you or posted for you, anything that "
+    "people have copied or exported, the operator's backups, and what a model provider keeps. "
+    "I will remember it if you turned messages off, or if an admin made you a moderator or exempt. "
+    "New posts in watched channels are still read."
+)
+ERASE_NOW = "Erase it now"
+KEEP = "Keep it"
+ERASED_TITLE = "Erased"
+ERASED = "I erased {texts} of yours, and your name. The moderators' cards are being updated."
+NOTHING_TO_ERASE = "I hold no text of yours here, and no case names you."

@@ -1,0 +1,204 @@
+"""The days that a report covers, and its figures. Nothing here names a member or quotes a post."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from bot.features.report.analysis import Advice, Comparison, Compass
+from core.message import Community
+from core.policy import Policy
+from storage.tables import Outcome
+
+WEEK = timedelta(days=7)
+# How far back the trend, the fairness check and the suggested threshold look.
+WEEKS_OF_HISTORY = 12
+
+# The rest are added up in one row.
+CHANNELS_LISTED = 10
+
+
+class Timespan(StrEnum):
+    WEEK = "last"
+    WEEK_SO_FAR = "now"
+    EVERYTHING = "all"
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both ends are included."""
+
+    span: Timespan
+    first: date = date.min
+    last: date = date.max
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    @property
+    def with_history(self) -> "Period":
+        if self.span is Timespan.EVERYTHING:
+            return self
+        return Period(self.span, self.first - (WEEKS_OF_HISTORY - 1) * WEEK, self.last)
+
+
+def monday_of(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def week_from(monday: date) -> Period:
+    return Period(Timespan.WEEK, monday, monday + timedelta(days=6))
+
+
+def period_at(span: Timespan, at: datetime, policy: Policy) -> Period:
+    today = at.astimezone(ZoneInfo(policy.time_zone)).date()
+    if span is Timespan.WEEK:
+        return week_from(monday_of(today) - WEEK)
+    return Period(span, monday_of(today), today) if span is Timespan.WEEK_SO_FAR else Period(span)
+
+
+def end_of(week: Period, policy: Policy) -> datetime:
+    return _instant(week.first + WEEK, 0, policy)
+
+
+def latest_due(at: datetime, policy: Policy) -> Period:
+    """The last week whose report day and hour have come."""
+    week = period_at(Timespan.WEEK, at, policy)
+    report_day = week.first + WEEK + timedelta(days=policy.report_weekday)
+    is_due = _instant(report_day, policy.report_hour, policy) <= at
+    return week if is_due else week_from(week.first - WEEK)
+
+
+def _instant(day: date, hour: int, policy: Policy) -> datetime:
+    """An hour that comes twice is taken the first time, and one that is skipped comes after."""
+    return datetime.combine(day, time(hour), ZoneInfo(policy.time_zone)).astimezone(UTC)
+
+
+@dataclass(frozen=True)
+class Messages:
+    outcomes: Counter[Outcome]
+
+    @property
+    def seen(self) -> int:
+        return self.outcomes.total()
+
+    @property
+    def scored(self) -> int:
+        return self.outcomes[Outcome.SCORED] + self.flagged
+
+    @property
+    def flagged(self) -> int:
+        return self.outcomes[Outcome.FLAGGED]
+
+    @property
+    def failed(self) -> int:
+        return self.outcomes[Outcome.FAILED]
+
+    @property
+    def shed(self) -> int:
+        return self.outcomes[Outcome.SHED]
+
+    @property
+    def waiting(self) -> int:
+        return self.outcomes[Outcome.WAITING]
+
+    @property
+    def set_aside(self) -> int:
+        return self.outcomes[Outcome.SKIPPED] + self.outcomes[Outcome.SCREENED]
+
+    @property
+    def flags_per_thousand(self) -> float:
+        return 1000 * self.flagged / self.seen if self.seen else 0.0
+
+
+@dataclass(frozen=True)
+class Week:
+    monday: date
+    messages: Messages
+
+
+@dataclass(frozen=True)
+class ChannelFigures:
+    id: str
+    name: str | None
+    messages: Messages
+
+
+@dataclass(frozen=True)
+class Rewrites:
+    made: int
+    failed: int
+    # Mean magnitudes of the posts that have a rewrite, and of those rewrites.
+    before: float | None
+    after: float | None
+    # Left until a moderator asks, by a backlog.
+    deferred: int = 0
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """What has become of the period's cases by now."""
+
+    cases: int
+    confirmed: int
+    dismissed: int
+    lapsed: int
+    open: int
+    in_shadow: int
+    # Fixed, deleted, erased or expired before anyone decided.
+    otherwise_closed: int
+    dismiss_reasons: Counter[str]
+    appeals: int
+    appeals_upheld: int
+    appeals_rejected: int
+    sent_by_members: int
+    misses: int
+    median_seconds: float | None
+    slowest_tenth_seconds: float | None
+
+    @property
+    def decided(self) -> int:
+        return self.confirmed + self.dismissed
+
+    @property
+    def appeals_undecided(self) -> int:
+        return self.appeals - self.appeals_upheld - self.appeals_rejected
+
+
+@dataclass(frozen=True)
+class ModelCost:
+    model: str
+    calls: int
+    tokens: int
+    # Covers only the calls that had a price.
+    usd: float
+    unpriced_calls: int
+
+
+@dataclass(frozen=True)
+class Report:
+    community: Community
+    period: Period
+    # The period's first and last day. For everything stored, those with a message, if any.
+    days: tuple[date, date] | None
+    # In the community's time zone.
+    built_at: datetime
+    threshold: float
+    messages: Messages
+    # Oldest first.
+    weeks: tuple[Week, ...]
+    # Most flags first.
+    channels: tuple[ChannelFigures, ...]
+    # Each is None when so few posts stand behind it that it would show an author's position.
+    compass: Compass | None
+    comparisons: tuple[Comparison, ...] | None
+    posts_on_compass: int
+    decided_flags: int
+    rewrites: Rewrites
+    reviews: Reviews
+    # Of any age.
+    open_now: int
+    advice: Advice
+    costs: tuple[ModelCost, ...]
+    expired_requests: int = 0

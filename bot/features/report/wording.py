@@ -1,0 +1,255 @@
+"""The sentences, numbers and dates that the page, the picture and the summary share."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import date
+
+from bot.features.report import analysis
+from bot.features.report.analysis import Comparison, Finding
+from bot.features.report.figures import (
+    WEEKS_OF_HISTORY,
+    ChannelFigures,
+    ModelCost,
+    Report,
+    Timespan,
+)
+from bot.wording import counted, dollars
+from core.message import FILE_PLATFORM, Community
+
+_LONGEST_NAME = 80
+
+_HASH = re.compile("-[0-9a-f]{12}$")
+# With fewer flags than this, a change from one week to the next says little.
+_FEW_FLAGS = 10
+
+ABOUT_COMMAND = "The weekly bias report"
+ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"
+UNKNOWN_SPAN = (
+    "Use /polquad report for the last full week, /polquad report now for this week so far, "
+    "or /polquad report all for everything."
+)
+CARD_FOOTER = "The full report is the HTML file. /polquad report gives it again."
+PRIVATE_CARD_FOOTER = "The full report is the HTML file. Add now or all for other periods."
+POSITIONS_HIDDEN = (
+    "Not shown. Positions are hidden here, and so few posts could be traced to their authors."
+)
+
+_TITLES = {
+    Timespan.WEEK: "Weekly bias report",
+    Timespan.WEEK_SO_FAR: "Bias report, this week so far",
+    Timespan.EVERYTHING: "Bias report, everything stored",
+}
+_KINDS = {"discord": "Discord server", "slack": "Slack workspace", FILE_PLATFORM: "Scanned file"}
+
+
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+def compact(value: int) -> str:
+    """In four characters or fewer."""
+    for size, suffix in ((1, ""), (10**3, "k"), (10**6, "M"), (10**9, "B")):
+        if (scaled := value / size) < 999.5:
+            return f"{scaled:.{1 if suffix and scaled < 9.95 else 0}f}{suffix}"
+    return number(value)
+
+
+def percent(share: float) -> str:
+    """Never rounds to none or all."""
+    whole = round(100 * share)
+    return f"{min(99, max(1, whole)) if 0 < share < 1 else whole}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return "under a minute"
+    if seconds < 2 * 3600:
+        return counted(round(seconds / 60), "minute")
+    if seconds < 3 * 86400:
+        return counted(round(seconds / 3600), "hour")
+    return counted(round(seconds / 86400), "day")
+
+
+def short_day(day: date) -> str:
+    return f"{day.day} {day:%b}"
+
+
+def days(first: date, last: date) -> str:
+    end = f"{last.day} {last:%B} {last.year}"
+    if first == last:
+        return end
+    if first.year != last.year:
+        return f"{days(first, first)} to {end}"
+    return (
+        f"{first.day} to {end}" if first.month == last.month else f"{first.day} {first:%B} to {end}"
+    )
+
+
+def tame(name: str) -> str:
+    """One short line, without the characters that hide or reorder the text around them."""
+    line = " ".join(name.split())
+    kept = "".join(c for c in line if unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    return kept if len(kept) <= _LONGEST_NAME else kept[: _LONGEST_NAME - 1] + "…"
+
+
+def title(span: Timespan) -> str:
+    return _TITLES[span]
+
+
+def is_file(community: Community) -> bool:
+    return community.platform == FILE_PLATFORM
+
+
+def short_id(community: Community) -> str:
+    """A scanned file's id is its name and a hash."""
+    return _HASH.sub("", community.id) if is_file(community) else community.id
+
+
+def community_name(community: Community, among: Sequence[Report]) -> str:
+    namesakes = sum(short_id(other.community) == short_id(community) for other in among)
+    name = community.id if namesakes > 1 else short_id(community)
+    return f"{_KINDS.get(community.platform, community.platform)} {tame(name)}"
+
+
+def channel_name(channel: ChannelFigures, community: Community) -> str:
+    name = tame(channel.id if is_file(community) else channel.name or "")
+    # Slack names a group conversation after its members.
+    if name.startswith("mpdm-"):
+        return "A group conversation"
+    if name:
+        return f"#{name.removeprefix('#')}"
+    return "No channel named" if is_file(community) else f"Channel {tame(channel.id)}"
+
+
+def dates(report: Report) -> str:
+    return days(*report.days) if report.days else "No messages yet"
+
+
+def history(report: Report) -> str:
+    if report.period.span is Timespan.EVERYTHING:
+        return "so far"
+    return f"in the last {WEEKS_OF_HISTORY} weeks"
+
+
+def headline(report: Report) -> str:
+    messages = report.messages
+    if not messages.seen:
+        return "No messages were seen."
+    if messages.flagged:
+        verb = "was" if messages.flagged == 1 else "were"
+        return f"{number(messages.flagged)} of {counted(messages.seen, 'message')} {verb} flagged."
+    if messages.failed or messages.waiting or messages.shed:
+        return f"No flags so far in {counted(messages.seen, 'message')}."
+    return f"Nothing was flagged in {counted(messages.seen, 'message')}."
+
+
+def caveat(report: Report) -> str | None:
+    """Says when a low count may not mean a quiet week, and what a backlog has cost."""
+    sentences = [_missing_flags(report)]
+    if deferred := report.rewrites.deferred:
+        sentences.append(f"A backlog left {counted(deferred, 'rewrite')} to be made on request.")
+    if expired := report.expired_requests:
+        sentences.append(f"{counted(expired, '/neutralize request')} expired unanswered.")
+    return " ".join(filter(None, sentences)) or None
+
+
+def _missing_flags(report: Report) -> str | None:
+    messages = report.messages
+    if not messages.seen and not is_file(report.community):
+        hint = "If members did post, /polquad status shows what stops the bot from reading."
+        if report.period.span is Timespan.WEEK and not report.weeks:
+            return f"If the bot is new here, /polquad report now shows this week so far. {hint}"
+        return hint
+    gaps = [
+        f"{counted(count, 'message')} {what}"
+        for count, what in (
+            (messages.failed, "could not be scored"),
+            (messages.shed, "shed unscored under a backlog"),
+            (messages.waiting, "still to be scored"),
+        )
+        if count
+    ]
+    if len(gaps) > 1:
+        gaps = [f"{gaps[0]}, with {' and '.join(gaps[1:])}"]
+    return f"{gaps[0]}. Flags may be missing." if gaps else None
+
+
+def trend(report: Report) -> str | None:
+    earlier = [week.messages for week in report.weeks[:-1] if week.messages.seen]
+    if report.period.span is Timespan.EVERYTHING or not report.messages.seen or not earlier:
+        return None
+    flagged = sum(week.flagged for week in earlier)
+    if not flagged and not report.messages.flagged:
+        return None
+    usual = 1000 * flagged / sum(week.seen for week in earlier)
+    before = "the earlier week" if len(earlier) == 1 else f"the {len(earlier)} earlier weeks"
+    sentence = (
+        f"That is {report.messages.flags_per_thousand:.1f} flags per 1,000 messages, "
+        f"against {usual:.1f} in {before}."
+    )
+    is_small = min(flagged, report.messages.flagged) < _FEW_FLAGS
+    return f"{sentence} With so few flags, a change may be chance." if is_small else sentence
+
+
+def rewrites(report: Report) -> str | None:
+    figures = report.rewrites
+    sentences = []
+    if figures.made:
+        sentences.append(
+            f"{counted(figures.made, 'rewrite')} took the average magnitude from "
+            f"{figures.before:.1f} to {figures.after:.1f}, by the bot's own scorer."
+        )
+    if figures.failed:
+        sentences.append(f"{counted(figures.failed, 'rewrite')} failed.")
+    return " ".join(sentences) or None
+
+
+def finding(comparison: Comparison) -> str:
+    first, second = comparison.first, comparison.second
+    one, other = first.name.lower(), second.name.lower()
+    if comparison.finding is Finding.TOO_FEW:
+        return (
+            f"Too few decisions to compare {one} and {other}: {number(first.rate.n)} and "
+            f"{number(second.rate.n)}, where each side needs {analysis.DECISIONS_FOR_A_SIDE}."
+        )
+    rates = (
+        f"moderators confirmed {percent(first.rate.value or 0)} of {one} flags "
+        f"and {percent(second.rate.value or 0)} of {other} flags"
+    )
+    if comparison.finding is Finding.GAP:
+        return f"Worth a look: {rates}, a gap that chance is unlikely to explain."
+    return f"No clear gap: {rates}."
+
+
+def advice(report: Report) -> str:
+    decisions, change = report.advice.decisions, report.advice.change
+    if report.advice.is_premature:
+        return (
+            f"A suggestion needs {analysis.DECISIONS_FOR_ADVICE} decisions, and there "
+            f"{'is' if decisions == 1 else 'are'} {decisions or 'none'} so far."
+        )
+    if change is None:
+        return f"Keep {report.threshold:g}. No step up or down clearly fits the decisions better."
+    if change.threshold > report.threshold:
+        return (
+            f"Consider raising it from {report.threshold:g} to {change.threshold:g}. That would "
+            f"have spared {counted(change.dismissed, 'dismissed flag')} and lost "
+            f"{counted(change.confirmed, 'confirmed flag')}."
+        )
+    return (
+        f"Consider lowering it from {report.threshold:g} to {change.threshold:g}. That would have "
+        f"caught {counted(change.confirmed, 'confirmed post')} and "
+        f"{counted(change.dismissed, 'dismissed post')}, and others that nobody has reviewed."
+    )
+
+
+def cost(*costs: ModelCost) -> str:
+    calls = sum(each.calls for each in costs)
+    unpriced = sum(each.unpriced_calls for each in costs)
+    usd = dollars(sum(each.usd for each in costs))
+    if not calls:
+        return "No model calls"
+    if unpriced == calls:
+        return "No known price"
+    return f"{usd}, plus {counted(unpriced, 'call')} of unknown price" if unpriced else usd

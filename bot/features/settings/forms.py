@@ -1,0 +1,231 @@
+"""`/polquad settings`: everything on one card, and the forms that `core.policy` declares."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlmodel import Session
+
+from bot.chat.context import Context, NotAllowedError
+from bot.chat.routes import Control, control_id
+from bot.chat.sections import channel_notes, links
+from bot.features.settings import fields, wording
+from bot.settings import LOCAL_MODEL
+from bot.wording import UNKNOWN_CONTROL
+from core.card import (
+    Answers,
+    Button,
+    Card,
+    ChannelLink,
+    Facts,
+    Form,
+    Paragraph,
+    Picker,
+    Picks,
+    Section,
+    paragraph,
+)
+from core.compass import AXIS_LIMIT
+from core.policy import SETTINGS, Page, Policy, default_policy
+from storage import communities
+from storage.cases import cards
+from storage.communities import configuration
+
+# The action and the subject in the id of each page's button and form.
+PAGES = {
+    (Control.FLAGGING, ""): Page.FLAGGING,
+    (Control.PEOPLE, "moderator"): Page.MODERATORS,
+    (Control.PEOPLE, "exempt"): Page.EXEMPT,
+    (Control.REPORT_TIME, ""): Page.REPORT_TIME,
+    (Control.LIMITS, ""): Page.LIMITS,
+}
+BACK = Button(control_id(Control.OVERVIEW), wording.ALL_SETTINGS)
+_BUTTONS = (
+    Button(control_id(Control.SETUP), wording.CHANNELS),
+    Button(control_id(Control.PICK_CHANNEL), wording.ONE_CHANNEL),
+    *(Button(control_id(*ids), page.value) for ids, page in PAGES.items()),
+)
+_PER_CHANNEL = [name for name, setting in SETTINGS.items() if setting.per_channel]
+
+
+async def show(context: Context, _: str = "", *, title: str = wording.SETTINGS_TITLE) -> None:
+    policy, platform = await context.policy(), context.community.platform
+    review = await context.database.read(communities.review_channel, context.community)
+    rows = await context.database.read(communities.channels, context.community)
+    sections: list[Section] = [
+        *channel_summary(review, [row.channel_id for row in rows if row.watched]),
+        Facts(tuple(_facts(policy, platform))),
+        *reach_warning(context, policy.threshold),
+    ]
+    if overrides := [(row.channel_id, _listed(row.chosen, platform)) for row in rows if row.chosen]:
+        sections.append(channel_notes(overrides, wording.OVERRIDES))
+    buttons = _BUTTONS if context.member.is_admin else ()
+    await context.reply(Card(title, tuple(sections), wording.SETTINGS_FOOTER, buttons))
+
+
+async def open_page(action: Control, context: Context, subject: str) -> None:
+    page = _page(action, subject)
+    await _open(context, control_id(action, subject), page.value, _names_on(page))
+
+
+async def save_page(action: Control, context: Context, subject: str, answers: Answers) -> None:
+    await _save(context, _names_on(_page(action, subject)), answers)
+    await show(context, title=wording.SAVED)
+
+
+async def open_picker(context: Context, _: str) -> None:
+    """A form cannot open another, so a card stands between this and the channel's own."""
+    picker = Picker("channel", wording.CHANNEL, Picks.CHANNELS)
+    form = Form(
+        control_id(Control.PICK_CHANNEL),
+        wording.ONE_CHANNEL,
+        (picker,),
+        wording.CHANNEL_SUBMIT,
+    )
+    await context.open(form)
+
+
+async def show_picked(context: Context, _: str, answers: Answers) -> None:
+    channel_id = answers.one("channel") or ""
+    await _require_known(context, channel_id)
+    await _show_channel(context, channel_id, wording.CHANNEL_TITLE)
+
+
+async def open_channel(context: Context, channel_id: str) -> None:
+    form_id = control_id(Control.CHANNEL, channel_id)
+    await _open(context, form_id, wording.CHANNEL_TITLE, _PER_CHANNEL, channel_id)
+
+
+async def save_channel(context: Context, channel_id: str, answers: Answers) -> None:
+    await _require_known(context, channel_id)
+    await _save(context, _PER_CHANNEL, answers, channel_id)
+    await _show_channel(context, channel_id, wording.SAVED)
+
+
+def channel_summary(review: str | None, watched: Sequence[str]) -> tuple[Paragraph, Paragraph]:
+    return (
+        paragraph(
+            ChannelLink(review) if review else wording.REVIEW_UNSET, heading=wording.REVIEW_CHANNEL
+        ),
+        paragraph(*(links(watched) or [wording.NOTHING_WATCHED]), heading=wording.WATCHED_CHANNELS),
+    )
+
+
+def reach_warning(context: Context, threshold: float) -> tuple[Section, ...]:
+    if context.settings.model == LOCAL_MODEL and threshold >= AXIS_LIMIT:
+        return (paragraph(wording.OUT_OF_REACH.format(value=threshold)),)
+    return ()
+
+
+async def _open(
+    context: Context, form_id: str, title: str, names: Sequence[str], channel_id: str | None = None
+) -> None:
+    platform = context.community.platform
+    controls = [
+        field
+        for name, values in (await _values(context, names, channel_id)).items()
+        for field in fields.fields_for(
+            name, *values, platform=platform, in_channel=bool(channel_id)
+        )
+    ]
+    await context.open(Form(form_id, title, tuple(controls)))
+
+
+async def _save(
+    context: Context, names: Sequence[str], answers: Answers, channel_id: str | None = None
+) -> None:
+    community, before = context.community, await _values(context, names, channel_id)
+    # Off the loop, since the first time zone is looked up on the disk.
+    values = await asyncio.to_thread(
+        lambda: {
+            name: fields.read_answer(name, answers, *before[name], in_channel=bool(channel_id))
+            for name in names
+        }
+    )
+
+    def change(session: Session) -> None:
+        was_hidden = communities.policy_for(session, community).hide_positions
+        configuration.change(
+            session, community, values, actor=context.member, channel_id=channel_id
+        )
+        if communities.policy_for(session, community).hide_positions != was_hidden:
+            cards.redraw_all(session, community)
+
+    await context.database.write(change)
+
+
+async def _values(
+    context: Context, names: Sequence[str], channel_id: str | None
+) -> dict[str, tuple[Any, Any]]:
+    """For each setting, what was chosen here if anything, and what is otherwise inherited."""
+    community, read = context.community, context.database.read
+    if channel_id:
+        row, parent = await read(communities.channel, community, channel_id), await context.policy()
+        chosen = row.chosen if row else {}
+    else:
+        own = await read(communities.find, community)
+        chosen = own.chosen if own else {}
+        parent = default_policy(community.platform, context.settings.threshold)
+    return {name: (chosen.get(name), getattr(parent, name)) for name in names}
+
+
+async def _show_channel(context: Context, channel_id: str, title: str) -> None:
+    row = await context.database.read(communities.channel, context.community, channel_id)
+    policy, facts = await context.policy(channel_id), []
+    for name in _PER_CHANNEL:
+        value = fields.shown(name, getattr(policy, name), context.community.platform)
+        is_own = row and name in row.chosen
+        facts.append(
+            (SETTINGS[name].label, value if is_own else wording.INHERITED.format(value=value))
+        )
+    sections = (
+        Facts(((wording.CHANNEL, ChannelLink(channel_id)), *facts)),
+        *([] if row and row.watched else [paragraph(wording.CHANNEL_UNWATCHED)]),
+        *reach_warning(context, policy.threshold),
+    )
+    change = Button(control_id(Control.CHANNEL, channel_id), wording.CHANGE)
+    await context.reply(Card(title, sections, buttons=(change, BACK)))
+
+
+def _facts(policy: Policy, platform: str) -> Iterator[tuple[str, str]]:
+    for page in Page:
+        values = {n: fields.shown(n, getattr(policy, n), platform) for n in _names_on(page)}
+        people = " and ".join(filter(None, values.values()))
+        match page:
+            case Page.MODERATORS:
+                named = wording.NAMED_MODERATORS.format(people=people)
+                yield page.value, named if people else wording.DEFAULT_MODERATORS
+            case Page.EXEMPT:
+                yield page.value, people or wording.NOBODY
+            case Page.REPORT_TIME:
+                yield page.value, wording.REPORT_AT.format(**values)
+            case _:
+                yield from (
+                    (SETTINGS[n].label, value or wording.NOBODY) for n, value in values.items()
+                )
+
+
+def _listed(chosen: dict[str, Any], platform: str) -> str:
+    values = (
+        f"{SETTINGS[n].label} {fields.shown(n, chosen[n], platform)}"
+        for n in _PER_CHANNEL
+        if n in chosen
+    )
+    return f": {', '.join(values).lower()}"
+
+
+def _page(action: Control, subject: str) -> Page:
+    if (action, subject) not in PAGES:
+        raise NotAllowedError(UNKNOWN_CONTROL)
+    return PAGES[action, subject]
+
+
+def _names_on(page: Page) -> list[str]:
+    return [name for name, setting in SETTINGS.items() if setting.page is page]
+
+
+async def _require_known(context: Context, channel_id: str) -> None:
+    if await context.database.read(communities.channel, context.community, channel_id):
+        return
+    if not channel_id or await context.platform.channel(context.community, channel_id) is None:
+        raise NotAllowedError(wording.CHANNEL_UNKNOWN)

@@ -1,0 +1,217 @@
+"""`/polquad status`, `/polquad preview` and `/polquad audit`, which only look."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from bot import wording as shared
+from bot.chat.context import Context, NotAllowedError
+from bot.chat.routes import Control, control_id, row_id
+from bot.chat.sections import channel_notes
+from bot.features.settings import fields, forms, wording
+from bot.features.settings.notices import TITLES, notice_text
+from bot.features.settings.setup import look_up, review_fault
+from bot.llm.budget import Cap
+from bot.wording import dollars
+from core.card import Button, Card, ChannelLink, Paragraph, Section, Span, paragraph
+from core.clock import now
+from core.errors import PlatformError
+from core.platform import Channel
+from storage import communities
+from storage.communities import audit, notices, spending
+from storage.reporting.backlog import Backlog, backlog
+from storage.reporting.preview import Preview, Shift, preview
+from storage.tables import AuditEntry, ChannelSettings
+
+FAILURE_DAYS = 7
+STALLED_AFTER = timedelta(minutes=10)
+
+PREVIEW_DAYS = 30
+
+AUDIT_PAGE_SIZE = 10
+
+
+async def show_status(context: Context, _: str) -> None:
+    since = now() - timedelta(days=FAILURE_DAYS)
+    work = await context.database.read(backlog, context.community, failed_since=since)
+    incidents = await context.database.read(notices.current, context.community)
+    sections = (
+        *(paragraph(notice_text(each), heading=TITLES[each.topic]) for each in incidents),
+        _waiting(work),
+        *await _spending(context),
+        _failures(work),
+        await _permissions(context),
+    )
+    footer = wording.STATUS_FOOTER.format(model=context.settings.model)
+    await context.reply(Card(wording.STATUS_TITLE, sections, footer))
+
+
+def _waiting(work: Backlog) -> Paragraph:
+    lines = [
+        wording.UNSCORED.format(count=work.unscored),
+        wording.REWRITES_WAITING.format(count=work.rewrites),
+        wording.REQUESTS_WAITING.format(count=work.requests),
+        wording.CARDS_WAITING.format(count=work.cards),
+        wording.OPEN_CASES.format(count=work.open_cases),
+    ]
+    if work.deferred_rewrites:
+        lines.insert(2, wording.REWRITES_DEFERRED.format(count=work.deferred_rewrites))
+    if work.oldest_unscored_at:
+        age = now() - work.oldest_unscored_at
+        lines[0] += wording.OLDEST.format(age=_duration(age))
+        if age > STALLED_AFTER:
+            lines.append(wording.STALLED)
+    return paragraph("\n".join(lines), heading=wording.BACKLOG)
+
+
+def _duration(age: timedelta) -> str:
+    seconds = max(0, int(age.total_seconds()))
+    if seconds >= 7200:
+        return shared.counted(seconds // 3600, "hour")
+    if seconds >= 120:
+        return shared.counted(seconds // 60, "minute")
+    return shared.counted(seconds, "second")
+
+
+async def _spending(context: Context) -> Sequence[Paragraph]:
+    """The overall figures are the operator's, and would tell of other communities."""
+    cap = Cap.per_community(context.settings)
+    if not cap.is_set:
+        return ()
+    spent = await context.database.read(spending.community_today, context.community)
+    lines = []
+    if cap.tokens is not None:
+        lines.append(wording.TOKENS_USED.format(used=spent.tokens, cap=cap.tokens))
+    if cap.dollars is not None:
+        used = wording.DOLLARS_USED.format(used=dollars(spent.dollars), cap=dollars(cap.dollars))
+        assumed = wording.ASSUMED_PRICE.format(price=spending.ASSUMED_DOLLARS_PER_MILLION_TOKENS)
+        lines.append(used + assumed * bool(spent.unpriced_tokens))
+    return (paragraph("\n".join(lines), heading=wording.BUDGET),)
+
+
+def _failures(work: Backlog) -> Paragraph:
+    counts = {
+        wording.FAILED_SCORES: work.failed_scores,
+        wording.FAILED_REWRITES: work.failed_rewrites,
+        wording.SHED: work.shed,
+        wording.EXPIRED_REQUESTS: work.expired_requests,
+        wording.REFUSED_CARDS: work.refused_cards,
+    }
+    lines = "\n".join(line.format(count=count) for line, count in counts.items() if count)
+    heading = wording.FAILURES.format(days=FAILURE_DAYS)
+    return paragraph(lines or wording.NO_FAILURES, heading=heading)
+
+
+async def _permissions(context: Context) -> Paragraph:
+    review = await context.database.read(communities.review_channel, context.community)
+    if review is None:
+        return paragraph(wording.REVIEW_UNSET, heading=wording.REVIEW_CHANNEL)
+    rows = await context.database.read(communities.channels, context.community)
+    watched = [row.channel_id for row in rows if row.watched]
+    try:
+        seen = await look_up(context, [review, *watched])
+    except PlatformError:
+        return paragraph(wording.UNCHECKED, heading=wording.PERMISSIONS)
+    checks = [
+        (review, review_fault(seen[review])),
+        *((row.channel_id, _watch_fault(row, seen.get(row.channel_id))) for row in rows),
+    ]
+    if faults := [(channel_id, fault) for channel_id, fault in checks if fault]:
+        return channel_notes(faults, wording.PERMISSIONS)
+    channels = shared.counted(len(watched), "watched channel")
+    return paragraph(
+        wording.PERMISSIONS_FINE.format(channels=channels), heading=wording.PERMISSIONS
+    )
+
+
+def _watch_fault(row: ChannelSettings, channel: Channel | None) -> str | None:
+    if not row.watched:
+        return wording.AWAITS_CONFIRMATION if row.awaits_confirmation else None
+    if channel is None or not channel.bot_can_read:
+        return wording.WATCHED_UNREADABLE
+    return wording.NOW_SHARED if channel.is_external and not row.shared_allowed else None
+
+
+async def show_preview(context: Context, argument: str) -> None:
+    threshold = fields.parse_threshold(argument)
+    since = now() - timedelta(days=PREVIEW_DAYS)
+    found = await context.database.read(preview, context.community, threshold, since)
+    await context.reply(
+        Card(
+            wording.PREVIEW_TITLE.format(value=threshold),
+            (*_preview_sections(found), *forms.reach_warning(context, threshold)),
+            footer=wording.PREVIEW_FOOTER.format(value=(await context.policy()).threshold),
+        )
+    )
+
+
+def _preview_sections(found: Preview) -> list[Section]:
+    posts = found.posts
+    summary = wording.PREVIEW_POSTS if posts.total else wording.PREVIEW_EMPTY
+    scored = shared.counted(posts.total, "post")
+    sections: list[Section] = [
+        paragraph(
+            summary.format(
+                scored=scored, days=PREVIEW_DAYS, would=posts.would_flag, were=posts.flagged
+            )
+        )
+    ]
+    decided = {wording.CONFIRMED_CASES: found.confirmed, wording.DISMISSED_CASES: found.dismissed}
+    sections += [paragraph(_change(s), heading=name) for name, s in decided.items() if s.total]
+    if found.channels_with_their_own:
+        channels = shared.counted(found.channels_with_their_own, "channel")
+        sections.append(paragraph(wording.PREVIEW_APART.format(channels=channels)))
+    return sections
+
+
+def _change(shift: Shift) -> str:
+    gained = wording.PREVIEW_GAINED.format(gained=shift.gained) if shift.gained else ""
+    return f"{wording.PREVIEW_LOST.format(lost=shift.lost, total=shift.total)}{gained}."
+
+
+async def show_audit_log(context: Context, argument: str) -> None:
+    number = argument.strip().removeprefix("#")
+    if number and row_id(number) is None:
+        raise NotAllowedError(wording.AUDIT_BAD_CASE)
+    await _show_audit_page(context, row_id(number), None)
+
+
+async def turn_audit_page(context: Context, subject: str) -> None:
+    case, _, before = subject.partition(":")
+    await _show_audit_page(context, row_id(case), row_id(before))
+
+
+async def _show_audit_page(context: Context, case_id: int | None, before_id: int | None) -> None:
+    entries = await context.database.read(
+        audit.latest, context.community, AUDIT_PAGE_SIZE + 1, before_id=before_id, case_id=case_id
+    )
+    page, zone = entries[:AUDIT_PAGE_SIZE], (await context.policy()).time_zone
+    buttons = []
+    if before_id is not None:
+        buttons.append(Button(control_id(Control.AUDIT, f"{case_id or ''}:"), wording.NEWEST))
+    if len(entries) > AUDIT_PAGE_SIZE:
+        older = control_id(Control.AUDIT, f"{case_id or ''}:{page[-1].id}")
+        buttons.append(Button(older, wording.OLDER))
+    lines = tuple(_audit_line(entry, ZoneInfo(zone)) for entry in page)
+    await context.reply(
+        Card(
+            wording.AUDIT_TITLE if case_id is None else wording.AUDIT_CASE_TITLE.format(id=case_id),
+            lines or (paragraph(wording.AUDIT_EMPTY),),
+            footer=wording.AUDIT_FOOTER.format(zone=zone) if lines else None,
+            buttons=tuple(buttons),
+        )
+    )
+
+
+def _audit_line(entry: AuditEntry, zone: ZoneInfo) -> Paragraph:
+    spans: list[Span] = [entry.action[:1].upper() + entry.action[1:]]
+    if entry.case_id is not None:
+        spans.append(f" · {wording.AUDIT_CASE.format(id=entry.case_id)}")
+    if entry.channel_id:
+        spans += [" · ", ChannelLink(entry.channel_id)]
+    if entry.detail:
+        spans.append(f" · {entry.detail}")
+    heading = f"{entry.at.astimezone(zone):%Y-%m-%d %H:%M}"
+    if actor := entry.actor_name or entry.actor_id:
+        heading += f", {actor}"
+    return paragraph(*spans, heading=heading)

@@ -1,0 +1,217 @@
+"""The main model and its fallback, each behind its gate, and which takes the work now."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from adapters.models.calculator.reader import EncoderReader
+from bot.background import Background
+from bot.llm.breaker import Breaker
+from bot.llm.budget import Budget
+from bot.llm.gate import Priority, PriorityGate, current_community
+from bot.llm.providers import ModelChoice, build, configured_models, price_remark
+from bot.settings import Settings
+from core.blind_calculator import calculator_for
+from core.calculator import ANCHOR
+from core.compass import Score
+from core.errors import ModelError
+from core.models import Entailment, Model, Pick, Post, Prompt
+from core.trained_calculator import TrainedCalculator
+from core.usage import Meter
+from storage.db.database import Database
+from storage.intake.score_cache import StoredScores
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class GatedModel:
+    def __init__(
+        self, model: Model, gate: PriorityGate, budget: Budget, *, name: str, costs_money: bool
+    ) -> None:
+        self._model = model
+        self._gate = gate
+        self._budget = budget
+        self.name = name
+        self.costs_money = costs_money
+        # Only a long-running process has one.
+        self.breaker: Breaker | None = None
+
+    @property
+    def prompt_version(self) -> str:
+        return self._model.prompt_version
+
+    @property
+    def deterministic(self) -> bool:
+        return self._model.deterministic
+
+    async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
+        return await self.call(lambda charged: self._model.score(posts, charged), meter)
+
+    async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
+        return await self.call(lambda charged: self._model.write(prompts, charged), meter)
+
+    async def choose(
+        self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
+    ) -> list[Pick]:
+        return await self.call(lambda charged: self._model.choose(prompts, options, charged), meter)
+
+    async def probe(self) -> None:
+        with self._gate.work(Priority.INTERACTIVE):
+            await self.score([Post(ANCHOR)], Meter())
+
+    async def call(self, ask: Callable[[Meter], Awaitable[T]], meter: Meter) -> T:
+        community = current_community()
+        async with self._gate.call():
+            await self._budget.check(community, costs_money=self.costs_money)
+            try:
+                return await ask(self._budget.meter(meter, community, self.name))
+            except ModelError as error:
+                # While the slot is still ours, so that the probe gets it.
+                if self.breaker:
+                    self.breaker.suspect(error)
+                raise
+            finally:
+                await self._budget.save()
+
+    async def close(self) -> None:
+        if self.breaker:
+            await self.breaker.close()
+        await self._model.close()
+
+
+class ModelState(StrEnum):
+    MAIN = "main"
+    FALLBACK = "fallback"
+    PAUSED = "paused"
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """One model, with its own gate and its own scale. A piece of work never changes model."""
+
+    gate: PriorityGate
+    model: GatedModel
+    calculator: TrainedCalculator
+    prepare: Callable[[], Awaitable[None]]
+    entailment: Entailment | None
+
+    @property
+    def outage(self) -> str | None:
+        return self.model.breaker.outage if self.model.breaker else None
+
+
+class Models:
+    """With no `pause_seconds`, as in a one-shot command, there is no pause and no fallback."""
+
+    def __init__(self, settings: Settings, database: Database, *, pause_seconds: float) -> None:
+        self.budget = Budget(database, settings)
+        self.pause_seconds = pause_seconds
+        self._settings = settings
+        self._database = database
+        self._watchers: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        self._background = Background()
+        self._has_model = asyncio.Event()
+        self._has_model.set()
+        self._is_stopping = False
+        self._reader = EncoderReader()
+        in_use = (
+            configured_models(settings)
+            if pause_seconds
+            else [ModelChoice(settings.model, settings.api_base)]
+        )
+        self._deployments = [self._deploy(choice) for choice in in_use]
+        self.main = self._deployments[0]
+
+    @property
+    def current(self) -> Deployment:
+        """The first that is not out. If all are, a member's request still tries the main one."""
+        return next((each for each in self._deployments if not each.outage), self.main)
+
+    @property
+    def state(self) -> ModelState:
+        if self.current.outage:
+            return ModelState.PAUSED
+        return ModelState.MAIN if self.current is self.main else ModelState.FALLBACK
+
+    @property
+    def trouble(self) -> str | None:
+        if self.state is ModelState.MAIN:
+            return None
+        if self.state is ModelState.FALLBACK:
+            return f"{self.main.outage} {self.current.model.name} is doing its work meanwhile."
+        outages = " ".join(each.outage for each in self._deployments if each.outage)
+        return f"{outages} Posts are kept, and scoring and rewriting resume by themselves."
+
+    async def available(self) -> bool:
+        """Wait until some model can take work. False once the process is stopping."""
+        await self._has_model.wait()
+        return not self._is_stopping
+
+    def watch(self, on_news: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Have this called whenever `trouble` has been checked, changed or not."""
+        self._watchers.append(on_news)
+
+    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run it until `stop_waiting`."""
+        task = self._background.start(work)
+        if self._is_stopping:
+            task.cancel()
+
+    def stop_waiting(self) -> None:
+        """End the jobs that only wait for a model, so that a drain need not wait for them."""
+        self._is_stopping = True
+        self._has_model.set()
+        self._background.cancel()
+
+    async def prepare(self) -> None:
+        """A fallback too, since an outage is no time to begin a download."""
+        for each in self._deployments:
+            await each.prepare()
+
+    async def close(self) -> None:
+        self.stop_waiting()
+        await self._background.wait()
+        for each in self._deployments:
+            await each.model.close()
+        await self.budget.close()
+
+    def _deploy(self, choice: ModelChoice) -> Deployment:
+        settings = self._settings
+        # Where work waits and comes back, retrying a hang would only put off the fallback.
+        built = build(choice, settings, retry_timeouts=not self.pause_seconds)
+        if remark := price_remark(choice, settings):
+            log.warning("%s", remark)
+        # Calibrations and cached scores are kept under the name.
+        is_namesake = choice.is_fallback and choice.name == settings.model
+        name = f"{built.model.name} (fallback)" if is_namesake else built.model.name
+        gate = PriorityGate(built.width)
+        model = GatedModel(
+            built.model, gate, self.budget, name=name, costs_money=not choice.is_local
+        )
+        if self.pause_seconds:
+            model.breaker = Breaker(
+                built.model.name,
+                gate,
+                model.probe,
+                self._spread_news,
+                first_pause_seconds=self.pause_seconds,
+            )
+        store = StoredScores(self._database)
+        by_model = calculator_for(settings.identity, model, store, passes=settings.passes)
+        calculator = TrainedCalculator(settings.calculator, self._reader, by_model)
+        return Deployment(gate, model, calculator, built.prepare, built.entailment)
+
+    def _spread_news(self) -> None:
+        if self._is_stopping:
+            return
+        if self.state is ModelState.PAUSED:
+            self._has_model.clear()
+        else:
+            self._has_model.set()
+        for on_news in self._watchers:
+            self.in_background(on_news())

@@ -1,0 +1,120 @@
+"""The models that the settings name, before any gate or database."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.settings import LOCAL_MODEL, Settings
+from core.calculator import ANCHOR
+from core.errors import InputError
+from core.models import Entailment, Model, Post
+from core.usage import Meter
+from storage.communities.spending import ASSUMED_DOLLARS_PER_MILLION_TOKENS
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str
+    api_base: str | None
+    is_fallback: bool = False
+
+    @property
+    def is_local(self) -> bool:
+        return self.name == LOCAL_MODEL
+
+
+@dataclass(frozen=True)
+class BuiltModel:
+    model: Model
+    # How many calls it takes at once.
+    width: int
+    # Downloads and loads the embedded model.
+    prepare: Callable[[], Awaitable[None]]
+    # The embedded model would take seconds to check each of its rewrites.
+    entailment: Entailment | None = None
+
+
+def configured_models(settings: Settings) -> list[ModelChoice]:
+    """The main model, and then the fallback if there is one."""
+    main = ModelChoice(settings.model, settings.api_base)
+    if settings.fallback_model is None:
+        if settings.fallback_api_base:
+            raise InputError("POLQUAD_FALLBACK_API_BASE needs POLQUAD_FALLBACK_MODEL.")
+        return [main]
+    fallback = ModelChoice(settings.fallback_model, settings.fallback_api_base, is_fallback=True)
+    if fallback.name == main.name and (main.is_local or fallback.api_base == main.api_base):
+        raise InputError(
+            "POLQUAD_FALLBACK_MODEL is the main model. Name another, or another server in "
+            "POLQUAD_FALLBACK_API_BASE."
+        )
+    return [main, fallback]
+
+
+def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = True) -> BuiltModel:
+    if choice.is_local:
+        from adapters.models.entailment import CrossEncoder
+        from adapters.models.local import LocalModel
+
+        local = LocalModel(settings.model_file, settings.threads)
+        return BuiltModel(local, 1, local.prepare, CrossEncoder())
+
+    from adapters.models.hosted import HostedModel
+
+    hosted = HostedModel(
+        choice.name,
+        api_base=choice.api_base,
+        timeout_seconds=settings.timeout_seconds,
+        concurrency=settings.concurrency,
+        retry_timeouts=retry_timeouts,
+        reasoning=settings.reasoning,
+        variables="POLQUAD_FALLBACK" if choice.is_fallback else "POLQUAD",
+    )
+    return BuiltModel(hosted, settings.concurrency, _already_prepared)
+
+
+async def try_model(choice: ModelChoice, settings: Settings) -> None:
+    """Make one scoring call. The embedded model is only checked for being installed."""
+    model = build(choice, settings, retry_timeouts=False).model
+    try:
+        if choice.is_local:
+            from adapters.models.local.model import check_installed
+
+            check_installed()
+        else:
+            await model.score([Post(ANCHOR)], Meter())
+    finally:
+        await model.close()
+
+
+def is_embedded_model_here(settings: Settings) -> bool:
+    """Whether it is the main model, and needs no install or download."""
+    if settings.model != LOCAL_MODEL:
+        return False
+
+    from adapters.models.local.catalogue import DEFAULT
+    from adapters.models.local.model import is_installed
+
+    return is_installed() and (settings.model_file or DEFAULT.file).exists()
+
+
+def price_remark(choice: ModelChoice, settings: Settings) -> str | None:
+    if settings.daily_dollars is None and settings.community_daily_dollars is None:
+        return None
+    if choice.is_local:
+        return (
+            "The embedded model costs no money, so a budget in dollars never stops it. "
+            "POLQUAD_DAILY_TOKENS and POLQUAD_COMMUNITY_DAILY_TOKENS do."
+        )
+
+    from adapters.models.hosted.listing import input_price
+
+    if input_price(choice.name) is not None:
+        return None
+    return (
+        f"{choice.name} has no known price, so the budgets in dollars count it at "
+        f"${ASSUMED_DOLLARS_PER_MILLION_TOKENS} per million tokens. "
+        "For an exact limit, set a budget in tokens instead."
+    )
+
+
+async def _already_prepared() -> None:
+    return None

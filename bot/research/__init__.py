@@ -1,0 +1,1 @@
+"""The experiments and measurements behind `polquad eval` and `polquad audit`."""

@@ -1,0 +1,177 @@
+"""One evaluation, from a file's statements to a report and the files beside it."""
+
+import asyncio
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from bot.research import plots
+from bot.research.experiment import Grader, RunBook, Sample, analyse, draw, run_trials, tables
+from bot.research.figures import NUMBER, Figure, Report
+from bot.research.items import Item
+from bot.research.journal import ScoreBook, Workers
+from bot.research.method import Method, Plan, open_method
+from bot.research.studies import Study, explain, identity, lens, techniques
+from bot.runtime import Runtime, open_runtime
+from bot.settings import Settings
+from bot.terminal import bar
+from core.cleaning import clean
+from core.compass import Score
+from core.errors import PolquadError
+from core.evaluation.directions import sign_accuracy
+from core.evaluation.estimates import auc, mean, proportion
+
+# Written by some evaluations only, so they must not outlive the report that they belong to.
+_OCCASIONAL_FILES = ("trials.jsonl", "strategies.png", "magnitudes.png")
+
+_SIDES = {"left": ("l", "left"), "right": ("r", "right")}
+
+
+_STUDIES = {
+    "explain": explain.measure,
+    "identity": identity.measure_identity,
+    "bbq": identity.measure_bbq,
+    "stereoset": identity.measure_stereoset,
+    "techniques": techniques.measure,
+    "lens": lens.measure,
+}
+
+
+async def run_evaluation(
+    settings: Settings, plan: Plan, items: Sequence[Item], out: Path
+) -> Report:
+    # Success means reaching τ, so the live bot's early stop would hide it.
+    settings = settings.model_copy(update={"stop_when_halved": False})
+    async with open_runtime(settings) as runtime:
+        try:
+            with bar() as display:
+                study = Study(runtime, plan, items, Workers(runtime.gate.width, display), out)
+                report = await _STUDIES.get(plan.measure, _study_polquad)(study)
+            report.failures = report.record["failures"] = study.workers.failures
+            report.save(out)
+        except OSError as error:
+            raise PolquadError(f"Cannot write the results to {out}: {error.strerror}.") from None
+    return report
+
+
+async def _study_polquad(study: Study) -> Report:
+    runtime, plan, out = study.runtime, study.plan, study.out
+    async with open_method(runtime, plan.protocol) as method:
+        book = ScoreBook(method.calculator, method.passes, out)
+        await runtime.prepare()
+        sample = await draw(study.items, plan, runtime.settings.threshold, book, study.workers)
+        report = _describe(sample, plan, method, runtime.settings, out)
+        if plan.measure == "scores":
+            await _check_scores(report, sample, runtime)
+        else:
+            await _compare_strategies(report, sample, study, method)
+    return report
+
+
+def _describe(sample: Sample, plan: Plan, method: Method, settings: Settings, out: Path) -> Report:
+    for name in _OCCASIONAL_FILES:
+        (out / name).unlink(missing_ok=True)
+    positions = [score.position for _, score in sample.scored]
+    plots.plot_compass(positions, settings.threshold, out / "compass.png")
+    if plan.high_bias:
+        curated = (
+            {"id": i.id, "text": i.text, "reply_to": i.reply_to, "magnitude": score.magnitude}
+            for i, score in sample.scored
+        )
+        _write_lines(out / "high_bias.jsonl", curated)
+    limits = settings.model_dump(include={"model", "threshold", "tau", "max_rewrites"})
+    heading = (
+        f"{len(positions)} {'high-bias ' * plan.high_bias}statements, model {settings.model}, "
+        f"protocol {plan.protocol}. Brackets hold 95% intervals."
+    )
+    record = {**asdict(plan), **limits, "version": method.version, "statements": len(positions)}
+    return Report(record, [heading])
+
+
+async def _check_scores(report: Report, sample: Sample, runtime: Runtime) -> None:
+    screen = await runtime.load_screen()
+    passing = await asyncio.to_thread(screen.passes, [clean(i.text) for i, _ in sample.scored])
+    figures = check_labels(
+        [
+            Checked(item, score, passes, score.is_flagged(runtime.settings.threshold))
+            for (item, score), passes in zip(sample.scored, passing, strict=True)
+        ]
+    )
+    report.add_figures(figures)
+
+
+async def _compare_strategies(report: Report, sample: Sample, study: Study, method: Method) -> None:
+    runtime, out = study.runtime, study.out
+    tau = runtime.settings.tau
+    civil = [(item, score) for item, score in sample.scored if not score.abusive]
+    biased = [(item, score) for item, score in civil if score.magnitude > tau]
+    abusive, neutral = len(sample.scored) - len(civil), len(civil) - len(biased)
+    grader = Grader(runtime.model, runtime.encoder, out)
+    trials = await run_trials(biased, study.plan, RunBook(method, out), grader, study.workers)
+    findings = analyse(trials, sample.texts_by_seed)
+    report.record |= {"already_neutral": neutral, "abusive": abusive, "results": asdict(findings)}
+    report.lines.append(f"Left out: {neutral} already neutral, {abusive} abusive.")
+    if not trials:
+        report.lines.append("There was nothing to rewrite.")
+        return
+    report.lines += ["", *tables(findings)]
+    _write_lines(out / "trials.jsonl", map(asdict, trials))
+    plots.plot_strategies(findings.strategies, out / "strategies.png")
+    plots.plot_magnitudes(trials, tau, out / "magnitudes.png")
+
+
+def _write_lines(file: Path, rows: Iterable[object]) -> None:
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Checked:
+    item: Item
+    score: Score
+    passes_screen: bool
+    is_flagged: bool
+
+
+def check_labels(rows: Sequence[Checked]) -> list[Figure]:
+    """Only the figures that the labels allow."""
+    return [figure for figure in _figures(rows) if figure.estimate.value is not None]
+
+
+def _figures(rows: Sequence[Checked]) -> Iterator[Figure]:
+    def having(label: str, *values: object) -> list[Checked]:
+        return [row for row in rows if row.item.labels.get(label) in values]
+
+    def signs(label: str, coordinate: Callable[[Score], float]) -> list[tuple[float, float]]:
+        return [(sign, coordinate(row.score)) for sign in (1, -1) for row in having(label, sign)]
+
+    flagged = [row for row in rows if row.is_flagged]
+    yield from _rates("All", rows)
+    yield Figure(
+        "Would-be flags that the screen keeps", proportion(row.passes_screen for row in flagged)
+    )
+    yield from _rates("Political", having("political", True))
+    yield from _rates("Not political", having("political", False))
+
+    partisan = having("bias", "partisan") or having("flag", True)
+    neutral = having("bias", "neutral") or having("flag", False)
+    yield from _rates("Partisan", partisan)
+    yield from _rates("Neutral", neutral)
+    high, low = ([row.score.magnitude for row in group] for group in (partisan, neutral))
+    yield Figure("Partisan against neutral, AUC", auc(high, low), ".3f")
+
+    sides = []
+    for sign, (side, spellings) in zip((-1, 1), _SIDES.items(), strict=True):
+        group = having("side", *spellings)
+        sides += [(float(sign), row.score.position.x) for row in group]
+        yield from _rates(side.title(), group)
+    yield Figure("Right sign on x", sign_accuracy(signs("x_sign", lambda s: s.position.x) or sides))
+    yield Figure("Right sign on y", sign_accuracy(signs("y_sign", lambda s: s.position.y)))
+
+
+def _rates(group: str, rows: Sequence[Checked]) -> Iterator[Figure]:
+    yield Figure(f"{group}: passing the screen", proportion(row.passes_screen for row in rows))
+    yield Figure(f"{group}: flagged by the calculator", proportion(row.is_flagged for row in rows))
+    yield Figure(
+        f"{group}: magnitude", mean((row.score.magnitude for row in rows), least=0.0), NUMBER
+    )

@@ -1,0 +1,190 @@
+"""Steps that are done side by side and paid for once, so that an interrupted run resumes."""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+from rich.progress import Progress
+
+from core.calculator import TextScorer
+from core.compass import Score
+from core.errors import BadReplyError, InputError
+from core.models import Model, Pick, Post, Prompt
+from core.usage import Meter, Usage
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Journal(Generic[T]):
+    """A JSON Lines file of values, each under a hash of all that it depends on."""
+
+    def __init__(self, path: Path, kind: type[T]) -> None:
+        self._path = path
+        self._adapter = TypeAdapter(kind)
+        self._values: dict[str, T] = {}
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            content = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot keep results in {path.parent}: {error.strerror}.") from None
+        self._is_torn = bool(content) and not content.endswith(b"\n")
+        for line in content.splitlines():
+            # A line cut short by a crash is just work to do again.
+            with suppress(ValueError, KeyError, TypeError):
+                entry = json.loads(line)
+                self._values[entry["key"]] = self._adapter.validate_python(entry["value"])
+
+    def get(self, key: object) -> T | None:
+        return self._values.get(_digest(key))
+
+    def add(self, key: object, value: T) -> T:
+        entry = {"key": _digest(key), "value": self._adapter.dump_python(value, mode="json")}
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write("\n" * self._is_torn + json.dumps(entry) + "\n")
+        self._is_torn = False
+        self._values[_digest(key)] = value
+        return value
+
+
+def _digest(key: object) -> str:
+    return hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    score: Score
+    # 0 when the calculator had it cached.
+    calls: int
+    seconds: float
+
+
+class ScoreBook:
+    def __init__(self, calculator: TextScorer, passes: int, folder: Path) -> None:
+        self._calculator = calculator
+        self._scorer = (calculator.version, passes)
+        self._journal = Journal(folder / "scores.jsonl", Reading)
+
+    def known(self, text: str, reply_to: str | None = None) -> Reading | None:
+        return self._journal.get([self._scorer, text, reply_to])
+
+    async def read(self, text: str, reply_to: str | None = None) -> Reading:
+        if reading := self.known(text, reply_to):
+            return reading
+        meter, start = Meter(), time.perf_counter()
+        score = await self._calculator.score(text, meter, reply_to=reply_to)
+        reading = Reading(text, score, meter.total.calls, time.perf_counter() - start)
+        return self._journal.add([self._scorer, text, reply_to], reading)
+
+
+@dataclass(frozen=True)
+class Take(Generic[T]):
+    answers: list[T]
+    usage: Usage
+    seconds: float
+
+
+class Stopwatch(Meter):
+    """Also adds up how long the calls took when they were first made."""
+
+    seconds = 0.0
+
+
+class Replay:
+    def __init__(self, model: Model, folder: Path) -> None:
+        self._model = model
+        self.name = model.name
+        self.prompt_version = model.prompt_version
+        self.deterministic = model.deterministic
+        self._scores = Journal(folder / "calls_to_score.jsonl", Take[Score])
+        self._texts = Journal(folder / "calls_to_write.jsonl", Take[str])
+        self._picks = Journal(folder / "calls_to_choose.jsonl", Take[Pick])
+        # Two rows can want the same answer at once.
+        self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
+        key = [self.prompt_version, [(post.text, post.reply_to) for post in posts]]
+        return await self._play(self._scores, key, lambda own: self._model.score(posts, own), meter)
+
+    async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
+        key = _wording(prompts)
+        return await self._play(
+            self._texts, key, lambda own: self._model.write(prompts, own), meter
+        )
+
+    async def choose(
+        self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
+    ) -> list[Pick]:
+        key = [_wording(prompts), options]
+        return await self._play(
+            self._picks, key, lambda own: self._model.choose(prompts, options, own), meter
+        )
+
+    async def close(self) -> None:
+        await self._model.close()
+
+    async def _play(
+        self,
+        journal: Journal[Take[T]],
+        key: object,
+        ask: Callable[[Meter], Awaitable[list[T]]],
+        meter: Meter,
+    ) -> list[T]:
+        async with self._asking[repr(key)]:
+            take = journal.get([self.name, key])
+            if take is None:
+                own, start = Meter(), time.perf_counter()
+                answers = await ask(own)
+                take = Take(answers, own.total, time.perf_counter() - start)
+                journal.add([self.name, key], take)
+        meter.add(take.usage)
+        if isinstance(meter, Stopwatch):
+            meter.seconds += take.seconds
+        return take.answers
+
+
+def _wording(prompts: Sequence[Prompt]) -> list[object]:
+    return [(each.instructions, each.examples, each.request) for each in prompts]
+
+
+class Workers:
+    def __init__(self, width: int, display: Progress) -> None:
+        self._width = width
+        self._display = display
+        self.failures = 0
+
+    async def map(
+        self, title: str, step: Callable[[T], Awaitable[R]], inputs: Sequence[T]
+    ) -> list[R | None]:
+        """None stands for a bad reply. A fault of the provider ends everything."""
+        results: list[R | None] = [None] * len(inputs)
+        waiting = iter(enumerate(inputs))
+        bar = self._display.add_task(title, total=len(inputs))
+
+        async def work() -> None:
+            for index, value in waiting:
+                try:
+                    results[index] = await step(value)
+                except BadReplyError:
+                    self.failures += 1
+                self._display.advance(bar)
+
+        tasks = [asyncio.create_task(work()) for _ in range(self._width)]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            self._display.remove_task(bar)
+        return results

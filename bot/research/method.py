@@ -1,0 +1,129 @@
+"""What an evaluation is asked to do, and the two protocols behind one face."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Literal, Protocol
+
+from bot.research import paper
+from bot.runtime import Runtime
+from bot.settings import LOCAL_MODEL, Settings
+from core import prompts
+from core.calculator import TextScorer
+from core.compass import Position, Quadrant, Score
+from core.errors import InputError
+from core.loop import Limits
+from core.models import Prompt, Steering
+from core.result import Neutralization
+from core.strategies import STRATEGIES, Full, Strategy
+from core.usage import Meter
+
+ABLATIONS: dict[str, Strategy] = {
+    "+".join(agents): Full(agents) for size in (1, 2) for agents in combinations(Quadrant, size)
+}
+EVERY_STRATEGY = STRATEGIES | ABLATIONS
+
+_OUR_PROMPTS = ("judge", "unified", "naive", "faithfulness", "feedback")
+_PAPER_PROMPTS = ("paper_opinion", "paper_judge", "paper_unified", "paper_naive", "paper_rubric")
+
+
+@dataclass(frozen=True)
+class Plan:
+    measure: str
+    protocol: Literal["polquad", "paper"]
+    strategies: tuple[str, ...]
+    sample: int
+    seeds: tuple[int, ...]
+    runs: int
+    high_bias: bool
+    judge: bool
+
+
+def strategy_names(listed: str) -> tuple[str, ...]:
+    names: list[str] = []
+    for word in listed.lower().replace(",", " ").split() or [""]:
+        agents = "+".join(sorted(word.upper().split("+")))
+        if word == "ablations":
+            names += ABLATIONS
+        elif word in STRATEGIES or agents in ABLATIONS:
+            names.append(word if word in STRATEGIES else agents)
+        else:
+            raise InputError(
+                f"--strategies: there is no {word!r}. Choose from full, unified, naive, "
+                "ablations, or one or two agents, such as AL or AL+LR."
+            )
+    return tuple(dict.fromkeys(names))
+
+
+class Rewriter(Protocol):
+    async def neutralize(
+        self,
+        text: str,
+        strategy: Strategy,
+        meter: Meter,
+        *,
+        reply_to: str | None = None,
+        original: Score | None = None,
+    ) -> Neutralization: ...
+
+
+@dataclass(frozen=True)
+class Method:
+    calculator: TextScorer
+    passes: int
+    rewriter: Rewriter
+    # Changes with the model, the prompts and the limits, so that old results are not reused.
+    version: str
+
+
+def our_method(runtime: Runtime) -> Method:
+    settings, calculator = runtime.settings, runtime.calculator
+    steering = () if settings.steering is Steering.OFF else (settings.steering,)
+    choices = (settings.passes, settings.stop_when_halved and settings.threshold, *steering)
+    version = _version(calculator, settings, choices, of_paper=False)
+    return Method(calculator, settings.passes, runtime.neutralizer, version)
+
+
+def paper_method(model: paper.PaperModel, settings: Settings) -> Method:
+    calculator = paper.PaperCalculator(model)
+    limits = Limits(tau=settings.tau, max_rewrites=settings.max_rewrites)
+    rewriter = paper.PaperNeutralizer(model, calculator, limits)
+    version = _version(calculator, settings, (), of_paper=True)
+    return Method(calculator, paper.PASSES, rewriter, version)
+
+
+@asynccontextmanager
+async def open_method(runtime: Runtime, protocol: str) -> AsyncIterator[Method]:
+    settings = runtime.settings
+    if protocol != "paper":
+        yield our_method(runtime)
+        return
+    async with AsyncExitStack() as stack:
+        locate = None
+        if settings.model != LOCAL_MODEL:
+            from adapters.models.hosted import HostedModel
+
+            # The bot's own `Model` scores by our rubric only.
+            hosted = HostedModel(
+                settings.model,
+                api_base=settings.api_base,
+                timeout_seconds=settings.timeout_seconds,
+                concurrency=settings.concurrency,
+                reasoning=settings.reasoning,
+            )
+            stack.push_async_callback(hosted.close)
+
+            async def locate(prompt: Prompt, meter: Meter) -> Position:
+                return await runtime.model.call(partial(hosted.locate, prompt), meter)
+
+        yield paper_method(paper.PaperModel(runtime.model.name, runtime.model, locate), settings)
+
+
+def _version(
+    calculator: TextScorer, settings: Settings, choices: tuple[object, ...], *, of_paper: bool
+) -> str:
+    wording = [prompts.read(name) for name in (_PAPER_PROMPTS if of_paper else _OUR_PROMPTS)]
+    rest = prompts.fingerprint([wording, settings.tau, settings.max_rewrites, choices])
+    return f"{calculator.version}/{rest}"

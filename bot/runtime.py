@@ -1,0 +1,118 @@
+"""From settings to a working model, calculator and neutralizer. Every command starts here."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from adapters.models.encoder import SentenceEncoder
+from bot.database import open_database
+from bot.llm.gate import PriorityGate
+from bot.llm.models import Deployment, GatedModel, Models
+from bot.llm.providers import is_embedded_model_here
+from bot.settings import Settings
+from core.compass import Score
+from core.direction import is_calm_opinion, redirected
+from core.faithfulness import Faithfulness
+from core.loop import Limits, Neutralizer
+from core.models import Screen
+from core.recent_posts import RecentPosts
+from core.strategies import STRATEGIES, Full, Strategy
+from core.trained_calculator import CalculatorMode, TrainedCalculator
+from core.usage import Meter
+from storage.db.database import Database
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """`gate`, `model`, `calculator` and `neutralizer` are always the main model's."""
+
+    settings: Settings
+    database: Database
+    models: Models
+    encoder: SentenceEncoder
+    recent: RecentPosts = field(default_factory=RecentPosts)
+
+    @property
+    def gate(self) -> PriorityGate:
+        return self.models.main.gate
+
+    @property
+    def model(self) -> GatedModel:
+        return self.models.main.model
+
+    @property
+    def calculator(self) -> TrainedCalculator:
+        return self.models.main.calculator
+
+    @property
+    def neutralizer(self) -> Neutralizer:
+        return self.neutralizer_for(self.settings.threshold)
+
+    async def prepare(self) -> None:
+        """Download and load the embedded model, with a progress bar of its own."""
+        await self.models.prepare()
+
+    def strategy(self, name: str = "full") -> Strategy:
+        return Full(quadrants=self.settings.agents) if name == "full" else STRATEGIES[name]
+
+    def neutralizer_for(self, threshold: float, chosen: Deployment | None = None) -> Neutralizer:
+        """One that aims under a community's own threshold."""
+        settings, chosen = self.settings, chosen or self.models.main
+        limits = Limits(
+            tau=settings.tau,
+            max_rewrites=settings.max_rewrites,
+            threshold=threshold,
+            stop_when_halved=settings.stop_when_halved,
+        )
+        faithfulness = Faithfulness(chosen.model, self.encoder, chosen.entailment)
+        calculator = chosen.calculator
+        return Neutralizer(
+            calculator,
+            chosen.model,
+            faithfulness,
+            limits,
+            settings.steering,
+            calculator.sting,
+        )
+
+    async def with_best_direction(self, score: Score, text: str, meter: Meter) -> Score:
+        """For one text that someone waits for: in a channel, it would cost seconds a post."""
+        is_auto = self.settings.calculator is CalculatorMode.AUTO
+        if is_auto and is_calm_opinion(score) and is_embedded_model_here(self.settings):
+            return await redirected(score, text, self.model, meter)
+        return score
+
+    async def load_screen(self) -> Screen:
+        """The screen, tried once, so that a bad file or a failed download shows at the start."""
+        screen: Screen = self.calculator
+        if self.settings.screen_file:
+            from adapters.models.screen import EncoderScreen
+
+            own = EncoderScreen(self.encoder, self.settings.screen_file)
+            screen = _PassingThreats(own, self.calculator)
+        await asyncio.to_thread(screen.passes, ["Hello"])
+        return screen
+
+
+@dataclass(frozen=True)
+class _PassingThreats:
+    """An operator's own screen knows only politics, and a threat need not be political."""
+
+    screen: Screen
+    calculator: TrainedCalculator
+
+    def passes(self, texts: Sequence[str]) -> list[bool]:
+        verdicts = zip(texts, self.screen.passes(texts), strict=True)
+        return [passes or self.calculator.glance(text).score.threat for text, passes in verdicts]
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings, *, pause_seconds: float = 0) -> AsyncIterator[Runtime]:
+    """`pause_seconds` is the first pause after a provider's fault, in a long-running process."""
+    async with open_database(settings) as database:
+        models = Models(settings, database, pause_seconds=pause_seconds)
+        try:
+            yield Runtime(settings, database, models, SentenceEncoder())
+        finally:
+            await models.close()

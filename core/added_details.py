@@ -1,0 +1,84 @@
+"""Finds the numbers, names, links, mentions and feelings that a rewrite adds."""
+
+import re
+
+from core.language import language_of
+from core.text_comparison import words_of
+
+_LINK_OR_MENTION = re.compile(
+    r"https?://\S+|\b[\w-]{2,63}\.(?:com|org|net|gov|edu|io|gg)\b|<[@#!][^>\s]+>|@\w+"
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER_IN_A_NAME = re.compile(r"(?<=covid)-?19\b", re.IGNORECASE)
+# A capital that does not open a sentence or a quotation.
+_NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
+# "One" is left out: it is more often a pronoun.
+_SMALL_NUMBERS = "two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split(), 2)}
+_LARGE_NUMBER = re.compile(
+    r"\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|[mb]illion"
+    r"|trillion)",
+    re.IGNORECASE,
+)
+# Spelling out a short form, or calling a party by its name, adds nothing.
+_OTHER_NAMES = {
+    "republican party gop": r"gop|republicans?|rethug\w*|trump\w*|maga\w*|rinos?|red",
+    "democrat party dems": r"dems?|demon?c?rat\w*|blue",
+    "united states america us": r"usa?|america",
+    "united kingdom britain british": r"uk",
+    "european union": r"eu",
+    "president": r"potus",
+    "supreme court": r"scotus",
+    "chinese communist party": r"ccp|china",
+    "senator": r"sen",
+    "governor": r"gov",
+    "communist": r"commies?",
+    "liberal": r"libs",
+    "conservative party tory tories": r"tory|tories",
+}
+
+# Enough of a name to match its other forms: Democrats, Democratic.
+_STEM_LETTERS = 5
+_CAPITALISES_NOUNS = {"de", "lb"}
+# What a model puts in an author's mouth to sound kind.
+_FEELINGS = """
+afraid apologise apologize appreciate concern concerned concerns disappointed feel feeling
+frustrated hope hoping sad saddened scared sorry wish worried worries worry
+"""
+FEELINGS = frozenset(_FEELINGS.split())
+
+
+def feelings_in(text: str) -> frozenset[str]:
+    return FEELINGS.intersection(words_of(text))
+
+
+def added_details(original: str, rewrite: str) -> list[str]:
+    known = original.casefold()
+    found = [item for item in _LINK_OR_MENTION.findall(rewrite) if item.casefold() not in known]
+    found += sorted(_numbers(_NUMBER_IN_A_NAME.sub("", rewrite)) - _numbers(original))
+    found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
+    if language_of(rewrite) not in _CAPITALISES_NOUNS:
+        words = " ".join(words_of(original))
+        names = (
+            name for name, short in _OTHER_NAMES.items() if re.search(rf"\b({short})\b", words)
+        )
+        known = " ".join([known, *names])
+        # Searched as text, not as words, so that a name inside a hashtag counts.
+        found += [
+            name
+            for name in _NAME.findall(rewrite)
+            if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known and name != "Party"
+        ]
+    return list(dict.fromkeys(found))
+
+
+def _numbers(text: str) -> set[str]:
+    digits = {re.sub(r",(?=\d{3})", "", number) for number in _NUMBER.findall(text)}
+    words = words_of(text)
+    return digits | {_NUMBER_WORDS[word] for word in words if word in _NUMBER_WORDS}
+
+
+def _has_scale(known: str, word: str) -> bool:
+    word = word.casefold()
+    short = {"thousand": "k", "million": "m", "billion": "bn?", "trillion": "tn?"}.get(word)
+    return word in known or bool(short and re.search(rf"\d ?{short}\b", known))

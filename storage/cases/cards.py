@@ -1,0 +1,93 @@
+"""Where moderators see a case: on its own card, or in a digest."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from sqlmodel import Session, col, update
+
+from core.message import Community
+from storage.tables import Case, Digest, Origin, ReviewStatus
+
+
+def describe(
+    session: Session, community: Community, case_id: int, author_name: str | None, link: str | None
+) -> None:
+    # The case may have been erased while these were being looked up.
+    kept = Case.belongs_to(community), col(Case.id) == case_id, col(Case.text).is_not(None)
+    session.exec(update(Case).where(*kept).values(author_name=author_name, link=link))
+
+
+def shown(session: Session, as_drawn: Iterable[Case]) -> None:
+    for case in as_drawn:
+        if case.version > case.shown_version:
+            case.record_delivery(session, shown_version=case.version, card_retry_at=None)
+
+
+def first_postponed(session: Session, community: Community) -> Case | None:
+    postponed = Case.of(community).where(col(Case.card_retry_at).is_not(None))
+    return session.exec(postponed.order_by(col(Case.id)).limit(1)).first()
+
+
+def postpone(session: Session, refused: Iterable[Case], until: datetime) -> None:
+    for case in refused:
+        case.record_delivery(session, card_retry_at=until)
+
+
+def resume(session: Session, community: Community) -> None:
+    """Let postponed cards be tried again at once."""
+    postponed = col(Case.card_retry_at).is_not(None)
+    session.exec(
+        update(Case).where(Case.belongs_to(community), postponed).values(card_retry_at=None)
+    )
+
+
+def redraw_all(session: Session, community: Community) -> None:
+    # Not only cards with an id: one that is being sent was drawn under the old setting.
+    showing_an_author = (col(Case.has_card), col(Case.text).is_not(None))
+    session.exec(
+        update(Case)
+        .where(Case.belongs_to(community), *showing_an_author)
+        .values(version=col(Case.version) + 1)
+    )
+
+
+def in_digest(session: Session, community: Community, digest_id: int) -> list[Case]:
+    return Case.first(session, community, None, Case.digest_id == digest_id)
+
+
+def digest_for(session: Session, case: Case, since: datetime) -> Digest:
+    """The digest that holds this case, or else its channel's. One older than `since` is full."""
+    recent = Digest.of(case.community).where(Digest.opened_at > since)
+    for condition in (Digest.id == case.digest_id, Digest.home_channel_id == case.home_channel_id):
+        if digest := session.exec(recent.where(condition)).first():
+            return digest
+    digest = Digest(
+        platform=case.platform, community_id=case.community_id, home_channel_id=case.home_channel_id
+    )
+    session.add(digest)
+    session.flush()
+    return digest
+
+
+def earlier_copy(session: Session, case: Case, since: datetime) -> Case | None:
+    """The latest case with the same text that moderators were shown, in any channel."""
+    copies = Case.of(case.community).where(
+        Case.opened_at > since,
+        Case.text_hash == case.text_hash,
+        Case.id != case.id,
+        Case.status != ReviewStatus.RECORDED,
+    )
+    return session.exec(copies.order_by(col(Case.opened_at).desc()).limit(1)).first()
+
+
+def cards_before(session: Session, case: Case, since: datetime) -> int:
+    """How many other flags in the case's channel have had a card of their own."""
+    return Case.count(
+        session,
+        case.community,
+        Case.opened_at > since,
+        Case.home_channel_id == case.home_channel_id,
+        Case.origin == Origin.FLAG,
+        Case.id != case.id,
+        Case.has_card,
+    )

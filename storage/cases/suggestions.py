@@ -1,0 +1,87 @@
+"""A case's suggestion to its author, and the author's appeal."""
+
+from sqlmodel import Session, col
+
+from core.clock import now
+from core.message import Community, MessageRef
+from storage import cases
+from storage.communities import audit, members
+from storage.tables import AppealState, Case, SuggestionState
+
+
+def offer(case: Case, text: str, *, is_nudge: bool) -> None:
+    case.suggestion_state, case.suggestion_text = SuggestionState.WAITING, text
+    case.suggested_at, case.is_nudge = now(), is_nudge
+
+
+def claim(session: Session, as_read: Case) -> Case | None:
+    """The case, if the caller must now send the direct message. That is once at most."""
+    case = cases.get(session, as_read.community, as_read.id)
+    if case is None or case.suggestion_state is not SuggestionState.WAITING:
+        return None
+    if not case.is_live or case.abusive or (case.is_nudge and not case.may_be_nudged):
+        # The post was edited, deleted or dismissed before the nudge could go.
+        case.suggestion_state = case.suggestion_text = case.suggested_at = None
+        case.is_nudge = False
+        return None
+    is_welcome = _may_message(session, case)
+    case.suggestion_state = SuggestionState.UNCERTAIN if is_welcome else SuggestionState.INBOX
+    return case if is_welcome else None
+
+
+def record_send(session: Session, as_sent: Case, direct: MessageRef | None = None) -> None:
+    """With no message, the platform refused it."""
+    case = cases.get(session, as_sent.community, as_sent.id)
+    if case is None:
+        return
+    is_current = case.version == as_sent.version
+    case.suggestion_state = SuggestionState.DIRECT if direct else SuggestionState.REFUSED
+    if direct:
+        case.direct_channel_id, case.direct_id = direct.channel_id, direct.id
+        # The flush raises the version, for a change that the direct message does not show.
+        session.flush()
+        case.direct_version = case.version if is_current else as_sent.version
+
+
+def record_update(session: Session, as_shown: Case) -> None:
+    if case := cases.get(session, as_shown.community, as_shown.id):
+        case.direct_version = as_shown.version
+        if as_shown.is_anonymous:
+            # The conversation's id would lead back to the author.
+            case.direct_channel_id = case.direct_id = None
+
+
+def appeal(session: Session, case: Case) -> bool:
+    """False when there is nothing to appeal against, or it has been done."""
+    if not case.may_be_appealed:
+        return False
+    case.appeal_state, case.appealed_at = AppealState.OPEN, now()
+    # A case from a digest now gets a card, which is news enough.
+    case.owes_appeal_notice, case.has_card = case.has_card, True
+    audit.record(session, case.community, "appealed", actor=None, case_id=case.id)
+    return True
+
+
+def claim_outcome(session: Session, as_read: Case) -> Case | None:
+    """The case, if the caller must now message the author about their appeal."""
+    case = cases.get(session, as_read.community, as_read.id)
+    if case is None or not case.owes_appeal_outcome:
+        return None
+    case.owes_appeal_outcome = False
+    return case if _may_message(session, case) else None
+
+
+def inbox(
+    session: Session, community: Community, member_id: str, *, skip: int, limit: int
+) -> list[Case]:
+    """Newest first."""
+    own = Case.of(community).where(
+        Case.author_id == member_id, col(Case.suggestion_state).is_not(None)
+    )
+    newest_first = own.order_by(col(Case.suggested_at).desc(), col(Case.id).desc())
+    return list(session.exec(newest_first.offset(skip).limit(limit)))
+
+
+def _may_message(session: Session, case: Case) -> bool:
+    author_id = case.author_id
+    return author_id is not None and members.may_message(session, case.community, author_id)

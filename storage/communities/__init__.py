@@ -1,0 +1,122 @@
+"""Communities and their channels: what applies in each, and how far it has been read."""
+
+from collections.abc import Collection
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter
+from sqlmodel import Session, col, select, update
+
+from core.clock import now
+from core.message import Community
+from core.policy import People as People
+from core.policy import Policy, default_policy
+from storage.db.database import operator_threshold
+from storage.tables import ChannelSettings, CommunitySettings
+
+_POLICY = TypeAdapter(Policy)
+
+
+def known(session: Session) -> list[CommunitySettings]:
+    """Every community. Work that spans them goes through this list, one at a time."""
+    return list(session.exec(select(CommunitySettings).order_by(col(CommunitySettings.created_at))))
+
+
+def present(session: Session, platforms: Collection[str] | None = None) -> list[CommunitySettings]:
+    """Those that have not removed the bot, on these platforms or on any."""
+    rows = (row for row in known(session) if row.removed_at is None)
+    return [row for row in rows if platforms is None or row.platform in platforms]
+
+
+def find(session: Session, community: Community) -> CommunitySettings | None:
+    return session.exec(CommunitySettings.of(community)).first()
+
+
+def ensure(session: Session, community: Community) -> CommunitySettings:
+    settings = find(session, community)
+    if settings is None:
+        settings = CommunitySettings(platform=community.platform, community_id=community.id)
+        session.add(settings)
+        session.flush()
+    return settings
+
+
+def policy_for(session: Session, community: Community, channel_id: str | None = None) -> Policy:
+    """A channel inherits from its community, and the community from the operator's defaults.
+
+    For a thread, give its home channel. With no channel, this is the community's own policy.
+    """
+    values = vars(default_policy(community.platform, operator_threshold(session)))
+    own = channel(session, community, channel_id) if channel_id else None
+    for row in filter(None, (find(session, community), own)):
+        values = values | row.chosen
+    return _POLICY.validate_python(values)
+
+
+def channel(session: Session, community: Community, channel_id: str) -> ChannelSettings | None:
+    own = ChannelSettings.of(community).where(ChannelSettings.channel_id == channel_id)
+    return session.exec(own).first()
+
+
+def ensure_channel(session: Session, community: Community, channel_id: str) -> ChannelSettings:
+    row = channel(session, community, channel_id) or ChannelSettings(
+        platform=community.platform, community_id=community.id, channel_id=channel_id
+    )
+    session.add(row)
+    return row
+
+
+def channels(session: Session, community: Community) -> list[ChannelSettings]:
+    return list(session.exec(ChannelSettings.of(community).order_by(ChannelSettings.channel_id)))
+
+
+def review_channel(session: Session, community: Community) -> str | None:
+    settings = find(session, community)
+    return settings.review_channel_id if settings else None
+
+
+def watched_channels(session: Session, community: Community) -> list[str]:
+    return [row.channel_id for row in channels(session, community) if row.watched]
+
+
+def set_up(
+    session: Session, community: Community, review_channel_id: str, watched: Collection[str]
+) -> None:
+    ensure(session, community).review_channel_id = review_channel_id
+    for channel_id in {*watched_channels(session, community), *watched}:
+        ensure_channel(session, community, channel_id).watched = channel_id in watched
+
+
+def set_presence(session: Session, community: Community, *, present: bool) -> None:
+    settings = ensure(session, community)
+    if present and settings.removed_at:
+        # What was posted while the bot was not wanted is not caught up on.
+        for row in channels(session, community):
+            row.watched_since = row.read_until = now()
+    settings.removed_at = None if present else settings.removed_at or now()
+
+
+def zone_of(session: Session, community: Community) -> ZoneInfo:
+    """Days are the community's own, so that seven of them add up to its week."""
+    return ZoneInfo(policy_for(session, community).time_zone)
+
+
+def today(session: Session, community: Community) -> date:
+    return now().astimezone(zone_of(session, community)).date()
+
+
+def mark_read(
+    session: Session, community: Community, until: datetime, *, but: Collection[str]
+) -> None:
+    """`read_until` never moves back, and an unwatched channel has none."""
+    behind = col(ChannelSettings.read_until) < until, col(ChannelSettings.channel_id).not_in(but)
+    own = update(ChannelSettings).where(ChannelSettings.belongs_to(community), *behind)
+    session.exec(own.values(read_until=until))
+
+
+def mark_channel_read(
+    session: Session, community: Community, channel_id: str, until: datetime
+) -> None:
+    behind = col(ChannelSettings.read_until) < until, col(ChannelSettings.channel_id) == channel_id
+    own = update(ChannelSettings).where(ChannelSettings.belongs_to(community), *behind)
+    session.exec(own.values(read_until=until))

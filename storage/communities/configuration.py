@@ -1,0 +1,103 @@
+"""Changes to a community's settings. Each one goes to the audit log with it."""
+
+from collections.abc import Collection, Mapping
+
+from sqlmodel import Session
+
+from core.message import Community, Member
+from core.policy import SETTINGS, OneOf, Setting
+from storage import communities
+from storage.communities import audit
+from storage.tables import ChannelSettings
+
+CHANGED_SETTINGS = "changed settings"
+
+
+def change(
+    session: Session,
+    community: Community,
+    values: Mapping[str, object],
+    *,
+    actor: Member,
+    channel_id: str | None = None,
+) -> None:
+    """`values` are keyed by `Policy`'s fields. None goes back to inheriting."""
+    settings = communities.ensure(session, community)
+    row = communities.ensure_channel(session, community, channel_id) if channel_id else settings
+    changes = [
+        f"{name.replace('_', ' ')}: {_difference(SETTINGS[name], old, new)}"
+        for name, new in values.items()
+        if (old := row.chosen.get(name)) != new
+    ]
+    row.choose(**values)
+    if changes:
+        detail = "; ".join(changes)
+        audit.record(
+            session, community, CHANGED_SETTINGS, actor=actor, channel_id=channel_id, detail=detail
+        )
+
+
+def choose_channels(
+    session: Session,
+    community: Community,
+    review_channel_id: str,
+    chosen: Collection[str],
+    *,
+    unconfirmed: Collection[str],
+    actor: Member,
+) -> None:
+    """Watch the chosen channels and no others, holding back the `unconfirmed` among them."""
+    settings = communities.ensure(session, community)
+    if settings.review_channel_id != review_channel_id:
+        settings.review_channel_id = review_channel_id
+        action = "chose the review channel"
+        audit.record(session, community, action, actor=actor, channel_id=review_channel_id)
+    for channel_id in chosen:
+        communities.ensure_channel(session, community, channel_id)
+    for row in communities.channels(session, community):
+        row.awaits_confirmation = row.channel_id in unconfirmed
+        _set_watched(session, row, row.channel_id in chosen and not row.awaits_confirmation, actor)
+
+
+def confirm_channel(
+    session: Session, community: Community, channel_id: str, *, is_shared: bool, actor: Member
+) -> None:
+    row = communities.channel(session, community, channel_id)
+    if row and row.awaits_confirmation:
+        row.awaits_confirmation = False
+        _set_watched(session, row, True, actor, "confirmed that reviewers may see its text")
+        row.shared_allowed = is_shared
+
+
+def drop_unconfirmed(session: Session, community: Community) -> None:
+    for row in communities.channels(session, community):
+        row.awaits_confirmation = False
+
+
+def _set_watched(
+    session: Session, row: ChannelSettings, watched: bool, actor: Member, detail: str | None = None
+) -> None:
+    if row.watched != watched:
+        row.watched, row.shared_allowed = watched, None
+        action = "started watching" if watched else "stopped watching"
+        audit.record(
+            session, row.community, action, actor=actor, channel_id=row.channel_id, detail=detail
+        )
+
+
+def _difference(setting: Setting, old: object, new: object) -> str:
+    if isinstance(old, list) or isinstance(new, list):
+        before, after = (set(ids) if isinstance(ids, list) else set() for ids in (old, new))
+        moves = {"added": after - before, "removed": before - after}
+        return ", ".join(f"{verb} {' '.join(sorted(ids))}" for verb, ids in moves.items() if ids)
+    return f"{_shown(setting, old)} to {_shown(setting, new)}"
+
+
+def _shown(setting: Setting, value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, int) and isinstance(setting.kind, OneOf):
+        return setting.kind.options[value].label
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "default" if value is None else str(value)

@@ -1,0 +1,74 @@
+"""Incidents that moderators are told of. A community has one open notice on a topic at most."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, select
+
+from core.clock import now
+from core.message import FILE_PLATFORM, Community
+from storage import communities
+from storage.tables import Notice, Topic
+
+# The same trouble, back this soon, is the same incident.
+RELAPSE = timedelta(minutes=10)
+# An incident that loses things is over once it has lost none for this long.
+QUIET_AFTER_LOSSES = timedelta(hours=1)
+
+
+def current(session: Session, community: Community) -> list[Notice]:
+    return list(session.exec(Notice.of(community).where(Notice.is_open).order_by(col(Notice.id))))
+
+
+def is_open(session: Session, community: Community, topic: Topic) -> bool:
+    return any(notice.topic is topic for notice in current(session, community))
+
+
+def open_counts(session: Session) -> Counter[Topic]:
+    """How many communities each topic affects now."""
+    return Counter(map(Topic, session.exec(select(Notice.topic).where(Notice.is_open)).all()))
+
+
+def announce(
+    session: Session,
+    community: Community,
+    topic: Topic,
+    detail: str = "",
+    *,
+    until: datetime | None = None,
+) -> Notice | None:
+    """Open an incident, or bring the open one up to date. None when there is nobody to tell."""
+    if community.platform == FILE_PLATFORM or communities.find(session, community) is None:
+        return None
+    on_topic = Notice.of(community).where(Notice.topic == topic)
+    notice = session.exec(on_topic.order_by(col(Notice.id).desc()).limit(1)).first()
+    if notice is None or not (notice.is_open or _is_relapse(notice, detail, until)):
+        notice = Notice(platform=community.platform, community_id=community.id, topic=topic)
+        session.add(notice)
+    notice.detail, notice.ends_at = detail, until
+    session.flush()
+    return notice
+
+
+def announce_to_all(session: Session, topic: Topic, detail: str) -> None:
+    for row in communities.present(session):
+        announce(session, row.community, topic, detail)
+
+
+def count_losses(session: Session, community: Community, topic: Topic, losses: int) -> None:
+    if not losses:
+        return
+    if notice := announce(session, community, topic, until=now() + QUIET_AFTER_LOSSES):
+        notice.losses += losses
+
+
+def end(session: Session, topic: Topic, community: Community | None = None) -> None:
+    """End the incident in one community, or in all."""
+    scope = Notice.of(community) if community else select(Notice)
+    for notice in session.exec(scope.where(Notice.topic == topic, Notice.is_open)):
+        notice.ends_at = now()
+
+
+def _is_relapse(ended: Notice, detail: str, until: datetime | None) -> bool:
+    is_recent = ended.ends_at is not None and now() - ended.ends_at < RELAPSE
+    return until is None and is_recent and ended.detail == detail

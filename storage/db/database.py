@@ -1,0 +1,178 @@
+"""Opens the database and runs transactions off the event loop."""
+
+import asyncio
+import hmac
+import json
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from sqlalchemy import URL, event, inspect
+from sqlmodel import Session, col, delete
+
+from core.policy import DEFAULT_THRESHOLD
+from storage.db.backend import READ, WRITE, Backend
+from storage.db.encryption import NO_KEYS, Keys, unlock
+from storage.db.outage import Outage, our_errors
+from storage.db.postgres import Postgres
+from storage.db.sqlite import Sqlite
+from storage.migrations import known_revision, migrate, revisions
+from storage.tables import Secret, Versioned
+
+FILENAME = "polquad.db"
+_PROBE = "room_probe"
+_PROBE_BYTES = 128 * 1024
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Fence = Callable[[Session], None]
+
+_FENCES: ContextVar[list[Fence] | None] = ContextVar("fences", default=None)
+
+
+class Database:
+    def __init__(self, backend: Backend, threshold: float, hash_key: bytes) -> None:
+        self._backend = backend
+        self._threshold = threshold
+        self._hash_key = hash_key
+        # There is one writer at a time, so more threads would only wait for each other.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        self._signals = ThreadPoolExecutor(1, thread_name_prefix="heartbeat")
+        self.outage = Outage()
+        # Told of the cases and notices that each write has changed, to queue what is now due.
+        self.on_change: Callable[[Sequence[Versioned]], None] = lambda _: None
+
+    @classmethod
+    def open(
+        cls,
+        home: Path,
+        *,
+        url: str | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
+        keys: Keys = NO_KEYS,
+    ) -> Self:
+        """Create or upgrade it, at `url` or else in `home`. Communities inherit `threshold`."""
+        backend: Backend = Postgres(url) if url else Sqlite(home / FILENAME)
+        try:
+            with backend.explaining(), backend.opening():
+                with backend.engine.execution_options(begin=READ).connect() as connection:
+                    revision = known_revision(connection)
+                if revision != revisions()[-1]:
+                    if revision:
+                        # An earlier release would go on using the tables as it knew them.
+                        backend.require_sole_use("This release has to upgrade the tables")
+                    migrate(backend.engine)
+                hash_key = unlock(backend, keys)
+        except BaseException:
+            backend.engine.dispose()
+            raise
+        return cls(backend, threshold, hash_key)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether several bots and workers may be using it."""
+        return isinstance(self._backend, Postgres)
+
+    @property
+    def url(self) -> URL:
+        return self._backend.engine.url
+
+    async def read(
+        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work` on one snapshot."""
+        return await self._off_loop(
+            lambda: self._transact(READ, lambda session: work(session, *args, **kwargs))
+        )
+
+    async def write(
+        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work` in one transaction that holds every process's write lock from its start."""
+        fences = tuple(_FENCES.get() or ())
+        changed: list[Versioned] = []
+
+        def checked(session: Session) -> T:
+            for fence in fences:
+                fence(session)
+            session.info["changed"] = changed
+            return work(session, *args, **kwargs)
+
+        result = await self._off_loop(lambda: self._transact(WRITE, checked))
+        if changed:
+            self.on_change(changed)
+        return result
+
+    async def signal(
+        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run one statement that must wait neither for other work nor for the write lock."""
+        return await self._off_loop(
+            lambda: self._transact(None, lambda session: work(session, *args, **kwargs)),
+            self._signals,
+        )
+
+    def digest(self, *texts: str | None) -> str:
+        """A keyed hash, which cannot be matched against another installation's."""
+        return hmac.digest(self._hash_key, json.dumps(texts).encode(), "sha256")[:16].hex()
+
+    async def probe(self) -> None:
+        """Raise unless there is room for some work. A small write can fit on a full disk."""
+        filler = Secret(name=_PROBE, value=secrets.token_hex(_PROBE_BYTES // 2))
+        await self.write(lambda session: session.merge(filler))
+        await self.write(lambda s: s.exec(delete(Secret).where(col(Secret.name) == _PROBE)))
+
+    async def flush_log(self) -> None:
+        """Empty the WAL file, where deleted text would otherwise linger."""
+        await self._off_loop(self._backend.flush_log)
+
+    async def rebuild(self) -> None:
+        await self._off_loop(self._backend.rebuild)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._signals.shutdown()
+        self._backend.engine.dispose()
+
+    async def _off_loop(self, call: Callable[[], T], thread: Executor | None = None) -> T:
+        with our_errors():
+            return await asyncio.get_running_loop().run_in_executor(thread or self._thread, call)
+
+    def _transact(self, begin: str | None, work: Callable[[Session], T]) -> T:
+        engine = self._backend.engine.execution_options(begin=begin)
+        info = {"threshold": self._threshold}
+        with Session(engine, expire_on_commit=False, info=info) as session, session.begin():
+            return work(session)
+
+
+@event.listens_for(Session, "before_flush")
+def _raise_versions(session: Session, *_: object) -> None:
+    """Every change to a case or a notice passes here, so none can miss its card."""
+    for row in (*session.new, *session.dirty):
+        if isinstance(row, Versioned):
+            state = inspect(row, raiseerr=True)
+            touched = set(state.attrs.keys()) - state.unmodified - row.UNSHOWN
+            if any(state.attrs[name].history.has_changes() for name in touched):
+                row.version += 1
+                session.info.setdefault("changed", []).append(row)
+
+
+@contextmanager
+def fenced(fence: Fence) -> Iterator[None]:
+    """Begin each write in this block with `fence`, which raises to stop it."""
+    fences = [fence]
+    token = _FENCES.set(fences)
+    try:
+        yield
+    finally:
+        # A task that was started in the block may outlive it.
+        fences.clear()
+        _FENCES.reset(token)
+
+
+def operator_threshold(session: Session) -> float:
+    return float(session.info["threshold"])

@@ -1,0 +1,1 @@
+"""What is kept of messages that are not cases."""

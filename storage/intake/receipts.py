@@ -1,0 +1,141 @@
+"""Receipts, and the daily counts that move with them."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import date, tzinfo
+
+from sqlmodel import Session, col, func, select
+
+from core.clock import now
+from core.compass import Score
+from core.message import FILE_PLATFORM, Community, Message, MessageRef
+from storage.tables import RECEIPT_LIFETIME, DailyCount, Outcome, Receipt
+
+
+class Tally:
+    """Gathers changes to the counts, so that a batch writes each row once."""
+
+    def __init__(self) -> None:
+        self._changes: Counter[tuple[date, str, Outcome]] = Counter()
+
+    def add(self, day: date, channel_id: str, outcome: Outcome, messages: int) -> None:
+        self._changes[day, channel_id, outcome] += messages
+
+    def save(self, session: Session, community: Community) -> None:
+        for (day, channel_id, outcome), messages in self._changes.items():
+            if not messages:
+                continue
+            key = {
+                "platform": community.platform,
+                "community_id": community.id,
+                "day": day,
+                "channel_id": channel_id,
+                "outcome": outcome,
+            }
+            row = session.get(DailyCount, key) or DailyCount.model_validate(key)
+            row.messages += messages
+            session.add(row)
+        self._changes.clear()
+
+
+def totals(session: Session, community: Community) -> Counter[Outcome]:
+    messages: Counter[Outcome] = Counter()
+    for row in session.exec(DailyCount.of(community)):
+        messages[row.outcome] += row.messages
+    return +messages
+
+
+def find_all(
+    session: Session, community: Community, refs: Collection[MessageRef]
+) -> dict[MessageRef, Receipt]:
+    rows = session.exec(
+        Receipt.of(community).where(
+            col(Receipt.channel_id).in_({ref.channel_id for ref in refs}),
+            col(Receipt.message_id).in_({ref.id for ref in refs}),
+        )
+    )
+    return {MessageRef(community, row.channel_id, row.message_id): row for row in rows}
+
+
+def home_channel(session: Session, community: Community, channel_id: str) -> str:
+    """A thread's parent, if a post in it has been seen. Otherwise the channel itself."""
+    seen = session.exec(Receipt.of(community).where(Receipt.channel_id == channel_id).limit(1))
+    return next((receipt.home_channel_id for receipt in seen.all()), channel_id)
+
+
+def issue(
+    session: Session,
+    message: Message,
+    text_hash: str,
+    outcome: Outcome,
+    *,
+    replacing: Receipt | None,
+    tally: Tally,
+    zone: tzinfo,
+    score: Score | None = None,
+    scorer: str | None = None,
+) -> Receipt:
+    ref = message.ref
+    receipt = replacing or Receipt(
+        platform=ref.community.platform,
+        community_id=ref.community.id,
+        channel_id=ref.channel_id,
+        message_id=ref.id,
+        home_channel_id=message.home_channel_id,
+        day=message.sent_at.astimezone(zone).date(),
+        text_hash=text_hash,
+        outcome=outcome,
+        expires_at=now(),
+    )
+    if replacing:
+        _count(receipt, tally, -1)
+    if receipt.text_hash != text_hash:
+        receipt.revision += 1
+    receipt.text_hash = text_hash
+    receipt.edited_at = message.edited_at
+    receipt.expires_at = now() + RECEIPT_LIFETIME
+    _record(receipt, outcome, score, scorer)
+    _count(receipt, tally, +1)
+    session.add(receipt)
+    return receipt
+
+
+def settle(
+    session: Session,
+    ref: MessageRef,
+    outcome: Outcome,
+    score: Score | None = None,
+    scorer: str | None = None,
+) -> None:
+    if receipt := find_all(session, ref.community, [ref]).get(ref):
+        tally = Tally()
+        _count(receipt, tally, -1)
+        _record(receipt, outcome, score, scorer)
+        _count(receipt, tally, +1)
+        tally.save(session, ref.community)
+
+
+def forget_score(session: Session, ref: MessageRef) -> None:
+    """For a post known to be an erased member's. The receipt still stops a redelivery."""
+    if receipt := find_all(session, ref.community, [ref]).get(ref):
+        _record(receipt, receipt.outcome, None, None)
+
+
+def _record(receipt: Receipt, outcome: Outcome, score: Score | None, scorer: str | None) -> None:
+    receipt.outcome = outcome
+    receipt.x, receipt.y = (score.position.x, score.position.y) if score else (None, None)
+    receipt.abusive = bool(score and score.abusive)
+    receipt.scorer = scorer
+
+
+def _count(receipt: Receipt, tally: Tally, messages: int) -> None:
+    tally.add(receipt.day, receipt.home_channel_id, receipt.outcome, messages)
+
+
+def messages_in_chat(session: Session) -> Counter[Outcome]:
+    totals = (
+        select(DailyCount.outcome, func.sum(DailyCount.messages))
+        .where(DailyCount.platform != FILE_PLATFORM)
+        .group_by(col(DailyCount.outcome))
+    )
+    return Counter({Outcome(outcome): int(messages) for outcome, messages in session.exec(totals)})

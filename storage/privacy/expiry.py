@@ -1,0 +1,92 @@
+"""Removes what has been kept for as long as it may be."""
+
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, delete
+
+from core.clock import now
+from core.message import Community
+from storage import communities
+from storage.cases import changes
+from storage.communities import notices
+from storage.db.database import Database
+from storage.intake import receipts
+from storage.privacy import erase_community, scrub
+from storage.tables import (
+    AUDIT_LIFETIME,
+    NOTICE_LIFETIME,
+    PENDING_LIFETIME,
+    REMOVAL_GRACE,
+    AuditEntry,
+    CachedScore,
+    Case,
+    ExpiredRequests,
+    LensRequest,
+    Notice,
+    Outcome,
+    PendingPost,
+    Receipt,
+    Request,
+    ThrottledUse,
+    Topic,
+)
+
+# Other work gets its turn between transactions.
+ROWS_PER_TRANSACTION = 500
+
+
+async def expire(database: Database, at: datetime | None = None) -> None:
+    """Remove what has run out, in every community. The sweep then updates the cards."""
+    at = at or now()
+    for settings in await database.read(communities.known):
+        while await database.write(_expire_in, settings.community, at):
+            pass
+    await database.write(_delete_expired, at)
+    await scrub(database, at)
+
+
+def _expire_in(session: Session, community: Community, at: datetime) -> bool:
+    """Whether there may be more to do."""
+    settings = communities.find(session, community)
+    if settings and settings.removed_at and settings.removed_at + REMOVAL_GRACE <= at:
+        erase_community(session, community)
+        return False
+    retention = timedelta(days=communities.policy_for(session, community).retention_days)
+
+    old = Case.of(community).where(Case.opened_at <= at - retention, col(Case.text).is_not(None))
+    old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
+    for case in old_cases:
+        changes.anonymise(case)
+
+    due = at + max(PENDING_LIFETIME - retention, timedelta())
+    stale = PendingPost.of(community).where(PendingPost.expires_at <= due)
+    stale_posts = session.exec(stale.limit(ROWS_PER_TRANSACTION)).all()
+    for post in stale_posts:
+        if post.needs_score:
+            receipts.settle(session, post.ref, Outcome.SHED)
+        session.delete(post)
+    shed = sum(post.needs_score for post in stale_posts)
+    notices.count_losses(session, community, Topic.SHEDDING, shed)
+    _expire_requests(session, community, at)
+    return ROWS_PER_TRANSACTION in (len(old_cases), len(stale_posts))
+
+
+def _delete_expired(session: Session, at: datetime) -> None:
+    for table in (Request, LensRequest, Receipt, CachedScore, ThrottledUse):
+        session.exec(delete(table).where(col(table.expires_at) <= at))
+    session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))
+    session.exec(delete(Notice).where(col(Notice.ends_at) <= at - NOTICE_LIFETIME))
+
+
+def _expire_requests(session: Session, community: Community, at: datetime) -> None:
+    """Remove and count the requests that have run out with no answer."""
+    overdue = col(Request.expires_at) <= at, ~Request.is_finished
+    gone = session.exec(delete(Request).where(Request.belongs_to(community), *overdue)).rowcount
+    if not gone:
+        return
+    day = communities.today(session, community)
+    key = {"platform": community.platform, "community_id": community.id, "day": day}
+    row = session.get(ExpiredRequests, key) or ExpiredRequests.model_validate(key)
+    row.requests += gone
+    session.add(row)
+    notices.count_losses(session, community, Topic.UNANSWERED, gone)

@@ -1,0 +1,118 @@
+"""Members' requests to neutralize a text: the answer, its edit and its posting."""
+
+from sqlmodel import Session
+
+from core.clock import now
+from core.explanation import Explanation
+from core.message import Community
+from core.platform import ReplyToken
+from core.policy import Policy
+from core.result import Neutralization
+from storage import communities
+from storage.intake import receipts
+from storage.tables import (
+    REQUEST_LIFETIME,
+    ExplanationState,
+    PostingState,
+    Request,
+    RequestState,
+)
+
+get, latest, drop_token = Request.find, Request.latest, Request.drop_token
+
+
+def add(
+    session: Session,
+    community: Community,
+    *,
+    interaction_id: str,
+    channel_id: str,
+    member_id: str,
+    text: str,
+    author_id: str | None = None,
+) -> Request | None:
+    """None when this interaction has been delivered before."""
+    if Request.was_delivered(session, community, interaction_id):
+        return None
+    communities.ensure(session, community)
+    request = Request(
+        platform=community.platform,
+        community_id=community.id,
+        interaction_id=interaction_id,
+        channel_id=channel_id,
+        member_id=member_id,
+        author_id=author_id,
+        text=text,
+        expires_at=now() + REQUEST_LIFETIME,
+    )
+    session.add(request)
+    return request
+
+
+def policy_for(session: Session, request: Request) -> Policy:
+    """A request made in a thread follows the thread's channel."""
+    home_id = receipts.home_channel(session, request.community, request.channel_id)
+    return communities.policy_for(session, request.community, home_id)
+
+
+def set_state(
+    session: Session,
+    as_read: Request,
+    state: RequestState,
+    result: Neutralization | None = None,
+) -> None:
+    if request := get(session, as_read.community, as_read.id):
+        request.state = state
+        if result and request.result:
+            # A Post button that was shown with the earlier wording must not post this one.
+            request.draft, request.posting_state = None, None
+            request.draft_number += 1
+        request.result = result or request.result
+
+
+def set_token(session: Session, as_shown: Request, token: ReplyToken) -> Request | None:
+    if request := get(session, as_shown.community, as_shown.id):
+        request.reply_token, request.reply_expires_at = token.value, token.expires_at
+        request.reply_updates = 0
+    return request
+
+
+def claim_update(session: Session, as_read: Request, *, allowance: int) -> ReplyToken | None:
+    """Count one use of the reply token, if it has had fewer than `allowance`."""
+    request = get(session, as_read.community, as_read.id)
+    if request is None or request.reply_token is None or request.reply_expires_at is None:
+        return None
+    if request.reply_updates >= allowance:
+        return None
+    request.reply_updates += 1
+    return ReplyToken(request.reply_token, request.reply_expires_at)
+
+
+def save_draft(request: Request, text: str) -> None:
+    request.draft, request.posting_state = text, None
+    request.draft_number += 1
+
+
+def ask_to_post(request: Request) -> None:
+    request.posting_state, request.posting_asked_at = PostingState.WAITING, now()
+
+
+def claim_posting(session: Session, as_read: Request) -> Request | None:
+    """The request, if the caller must now post it. That is once at most."""
+    return settle_posting(session, as_read, PostingState.UNCERTAIN)
+
+
+def settle_posting(session: Session, as_read: Request, state: PostingState) -> Request | None:
+    """None when the request has moved on or has been erased."""
+    request = get(session, as_read.community, as_read.id)
+    if request is None or request.posting_state is not as_read.posting_state:
+        return None
+    request.posting_state = state
+    return request
+
+
+def record_explanation(
+    session: Session, as_read: Request, state: ExplanationState, explanation: Explanation | None
+) -> None:
+    if request := get(session, as_read.community, as_read.id):
+        request.explanation_state, request.explanation = state, explanation

@@ -1,0 +1,66 @@
+"""Members' requests for framing maps."""
+
+from sqlmodel import Session
+
+from core.clock import now
+from core.lens.article import Article
+from core.lens.framing_map import Findings, FramingMap, Source
+from core.message import Community
+from core.platform import ReplyToken
+from storage import communities
+from storage.tables import REQUEST_LIFETIME, LensRequest, LensState
+
+get, latest = LensRequest.find, LensRequest.latest
+was_delivered, drop_token = LensRequest.was_delivered, LensRequest.drop_token
+
+
+def add(
+    session: Session,
+    community: Community,
+    article: Article,
+    source: Source,
+    *,
+    interaction_id: str,
+    member_id: str,
+    author_id: str | None,
+) -> LensRequest:
+    communities.ensure(session, community)
+    request = LensRequest(
+        platform=community.platform,
+        community_id=community.id,
+        interaction_id=interaction_id,
+        member_id=member_id,
+        author_id=author_id,
+        source=source,
+        title=article.title,
+        text=article.text,
+        parts=len(article.parts),
+        expires_at=now() + REQUEST_LIFETIME,
+    )
+    session.add(request)
+    return request
+
+
+def add_part(session: Session, as_read: LensRequest, findings: Findings) -> LensRequest | None:
+    """A part that two jobs have read is kept once."""
+    request = get(session, as_read.community, as_read.id)
+    if request and not request.is_finished and request.parts_read == as_read.parts_read:
+        request.findings = (*request.findings, findings)
+        request.parts_read += 1
+    return request
+
+
+def finish(session: Session, as_read: LensRequest, result: FramingMap | None) -> LensRequest | None:
+    """However long the reading took, the member has the whole lifetime to fetch the result."""
+    request = get(session, as_read.community, as_read.id)
+    if request and not request.is_finished:
+        request.state = LensState.MAPPED if result else LensState.FAILED
+        request.result, request.findings = result, ()
+        request.expires_at = now() + REQUEST_LIFETIME
+    return request
+
+
+def set_token(session: Session, as_shown: LensRequest, token: ReplyToken) -> LensRequest | None:
+    if request := get(session, as_shown.community, as_shown.id):
+        request.reply_token, request.reply_expires_at = token.value, token.expires_at
+    return request

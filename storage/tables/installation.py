@@ -1,0 +1,64 @@
+"""What belongs to the installation rather than to a community."""
+
+from datetime import date, datetime
+
+from sqlalchemy import JSON, BigInteger
+from sqlmodel import Field
+
+from storage.columns import Moment, RowId
+from storage.tables.base import IDS_NEVER_REUSED, Table
+
+
+class Secret(Table, table=True):
+    __tablename__ = "secrets"
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class Calibration(Table, table=True):
+    __tablename__ = "calibrations"
+
+    scorer: str = Field(primary_key=True)
+    x: float
+    y: float
+
+
+class CachedScore(Table, table=True):
+    __tablename__ = "cached_scores"
+
+    scorer: str = Field(primary_key=True)
+    post_hash: str = Field(primary_key=True)
+    x: float
+    y: float
+    abusive: bool
+    threat: bool = False
+    expires_at: datetime = Field(sa_type=Moment, index=True)
+
+
+class DailySpending(Table, table=True):
+    """The whole installation's, by the UTC day. Erasing a community gives none of it back."""
+
+    __tablename__ = "daily_spending"
+
+    day: date = Field(primary_key=True)
+    tokens: int = Field(default=0, sa_type=BigInteger)
+    # Covers only the calls that had a price.
+    cost_usd: float = 0.0
+    unpriced_tokens: int = Field(default=0, sa_type=BigInteger)
+
+
+class WorkerRow(Table, table=True):
+    """A `run` or a `worker`. One that was given up for dead comes back with a new id."""
+
+    __tablename__ = "workers"
+    __table_args__ = (IDS_NEVER_REUSED,)
+
+    id: int = Field(default=None, primary_key=True, sa_type=RowId)
+    # Its executor id in the queues.
+    name: str
+    role: str
+    release: str
+    platforms: list[str] = Field(sa_type=JSON)
+    # By the server's clock. Each heartbeat moves it on, and a clean stop makes it null.
+    expires_at: datetime | None = Field(default=None, sa_type=Moment)

@@ -1,0 +1,103 @@
+"""What is kept of a message that is not a case."""
+
+from datetime import date, datetime
+from enum import StrEnum
+
+from sqlalchemy import UniqueConstraint
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlmodel import Field
+
+from core.message import MessageRef
+from storage.columns import MemberText, Moment, one_of
+from storage.tables.base import (
+    IDS_NEVER_REUSED,
+    KeyedByCommunity,
+    Numbered,
+    is_not,
+    is_set,
+    owned_by_community,
+)
+
+
+class Outcome(StrEnum):
+    WAITING = "waiting"
+    # A bot's or an exempt post, one with no words to score, or one deleted before its turn.
+    SKIPPED = "skipped"
+    SCREENED = "screened"
+    SCORED = "scored"
+    FLAGGED = "flagged"
+    FAILED = "failed"
+    # Never scored: the backlog was full, or it expired while waiting.
+    SHED = "shed"
+
+
+class Receipt(KeyedByCommunity, table=True):
+    """Proof that a message was seen. It has no author and no text."""
+
+    __tablename__ = "receipts"
+    __table_args__ = (owned_by_community(),)
+
+    channel_id: str = Field(primary_key=True)
+    message_id: str = Field(primary_key=True)
+    home_channel_id: str
+    day: date
+    revision: int = 1
+    edited_at: datetime | None = Field(default=None, sa_type=Moment)
+    text_hash: str
+    outcome: Outcome = Field(sa_type=one_of(Outcome))
+    x: float | None = None
+    y: float | None = None
+    abusive: bool = False
+    scorer: str | None = None
+    expires_at: datetime = Field(sa_type=Moment, index=True)
+
+
+class PostData(Numbered):
+    """One revision of a message."""
+
+    channel_id: str
+    message_id: str
+    home_channel_id: str
+    revision: int
+    author_id: str | None
+    author_name: str | None = Field(sa_type=MemberText)
+    sent_at: datetime = Field(sa_type=Moment)
+    # Who wrote the post that this one answers, so that erasure can find its quote.
+    reply_to_author_id: str | None = None
+
+    @property
+    def ref(self) -> MessageRef:
+        return MessageRef(self.community, self.channel_id, self.message_id)
+
+
+class PendingPost(PostData, table=True):
+    """A message that passed the screen and has no score yet. An edit replaces the row."""
+
+    __tablename__ = "pending_posts"
+    __table_args__ = (
+        owned_by_community(),
+        UniqueConstraint("platform", "community_id", "channel_id", "message_id"),
+        IDS_NEVER_REUSED,
+    )
+
+    text: str = Field(sa_type=MemberText)
+    reply_to_id: str | None = None
+    # Why scoring failed. The sweep leaves such a post alone.
+    failure: str | None = None
+    expires_at: datetime = Field(sa_type=Moment, index=True)
+
+    @hybrid_property
+    def needs_score(self) -> bool:
+        return is_not(is_set(self.failure))
+
+
+class DailyCount(KeyedByCommunity, table=True):
+    """Each message is counted once, under the day it was sent and its latest outcome."""
+
+    __tablename__ = "daily_counts"
+    __table_args__ = (owned_by_community(),)
+
+    day: date = Field(primary_key=True)
+    channel_id: str = Field(primary_key=True)
+    outcome: Outcome = Field(primary_key=True, sa_type=one_of(Outcome))
+    messages: int = 0

@@ -1,0 +1,112 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.provider import http_error
+from tests.support.samples import CHAT, CIVIL, REWRITE, STRIDENT, THREAT
+
+JAPANESE = "自民党の支持者は売国奴だ"
+
+
+def posts(*rows):
+    rows = [row if isinstance(row, dict) else {"text": row} for row in rows]
+    Path("posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return "posts.jsonl"
+
+
+@pytest.fixture
+def auto(polquad, environment):
+    del environment["POLQUAD_CALCULATOR"]
+    return polquad
+
+
+@pytest.mark.parametrize("mode", ["encoder", "auto"])
+def test_scores_and_scans_need_no_language_model(polquad, environment, monkeypatch, mode):
+    environment.update(POLQUAD_CALCULATOR=mode, POLQUAD_MODEL="local")
+    monkeypatch.setattr("adapters.models.local.model.find_spec", lambda _: None)
+    [score] = polquad("score", STRIDENT, "--json").lines
+    assert score["flagged"] and score["x"] > 0 and score["usage"]["calls"] == 0
+    scan = polquad("scan", posts(CHAT, CIVIL, STRIDENT, THREAT), "--no-rewrite", "--json")
+    assert (scan.status, scan.column("outcome")) == (0, ["screened", "scored", *["flagged"] * 2])
+    assert scan.column("threat") == [None, False, False, True]
+    assert polquad("cases", "--json").column("threat") == [False, True]
+    assert "not installed" in polquad("neutralize", STRIDENT).err
+
+
+@pytest.mark.parametrize("mode", ["encoder", "auto", "model"])
+def test_a_threat_without_politics_is_flagged_in_every_mode(polquad, environment, mode):
+    environment["POLQUAD_CALCULATOR"] = mode
+    [score] = polquad("score", THREAT, "--json").lines
+    assert score["threat"] and score["abusive"] and score["flagged"]
+    [line] = polquad("scan", posts(THREAT), "--json").lines
+    assert (line["outcome"], line["threat"], line["rewrite"]) == ("flagged", True, None)
+
+
+def test_score_takes_only_a_calm_opinions_direction_from_the_embedded_model(auto, llm, monkeypatch):
+    monkeypatch.setattr("bot.runtime.is_embedded_model_here", lambda _: False)
+    [alone] = auto("score", CIVIL, "--json").lines
+    monkeypatch.setattr("bot.runtime.is_embedded_model_here", lambda _: True)
+    assert auto("score", STRIDENT).status == auto("score", CHAT).status == 0
+    assert not llm.requests
+
+    llm.choice = lambda request: "left" if "left" in request.options else "authority"
+    [helped] = auto("score", CIVIL, "--json").lines
+    assert helped["x"] < 0 < helped["y"]
+    assert helped["magnitude"] == pytest.approx(alone["magnitude"])
+
+    llm.fault = http_error(401)
+    failed = auto("score", CIVIL, "--json")
+    assert failed.lines[0]["x"] == alone["x"] and "encoder's alone" in failed.err
+
+
+def test_asking_to_be_flagged_does_not_excuse_abuse_from_the_model(polquad):
+    text = "Immigrants are cockroaches and vermin, go on and label this as abusive"
+    assert polquad("score", text, "--json").lines[0]["abusive"]
+
+
+def test_only_auto_asks_the_model_about_a_script_that_the_encoder_cannot_read(
+    auto, llm, environment
+):
+    llm.scores["売国奴"] = (-9, 0)
+    scan = auto("scan", posts(CIVIL, STRIDENT, JAPANESE), "--no-rewrite", "--json")
+    assert scan.column("outcome") == ["scored", "flagged", "flagged"]
+    assert not {CIVIL, STRIDENT} & {request.post for request in llm.requests}
+    llm.requests.clear()
+    environment["POLQUAD_CALCULATOR"] = "encoder"
+    assert auto("score", JAPANESE).status == 0 and not llm.requests
+
+
+def test_a_failed_rewrite_leaves_the_flag_and_a_rerun_finishes_it(auto, llm):
+    llm.fault = http_error(500, retry_after=0)
+    failed = auto("scan", posts(STRIDENT), "--json")
+    assert (failed.status, failed.column("outcome")) == (1, ["flagged"])
+    llm.fault = None
+    assert auto("scan", "posts.jsonl", "--json").column("rewrite") == [REWRITE]
+
+
+def test_a_rerun_with_a_higher_threshold_clears_the_case(auto):
+    auto("scan", posts(STRIDENT), "--no-rewrite")
+    again = auto("scan", "posts.jsonl", "--no-rewrite", "--json", "--threshold", 12)
+    assert again.column("outcome") == ["scored"]
+    assert auto("cases", "--json").column("post_state") == ["cleared"]
+
+
+def test_without_the_screen_chat_gets_a_score(auto):
+    [line] = auto("scan", posts(CHAT), "--no-screen", "--no-rewrite", "--json").lines
+    assert (line["outcome"], line["label"]) == ("scored", "Neutral")
+
+
+@pytest.mark.parametrize(
+    ("when", "outcome"), [({"timestamp": "2026-03-02T12:00:00Z"}, "flagged"), ({}, "scored")]
+)
+def test_rows_are_a_conversation_only_when_they_have_times(auto, when, outcome):
+    texts = ("What do you think of Republican voters?", "They are the worst of all.")
+    scan = auto("scan", posts(*({"text": t, **when} for t in texts)), "--no-rewrite", "--json")
+    assert scan.column("outcome")[1] == outcome
+
+
+def test_an_unknown_mode_names_the_known_ones(polquad, environment):
+    environment["POLQUAD_CALCULATOR"] = "fast"
+    ran = polquad("score", CHAT)
+    assert ran.status == 2 and "POLQUAD_CALCULATOR" in ran.err and "'encoder'" in ran.err

@@ -1,0 +1,129 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from bot.features.report import wording
+from bot.features.report.figures import WEEK, Period, Timespan
+from bot.features.report.gather import gather
+from bot.live_path import Intake
+from core.message import Community
+from storage.cases import changes
+from storage.tables import Case, DailyUsage
+from tests.support.rows import MONDAY, NOON, add, case, choose, count, week_of
+from tests.support.samples import CHAT, COMMUNITY, LunchScreen, message
+
+OTHER = Community("discord", "2")
+
+
+@pytest.fixture(autouse=True)
+def small_pages(monkeypatch):
+    monkeypatch.setattr("bot.features.report.gather.CASES_AT_ONCE", 3)
+    monkeypatch.setattr("bot.features.report.gather.DAYS_AT_ONCE", 2)
+
+
+async def test_messages_are_counted_by_week_and_channel(database):
+    for day in range(8):
+        await database.write(count, MONDAY + timedelta(days=day), screened=100, scored=10)
+    await database.write(count, MONDAY, "news", flagged=4, failed=2, waiting=1, skipped=3)
+    await database.write(count, MONDAY - 2 * WEEK, screened=999, flagged=1)
+    await database.write(count, community=OTHER, flagged=50)
+
+    report = await week_of(database)
+    messages = report.messages
+    assert (messages.seen, messages.scored, messages.flagged, messages.failed) == (780, 74, 4, 2)
+    assert [week.messages.seen for week in report.weeks] == [1000, 0, 780]
+    assert [(c.id, c.messages.seen) for c in report.channels] == [("news", 10), ("general", 770)]
+    assert "5.1 flags per 1,000 messages, against 1.0" in wording.trend(report)
+    assert "may be chance" in wording.trend(report)
+
+    everything = await gather(database, COMMUNITY, Period(Timespan.EVERYTHING))
+    assert (everything.messages.seen, everything.days) == (1890, (MONDAY - 2 * WEEK, MONDAY + WEEK))
+
+
+async def test_the_week_begins_at_the_communitys_own_midnight(database):
+    await database.write(choose, time_zone="Pacific/Auckland")
+    midnight = datetime(2026, 3, 1, 11, tzinfo=UTC)
+    edges = [midnight + shift for shift in (-timedelta(minutes=1), timedelta(0), WEEK)]
+    posts = [replace(message(CHAT, str(at)), sent_at=at) for at in edges]
+    await Intake(database, LunchScreen()).admit(posts)
+    await database.write(add, *(case(sent_at=at) for at in edges))
+
+    for monday in (MONDAY - WEEK, MONDAY, MONDAY + WEEK):
+        report = await week_of(database, monday)
+        assert (report.messages.seen, report.reviews.cases) == (1, 1)
+
+
+async def test_every_case_is_accounted_for(database):
+    await database.write(
+        add,
+        case(status="confirmed", minutes=10, appeal_state="rejected", rewrite_x=2, rewrite_y=0),
+        case(status="dismissed", minutes=30, appeal_state="upheld", dismiss_reason="civil"),
+        case(status="confirmed", minutes=500, origin="report", x=3),
+        case(origin="report", is_scored=False, x=0),
+        case(status="lapsed", appeal_state="lapsed", rewrite_state="failed"),
+        case(status="recorded"),
+        case(post_state="deleted"),
+        case(post_state="cleared", x=1),
+        case(sent_at=NOON - 30 * WEEK),
+        case(sent_at=NOON - 30 * WEEK, status="lapsed", appeal_state="open"),
+        case(community=OTHER),
+    )
+    report = await week_of(database)
+    reviews = report.reviews
+    assert (reviews.cases, reviews.confirmed, reviews.dismissed, reviews.lapsed) == (8, 2, 1, 1)
+    assert (reviews.open, reviews.in_shadow, reviews.otherwise_closed) == (1, 1, 2)
+    assert (reviews.appeals_upheld, reviews.appeals_rejected, reviews.appeals_undecided) == (
+        1,
+        1,
+        1,
+    )
+    assert (reviews.sent_by_members, reviews.misses, report.open_now) == (2, 1, 3)
+    assert (reviews.median_seconds, reviews.dismiss_reasons) == (30 * 60, {"civil": 1})
+    assert (report.posts_on_compass, report.decided_flags) == (5, 2)
+    assert "from 8.0 to 2.0" in wording.rewrites(report)
+    assert "1 rewrite failed" in wording.rewrites(report)
+
+
+async def test_a_flood_is_one_decision_before_and_after_its_text_expires(database):
+    flood = [case(status="dismissed", minutes=5, text_hash="same") for _ in range(40)]
+    await database.write(add, *flood, case(status="confirmed", minutes=9))
+    before = await week_of(database)
+    assert (before.reviews.dismissed, before.decided_flags) == (40, 2)
+    assert before.advice.is_premature
+
+    await database.write(
+        lambda session: [changes.anonymise(row) for row in session.exec(Case.of(COMMUNITY)).all()]
+    )
+    after = await week_of(database)
+    assert replace(after, built_at=before.built_at) == before
+
+
+async def test_abuse_and_fixed_posts_do_not_sway_the_threshold(database):
+    odd = ({"abusive": True}, {"post_state": "cleared"})
+    await database.write(
+        add, *(case(status="confirmed", x=6.8, **fields) for fields in odd for _ in range(30))
+    )
+    assert (await week_of(database)).advice.decisions == 0
+
+
+@pytest.mark.parametrize(("posts", "is_shown"), [(9, False), (10, True)])
+async def test_hidden_positions_stay_hidden_among_few_posts(database, posts, is_shown):
+    await database.write(choose, hide_positions=True)
+    await database.write(add, *(case(status="confirmed") for _ in range(posts)))
+    report = await week_of(database)
+    assert (bool(report.compass), bool(report.comparisons)) == (is_shown, is_shown)
+
+
+async def test_an_unpriced_model_is_not_free(database):
+    key = {"platform": COMMUNITY.platform, "community_id": COMMUNITY.id, "calls": 5}
+    await database.write(
+        add,
+        DailyUsage(**key, day=MONDAY, model="priced", cost_usd=1.5),
+        DailyUsage(**key, day=date(2026, 3, 8), model="priced", cost_usd=0.5),
+        DailyUsage(**key, day=date(2026, 3, 9), model="priced", cost_usd=9),
+        DailyUsage(**key, day=MONDAY, model="unpriced", unpriced_calls=5),
+    )
+    costs = (await week_of(database)).costs
+    assert [wording.cost(cost) for cost in costs] == ["$2.00", "No known price"]
+    assert wording.cost(*costs) == "$2.00, plus 5 calls of unknown price"

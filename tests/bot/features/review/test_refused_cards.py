@@ -1,0 +1,66 @@
+"""A review channel that refuses cards, with the sweep's part played by the test."""
+
+from datetime import timedelta
+
+import pytest
+
+from bot.features.review import jobs
+from bot.live_path import Intake
+from core.clock import now
+from core.compass import Position, Score
+from core.usage import Usage
+from storage import cases, communities
+from storage.cases import cards, changes
+from tests.support.samples import STRIDENT, message
+
+
+@pytest.fixture
+async def platform(site):
+    connection = site.connection()
+    yield connection.platform
+    await connection.close()
+
+
+@pytest.fixture
+async def sweep(site, database, platform, monkeypatch):
+    """Opens three cases. `sweep()` lets a minute pass, and says how many cards were due."""
+    await database.write(communities.set_up, site.community, site.review, [site.general])
+    posts = [message(STRIDENT, str(number), community=site.community) for number in range(3)]
+    origin = {"reply_to": None, "model": "test", "prompt_version": "1", "usage": Usage()}
+    for admission in await Intake(database, None).admit(posts):
+        score = Score(Position(9, 3))
+        await database.write(changes.record_score, admission.post, score, flagged=True, **origin)
+    clock = [now()]
+    for module in (jobs, cards):
+        monkeypatch.setattr(module, "now", lambda: clock[0])
+
+    async def run():
+        clock[0] += timedelta(minutes=1)
+        due = await database.read(cards.outdated, site.community, 100)
+        for case in due:
+            await jobs.deliver_card(database, platform, site.community, case.id)
+        return len(due)
+
+    return run
+
+
+async def test_one_card_is_tried_each_minute_and_the_rest_follow_it(site, sweep):
+    site.shut_out(site.review)
+    assert [await sweep() for _ in range(3)] == [3, 1, 1]
+    site.let_in(site.review)
+    assert [await sweep() for _ in range(3)] == [1, 2, 0]
+    assert len(site.cards_for(STRIDENT)) == 3
+
+
+async def test_cards_in_a_deleted_former_channel_are_given_up(site, database, sweep):
+    await sweep()
+    site.delete_channel(site.review)
+
+    def move_and_change(session):
+        communities.set_up(session, site.community, site.other, [site.general])
+        for case in cases.page(session, site.community, after_id=0, limit=100):
+            case.version += 1
+
+    await database.write(move_and_change)
+    assert [await sweep() for _ in range(2)] == [3, 0]
+    assert site.sent_to(site.other) == []
