@@ -3,7 +3,6 @@
 from core.compass import Score
 from core.explanation import Bias, Device, Explanation, Kind
 from core.result import Neutralization, Verdict
-from storage.tables import SuggestionState
 
 NAME = "POLQUAD"
 ABOUT_HELP = "What this bot does, and its commands"
@@ -75,21 +74,6 @@ OPEN_QUEUE = "Open the queue"
 CLOSED_FOR_GOOD = "Case {id} is closed: its text has expired or been erased."
 ABUSE_GETS_NOTHING = "A threat, a slur or a dehumanising post gets no rewrite and no suggestion."
 NO_LONGER_STANDS = "The post in case {id} was dismissed, fixed or deleted, so it needs nothing."
-SUGGESTION_FATES = {
-    SuggestionState.WAITING: "The suggestion is on its way to the author.",
-    SuggestionState.DIRECT: "The author was sent the suggestion by direct message.",
-    SuggestionState.INBOX: (
-        "The suggestion is in the author's /polquad inbox. They were not messaged, as they have "
-        "not opted in or have opted out."
-    ),
-    SuggestionState.REFUSED: (
-        "The suggestion is in the author's /polquad inbox. Their direct messages are closed to me."
-    ),
-    SuggestionState.UNCERTAIN: (
-        "The suggestion is in the author's /polquad inbox. I cannot tell yet whether my direct "
-        "message arrived, and I will not send it twice."
-    ),
-}
 AND_MORE = "and {count} more"
 
 

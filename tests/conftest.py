@@ -1,16 +1,30 @@
+import gc
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from unittest import mock
 
 import pytest
-from sqlalchemy import inspect
+from sqlalchemy import Engine, event, inspect
 
 from storage.db.database import Database
 from storage.db.sqlite import sqlite_engine
 from storage.migrations import migrate
 from tests.support.provider import Provider
 from tests.support.samples import teach
+
+
+def pytest_collection_finish():
+    # The libraries' millions of objects would otherwise be walked again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@event.listens_for(Engine, "connect")
+def skip_the_wait_for_the_disk(connection, _):
+    if isinstance(connection, sqlite3.Connection):
+        with suppress(sqlite3.Error):  # Some tests open files that are no database.
+            connection.execute("PRAGMA synchronous=OFF")
 
 
 @pytest.fixture(scope="session")

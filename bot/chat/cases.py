@@ -10,7 +10,23 @@ from bot.chat.routes import Control, control_id, row_id
 from core.card import Button, Card, paragraph
 from core.message import Community
 from storage import cases
-from storage.tables import Case
+from storage.tables import Case, SuggestionState
+
+SUGGESTION_FATES = {
+    SuggestionState.WAITING: "The suggestion is on its way to the author.",
+    SuggestionState.DIRECT: "The author was sent the suggestion by direct message.",
+    SuggestionState.INBOX: (
+        "The suggestion is in the author's /polquad inbox. They were not messaged, as they have "
+        "not opted in or have opted out."
+    ),
+    SuggestionState.REFUSED: (
+        "The suggestion is in the author's /polquad inbox. Their direct messages are closed to me."
+    ),
+    SuggestionState.UNCERTAIN: (
+        "The suggestion is in the author's /polquad inbox. I cannot tell yet whether my direct "
+        "message arrived, and I will not send it twice."
+    ),
+}
 
 QUEUE_BUTTON = Button(control_id(Control.QUEUE, 1), wording.OPEN_QUEUE)
 

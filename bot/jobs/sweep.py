@@ -19,10 +19,11 @@ from bot.jobs.tasks import JOBS_PER_SWEEP, Job, Stage, Task
 from core.message import Community
 from storage import communities
 from storage.cases import decisions
+from storage.communities import notices
 from storage.db.database import Database
 from storage.db.outage import UnavailableError
 from storage.privacy.expiry import expire
-from storage.tables import Numbered
+from storage.tables import Numbered, Topic
 
 log = logging.getLogger(__name__)
 
@@ -119,6 +120,9 @@ class Feed:
 
 
 def unfinished(session: Session, community: Community, tasks: Iterable[Task[Any]]) -> list[Job]:
+    if notices.is_open(session, community, Topic.BUDGET):
+        # A capped community's rows are left alone, so that they take no place in the queues.
+        tasks = (task for task in tasks if task.stage not in (Stage.SCORING, Stage.REWRITING))
     return [job for task in tasks for job in task.unfinished(session, community)]
 
 

@@ -10,9 +10,8 @@ from sqlmodel import Session
 from bot.jobs.attempts import ModelWork
 from core.message import Community
 from core.platform import Platform
-from storage.communities import notices
 from storage.db.database import Database
-from storage.tables import Numbered, Topic
+from storage.tables import Numbered
 
 Row = TypeVar("Row", bound=Numbered)
 
@@ -92,10 +91,6 @@ class Task(Generic[Row]):
         return Job(self.stage, row.community, row.id, step, self.name, priority)
 
     def unfinished(self, session: Session, community: Community) -> list[Job]:
-        # A capped community's rows are left alone, so that they take no place in the queues.
-        is_automatic = self.stage in (Stage.SCORING, Stage.REWRITING)
-        if is_automatic and notices.is_open(session, community, Topic.BUDGET):
-            return []
         table: Any = self.table
         rows = table.first(session, community, self.at_once, self.is_due(table), order=self.order)
         return list(map(self.job_for, rows))

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from core.errors import BadReplyError, InputError, ProviderError
-from core.lens import article, detector
-from core.lens.article import Article, accept, sentences_of
+from core.lens import detector
+from core.lens.article import PART_CHARACTERS, SENTENCE_CHARACTERS, Article, accept, sentences_of
 from core.lens.framing_map import Claim, Grade, Technique
 from core.lens.reader import Lens
 from core.models import Pick
@@ -97,7 +97,7 @@ async def test_a_long_article_is_read_to_its_end_in_short_calls():
     assert result.findings.techniques[-1].quote == "The very last line is cruel."
     read = " ".join(call[0].request for call in model.calls if "Article: " in call[0].request)
     assert all(sentence in read for sentence in sentences_of(text))
-    assert max(len(p.request) for call in model.calls for p in call) < 2 * article.PART_CHARACTERS
+    assert max(len(p.request) for call in model.calls for p in call) < 2 * PART_CHARACTERS
 
 
 async def test_a_bad_reply_costs_one_part_and_is_never_a_clean_result():
@@ -169,8 +169,8 @@ def test_parts_lose_no_letter_and_stay_short(pieces):
     article = Article("".join(pieces))
     read = [article.sentences[n] for part in article.parts for n in part]
     assert [*filter(str.isalpha, "".join(read))] == [*filter(str.isalpha, article.text)]
-    assert all(s in article.text and len(s) <= article.SENTENCE_CHARACTERS for s in read)
-    longest = article.PART_CHARACTERS + article.SENTENCE_CHARACTERS
+    assert all(s in article.text and len(s) <= SENTENCE_CHARACTERS for s in read)
+    longest = PART_CHARACTERS + SENTENCE_CHARACTERS
     assert all(0 < sum(len(read[n]) for n in part) <= longest for part in article.parts)
 
 

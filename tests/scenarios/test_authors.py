@@ -1,7 +1,7 @@
 import pytest
 
+from bot.chat.cases import SUGGESTION_FATES
 from bot.features.authors import wording
-from bot.wording import SUGGESTION_FATES
 from storage.communities.members import OptIn
 from storage.privacy import erase_member
 from storage.tables import AppealState, SuggestionState

@@ -136,7 +136,6 @@ async def test_an_older_or_deferred_case_is_explained_with_its_next_rewrite(chat
     def unexplain(session, state, rewrite_state):
         case = cases.get(session, chat.community, 1)
         case.explanation, case.explanation_state, case.rewrite_state = None, state, rewrite_state
-        case.version += 1
 
     for state, rewrite_state, button in (
         (None, RewriteState.REWRITTEN, review_wording.REWRITE_AGAIN),

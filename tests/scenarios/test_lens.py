@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 
 from adapters.exports.articles import MAX_FILE_BYTES, TOO_LARGE
-from bot.chat.routes import control_id
-from bot.features.lens import cards, routes
+from bot.chat.routes import Control, control_id
+from bot.features.lens import routes
 from bot.features.lens import wording as lens_wording
 from bot.features.privacy import wording as privacy_wording
 from bot.llm import gate
@@ -65,7 +65,7 @@ async def test_pasted_text_gets_a_private_card_and_a_page_for_its_member_alone(c
 
     await showing(await chat.command(chat.admin, "lens"), lens_wording.NO_MAP)
     [request] = await stored(chat, bot)
-    stolen = Card("Stolen", buttons=(Button(control_id(cards.PAGE, request.id), "Try"),))
+    stolen = Card("Stolen", buttons=(Button(control_id(Control.MAP_PAGE, request.id), "Try"),))
     await chat.platform.send(chat.community, chat.id_of(chat.review), stolen, key="stolen")
     await showing(await chat.click(chat.admin, "Try"), lens_wording.GONE)
 

@@ -132,17 +132,14 @@ async def test_an_answer_is_out_of_reach_even_before_it_is_deleted(database, mon
 
 async def test_a_reply_token_is_rationed(database):
     request, token = await ask(database), ReplyToken("secret", now() + timedelta(minutes=15))
-    await database.write(requests.set_token, COMMUNITY, request.id, token)
-    claims = [
-        await database.write(requests.claim_update, COMMUNITY, request.id, allowance=2)
-        for _ in range(3)
-    ]
+    await database.write(requests.set_token, request, token)
+    claims = [await database.write(requests.claim_update, request, allowance=2) for _ in range(3)]
     assert claims == [token, token, None]
 
 
 async def test_unpriced_calls_are_not_counted_as_free(database):
     await database.write(communities.ensure, COMMUNITY)
     for usage in (Usage(1, 10, 1, 0.5), Usage(2, 20, 2, None)):
-        await database.write(spending._add_daily_usage, COMMUNITY, "m", usage)
+        await database.write(spending.record, [spending.Charge(COMMUNITY, "m", usage)])
     day = await database.read(lambda session: session.exec(DailyUsage.of(COMMUNITY)).one())
     assert (day.calls, day.input_tokens, day.cost_usd, day.unpriced_calls) == (3, 30, 0.5, 2)

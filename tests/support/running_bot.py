@@ -3,9 +3,10 @@
 from contextlib import AsyncExitStack
 
 from bot.app import running
-from bot.app.running import running_bot
+from bot.app.running import TASKS, running_bot
 from bot.chat.router import subcommands, with_help
 from bot.chat.routes import MessageRoute
+from bot.jobs.sweep import unfinished
 from bot.runtime import open_runtime
 from storage import cases
 from storage.intake import receipts
@@ -58,11 +59,12 @@ class RunningBot:
 
     async def idle(self):
         """Wait until no row is unfinished."""
+        community = self._chat.community
 
         def is_idle(session):
-            # The last steps first, since they are the likeliest to be unfinished.
-            tasks = reversed(running.TASKS)
-            return not any(task.unfinished(session, self._chat.community) for task in tasks)
+            # Most polls end at the first query or two.
+            likeliest = [task for task in TASKS if task.name == "rewriting"]
+            return not any(unfinished(session, community, tasks) for tasks in (likeliest, TASKS))
 
         await eventually(lambda: self.database.read(is_idle), pause=0.08)
 

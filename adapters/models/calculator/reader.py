@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections import OrderedDict
 from dataclasses import astuple, replace
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -38,12 +38,9 @@ class EncoderReader:
         self._readings: OrderedDict[int, Reading] = OrderedDict()
         self._lock = threading.Lock()
 
-    @cached_property
+    @property
     def version(self) -> str:
-        with (self._folder / MODEL_FILE).open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
-        digest.update(repr(SCALE).encode())
-        return digest.hexdigest()[:8]
+        return _version_of(self._folder)
 
     def read(self, post: Post) -> Glance:
         reading = self._reading(post.text)
@@ -85,3 +82,11 @@ class EncoderReader:
             fmean, zip(astuple(reading), astuple(self._network.read(mirrored)), strict=True)
         )
         return replace(Reading(*means), right=reading.right, authoritarian=reading.authoritarian)
+
+
+@cache
+def _version_of(folder: Path) -> str:
+    with (folder / MODEL_FILE).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(repr(SCALE).encode())
+    return digest.hexdigest()[:8]

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlmodel import Session
 
 from bot import wording as shared
-from bot.chat.cases import answer, find_case, read_case, require_rewritable
+from bot.chat.cases import SUGGESTION_FATES, answer, find_case, read_case, require_rewritable
 from bot.chat.context import (
     Context,
     NotAllowedError,
@@ -80,7 +80,7 @@ def _require_suggestible(case: Case) -> None:
 
 
 def _fate(case: Case) -> str:
-    return shared.SUGGESTION_FATES[case.suggestion_state or SuggestionState.WAITING]
+    return SUGGESTION_FATES[case.suggestion_state or SuggestionState.WAITING]
 
 
 async def show_inbox(context: Context, subject: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bot import wording as shared
 from bot.chat import sections as shared_sections
+from bot.chat.cases import SUGGESTION_FATES
 from bot.chat.routes import Control, control_id
 from bot.features.review import wording
 from bot.wording import excerpt
@@ -171,7 +172,7 @@ def _review(case: Case) -> Iterator[Section]:
         yield Quote(wording.SUGGESTION_AS_SENT, case.suggestion_text)
     if case.suggestion_state:
         source = wording.BY_NUDGE if case.is_nudge else ""
-        fate = shared.SUGGESTION_FATES[case.suggestion_state]
+        fate = SUGGESTION_FATES[case.suggestion_state]
         yield paragraph(source + fate, heading=wording.SUGGESTION)
     if verdict := decision(case):
         yield paragraph(verdict, heading=wording.DECISION)

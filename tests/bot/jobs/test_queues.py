@@ -13,7 +13,7 @@ from dbos import _queue
 from sqlalchemy import event
 
 from bot.background import cancel_all
-from bot.jobs import queues, sweep
+from bot.jobs import lanes, sweep
 from bot.jobs.engine import FILENAME
 from bot.jobs.lease import Lease
 from bot.jobs.queues import JobQueues
@@ -74,7 +74,7 @@ class Backlog:
 def hurry(monkeypatch, caplog):
     monkeypatch.setattr(sweep, "TIDY_SECONDS", 0.5)
     monkeypatch.setattr(sweep, "WAIT_IN_AN_OUTAGE_SECONDS", 0.2)
-    monkeypatch.setattr(queues, "JOBS_IN_A_LANE", 8)
+    monkeypatch.setattr(lanes, "JOBS_IN_A_LANE", 8)
     caplog.set_level(logging.INFO, "storage")
 
 
@@ -94,14 +94,14 @@ async def test_a_backlog_of_many_pages_flows_through_a_short_queue(database, hom
     backlog, depths = Backlog(database, home, 45, page=page), []
 
     async def measure(job):
-        depths.extend((await backlog.queues.depths([queues.Lane.of(job)])).values())
+        depths.extend((await backlog.queues.depths([lanes.Lane.of(job)])).values())
 
     backlog.work = measure
     async with backlog.running():
         await backlog.done()
         for table in ("workflow_status", "workflow_input", "workflow_output"):
             await eventually(lambda table=table: job_rows(home, url, table) == 0, timeout=60)
-    assert 1 < max(depths) <= queues.JOBS_IN_A_LANE
+    assert 1 < max(depths) <= lanes.JOBS_IN_A_LANE
 
 
 @on_sqlite

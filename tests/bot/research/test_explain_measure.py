@@ -66,5 +66,5 @@ def test_macro_f1_and_its_interval():
     assert found.value == approx((40 / 55 + 130 / 145) / 2)
     assert 0.68 < found.low < found.value < found.high < 0.92
     same = macro_f1(truth, said, minus=said)
-    assert (same.value, same.low, same.high) == (0, 0, 0)
+    assert (same.value, same.low, same.high) == (0, None, None)
     assert macro_f1([True, True], [True, False]).value is None

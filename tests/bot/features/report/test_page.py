@@ -67,6 +67,8 @@ async def test_the_quietest_channels_share_a_row(database):
 
 
 def test_the_running_bot_loads_no_drawing_library_until_it_draws():
-    script = "import sys, bot.service; print({'matplotlib', 'scipy', 'jinja2'} & set(sys.modules))"
+    script = (
+        "import sys, bot.app.running; print({'matplotlib', 'scipy', 'jinja2'} & set(sys.modules))"
+    )
     root = ROOT
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root).strip() == b"set()"

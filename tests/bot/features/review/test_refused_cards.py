@@ -5,12 +5,14 @@ from datetime import timedelta
 import pytest
 
 from bot.features.review import jobs
+from bot.jobs.tasks import JobContext
 from bot.live_path import Intake
 from core.clock import now
 from core.compass import Position, Score
 from core.usage import Usage
-from storage import cases, communities
+from storage import communities
 from storage.cases import cards, changes
+from storage.tables import Case, base
 from tests.support.samples import STRIDENT, message
 
 
@@ -31,14 +33,14 @@ async def sweep(site, database, platform, monkeypatch):
         score = Score(Position(9, 3))
         await database.write(changes.record_score, admission.post, score, flagged=True, **origin)
     clock = [now()]
-    for module in (jobs, cards):
+    for module in (jobs, base):
         monkeypatch.setattr(module, "now", lambda: clock[0])
 
     async def run():
         clock[0] += timedelta(minutes=1)
-        due = await database.read(cards.outdated, site.community, 100)
+        due = await database.read(Case.first, site.community, 100, Case.needs_card)
         for case in due:
-            await jobs.deliver_card(database, platform, site.community, case.id)
+            await jobs.show_case(JobContext(database, platform, None, None), case)
         return len(due)
 
     return run
@@ -58,8 +60,7 @@ async def test_cards_in_a_deleted_former_channel_are_given_up(site, database, sw
 
     def move_and_change(session):
         communities.set_up(session, site.community, site.other, [site.general])
-        for case in cases.page(session, site.community, after_id=0, limit=100):
-            case.version += 1
+        cards.redraw_all(session, site.community)
 
     await database.write(move_and_change)
     assert [await sweep() for _ in range(2)] == [3, 0]
