@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --prefer-binary --disable-pip-ve
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: install demo test test-browser test-engine test-postgres test-faults test-package lint lock
+.PHONY: install demo docs test test-browser test-engine test-postgres test-faults test-package lint lock
 
 install: .venv/.local
 
@@ -33,6 +33,9 @@ test-faults: .venv/.dev
 
 test-package: .venv/.dev
 	$(BIN)/pytest -m package tests/bot/app
+
+docs: .venv/.base
+	$(BIN)/python -m docs.generate
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

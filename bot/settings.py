@@ -112,59 +112,106 @@ class Settings(BaseSettings):
     """Build these with `load_settings`. The constructor alone reads no outside source."""
 
     model_config = SettingsConfigDict(
-        frozen=True, extra="forbid", str_strip_whitespace=True, protected_namespaces=()
+        frozen=True,
+        extra="forbid",
+        str_strip_whitespace=True,
+        protected_namespaces=(),
+        use_attribute_docstrings=True,
     )
 
     home: Location = Field(default_factory=lambda: user_data_path("polquad", appauthor=False))
+    """The data folder, on a local disk. By default, `~/.local/share/polquad` on Linux."""
     database_url: DatabaseUrl | None = None
+    """A `postgresql://` URL, to use PostgreSQL instead of `polquad.db`."""
     encryption_key: EncryptionKey | None = None
+    """Encrypts stored text. At least 16 characters."""
     previous_encryption_key: EncryptionKey | None = None
+    """The old key, when changing it or turning encryption off."""
 
     model: str = Field(default=LOCAL_MODEL, min_length=1)
+    """`local` for the embedded model, or any litellm model name."""
     api_base: HttpUrl | None = None
+    """The URL of the server for a litellm model."""
     fallback_model: str | None = Field(default=None, min_length=1)
+    """A model that takes over while the main one is out."""
     fallback_api_base: HttpUrl | None = None
+    """The URL of its server."""
     timeout_seconds: float = Field(default=60, gt=0, allow_inf_nan=False)
+    """The limit on one request to a litellm model."""
     concurrency: int = Field(default=8, ge=1, le=256)
+    """The most requests to a litellm model at once."""
     reasoning: Reasoning = Reasoning.OFF
+    """How much a hosted model thinks: `off`, `low`, `medium`, `high` or the `provider` default."""
     model_file: ExistingFile | None = None
+    """A GGUF file for `local` to use instead of downloading one."""
     threads: int | None = Field(default=None, ge=1, le=1024)
+    """CPU threads for `local`. By default, up to 8."""
     calculator: CalculatorMode = CalculatorMode.AUTO
+    """What scores: the `encoder`, the language `model`, or `auto` for the encoder with its help."""
     screen_file: ExistingFile | None = None
+    """A screen of your own, which decides which posts are scored."""
 
     threshold: Magnitude = DEFAULT_THRESHOLD
+    """A post above this magnitude is flagged, unless its community or channel has its own."""
     tau: Magnitude = 1.0
+    """τ: text at or under this magnitude is neutral."""
     max_rewrites: int = Field(default=3, ge=1, le=20)
+    """K: the most rewrites tried for one text."""
     passes: int = Field(default=3, ge=1, le=20)
+    """The language model's scores to average. Automatic flags make all only near the threshold."""
     stop_when_halved: bool = True
+    """Stop at a faithful rewrite that is halved and within the threshold, instead of at τ."""
     agents: Agents = tuple(Quadrant)
+    """The opinion agents that are heard: authoritarian or libertarian, left or right."""
     identity: IdentityMode = IdentityMode.OFF
+    """`mask` or `balance` hides a post's social groups from the language model's score."""
     steering: Steering = Steering.OFF
+    """`embedding` or `classifier` steers the embedded model's rewrites towards the centre."""
 
     daily_dollars: Dollars | None = None
+    """The most that the whole installation spends in a day."""
     daily_tokens: NonNegativeInt | None = None
+    """The same, in tokens."""
     community_daily_dollars: Dollars | None = None
+    """The most that one community spends in a day."""
     community_daily_tokens: NonNegativeInt | None = None
+    """The same, in tokens."""
     backlog_limit: int = Field(default=2000, ge=1)
+    """The most posts of one community that wait for a score."""
     backlog_rewrites: Literal["worst_first", "on_request"] = "worst_first"
+    """Under a backlog, rewrite `worst_first` or only `on_request`."""
 
     catch_up_hours: float = Field(default=24, ge=0, le=24 * 7)
+    """How far back to read after downtime, up to 168. 0 turns it off."""
     catch_up_messages: int = Field(default=1000, ge=1)
+    """The most posts to read then, for each channel and its threads."""
     drain_seconds: float = Field(default=20, ge=0, allow_inf_nan=False)
+    """How long running jobs may take to finish after SIGTERM."""
     silence_seconds: float = Field(default=60, ge=1, allow_inf_nan=False)
+    """How long a process on PostgreSQL may be silent before the others take its jobs."""
     log_format: Literal["text", "json"] = "text"
+    """`text` or `json`."""
     monitor_host: str = Field(default="127.0.0.1", min_length=1)
-    # 0 turns the health and metrics endpoints off.
+    """The address of the health and metrics endpoints."""
     monitor_port: int = Field(default=9464, ge=0, le=65535)
+    """Their port. 0 turns them off."""
 
     discord_token: SecretStr | None = None
+    """The Discord bot token."""
     slack_bot_token: SecretStr | None = None
+    """The `xoxb-` token. Slack needs both."""
     slack_app_token: SecretStr | None = None
+    """The `xapp-` token."""
     discord_api_url: HttpUrl | None = None
+    """Another address for Discord's API, for a proxy or a test."""
     discord_gateway_url: SocketUrl | None = None
+    """The same, for its gateway."""
     slack_api_url: HttpUrl | None = None
+    """The same, for Slack's API."""
     discord_shard_count: int | None = Field(default=None, ge=1)
+    """The number of Discord shards in all."""
     discord_shards: Shards = ()
+    """Those that this process opens, from 0, such as `0,1`. By default, all."""
 
     @field_validator("agents")
     @classmethod

@@ -1,6 +1,5 @@
 """Column types, and the cipher behind members' words. All work on SQLite and on PostgreSQL."""
 
-# Released migrations take this from here.
 import json
 import re
 from base64 import urlsafe_b64encode
@@ -24,7 +23,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-from core.clock import now as now
+from core.clock import now as now  # Released migrations take this from here.
 from core.errors import PolquadError
 
 # SQLite numbers rows by itself only in a column declared INTEGER.

@@ -263,7 +263,9 @@ def _check_ending(choice: ModelChoice) -> Check | None:
     if day is None or day > today + _NOTICE:
         return None
     detail = f"{choice.name} {'ended' if day < today else 'ends'} on {day}, by litellm's table."
-    return Check.warning(subject_of(choice), detail, "Choose a newer model: see docs/models.md.")
+    return Check.warning(
+        subject_of(choice), detail, "Choose a newer model: see docs/reference/models.md."
+    )
 
 
 def _check_weights(subject: str, file: Path) -> Check:

@@ -7,16 +7,8 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
-from core.clock import now as now
 from core.message import Community, MessageRef
-from storage.tables import LIVE as LIVE
-from storage.tables import UNTIL_ASKED as UNTIL_ASKED
-from storage.tables import AppealState as AppealState
 from storage.tables import Case
-from storage.tables import ExplanationState as ExplanationState
-from storage.tables import PostState as PostState
-from storage.tables import ReviewStatus as ReviewStatus
-from storage.tables import RewriteState as RewriteState
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from sqlmodel import Session, col, select, update
 
 from core.clock import now
 from core.message import Community
-from core.policy import People as People
 from core.policy import Policy, default_policy
 from storage.db.database import operator_threshold
 from storage.tables import ChannelSettings, CommunitySettings

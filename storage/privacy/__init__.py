@@ -9,7 +9,6 @@ from sqlmodel import Session, col, delete, update
 
 from core.clock import now
 from core.message import Community
-from storage import cases as cases
 from storage.cases import changes
 from storage.communities import audit, members
 from storage.communities.configuration import CHANGED_SETTINGS
@@ -17,7 +16,6 @@ from storage.communities.members import OptIn
 from storage.db.database import Database
 from storage.db.outage import DiskFullError
 from storage.intake import receipts
-from storage.requests import framing_maps as framing_maps
 from storage.tables import (
     AuditEntry,
     Case,

@@ -2,12 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import Settings, load_settings, variable_name
+from bot.settings import load_settings
 from core.errors import InputError
-from tests.support.samples import ROOT
 
 pytestmark = pytest.mark.usefixtures("environment")
-DOCS = ROOT / "docs" / "settings.md"
 
 
 def test_the_defaults_are_the_papers():
@@ -107,8 +105,3 @@ def test_a_bad_file_is_explained(file, content, problem):
     Path(file).write_bytes(content)
     with pytest.raises(InputError, match=problem):
         load_settings()
-
-
-def test_every_setting_is_documented():
-    page = DOCS.read_text()
-    assert [name for name in Settings.model_fields if f"`{variable_name(name)}`" not in page] == []

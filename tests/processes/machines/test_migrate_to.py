@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from storage.admin import copying
+from storage.admin.copying import copy_tables
 from storage.db.database import FILENAME, Database
 from storage.db.sqlite import sqlite_engine
 from storage.migrations import migrate, revisions
@@ -79,7 +79,7 @@ def test_a_copy_that_differs_is_not_kept(polquad, home, url, monkeypatch):
             "AS 'BEGIN NEW.x = 1; RETURN NEW; END'; CREATE TRIGGER spoil BEFORE INSERT ON cases "
             "FOR EACH ROW WHEN (NEW.id = 555) EXECUTE FUNCTION spoil()"
         )
-        return copying.copy_tables(source, target)
+        return copy_tables(source, target)
 
     monkeypatch.setattr("storage.admin.copying.copy_tables", with_a_trigger)
     status, output = polquad("migrate-to")

@@ -112,7 +112,7 @@ async def test_a_bot_restored_from_a_live_backup_waits_for_room_and_carries_on(
     release.set()
 
     second = Fleet([slack], None, restored, None)
-    async with second.started("run", llm, expected="ERROR storage.outage") as bot:
+    async with second.started("run", llm, expected="ERROR storage.db.outage") as bot:
         unlimited = resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (0, unlimited[1]))
         await bot.logs("The disk is full")

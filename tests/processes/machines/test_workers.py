@@ -59,7 +59,7 @@ async def test_a_stalled_worker_that_wakes_repeats_nothing(fleet, llm, other_llm
     held, release = hold(other_llm, "scoring of us")
     await fleet.leave_waiting(slack, ["scoring", "sending"])
     # If it stalls inside a transaction, the server ends that connection.
-    async with fleet.started("worker", other_llm, expected="ERROR storage.outage") as sleeper:
+    async with fleet.started("worker", other_llm, expected="ERROR storage.db.outage") as sleeper:
         # It stalls with one post at the model, and one that it has seen to have no card.
         with slack.server.holding("chat.getPermalink"):
             await until(lambda: held and "chat.getPermalink" in slack.server.calls)

@@ -1,0 +1,109 @@
+"""Writes the reference pages that follow from the code. Run it with `make docs`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import typer
+from pydantic.fields import FieldInfo
+
+from bot.app.running import ROUTES
+from bot.chat.router import with_help
+from bot.chat.routes import NEUTRALIZE, CommandRoute, MessageRoute
+from bot.cli import app
+from bot.features.settings.fields import shown
+from bot.settings import Settings, variable_name
+from core.card import Picks
+from core.policy import SETTINGS, OneOf, Policy, Setting, Threshold, TimeZone, WholeNumber
+
+FOLDER = Path(__file__).parent / "reference"
+_MADE_BY = "`make docs` writes this page from the code."
+
+
+def pages() -> dict[Path, str]:
+    made = {"commands.md": _commands(), "settings.md": _settings()}
+    return {FOLDER / name: "\n\n".join(blocks) + "\n" for name, blocks in made.items()}
+
+
+def _commands() -> Iterator[str]:
+    yield from ("# Commands", _MADE_BY, "## In chat")
+    rows = []
+    for route in with_help(ROUTES):
+        who = f"{route.access.name.lower()}s"
+        if isinstance(route, CommandRoute):
+            spec = route.spec
+            name = spec.name if spec.name == NEUTRALIZE else f"polquad {spec.name}"
+            argument = f" [{spec.argument.upper()}]" if spec.argument else ""
+            rows.append((f"`/{name}{argument}`", who, spec.description, spec.argument_description))
+        elif isinstance(route, MessageRoute):
+            rows.append((f"**{route.spec.label}**", who, "In a message's menu", ""))
+    yield _table(("Command", "For", "Does", "Argument"), rows)
+    yield "## On the command line"
+    yield "[Output](output.md) has the exit statuses and the JSON fields."
+    group: Any = typer.main.get_command(app)
+    for name, command in group.commands.items():
+        yield from (f"### polquad {name}", command.help)
+        if options := [(f"`{_usage(each)}`", each.help or "") for each in command.params]:
+            yield _table(("Option", "Meaning"), options)
+
+
+def _usage(option: Any) -> str:
+    names = [name for name in (*option.opts, *option.secondary_opts) if name.startswith("-")]
+    value = option.metavar or ("" if names else option.name.upper())
+    return f"{', '.join(names)} {value}".strip().replace("|", "\\|")
+
+
+def _settings() -> Iterator[str]:
+    yield from ("# Settings", _MADE_BY, "## A community's")
+    yield "An admin chooses these with [`/polquad settings`](../admin.md#choose-what-is-flagged)."
+    yield _table(
+        ("Form", "Setting", "Values", "Default", "Per channel", "Note"),
+        (
+            (
+                *(each.page, each.label, _values(each)),
+                shown(name, getattr(Policy(), name), "discord"),
+                *("yes" * each.per_channel, each.hint),
+            )
+            for name, each in SETTINGS.items()
+        ),
+    )
+    yield "## The operator's"
+    yield "[Operating](../operating.md#change-a-setting) says where these are read from."
+    yield _table(
+        ("Variable", "Default", "Meaning"),
+        (
+            (f"`{variable_name(name)}`", _default(field), field.description or "")
+            for name, field in Settings.model_fields.items()
+        ),
+    )
+
+
+def _values(setting: Setting) -> str:
+    match setting.kind:
+        case WholeNumber(least, most):
+            return f"{least} to {most:,}"
+        case OneOf(options):
+            first, *others, last = (option.label for option in options.values())
+            return f"{first} to {last}" if len(others) > 3 else ", ".join([first, *others, last])
+        case Threshold():
+            return "0 to 14"
+        case TimeZone():
+            return "A zone or its city"
+        case Picks.GROUPS:
+            return "Roles, or user groups"
+    return "Any number"
+
+
+def _default(field: FieldInfo) -> str:
+    value = None if field.default_factory else field.default
+    text = ",".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+    return f"`{text.lower() if isinstance(value, bool) else text}`" if text else ""
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+if __name__ == "__main__":
+    for file, page in pages().items():
+        file.write_text(page, encoding="utf-8")

@@ -1,0 +1,3 @@
+from tests.bot.conftest import polquad
+
+__all__ = ["polquad"]
