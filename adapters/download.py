@@ -1,11 +1,12 @@
 """Downloads a member's file from a platform's own host, and from nowhere else."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from http import HTTPStatus
 
 import aiohttp
 from yarl import URL
 
+from adapters.proxy import proxy_for
 from core.errors import PlatformError, RefusedError
 
 _TIMEOUT = aiohttp.ClientTimeout(total=60)
@@ -19,7 +20,6 @@ async def download(
     origins: Collection[str],
     limit: int,
     headers: Mapping[str, str] | None = None,
-    proxy_for: Callable[[str], str | None] = lambda _: None,
 ) -> bytes:
     """`origins` are URLs whose scheme, host and port are trusted, for redirects too."""
     try:

@@ -8,20 +8,22 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from bot.features.authors.messages import tell_author
+from sqlmodel import col
+
+from bot.features.authors.messages import point_elsewhere, tell_author
 from bot.features.flagging.exemptions import Exemptions
 from bot.features.flagging.recording import Admission, record_batch
 from bot.features.flagging.rewriting import explain_case, rewrite_case, rewrite_priority
 from bot.features.flagging.scoring import score_live_post, score_report
 from bot.features.flagging.screening import EncoderScorer, screen_out
 from bot.features.review.jobs import show_case
-from bot.jobs.tasks import JobContext, Stage, Task
+from bot.jobs.tasks import URGENT, JobContext, Stage, Task
 from core.message import Message
 from core.models import Screen
 from storage.cases import WORST_FIRST
 from storage.db.database import Database
-from storage.tables import Case, PendingPost
-from storage.tables.base import is_not
+from storage.tables import Case, PendingPost, Pointer
+from storage.tables.base import is_ahead, is_not
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ class Intake:
         if self.encoder:
             batch = await self.encoder.score(batch)
         # 3. Case opened, by `scoring.record_score`, for abuse or a post over the threshold.
-        return await self.database.write(record_batch, batch, self.backlog_limit, again=again)
+        #    `placing.place` gives it an urgent card, a card, or a place in an incident or digest.
+        return await self.database.write(
+            record_batch, self.database, batch, self.backlog_limit, again=again
+        )
 
 
 async def _score_report(context: JobContext, case: Case) -> str | None:
@@ -65,8 +70,17 @@ TASKS: tuple[Task[Any], ...] = (
     # 2 and 3 by the language model: for a post that a member sent in, or that the encoder left.
     Task("report_scoring", Stage.SCORING, Case, lambda it: it.needs_score, _score_report),
     Task("scoring", Stage.SCORING, PendingPost, lambda it: it.needs_score, score_live_post),
-    # 4. Shown, at once and again after every change.
-    Task("card", Stage.DELIVERY, Case, lambda it: it.needs_card, show_case, lambda it: it.version),
+    # 4. Shown, at once and again after every change. A threat goes ahead of any backlog.
+    Task(
+        "card",
+        Stage.DELIVERY,
+        Case,
+        lambda it: it.needs_card,
+        show_case,
+        step=lambda it: it.version,
+        priority=lambda it: URGENT if it.threat else 1,
+        order=(col(Case.threat).desc(),),
+    ),
     # 5. Explained and rewritten, first where a moderator asked. Abuse is neither.
     Task(
         "requested_rewriting",
@@ -107,4 +121,5 @@ TASKS: tuple[Task[Any], ...] = (
         tell_author,
         lambda it: it.version,
     ),
+    Task("pointer", Stage.DELIVERY, Pointer, lambda it: is_ahead(it.expires_at), point_elsewhere),
 )

@@ -202,6 +202,10 @@ class Settings(BaseSettings):
     """The `xoxb-` token. Slack needs both."""
     slack_app_token: SecretStr | None = None
     """The `xapp-` token."""
+    slack_admin_token: SecretStr | None = None
+    """An admin's `xoxp-` token, without which Slack lets the bot delete no post."""
+    discord_user_install: bool = False
+    """Lets anyone add `/neutralize` to their Discord account. They share one community's budget."""
     discord_api_url: HttpUrl | None = None
     """Another address for Discord's API, for a proxy or a test."""
     discord_gateway_url: SocketUrl | None = None

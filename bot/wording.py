@@ -1,6 +1,6 @@
 """The words that features and the command line share. Each feature keeps its own beside it."""
 
-from core.compass import Score
+from core.compass import MAX_MAGNITUDE, Score
 from core.explanation import Bias, Device, Explanation, Kind
 from core.result import Neutralization, Verdict
 
@@ -12,13 +12,14 @@ FOR_ADMINS = "Admins"
 IN_MESSAGE_MENU = "In the menu of any message: {labels}"
 HELP = (
     "I show moderators stridently partisan posts in watched channels, with a calmer wording. "
-    "I only suggest: I never delete or edit a post, and I judge messages, never people."
+    "By myself I never delete a post or punish anyone, and I judge messages, never people."
 )
-HELP_FOOTER = "Magnitude is the distance from the centre of the compass: 0 is neutral, 14 the most."
+HELP_FOOTER = "A post's heat is how strident it reads: 0 is neutral, and 14 the most."
 UNKNOWN_COMMAND = "I do not know that command. These are the ones I have."
 UNKNOWN_CONTROL = "This control no longer works."
 RATE_LIMITED = "You have reached the limit for that. Try again in {minutes} min."
 NO_WORDS = "That text has no words in it."
+NO_CHOICE = "Choose one of the options."
 COMMUNITY_ONLY = "This works only inside a server or workspace."
 
 # Access
@@ -26,12 +27,12 @@ ADMINS_ONLY = "Only an admin can do that."
 
 # Scores and rewrites
 POSITION = "Position"
-MAGNITUDE = "Magnitude"
+HEAT = "Heat"
 BEFORE = "Before"
 AFTER = "After"
 REWRITE = "Suggested rewrite"
-CONVERGED = "Converged: the rewrite scores as neutral."
-NOT_CONVERGED = "Did not converge: the rewrite is calmer, but does not score as neutral."
+CONVERGED = "The rewrite reads as neutral."
+NOT_CONVERGED = "The rewrite is calmer, but does not yet read as neutral."
 NO_REWRITE = {
     Verdict.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
     Verdict.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
@@ -74,6 +75,24 @@ OPEN_QUEUE = "Open the queue"
 CLOSED_FOR_GOOD = "Case {id} is closed: its text has expired or been erased."
 ABUSE_GETS_NOTHING = "A threat, a slur or a dehumanising post gets no rewrite and no suggestion."
 NO_LONGER_STANDS = "The post in case {id} was dismissed, fixed or deleted, so it needs nothing."
+OWN_POST = "Case {id} is about your own post, so another moderator must decide it."
+ACTIONS_OFF = "Actions are off here. An admin can turn them on in /polquad settings."
+ACTION_NEEDS_CHAT = "This needs the running bot's connection to the chat."
+NOT_ON_PLATFORM = "This platform does not let me {power}."
+MODERATOR_LACKS = "You cannot {power} there by hand, so I will not do it for you. Nothing changed."
+BOT_LACKS = (
+    "I am not allowed to {power} there. An admin can give me that permission, and put my role "
+    "above the member's. Nothing changed."
+)
+ACTION_REFUSED = "{reason} Nothing changed."
+ACTION_UNCERTAIN = (
+    "{reason} I cannot tell whether it was done, and I will not do it twice. Check by hand."
+)
+ALREADY_ACTED = "A moderator has already {act}, so your click changed nothing."
+POSTED_IN = "You posted in "
+RULES = "The community's rules"
+CASE = "Case {id}"
+UNKNOWN_AUTHOR = "Unknown"
 AND_MORE = "and {count} more"
 
 
@@ -88,8 +107,24 @@ def magnitude(score: Score) -> str:
 
 def reading(score: Score, *, hide_position: bool = False) -> str:
     if hide_position:
-        return f"{MAGNITUDE} {magnitude(score)}"
+        return f"Magnitude {magnitude(score)}"
     return f"{position(score)}, magnitude {magnitude(score)}"
+
+
+def heat(score: Score) -> str:
+    return f"{magnitude(score)} of {MAX_MAGNITUDE:.0f}"
+
+
+def plain_reading(score: Score, *, hide_position: bool) -> str:
+    """As `reading`, in the words that cards use."""
+    return f"{HEAT} {heat(score)}" + ("" if hide_position else f", {position(score)}")
+
+
+def span_of_time(minutes: int) -> str:
+    for size, unit in ((1440, "day"), (60, "hour")):
+        if minutes % size == 0:
+            return counted(minutes // size, unit)
+    return counted(minutes, "minute")
 
 
 def conclusion(result: Neutralization) -> str:

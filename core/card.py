@@ -6,6 +6,7 @@ markup or ping anyone, and cuts it, with an ellipsis, to the platform's limits.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from itertools import groupby
 
@@ -21,7 +22,16 @@ class Link:
     url: str
 
 
-Span = str | ChannelLink | Link
+@dataclass(frozen=True)
+class MemberLink:
+    """Opens the member's profile. It is no mention, and pings nobody."""
+
+    member_id: str
+    name: str
+
+
+# A time is shown in each reader's own zone.
+Span = str | ChannelLink | Link | MemberLink | datetime
 
 
 @dataclass(frozen=True)
@@ -84,12 +94,14 @@ class Card:
     sections: tuple[Section, ...] = ()
     footer: str | None = None
     buttons: tuple[Button, ...] = ()
+    # The roles or user groups that sending it pings. Nothing else on a card ever does.
+    pings: tuple[str, ...] = ()
 
 
 class Picks(StrEnum):
     # Channels that the bot can post a card in.
     TEXT_CHANNELS = "text_channels"
-    # Those, and Discord's forums.
+    # Those, and Discord's forums and voice channels.
     CHANNELS = "channels"
     MEMBERS = "members"
     GROUPS = "groups"

@@ -77,6 +77,11 @@ class Score:
     def magnitude(self) -> float:
         return self.position.magnitude
 
+    @property
+    def gravity(self) -> int:
+        """0, or 1 for abuse, or 2 for a threat."""
+        return self.abusive + self.threat
+
     def is_flagged(self, threshold: float) -> bool:
         return self.abusive or self.magnitude > threshold
 

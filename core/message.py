@@ -5,6 +5,9 @@ from datetime import datetime
 
 FILE_PLATFORM = "file"
 
+# The community of everyone who has added `/neutralize` to their own Discord account.
+USER_INSTALLS = "user-installs"
+
 # Slack delivers up to 40,000 characters and Discord 4,000, each with as much again forwarded.
 MAX_MESSAGE_CHARACTERS = 100_000
 
@@ -15,6 +18,11 @@ class Community:
 
     platform: str
     id: str
+
+    @property
+    def is_in_chat(self) -> bool:
+        """Whether it has channels and moderators."""
+        return self.platform != FILE_PLATFORM and self.id != USER_INSTALLS
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,8 @@ class SharedFile:
     size: int
     # It may be signed.
     url: str = field(repr=False)
+    # The platform made it from a post that was too long to send.
+    is_paste: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,11 +68,13 @@ class Message:
     parent_channel_id: str | None = None
     # The post that this one answers; `Platform.fetch` has its text.
     reply_to_id: str | None = None
-    # Neither is scored or stored. A preview is the text that the platform shows for a link.
+    # Neither is stored. A preview is the text that the platform shows for a link.
     files: tuple[SharedFile, ...] = ()
     previews: tuple[str, ...] = ()
     # Set in a Slack thread, which lies inside its channel.
     thread_id: str | None = None
+    # Set on the copy that a proxy, such as PluralKit, sends of a member's post and then deletes.
+    copy_of_id: str | None = None
 
     @property
     def home_channel_id(self) -> str:

@@ -123,6 +123,7 @@ class Glance:
     needs_context: bool = False
     # It may matter, and is in a language that the encoder cannot judge.
     is_beyond_reach: bool = False
+    is_surely_political: bool = False
 
 
 class Reader(Protocol):

@@ -1,8 +1,9 @@
 """The two directions between a chat platform and the bot."""
 
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import Protocol
 
 from core.card import Answers, Attachment, Card, Form
@@ -27,6 +28,9 @@ class Responder(Protocol):
     async def open(self, form: Form) -> None:
         """Open a form. It must come promptly and first, and cannot answer another form."""
 
+    async def reject(self, field: str, problem: str) -> bool:
+        """Keep a submitted form open, with the problem at its field. False if that cannot be."""
+
 
 @dataclass(frozen=True)
 class Interaction:
@@ -42,6 +46,8 @@ class Interaction:
     responder: Responder
     # Given with a command.
     files: tuple[SharedFile, ...] = ()
+    # Set when it came from a message in a Slack thread.
+    thread_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,13 +118,32 @@ class Channel:
     bot_can_post: bool
 
 
+class Power(StrEnum):
+    """What the bot can do for a moderator, on some platforms."""
+
+    DELETE = "delete posts"
+    TIME_OUT = "time members out"
+    SLOW_MODE = "set slow mode"
+
+
 class Platform(Protocol):
     """What the bot does, by REST and stored ids alone. Calls raise `PlatformError`."""
 
     @property
     def name(self) -> str: ...
 
-    async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
+    @property
+    def powers(self) -> frozenset[Power]: ...
+
+    async def send(
+        self,
+        community: Community,
+        channel_id: str,
+        card: Card,
+        *,
+        key: str,
+        thread_id: str | None = None,
+    ) -> str:
         """Post a card and return its message id. `key` lets `find` recognise it."""
 
     async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
@@ -126,11 +151,19 @@ class Platform(Protocol):
 
     async def update(self, ref: MessageRef, card: Card) -> None: ...
 
+    async def withdraw(self, ref: MessageRef) -> None:
+        """Delete a message of the bot's own."""
+
     async def upload(
         self, community: Community, channel_id: str, files: Sequence[Attachment]
     ) -> None: ...
 
     async def send_direct(self, community: Community, member_id: str, card: Card) -> MessageRef: ...
+
+    async def whisper(
+        self, post: MessageRef, member_id: str, card: Card, *, thread_id: str | None = None
+    ) -> None:
+        """Show a card to one member, beside their post, without a direct message."""
 
     async def update_reply(self, token: ReplyToken, card: Card) -> None:
         """Replace a private reply. Slack allows four of these for one token."""
@@ -145,6 +178,42 @@ class Platform(Protocol):
 
     async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
         """Whether the member may write there now. A timed-out member may not."""
+
+    async def has_rules_for(
+        self, community: Community, channel_id: str, member_id: str
+    ) -> bool | None:
+        """Whether a filter or slow mode binds the member there, and not the bot. None: unknown."""
+
+    async def group_name(self, community: Community, group_id: str) -> str | None: ...
+
+    async def staff(self, community: Community, review_channel_id: str) -> Collection[str]:
+        """The ids of members who may be moderators, as far as the platform will list them."""
+
+    async def has_power(
+        self,
+        community: Community,
+        channel_id: str,
+        power: Power,
+        *,
+        member_id: str | None = None,
+        over_id: str | None = None,
+    ) -> bool:
+        """Whether the member, or else the bot, can do this there by hand, to that other member."""
+
+    async def delete(self, ref: MessageRef) -> None:
+        """A post that is gone already is no failure."""
+
+    async def time_out(
+        self, community: Community, member_id: str, until: datetime, *, reason: str
+    ) -> None:
+        """A longer timeout is left as it is."""
+
+    async def slow_mode(self, community: Community, channel_id: str) -> int:
+        """The seconds that a member must wait between posts."""
+
+    async def set_slow_mode(
+        self, community: Community, channel_id: str, seconds: int, *, reason: str
+    ) -> None: ...
 
     async def fetch(self, ref: MessageRef) -> Message | None: ...
 

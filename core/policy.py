@@ -46,6 +46,9 @@ class Page(StrEnum):
     EXEMPT = "Exempt"
     REPORT_TIME = "Weekly report"
     LIMITS = "Limits and retention"
+    THREATS = "Threats and incidents"
+    ACTIONS = "Actions and history"
+    RULES = "Our own rules"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,21 @@ class Threshold:
 @dataclass(frozen=True)
 class TimeZone:
     """An IANA name, or its city."""
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """One to a line."""
+
+
+@dataclass(frozen=True)
+class WebAddress:
+    """An http or https URL."""
+
+
+@dataclass(frozen=True)
+class OneChannel:
+    """A channel that members can post in."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +90,9 @@ class OneOf:
 @dataclass(frozen=True)
 class Setting:
     label: str
-    page: Page
-    kind: Threshold | TimeZone | WholeNumber | OneOf | Picks
+    # None for a setting that only a channel has.
+    page: Page | None
+    kind: Threshold | TimeZone | Phrases | WebAddress | OneChannel | WholeNumber | OneOf | Picks
     hint: str = ""
     per_channel: bool = False
     # The name of its field in a form, where that is not its own.
@@ -90,6 +109,7 @@ _MODES = OneOf(
     }
 )
 _HIDDEN = OneOf({False: Option("shown", "Shown"), True: Option("hidden", "Hidden")})
+_SWITCH = OneOf({True: Option("on", "On"), False: Option("off", "Off")})
 _WEEKDAYS = OneOf({n: Option(day.lower(), day) for n, day in enumerate(calendar.day_name)})
 _HOURS = OneOf({hour: Option(str(hour), f"{hour:02}:00") for hour in range(24)})
 _MODERATORS = "Admins always are. With nobody named, so is everyone in the review channel."
@@ -115,8 +135,17 @@ class Policy:
             "Quadrant and coordinates",
             Page.FLAGGING,
             _HIDDEN,
-            "Applies wherever an author can be identified. The magnitude is always shown.",
+            "Applies wherever an author can be identified. The heat is always shown.",
             asked_as="positions",
+        ),
+    ] = False
+    positions_on_cards: Annotated[
+        bool,
+        Setting(
+            "Quadrant on a member's card",
+            Page.FLAGGING,
+            _SWITCH,
+            "Puts a label such as Authoritarian Right beside a named member's post.",
         ),
     ] = False
 
@@ -173,6 +202,90 @@ class Policy:
         ),
     ] = 30
 
+    threat_groups: Annotated[
+        frozenset[str],
+        Setting("Who is pinged", Page.THREATS, Picks.GROUPS, "Only a threat pings anyone."),
+    ] = frozenset()
+    ping_cooldown_minutes: Annotated[
+        int, Setting("Minutes between pings", Page.THREATS, WholeNumber(1, 1440))
+    ] = 10
+    threats_in_shadow: Annotated[
+        bool, Setting("Cards for threats in shadow mode", Page.THREATS, _SWITCH)
+    ] = True
+    incident_posts: Annotated[
+        int,
+        Setting(
+            "Flags that make an incident",
+            Page.THREATS,
+            WholeNumber(2, 1000),
+            "By two members or more, in 15 minutes.",
+        ),
+    ] = 3
+
+    actions: Annotated[
+        bool,
+        Setting(
+            "Delete, time out, warn and slow mode",
+            Page.ACTIONS,
+            _SWITCH,
+            "Each is a moderator's click, and only where they could do it by hand.",
+        ),
+    ] = False
+    history: Annotated[
+        bool,
+        Setting(
+            "Members' history",
+            Page.ACTIONS,
+            _SWITCH,
+            "Shows an author's confirmed cases and actions. Off by default on Slack.",
+        ),
+    ] = True
+    posting: Annotated[
+        bool,
+        Setting(
+            "Post, in /neutralize",
+            Page.ACTIONS,
+            _SWITCH,
+            "Lets a member have the bot post their rewrite.",
+        ),
+    ] = True
+
+    allowed_phrases: Annotated[
+        tuple[str, ...],
+        Setting(
+            "Phrases to allow",
+            Page.RULES,
+            Phrases(),
+            "One to a line. A post is scored without them.",
+        ),
+    ] = ()
+    watched_phrases: Annotated[
+        tuple[str, ...],
+        Setting(
+            "Phrases to watch",
+            Page.RULES,
+            Phrases(),
+            "One to a line. A post that has one becomes a case, whatever its score.",
+        ),
+    ] = ()
+    rules_link: Annotated[
+        str, Setting("Link to the rules", Page.RULES, WebAddress(), "Every warning carries it.")
+    ] = ""
+    politics_channel: Annotated[
+        str,
+        Setting(
+            "No politics here: point members to",
+            None,
+            OneChannel(),
+            "Whoever posts politics here is privately pointed there. Empty allows politics.",
+            per_channel=True,
+        ),
+    ] = ""
+
+    @property
+    def hides_positions_on_cards(self) -> bool:
+        return self.hide_positions or not self.positions_on_cards
+
     @property
     def moderators(self) -> People:
         return People(self.moderator_members, self.moderator_groups)
@@ -188,5 +301,6 @@ SETTINGS: dict[str, Setting] = {
 
 
 def default_policy(platform: str, threshold: float) -> Policy:
-    """At work, a colleague's politics is nobody's business, so Slack starts with it hidden."""
-    return Policy(threshold=threshold, hide_positions=platform == "slack")
+    """At work, a colleague's politics and record are nobody's business, so Slack hides them."""
+    is_at_work = platform == "slack"
+    return Policy(threshold=threshold, hide_positions=is_at_work, history=not is_at_work)

@@ -73,6 +73,7 @@ class TrainedCalculator:
             may_be_political=any(each.may_be_political for each in glances),
             needs_context=any(each.needs_context for each in glances),
             is_beyond_reach=any(each.is_beyond_reach for each in glances),
+            is_surely_political=any(each.is_surely_political for each in glances),
         )
 
     def sting(self, word: str) -> float:

@@ -14,7 +14,18 @@ from bot.cli import app
 from bot.features.settings.fields import shown
 from bot.settings import Settings, variable_name
 from core.card import Picks
-from core.policy import SETTINGS, OneOf, Policy, Setting, Threshold, TimeZone, WholeNumber
+from core.policy import (
+    SETTINGS,
+    OneChannel,
+    OneOf,
+    Phrases,
+    Policy,
+    Setting,
+    Threshold,
+    TimeZone,
+    WebAddress,
+    WholeNumber,
+)
 
 FOLDER = Path(__file__).parent / "reference"
 _MADE_BY = "`make docs` writes this page from the code."
@@ -60,7 +71,7 @@ def _settings() -> Iterator[str]:
         ("Form", "Setting", "Values", "Default", "Per channel", "Note"),
         (
             (
-                *(each.page, each.label, _values(each)),
+                *(each.page or "One channel", each.label, _values(each)),
                 shown(name, getattr(Policy(), name), "discord"),
                 *("yes" * each.per_channel, each.hint),
             )
@@ -89,6 +100,12 @@ def _values(setting: Setting) -> str:
             return "0 to 14"
         case TimeZone():
             return "A zone or its city"
+        case Phrases():
+            return "Phrases"
+        case WebAddress():
+            return "A link"
+        case OneChannel():
+            return "A channel"
         case Picks.GROUPS:
             return "Roles, or user groups"
     return "Any number"

@@ -47,6 +47,9 @@ oauth_config:
       - im:write
       - usergroups:read
       - users:read
+    # For Delete on a card. Then set POLQUAD_SLACK_ADMIN_TOKEN: see slack.md.
+    # user:
+    #   - chat:write
 settings:
   event_subscriptions:
     bot_events:

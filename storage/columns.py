@@ -3,14 +3,15 @@
 import json
 import re
 from base64 import urlsafe_b64encode
+from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Self, get_origin
 from weakref import WeakKeyDictionary
 
 from cryptography.fernet import Fernet, InvalidToken
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import (
     BigInteger,
     Column,
@@ -30,6 +31,8 @@ from core.errors import PolquadError
 RowId = BigInteger().with_variant(Integer(), "sqlite")
 # PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Stands in for a text that does not decrypt.
+DAMAGED = "[This text is damaged in the database. Run polquad doctor.]"
 
 
 class UnreadableError(PolquadError):
@@ -55,9 +58,16 @@ class Cipher:
         if self._fernet is None:
             return stored
         try:
-            return self._fernet.decrypt(stored.encode()).decode()
+            return self._fernet.decrypt(stored.encode(errors="replace")).decode()
         except InvalidToken:
             raise UnreadableError("Stored text could not be decrypted: it is damaged.") from None
+
+    def unseal_or_mark(self, stored: object) -> str:
+        """One damaged text must not take every query that meets it down."""
+        try:
+            return self.unseal(stored) if isinstance(stored, str) else DAMAGED
+        except UnreadableError:
+            return DAMAGED
 
 
 PLAIN = Cipher()
@@ -110,7 +120,7 @@ class MemberText(TypeDecorator[str]):
         return None if value is None else cipher_of(dialect).seal(storable(value))
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return None if value is None else cipher_of(dialect).unseal(value)
+        return None if value is None else cipher_of(dialect).unseal_or_mark(value)
 
 
 class MemberJson(TypeDecorator[Any]):
@@ -124,14 +134,32 @@ class MemberJson(TypeDecorator[Any]):
         self.kind = kind
         self._adapter = TypeAdapter(kind)
 
+    def fits(self, text: str) -> bool:
+        with suppress(ValidationError):
+            self._adapter.validate_json(text)
+            return True
+        return False
+
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
         if value is None:
             return None
         # Pydantic's own encoder refuses half a surrogate pair, which `MemberText` would mend.
-        return json.dumps(self._adapter.dump_python(value), ensure_ascii=False)
+        return json.dumps(
+            self._adapter.dump_python(value), ensure_ascii=False, default=datetime.isoformat
+        )
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._adapter.validate_json(value)
+        try:
+            return None if value is None else self._adapter.validate_json(value)
+        except ValidationError:
+            # It is damaged. `polquad doctor` names its row, and a list of things is left empty.
+            return () if get_origin(self.kind) is tuple else None
+
+
+def is_damaged(column: Column[Any], stored: object, dialect: Dialect) -> bool:
+    """For a value of one of `text_columns`, as it is stored."""
+    text = cipher_of(dialect).unseal_or_mark(stored)
+    return text == DAMAGED or (isinstance(column.type, MemberJson) and not column.type.fits(text))
 
 
 def text_columns(table: Table) -> list[Column[object]]:

@@ -52,6 +52,15 @@ def render_card(card: Card, *, reference: str | None = None) -> Rendered:
     )
 
 
+def pings_of(card: Card) -> tuple[str | None, discord.AllowedMentions]:
+    """A new message's content, and the only mentions in it that Discord may act on."""
+    roles = [discord.Object(role_id) for role_id in card.pings if role_id.isdecimal()]
+    allowed = discord.AllowedMentions(
+        everyone=False, users=False, roles=roles or False, replied_user=False
+    )
+    return " ".join(f"<@&{role.id}>" for role in roles) or None, allowed
+
+
 def has_reference(message: discord.Message, reference: str) -> bool:
     return any((embed.footer.text or "").endswith(reference) for embed in message.embeds)
 

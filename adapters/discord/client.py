@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import discord
+from discord.http import Route
 
 from adapters.discord.commands import Commands
 from adapters.discord.errors import log, log_failure, platform_errors
@@ -14,6 +15,7 @@ from adapters.discord.posts import Posts
 from adapters.discord.responder import answer
 from adapters.discord.sessions import Sessions
 from adapters.discord.translate import to_community
+from adapters.proxy import proxy_for
 from core.errors import PlatformError
 from core.platform import Inbound
 
@@ -24,7 +26,9 @@ _DROPS_OF_AN_OUTAGE = 3
 class DiscordClient(discord.Client):
     """One shard's client."""
 
-    def __init__(self, inbound: Inbound, sessions: Sessions, shard_id: int = 0) -> None:
+    def __init__(
+        self, inbound: Inbound, sessions: Sessions, shard_id: int = 0, *, user_install: bool = False
+    ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
@@ -32,13 +36,14 @@ class DiscordClient(discord.Client):
             max_messages=None,
             shard_id=shard_id,
             shard_count=sessions.shard_count,
+            proxy=proxy_for(Route.BASE),
         )
         self._sessions = sessions
         self._shard_id = shard_id
         self._drops_in_a_row = 0
         self._inbound = inbound
         self._posts = Posts(self, inbound)
-        self.tree = Commands(self, inbound)
+        self.tree = Commands(self, inbound, user_install=user_install)
 
     async def setup_hook(self) -> None:
         # Commands belong to the application, so one shard registers them for all.

@@ -10,7 +10,7 @@ from adapters.discord import wording
 from adapters.discord.errors import log_failure, platform_errors
 from adapters.discord.responder import answer
 from adapters.discord.text import label
-from adapters.discord.translate import load_author, parent_id_of, to_file, to_message
+from adapters.discord.translate import load_author, to_file, to_message
 from core.platform import CommandSpec, Inbound, Interaction, MessageActionSpec
 
 _DESCRIPTION_LIMIT = 100
@@ -20,13 +20,19 @@ _Command = app_commands.Command[Any, ..., None]
 
 
 class Commands(app_commands.CommandTree[discord.Client]):
-    def __init__(self, client: discord.Client, inbound: Inbound) -> None:
+    def __init__(self, client: discord.Client, inbound: Inbound, *, user_install: bool) -> None:
         super().__init__(
             client,
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
-        self.add_command(_neutralize(inbound))
+        neutralize = _neutralize(inbound)
+        if user_install:
+            neutralize.allowed_installs = app_commands.AppInstallationType(guild=True, user=True)
+            neutralize.allowed_contexts = app_commands.AppCommandContext(
+                guild=True, dm_channel=True, private_channel=True
+            )
+        self.add_command(neutralize)
         if inbound.subcommands:
             group = app_commands.Group(name="polquad", description=wording.POLQUAD_DESCRIPTION)
             for spec in inbound.subcommands:
@@ -92,7 +98,7 @@ def _message_command(inbound: Inbound, spec: MessageActionSpec) -> app_commands.
             assert source.guild, "commands are offered in servers only"
             with platform_errors():
                 await load_author(target, source.guild)
-            message = to_message(target, source.guild.id, parent_id_of(source.channel))
+            message = to_message(target, source.guild.id, source.channel)
             await inbound.on_message_action(heard, spec.name, message)
 
         await answer(source, handle)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 import discord
+from discord.http import Route
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_random_exponential
 
 from adapters.discord import wording
@@ -14,6 +15,7 @@ from adapters.discord.errors import log, platform_errors
 from adapters.discord.library import LONGEST_WAIT, configure_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.sessions import Sessions
+from adapters.proxy import proxy_for
 from core.errors import InputError, PlatformError
 from core.platform import Finding, Inbound, Platform
 
@@ -41,11 +43,15 @@ class DiscordConnection:
         gateway_url: str | None = None,
         shard_count: int | None = None,
         shard_ids: Sequence[int] = (),
+        user_install: bool = False,
     ) -> None:
         configure_library(api_url, gateway_url)
         self._token = token.strip()
+        self._user_install = user_install
         # A client of its own, so that sending works in a worker and while the gateway is down.
-        self._rest = discord.Client(intents=discord.Intents(guilds=True), max_messages=None)
+        self._rest = discord.Client(
+            intents=discord.Intents(guilds=True), max_messages=None, proxy=proxy_for(Route.BASE)
+        )
         self._logging_in = asyncio.Lock()
         self._is_logged_in = False
         self._sessions = Sessions(shard_count, shard_ids)
@@ -111,7 +117,8 @@ class DiscordConnection:
     async def _listen(self, inbound: Inbound, shard_id: int) -> None:
         if self._is_closed:
             return
-        async with DiscordClient(inbound, self._sessions, shard_id) as client:
+        client = DiscordClient(inbound, self._sessions, shard_id, user_install=self._user_install)
+        async with client:
             self._gateways[shard_id] = client
             try:
                 with platform_errors():

@@ -24,9 +24,10 @@ _GONE = {
 _REFUSALS = {
     10003: "there is no such channel",
     10004: "the bot is not in that server",
+    10007: "the member has left the server",
     50001: "the bot cannot see that channel",
     50007: "the member does not accept direct messages",
-    50013: "the bot lacks a permission in that channel",
+    50013: "the bot lacks a permission there",
     50083: "the thread is archived",
     50278: "the member has left the server",
     160005: "the thread is locked",

@@ -18,7 +18,11 @@ _MAX_VALUES = 25
 _TEXT_CHANNELS = [discord.ChannelType.text, discord.ChannelType.news]
 _CHANNEL_TYPES = {
     Picks.TEXT_CHANNELS: _TEXT_CHANNELS,
-    Picks.CHANNELS: [*_TEXT_CHANNELS, discord.ChannelType.forum, discord.ChannelType.media],
+    Picks.CHANNELS: [
+        *_TEXT_CHANNELS,
+        *(discord.ChannelType.forum, discord.ChannelType.media),
+        *(discord.ChannelType.voice, discord.ChannelType.stage_voice),
+    ],
 }
 
 

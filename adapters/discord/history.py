@@ -5,7 +5,7 @@ from datetime import datetime
 import discord
 
 from adapters.discord.posts import POST_TYPES
-from adapters.discord.translate import load_author, parent_id_of, to_message
+from adapters.discord.translate import load_author, to_message
 from core.message import Message
 
 PAGE_SIZE = 100
@@ -61,7 +61,7 @@ class History:
             if message.author.id not in self._authors:
                 await load_author(message, self._guild)
             message.author = self._authors.setdefault(message.author.id, message.author)
-        return to_message(message, self._guild.id, parent_id_of(place))
+        return to_message(message, self._guild.id, place)
 
 
 def _latest_id(thread: discord.Thread) -> int:

@@ -2,7 +2,7 @@
 
 import discord
 
-from core.platform import Channel
+from core.platform import Channel, Power
 
 ServerChannel = discord.abc.GuildChannel | discord.Thread
 
@@ -14,6 +14,11 @@ REQUIRED = discord.Permissions(
     embed_links=True,
     attach_files=True,
     read_message_history=True,
+    create_private_threads=True,
+)
+# What a second link adds, for a server that turns actions on.
+FOR_ACTIONS = discord.Permissions(
+    manage_messages=True, moderate_members=True, manage_channels=True, manage_threads=True
 )
 
 
@@ -39,6 +44,43 @@ async def may_post(channel: ServerChannel, member: discord.Member) -> bool:
     if member.pending:
         return False
     return await _may_write(channel, member, _granted(await _home(channel), member))
+
+
+async def has_power(
+    channel: ServerChannel, member: discord.Member, power: Power, over: discord.Member | None
+) -> bool:
+    granted = _granted(await _home(channel), member)
+    if power is Power.DELETE:
+        return granted.manage_messages
+    if power is Power.SLOW_MODE:
+        is_thread = isinstance(channel, discord.Thread)
+        return granted.manage_threads if is_thread else granted.manage_channels
+    outranks = over is None or (
+        not over.guild_permissions.administrator
+        and (member.id == channel.guild.owner_id or member.top_role > over.top_role)
+    )
+    return outranks and member.guild_permissions.moderate_members and not member.is_timed_out()
+
+
+async def has_rules_for(
+    channel: ServerChannel, member: discord.Member, bot: discord.Member
+) -> bool | None:
+    home = await _home(channel)
+    if getattr(channel, "slowmode_delay", 0) and not _granted(home, member).bypass_slowmode:
+        return True
+    if member.guild_permissions.manage_guild:
+        return False
+    if not bot.guild_permissions.manage_guild:
+        # The rules themselves are shown only to those who can change them.
+        return True if "AUTO_MODERATION" in channel.guild.features else None
+    roles = {role.id for role in member.roles}
+    return any(
+        rule.enabled
+        and rule.event_type is discord.AutoModRuleEventType.message_send
+        and rule.exempt_channel_ids.isdisjoint({channel.id, home.id})
+        and rule.exempt_role_ids.isdisjoint(roles)
+        for rule in await channel.guild.fetch_automod_rules()
+    )
 
 
 async def _home(channel: ServerChannel) -> discord.abc.GuildChannel:

@@ -10,15 +10,15 @@ import discord
 from discord.http import Route
 
 from adapters.discord import permissions
-from adapters.discord.cards import has_reference, render_card, render_files
+from adapters.discord.cards import has_reference, pings_of, render_card, render_files
 from adapters.discord.errors import platform_errors
 from adapters.discord.history import History
 from adapters.discord.reply_tokens import edit_reply
 from adapters.discord.sessions import Sessions
+from adapters.discord.text import label
 from adapters.discord.translate import (
     NAME,
     load_author,
-    parent_id_of,
     snowflake,
     to_member,
     to_message,
@@ -27,19 +27,22 @@ from adapters.download import download
 from core.card import Attachment, Card
 from core.errors import GoneError, RefusedError
 from core.message import Community, Member, Message, MessageRef, SharedFile
-from core.platform import Channel, ReplyToken
+from core.platform import Channel, Power, ReplyToken
 
 FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 
 _CALL_TIMEOUT_SECONDS = 90
 _HISTORY_SEARCHED = 200
 _FILES_PER_MESSAGE = 10
+_THREAD_NAME_LIMIT = 100
 _UNKNOWN_CHANNEL = 10003
 _NOT_IN_THE_SERVER = {10004, 50001}
 
 
 class DiscordPlatform:
     """`log_in` is awaited before each call, for a client that may not be logged in yet."""
+
+    powers = frozenset(Power)
 
     def __init__(
         self,
@@ -56,12 +59,21 @@ class DiscordPlatform:
     def name(self) -> str:
         return NAME
 
-    async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
+    async def send(
+        self,
+        community: Community,
+        channel_id: str,
+        card: Card,
+        *,
+        key: str,
+        thread_id: str | None = None,
+    ) -> str:
         nonce = _nonce(channel_id, key)
         async with self._calling():
             # History does not return nonces, so the footer carries this one for `find`.
             rendered = render_card(card, reference=nonce)
-            sent = await self._messageable(channel_id).send(nonce=nonce, **rendered)
+            content, rendered["allowed_mentions"] = pings_of(card)
+            sent = await self._messageable(channel_id).send(content, nonce=nonce, **rendered)
         return str(sent.id)
 
     async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
@@ -82,6 +94,9 @@ class DiscordPlatform:
                     raise GoneError("The Discord message's channel was deleted.") from None
                 raise
 
+    async def withdraw(self, ref: MessageRef) -> None:
+        await self.delete(ref)
+
     async def upload(
         self, community: Community, channel_id: str, files: Sequence[Attachment]
     ) -> None:
@@ -96,6 +111,25 @@ class DiscordPlatform:
             channel = await self._client.create_dm(discord.Object(snowflake(member_id)))
             sent = await channel.send(**render_card(card))
         return MessageRef(community, str(channel.id), str(sent.id))
+
+    async def whisper(
+        self, post: MessageRef, member_id: str, card: Card, *, thread_id: str | None = None
+    ) -> None:
+        """In a private thread. Discord's policy allows a direct message only with permission."""
+        async with self._calling():
+            guild = await self._guild(post.community)
+            channel = await guild.fetch_channel(snowflake(post.channel_id))
+            if isinstance(channel, discord.Thread):
+                channel = await guild.fetch_channel(channel.parent_id)
+            if not isinstance(channel, discord.TextChannel) or channel.is_news():
+                raise RefusedError("Discord has private threads only in text channels.")
+            thread = await channel.create_thread(
+                name=label(card.title, _THREAD_NAME_LIMIT),
+                invitable=False,
+                auto_archive_duration=1440,
+            )
+            await thread.send(**render_card(card))
+            await thread.add_user(discord.Object(snowflake(member_id)))
 
     async def update_reply(self, token: ReplyToken, card: Card) -> None:
         async with self._calling():
@@ -128,6 +162,73 @@ class DiscordPlatform:
                 return await permissions.may_post(channel, member)
         return False
 
+    async def has_rules_for(
+        self, community: Community, channel_id: str, member_id: str
+    ) -> bool | None:
+        async with self._calling():
+            guild = await self._guild(community)
+            return await permissions.has_rules_for(
+                await guild.fetch_channel(snowflake(channel_id)),
+                await guild.fetch_member(snowflake(member_id)),
+                await guild.fetch_member(self._own_id),
+            )
+
+    async def group_name(self, community: Community, group_id: str) -> str | None:
+        async with self._calling():
+            role = (await self._guild(community)).get_role(snowflake(group_id))
+        return role.name if role else None
+
+    async def staff(self, community: Community, review_channel_id: str) -> list[str]:
+        """The owner, and those let into the channel by name. More needs a privileged intent."""
+        async with self._calling():
+            guild = await self._guild(community)
+            channel = await guild.fetch_channel(snowflake(review_channel_id))
+        named = channel.overwrites if isinstance(channel, discord.abc.GuildChannel) else {}
+        return [str(guild.owner_id), *(str(it.id) for it in named if not guild.get_role(it.id))]
+
+    async def has_power(
+        self,
+        community: Community,
+        channel_id: str,
+        power: Power,
+        *,
+        member_id: str | None = None,
+        over_id: str | None = None,
+    ) -> bool:
+        async with self._calling():
+            guild = await self._guild(community)
+            channel = await guild.fetch_channel(snowflake(channel_id))
+            member = await guild.fetch_member(snowflake(member_id) if member_id else self._own_id)
+            over = await guild.fetch_member(snowflake(over_id)) if over_id else None
+            return await permissions.has_power(channel, member, power, over)
+
+    async def delete(self, ref: MessageRef) -> None:
+        with suppress(GoneError):
+            async with self._calling():
+                channel = self._messageable(ref.channel_id)
+                await channel.get_partial_message(snowflake(ref.id)).delete()
+
+    async def time_out(
+        self, community: Community, member_id: str, until: datetime, *, reason: str
+    ) -> None:
+        async with self._calling():
+            member = await (await self._guild(community)).fetch_member(snowflake(member_id))
+            if member.timed_out_until is None or member.timed_out_until < until:
+                await member.timeout(until, reason=reason)
+
+    async def slow_mode(self, community: Community, channel_id: str) -> int:
+        async with self._calling():
+            channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
+        return int(getattr(channel, "slowmode_delay", 0))
+
+    async def set_slow_mode(
+        self, community: Community, channel_id: str, seconds: int, *, reason: str
+    ) -> None:
+        async with self._calling():
+            channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
+            if not isinstance(channel, discord.CategoryChannel):
+                await channel.edit(slowmode_delay=seconds, reason=reason)
+
     async def fetch(self, ref: MessageRef) -> Message | None:
         with suppress(RefusedError):
             async with self._calling():
@@ -135,7 +236,7 @@ class DiscordPlatform:
                 channel = await guild.fetch_channel(snowflake(ref.channel_id))
                 message = await self._messageable(ref.channel_id).fetch_message(snowflake(ref.id))
                 await load_author(message, guild)
-                return to_message(message, guild.id, parent_id_of(channel))
+                return to_message(message, guild.id, channel)
         return None
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:

@@ -1,8 +1,9 @@
 """Turns message events into the bot's posts, edits and deletions."""
 
 import asyncio
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -10,9 +11,9 @@ from weakref import WeakValueDictionary
 import discord
 
 from adapters.discord.errors import log_failure, platform_errors
-from adapters.discord.translate import parent_id_of, text_of, to_message, to_ref
+from adapters.discord.translate import text_of, to_message, to_ref
 from core.errors import PlatformError
-from core.message import Message
+from core.message import Member, Message
 from core.platform import Inbound
 
 POST_TYPES = {
@@ -20,10 +21,17 @@ POST_TYPES = {
     discord.MessageType.reply,
     discord.MessageType.chat_input_command,
     discord.MessageType.context_menu_command,
+    # These carry a thread's name, which a member wrote.
+    discord.MessageType.thread_created,
+    discord.MessageType.thread_starter_message,
+    discord.MessageType.channel_name_change,
 }
 _REMEMBERED = 10_000
 # Generous, for events replayed after a dropped connection and for a clock that is off.
 _FRESH_EDIT = timedelta(minutes=15)
+# A proxy sends its copy within a second or two.
+_PROXY_DELAY = timedelta(seconds=10)
+_POSTS_AWAITING_A_PROXY = 500
 
 _Value = TypeVar("_Value")
 
@@ -33,13 +41,17 @@ class Posts:
         self._client = client
         self._inbound = inbound
         self._text_hashes: OrderedDict[int, int] = OrderedDict()
-        self._parent_ids: OrderedDict[int, str | None] = OrderedDict()
+        self._channels: OrderedDict[int, object] = OrderedDict()
+        self._latest: deque[Message] = deque(maxlen=_POSTS_AWAITING_A_PROXY)
+        # By the id of a proxy's copy.
+        self._real_authors: OrderedDict[int, Member] = OrderedDict()
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def created(self, message: discord.Message) -> None:
         if message.guild and message.type in POST_TYPES:
             _remember(self._text_hashes, message.id, hash(text_of(message)))
-            await self._inbound.on_message(await self._translate(message, message.guild.id))
+            post = await self._translate(message, message.guild.id)
+            await self._inbound.on_message(self._traced(post, by_webhook=bool(message.webhook_id)))
 
     async def updated(self, message: discord.Message) -> None:
         if message.guild and message.type in POST_TYPES and self._note_change(message):
@@ -68,26 +80,43 @@ class Posts:
 
     async def _translate(self, message: discord.Message, guild_id: int) -> Message:
         async with self._turn(message.channel.id):
-            return to_message(message, guild_id, await self._parent_id(message))
+            post = to_message(message, guild_id, await self._channel_of(message))
+        return replace(post, author=self._real_authors.get(message.id, post.author))
+
+    def _traced(self, post: Message, *, by_webhook: bool) -> Message:
+        """A webhook's post that repeats what a member has just written is that member's."""
+        while self._latest and post.sent_at - self._latest[0].sent_at > _PROXY_DELAY:
+            self._latest.popleft()
+        if not post.author.is_bot:
+            self._latest.append(post)
+        elif by_webhook and post.text:
+            for original in reversed(self._latest):
+                # The proxy takes off the few characters that called it.
+                is_copy = post.text in original.text and len(original.text) - len(post.text) < 100
+                if is_copy and original.ref.channel_id == post.ref.channel_id:
+                    self._latest.remove(original)
+                    _remember(self._real_authors, int(post.ref.id), original.author)
+                    return replace(post, author=original.author, copy_of_id=original.ref.id)
+        return post
 
     def _turn(self, channel_id: int) -> asyncio.Lock:
         """Keeps an edit or a deletion from overtaking a post whose thread is being looked up."""
         return self._turns.setdefault(channel_id, asyncio.Lock())
 
-    async def _parent_id(self, message: discord.Message) -> str | None:
+    async def _channel_of(self, message: discord.Message) -> object:
         channel = message.channel
         if not isinstance(channel, discord.PartialMessageable):
-            return parent_id_of(channel)
+            return channel
         # The gateway's cache lacks archived threads, among others.
-        if channel.id not in self._parent_ids:
+        if channel.id not in self._channels:
             try:
                 with platform_errors():
                     fetched = await self._client.fetch_channel(channel.id)
             except PlatformError as error:
                 log_failure("thread lookup", error)
                 return None
-            _remember(self._parent_ids, channel.id, parent_id_of(fetched))
-        return self._parent_ids[channel.id]
+            _remember(self._channels, channel.id, fetched)
+        return self._channels[channel.id]
 
 
 def _remember(recent: OrderedDict[int, _Value], key: int, value: _Value) -> None:

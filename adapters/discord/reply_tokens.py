@@ -28,5 +28,9 @@ async def edit_reply(client: discord.Client, token: ReplyToken, card: Card) -> N
     # discord.py's public call for this needs the live Interaction, which a worker never has.
     with handle_message_parameters(**render_card(card)) as message:
         await async_context.get().edit_original_interaction_response(
-            webhook.id, secret, session=webhook.session, payload=message.payload
+            webhook.id,
+            secret,
+            session=webhook.session,
+            proxy=client.http.proxy,
+            payload=message.payload,
         )

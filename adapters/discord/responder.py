@@ -14,6 +14,7 @@ from adapters.discord.reply_tokens import reply_token
 from adapters.discord.translate import NAME, to_community, to_member
 from core.card import Attachment, Card, Form
 from core.errors import GoneError, PlatformError, RefusedError
+from core.message import USER_INSTALLS, Community
 from core.platform import Interaction, ReplyToken
 
 # Leaves a second for the event's way here and the acknowledgement's way back.
@@ -72,6 +73,10 @@ class DiscordResponder:
                 else:
                     await self._source.response.send_modal(render_form(form))
                     self._stage = _Stage.CLOSED
+
+    async def reject(self, field: str, problem: str) -> bool:
+        """Discord closes a form when it is sent."""
+        return False
 
     async def notify(self, card: Card) -> None:
         """Reply, but leave a clicked card in place so that the member can try again."""
@@ -141,9 +146,15 @@ async def _defer_in_time(responder: DiscordResponder) -> None:
 def _to_interaction(source: discord.Interaction, responder: DiscordResponder) -> Interaction:
     return Interaction(
         id=str(source.id),
-        community=to_community(source.guild_id) if source.guild_id else None,
+        community=_community_of(source),
         platform=NAME,
         channel_id=str(source.channel_id),
         member=to_member(source.user),
         responder=responder,
     )
+
+
+def _community_of(source: discord.Interaction) -> Community | None:
+    if source.is_user_integration() and not source.is_guild_integration():
+        return Community(NAME, USER_INSTALLS)
+    return to_community(source.guild_id) if source.guild_id else None

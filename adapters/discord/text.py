@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import groupby
 from urllib.parse import quote
 
-from core.card import ChannelLink, Link, Span
+from core.card import ChannelLink, Link, MemberLink, Span
 
 # Markdown in its smallest pieces: a character, an escape, a link or a highlight. Text is only
 # ever cut between atoms, so no escape is left dangling and nothing is left open.
@@ -114,7 +115,12 @@ def _bold(atoms: Atoms) -> Iterator[str]:
         yield f"{BLANK if first else ''}**{piece}**" if piece.strip() else piece
 
 
-def _link(span: ChannelLink | Link) -> list[str]:
+def _link(span: ChannelLink | Link | MemberLink | datetime) -> list[str]:
+    if isinstance(span, datetime):
+        return [f"<t:{int(span.timestamp())}:f>"]
+    if isinstance(span, MemberLink):
+        # In an embed, a mention of a member whom the reader's app has not loaded shows as an id.
+        span = Link(span.name, f"https://discord.com/users/{span.member_id}")
     if isinstance(span, ChannelLink):
         is_id = re.fullmatch(r"[0-9]{1,20}", span.channel_id)
         return [f"<#{span.channel_id}>"] if is_id else escape(span.channel_id)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import discord
 
+from adapters.post_text import discord_text
 from core.errors import RefusedError
 from core.message import Community, Member, Message, MessageRef, SharedFile
 
@@ -40,13 +41,35 @@ def to_member(user: discord.User | discord.Member, *, is_webhook: bool = False) 
     )
 
 
-def text_of(message: discord.Message) -> str:
-    parts = [message.content, *(forward.content for forward in message.message_snapshots)]
-    return "\n\n".join(part for part in parts if part)
+def text_of(message: discord.Message, channel: object = None) -> str:
+    """A thread's name counts as part of the post that opens it."""
+    is_opening = isinstance(channel, discord.Thread) and (
+        message.id == channel.id or message.type is discord.MessageType.thread_starter_message
+    )
+    payload = _payload(message) | {
+        "poll": message.poll and _poll(message.poll),
+        "message_snapshots": [{"message": _payload(it)} for it in message.message_snapshots],
+    }
+    return discord_text(payload, getattr(channel, "name", "") if is_opening else "")
+
+
+def _payload(post: _Post) -> dict[str, object]:
+    """discord.py does not keep the JSON that it was sent."""
+    return {
+        "content": post.content,
+        "attachments": [attachment.to_dict() for attachment in post.attachments],
+        "embeds": [embed.to_dict() for embed in post.embeds],
+    }
+
+
+def _poll(poll: discord.Poll) -> dict[str, object]:
+    answers = [{"poll_media": {"text": answer.text}} for answer in poll.answers]
+    return {"question": {"text": poll.question}, "answers": answers}
 
 
 def to_file(attachment: discord.Attachment) -> SharedFile:
-    return SharedFile(attachment.filename, attachment.size, attachment.url)
+    name = attachment.filename
+    return SharedFile(name, attachment.size, attachment.url, is_paste=name == "message.txt")
 
 
 def _files_of(message: discord.Message) -> tuple[SharedFile, ...]:
@@ -60,20 +83,17 @@ def _previews_of(message: discord.Message) -> tuple[str, ...]:
     return tuple(text for embed in embeds for text in (embed.title, embed.description) if text)
 
 
-def parent_id_of(channel: object) -> str | None:
-    return str(channel.parent_id) if isinstance(channel, discord.Thread) else None
-
-
-def to_message(message: discord.Message, guild_id: int, parent_id: str | None) -> Message:
+def to_message(message: discord.Message, guild_id: int, channel: object) -> Message:
+    """`channel` is the one that it is in, if that is known."""
     # Forwards and crossposts have references too, to posts in other channels.
     answered = message.reference if message.type is discord.MessageType.reply else None
     return Message(
         ref=to_ref(guild_id, message.channel.id, message.id),
         author=to_member(message.author, is_webhook=message.webhook_id is not None),
-        text=text_of(message),
+        text=text_of(message, channel),
         sent_at=message.created_at,
         edited_at=message.edited_at,
-        parent_channel_id=parent_id,
+        parent_channel_id=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
         reply_to_id=str(answered.message_id) if answered and answered.message_id else None,
         files=_files_of(message),
         previews=_previews_of(message),

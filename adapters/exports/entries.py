@@ -59,17 +59,19 @@ def to_rows(
         digest = hashlib.sha256(f"{channel}\0{row_id}\0{text}".encode()).digest()[:10]
         repeats[digest] += 1
         reply_to = recent.get((channel, entry.reply_to_id)) or tidy(entry.reply_to_text)
-        time = entry.sent_at
+        written = entry.sent_at
+        time = written.read(day_first) if isinstance(written, EitherOrder) else written
         yield Row(
             id=row_id,
             key=f"{row_id[:40]}-{digest.hex()}-{repeats[digest]}",
             channel=channel,
             author=tidy(entry.author),
             text=text,
-            sent_at=time.read(day_first) if isinstance(time, EitherOrder) else time,
+            sent_at=time,
             is_bot=entry.is_bot,
             is_notice=entry.is_notice,
             reply_to=reply_to[:MAX_MESSAGE_CHARACTERS] or None,
+            bad_date_at=entry.place if written and not time else None,
         )
         recent[channel, row_id] = text
         if len(recent) > MAX_REPLY_DISTANCE:

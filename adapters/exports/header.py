@@ -31,7 +31,10 @@ class Header:
 
 
 def find_header(head: str, column: str | None) -> Header:
-    """Pick the line and separator that give the most known names, or else go by the shape."""
+    """Pick the line and separator that give the most known names, or else go by the shape.
+
+    One column under no known name has no header: better to score a name than to lose a post.
+    """
     lines = head.split("\n")[:_SEARCH_LINES]
     headers = []
     for number, line in enumerate(lines, start=1):
@@ -45,7 +48,10 @@ def find_header(head: str, column: str | None) -> Header:
         return max(likely, key=lambda header: header.known)
     filled = [header for header in headers if header.width] or headers
     first_line = [header for header in filled if header.line == filled[0].line]
-    return _top_of_grid(filled, lines) or max(first_line, key=lambda header: len(header.names))
+    widest = max(first_line, key=lambda header: len(header.names))
+    is_one_column = len(widest.names) == 1 or f"{widest.separator} " in lines[widest.line - 1]
+    bare = Header(0, ",", ["text"], 0, False) if is_one_column and column is None else widest
+    return _top_of_grid(filled, lines) or bare
 
 
 def _recurs(header: Header, others: Sequence[Header]) -> bool:

@@ -1,34 +1,24 @@
-"""Recognises a file's format and opens it as an export."""
+"""Opens a file, a folder or a zip as an export."""
 
 import hashlib
 import logging
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+from adapters.exports.archives import read_folder, read_zip
 from adapters.exports.entries import Entries, Entry, tidy, to_rows
-from adapters.exports.header import find_header
-from adapters.exports.json_files import LINES_SUFFIXES, read_json
-from adapters.exports.limits import MAX_UNPACKED_BYTES
+from adapters.exports.formats import check_size, read_file
 from adapters.exports.rows import BadRow, Export, Row
-from adapters.exports.slack_archive import read_folder, read_zip
-from adapters.exports.table import read_table
-from adapters.exports.text import open_text, read_plain_text
-from adapters.exports.times import EitherOrder
+from adapters.exports.text import Source
+from adapters.exports.times import UNREADABLE, EitherOrder
 from core.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_HEAD_CHARACTERS = 2**16
 _TRIAL_ROWS = 1000
-_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]])')
-_DOCUMENT_START = re.compile(r"\s*(%PDF|\{\\rtf|<!doctype|<html|<\?xml)", re.IGNORECASE)
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".log", ".md")
-_FORMATS = "use a Slack export, or a JSON, JSON Lines, CSV, TSV or .txt file"
 
 
 def read_export(path: Path, *, column: str | None = None) -> Export:
@@ -52,7 +42,11 @@ def _has_day_first(entries: Entries) -> bool | None:
     """Settle how dates such as 01/02/2024 are meant, by the first that has only one reading."""
     unsettled = None
     for position, entry in enumerate(entries):
-        if isinstance(entry, Entry) and isinstance(time := entry.sent_at, EitherOrder):
+        if (
+            isinstance(entry, Entry)
+            and isinstance(time := entry.sent_at, EitherOrder)
+            and time != UNREADABLE
+        ):
             if not (time.day_first and time.month_first):
                 return time.month_first is None
             if time.day_first != time.month_first:
@@ -70,35 +64,15 @@ def _has_day_first(entries: Entries) -> bool | None:
 
 def _entries(path: Path, column: str | None) -> Entries:
     if path.is_dir():
-        return read_folder(path)
+        return read_folder(path, column)
     if path.exists() and not path.is_file():
         raise InputError("not a regular file: save the messages to one first")
     with path.open("rb") as raw:
         if raw.read(4) in (b"PK\x03\x04", b"PK\x05\x06"):
-            return read_zip(path)
-    if path.stat().st_size > MAX_UNPACKED_BYTES:
-        raise InputError(f"it is over {MAX_UNPACKED_BYTES // 2**30} GiB: split it")
-    with open_text(path) as stream:
-        head = stream.read(_HEAD_CHARACTERS)
-    if not head.strip():
-        raise InputError("the file is empty")
-    if len(_NOT_TEXT.findall(head)) > 1 + len(head) // 20 or _DOCUMENT_START.match(head):
-        raise InputError(f"not a file of messages: {_FORMATS}")
-    return _text_entries(path, head, column)
-
-
-def _text_entries(path: Path, head: str, column: str | None) -> Entries:
-    suffix = path.suffix.lower()
-    if suffix in (".json", *LINES_SUFFIXES) or _JSON_START.match(head):
-        return read_json(path, head, column)
-    header = find_header(head, column)
-    # A spreadsheet saves "Unicode text" as a .txt file with tabs.
-    is_table = header.is_unmistakable and (header.known > 1 or header.separator == "\t")
-    if suffix in (".csv", ".tsv") or column is not None or is_table:
-        return read_table(path, header, column)
-    if suffix in _TEXT_SUFFIXES:
-        return read_plain_text(path)
-    raise InputError(f"unrecognised format: {_FORMATS}")
+            return read_zip(path, column)
+    source = Source.on_disk(path)
+    check_size([source])
+    return read_file(source, column)
 
 
 def _name(path: Path) -> str:

@@ -20,6 +20,8 @@ class Row:
     is_notice: bool
     # The text of the post that this one answers, where known.
     reply_to: str | None
+    # Where in the file a date stands that could not be read.
+    bad_date_at: str | None = None
 
 
 @dataclass(frozen=True)

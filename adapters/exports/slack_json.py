@@ -1,22 +1,12 @@
 """Messages and members as Slack writes them in JSON."""
 
 from collections.abc import Mapping
-from xml.sax.saxutils import unescape
 
-from adapters.exports.entries import Entry, Unreadable
+from adapters.exports.entries import Entries, Entry, Unreadable
 from adapters.exports.times import as_time
-from adapters.exports.values import as_flag, as_object, as_text
+from adapters.exports.values import as_flag, as_list, as_object, as_text
+from adapters.post_text import SLACK_POST_SUBTYPES, slack_text
 from core.message import Member
-
-_WRITTEN_SUBTYPES = (
-    "",
-    "bot_message",
-    "file_comment",
-    "file_share",
-    "me_message",
-    "reply_broadcast",
-    "thread_broadcast",
-)
 
 
 def is_message(record: Mapping[str, object]) -> bool:
@@ -28,25 +18,36 @@ def to_member(user: Mapping[str, object]) -> Member:
     return Member(as_text(user.get("id")), name, is_bot=as_flag(user.get("is_bot")))
 
 
-def to_entry(
+def to_entries(
+    place: str, message: Mapping[str, object], channel: str, members: Mapping[str, Member]
+) -> Entries:
+    """slackdump keeps a thread's replies inside its first post."""
+    yield _to_entry(place, message, channel, members)
+    for reply in map(as_object, as_list(message.get("slackdump_thread_replies"))):
+        if reply.get("ts") != message.get("ts"):
+            yield _to_entry(place, reply, channel, members)
+
+
+def _to_entry(
     place: str, message: Mapping[str, object], channel: str, members: Mapping[str, Member]
 ) -> Entry | Unreadable:
     ts, thread_ts = as_text(message.get("ts")), as_text(message.get("thread_ts"))
-    text = message.get("text") or ""
-    if not isinstance(text, str):
+    if not isinstance(message.get("text") or "", str):
         return Unreadable(place, "'text' is not text", ts)
     user_id, subtype = as_text(message.get("user")), as_text(message.get("subtype"))
     member = members.get(user_id) or Member(user_id, _name(as_object(message.get("user_profile"))))
     bot_id = as_text(message.get("bot_id"))
+    # A person's post through an app has a bot_id too.
+    is_an_app = bool(bot_id) and user_id not in members and "user_profile" not in message
     return Entry(
         place,
-        unescape(text),
+        slack_text(message),
         id=ts,
         channel=channel or as_text(message.get("channel")),
         author=member.name or as_text(message.get("username")) or user_id or bot_id,
         sent_at=as_time(ts),
-        is_bot=member.is_bot or bool(bot_id) or subtype == "bot_message" or user_id == "USLACKBOT",
-        is_notice=subtype not in _WRITTEN_SUBTYPES,
+        is_bot=member.is_bot or is_an_app or subtype == "bot_message" or user_id == "USLACKBOT",
+        is_notice=subtype not in SLACK_POST_SUBTYPES,
         reply_to_id=thread_ts if thread_ts != ts else "",
     )
 

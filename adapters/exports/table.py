@@ -2,9 +2,8 @@
 
 import csv
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from adapters.exports.columns import (
     SAMPLE_RECORDS,
@@ -14,15 +13,15 @@ from adapters.exports.columns import (
 from adapters.exports.entries import Entries, Unreadable
 from adapters.exports.header import Header, split_line
 from adapters.exports.limits import MAX_RECORD_CHARACTERS
-from adapters.exports.text import lines, open_text
+from adapters.exports.text import Source, lines
 
 
-def read_table(path: Path, header: Header, column: str | None) -> Entries:
+def read_table(source: Source, header: Header, column: str | None) -> Entries:
     width = len(header.names)
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
-    with open_text(path) as stream:
+    with source.text() as stream:
         body = islice(enumerate(lines(stream), start=1), header.line, None)
-        records = _records(body, header.separator, pad=width > 1)
+        records = _records(body, header.separator, width)
         if width == 1:  # One column needs no quotes around a separator.
             records = ((line, cells and [header.separator.join(cells)]) for line, cells in records)
         sample = list(islice(records, SAMPLE_RECORDS))
@@ -41,7 +40,7 @@ def read_table(path: Path, header: Header, column: str | None) -> Entries:
 
 
 def _records(
-    numbered: Iterable[tuple[int, str]], separator: str, *, pad: bool
+    numbered: Iterable[tuple[int, str]], separator: str, width: int
 ) -> Iterator[tuple[int, list[str] | None]]:
     """Yield each record's first line and cells. A stray quote costs only its own line."""
     source = iter(numbered)
@@ -55,7 +54,10 @@ def _records(
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=pad):
+            rows = csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=width > 1)
+            for cells in rows:
+                if len(taken) > 1 and _are_rows([line for _, line in taken], separator, width):
+                    raise csv.Error
                 yield taken[0][0], cells
                 taken.clear()
             return
@@ -63,4 +65,24 @@ def _records(
             number, line = taken[0]
             again.extendleft(reversed(taken[1:]))
             taken.clear()
-            yield number, None if line.count('"') % 2 else split_line(line, separator)
+            if not line.count('"') % 2:
+                yield number, split_line(line, separator)
+            elif _are_rows([line], separator, width):
+                yield number, line.rstrip("\r\n").split(separator, width - 1)
+            else:
+                yield number, None
+
+
+def _are_rows(found: Sequence[str], separator: str, width: int) -> bool:
+    """Whether each line is a whole row of a table that quotes nothing, and no part of one cell."""
+    rows = [line.split(separator, width - 1) for line in found if line.strip()]
+    return (
+        width > 1
+        and all(
+            len(cells) == width
+            # In a sentence, a space follows a comma.
+            and not any(cell.startswith(" ") for cell in cells)
+            and not any(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells[:-1])
+            for cells in rows
+        )
+    )

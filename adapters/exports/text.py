@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 from typing import IO, TextIO
 
 import charset_normalizer
@@ -11,13 +12,30 @@ import charset_normalizer
 from adapters.exports.entries import Entries, Entry
 from adapters.exports.limits import MAX_RECORD_CHARACTERS
 
+_HEAD_CHARACTERS = 2**16
 _SAMPLE_BYTES = 2**20
 # With every code page on offer, a few accents in English text are often misread.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 
 
-def open_text(path: Path) -> TextIO:
-    return decode(path.open("rb"))
+@dataclass(frozen=True)
+class Source:
+    """A file, on the disk or in a zip."""
+
+    name: PurePosixPath
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def on_disk(cls, file: Path, name: PurePosixPath | None = None) -> "Source":
+        return cls(name or PurePosixPath(file.name), file.stat().st_size, lambda: file.open("rb"))
+
+    def text(self) -> TextIO:
+        return decode(self.open())
+
+    def head(self) -> str:
+        with self.text() as stream:
+            return stream.read(_HEAD_CHARACTERS)
 
 
 def decode(stream: IO[bytes]) -> TextIO:
@@ -36,8 +54,8 @@ def lines(stream: TextIO) -> Iterator[str]:
         yield line.strip("\ufeff\x1a")
 
 
-def read_plain_text(path: Path) -> Entries:
-    with open_text(path) as stream:
+def read_plain_text(source: Source) -> Entries:
+    with source.text() as stream:
         for number, line in enumerate(lines(stream), start=1):
             if line.strip():
                 yield Entry(f"line {number}", line.strip())

@@ -18,6 +18,10 @@ def as_object(value: object) -> Mapping[str, object]:
     return value if isinstance(value, dict) else {}
 
 
+def as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
 def as_flag(value: object) -> bool:
     return as_text(value).strip().lower() in ("true", "yes", "y", "1")
 

@@ -10,7 +10,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.slack.directory import Identity
+from adapters.slack.directory import Directory, Identity
 from adapters.slack.events import deliver_event
 from adapters.slack.interactions import Interactions
 from adapters.slack.logs import library_log, log_failure
@@ -23,7 +23,11 @@ _ANY = re.compile(".*")
 
 
 def build_app(
-    inbound: Inbound, interactions: Interactions, identity: Identity, client: AsyncWebClient
+    inbound: Inbound,
+    interactions: Interactions,
+    directory: Directory,
+    identity: Identity,
+    client: AsyncWebClient,
 ) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         # Bolt's own check calls auth.test, and acknowledges the event even when that fails.
@@ -33,7 +37,7 @@ def build_app(
         return Community(NAME, context.team_id or identity.team_id)
 
     async def on_event(event: Json, context: AsyncBoltContext) -> None:
-        await deliver_event(inbound, community_of(context), event)
+        await deliver_event(inbound, directory, community_of(context), event)
 
     def listener(start: Callable[[Community, Json], None]) -> Callable[..., Awaitable[None]]:
         async def on_interaction(ack: AsyncAck, body: Json, context: AsyncBoltContext) -> None:
@@ -41,6 +45,12 @@ def build_app(
             await ack()
 
         return on_interaction
+
+    async def on_submission(ack: AsyncAck, body: Json, context: AsyncBoltContext) -> None:
+        if errors := await interactions.submission(community_of(context), body):
+            await ack(response_action="errors", errors=errors)
+        else:
+            await ack()
 
     async def on_error(error: Exception) -> BoltResponse:
         log_failure("delivery", error)
@@ -63,7 +73,7 @@ def build_app(
     app.command(_ANY)(listener(interactions.command))
     app.message_shortcut(_ANY)(listener(interactions.shortcut))
     app.block_action(_ANY)(listener(interactions.click))
-    app.view_submission(_ANY)(listener(interactions.submission))
+    app.view_submission(_ANY)(on_submission)
     app.error(on_error)
     return app
 

@@ -9,8 +9,9 @@ from core.card import Button, Card, Emphasis, paragraph
 _TITLE_LIMIT = 150
 _BUTTON_LABEL_LIMIT = 75
 _MAX_BUTTONS = 25
-# Of 50 blocks, the rest are the title, the footer, the buttons and an ellipsis.
-_MAX_SECTIONS = 46
+# Of 50 blocks, the rest are the title, the pings, the footer, the buttons and an ellipsis.
+_MAX_SECTIONS = 45
+_MAX_PINGS = 10
 # Slack documents no total, but answers msg_blocks_too_long from about 13,000 characters.
 _MAX_BYTES = 12_000
 _SECTION_LIMITS = (3000, 2500, 2000, 1500, 1200, 900, 600, 400, 200, 100)
@@ -27,6 +28,15 @@ def card_payload(card: Card) -> Json:
         "unfurl_links": False,
         "unfurl_media": False,
     }
+
+
+def new_message_payload(card: Card) -> Json:
+    """With the card's pings, which an update must not repeat."""
+    payload = card_payload(card)
+    if groups := [{"type": "usergroup", "usergroup_id": id_} for id_ in card.pings[:_MAX_PINGS]]:
+        line = {"type": "rich_text_section", "elements": groups}
+        payload["blocks"].insert(1, {"type": "rich_text", "elements": [line]})
+    return payload
 
 
 def _fitted_blocks(card: Card) -> list[Json]:

@@ -1,17 +1,12 @@
 """Slack's HTTP clients, set up so that nothing is sent twice."""
 
-from urllib.parse import urlsplit
-from urllib.request import proxy_bypass
-
 from slack_sdk.http_retry.async_handler import AsyncRetryHandler
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
-from slack_sdk.proxy_env_variable_loader import load_http_proxy_from_env
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
+from adapters.proxy import proxy_for
 from adapters.slack.logs import library_log
-
-_LOOPBACK_HOSTS = {"localhost", "127.0.0.1", "::1"}
 
 
 def web_client(token: str | None, api_url: str | None) -> AsyncWebClient:
@@ -27,14 +22,6 @@ def webhook_client(url: str) -> AsyncWebhookClient:
     client = AsyncWebhookClient(url, logger=library_log, retry_handlers=_retry_handlers())
     client.proxy = proxy_for(url)
     return client
-
-
-def proxy_for(url: str) -> str | None:
-    """The SDK reads HTTPS_PROXY but ignores NO_PROXY."""
-    host = urlsplit(url).hostname or ""
-    if host in _LOOPBACK_HOSTS or proxy_bypass(host):
-        return None
-    return load_http_proxy_from_env(library_log)
 
 
 def _retry_handlers() -> list[AsyncRetryHandler]:

@@ -10,9 +10,10 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential_jitter
 
+from adapters.proxy import proxy_for
 from adapters.slack import tokens
 from adapters.slack.app import build_app
-from adapters.slack.clients import proxy_for, web_client
+from adapters.slack.clients import web_client
 from adapters.slack.directory import Directory
 from adapters.slack.errors import SlackRefusedError, core_errors
 from adapters.slack.interactions import Interactions
@@ -29,13 +30,21 @@ _HEALTH_CHECK_SECONDS = 10.0
 
 
 class SlackConnection:
-    def __init__(self, bot_token: str, app_token: str, *, api_url: str | None = None) -> None:
+    def __init__(
+        self,
+        bot_token: str,
+        app_token: str,
+        *,
+        api_url: str | None = None,
+        admin_token: str | None = None,
+    ) -> None:
         self._bot_token = bot_token.strip()
         self._app_token = app_token.strip()
+        self._admin_token = admin_token and admin_token.strip()
         self._api_url = api_url
         self._client = web_client(self._bot_token, api_url)
         self._directory = Directory(self._client)
-        self._platform = SlackPlatform(self._client, self._directory)
+        self._platform = SlackPlatform(self._client, self._directory, self._admin_token)
         self._serving: asyncio.Task[None] | None = None
         self._socket: SocketModeClient | None = None
 
@@ -50,7 +59,9 @@ class SlackConnection:
         return self._socket.current_session is not None and not self._socket.current_session.closed
 
     async def check(self) -> list[Finding]:
-        return await tokens.check_tokens(self._client, self._bot_token, self._app_token)
+        return await tokens.check_tokens(
+            self._client, self._bot_token, self._app_token, self._admin_token
+        )
 
     async def serve(self, inbound: Inbound) -> None:
         """Deliver events until cancelled or closed. An outage is waited out."""
@@ -78,7 +89,9 @@ class SlackConnection:
         community = Community(NAME, identity.team_id)
         await inbound.on_presence(community, present=True)
         interactions = Interactions(inbound, self._client, self._directory)
-        app = build_app(inbound, interactions, identity, web_client(None, self._api_url))
+        app = build_app(
+            inbound, interactions, self._directory, identity, web_client(None, self._api_url)
+        )
         try:
             while True:
                 await self._listen(app, community, await _sign_in(self._socket_url, tokens.APP.fix))

@@ -1,17 +1,22 @@
 """Who is who in the workspace."""
 
 import asyncio
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from async_lru import alru_cache
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.messages import SLACKBOT
 from adapters.slack.text import Json
-from core.message import Member
+from core.errors import PlatformError
+from core.message import Member, Message
 
 # A member who loses a right keeps it here for at most this long.
 _CACHE_SECONDS = 30
+# An event must be acknowledged within three.
+_LOOK_UP_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Directory:
         self.identity = alru_cache()(self._load_identity)
         self.groups = alru_cache(ttl=_CACHE_SECONDS)(self._load_groups)
         self._user = alru_cache(maxsize=None, ttl=_CACHE_SECONDS)(self._load_user)
+        self._is_bot = alru_cache(maxsize=10_000)(self._load_is_bot)
 
     async def member(self, member_id: str) -> Member | None:
         """None for an unknown or deactivated account."""
@@ -57,6 +63,18 @@ class Directory:
             is_bot=bool(user.get("is_bot")),
         )
 
+    async def with_true_author(self, message: Message) -> Message:
+        """A person's post through an app looks like a bot's, but for their account."""
+        author = message.author
+        if not author.is_bot or not author.id.startswith(("U", "W")) or author.id == SLACKBOT:
+            return message
+        # A failure is never a clean result, so the post is then read.
+        with suppress(PlatformError, TimeoutError):
+            async with asyncio.timeout(_LOOK_UP_SECONDS):
+                if await self._is_bot(author.id):
+                    return message
+        return replace(message, author=replace(author, is_bot=False))
+
     async def is_guest(self, member_id: str) -> bool:
         user = await self._user(member_id) or {}
         return bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
@@ -65,6 +83,11 @@ class Directory:
         with core_errors():
             answer = await self._client.auth_test()
         return Identity(str(answer["team_id"]), str(answer["user_id"]), answer.get("bot_id"))
+
+    async def _load_is_bot(self, member_id: str) -> bool:
+        if member_id == (await self.identity()).user_id:
+            return True
+        return bool((await self._user(member_id) or {}).get("is_bot"))
 
     async def _load_user(self, member_id: str) -> Json | None:
         with unless_refused("user_not_found", "user_not_visible"):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -10,7 +11,7 @@ from adapters.slack.forms import read_answers
 from adapters.slack.logs import log_failure
 from adapters.slack.messages import read_message, thread_parent
 from adapters.slack.replies import ReplyRoute
-from adapters.slack.responder import SlackResponder
+from adapters.slack.responder import SlackResponder, Verdict
 from adapters.slack.text import Json, unescape
 from core.card import Card, paragraph
 from core.errors import PlatformError
@@ -19,12 +20,14 @@ from core.platform import Inbound, Interaction
 
 _FAILED = Card("Something went wrong", (paragraph("That did not work. Please try again."),))
 _DRAIN_SECONDS = 5
+# Of the three that Slack gives a submission.
+_CHECK_SECONDS = 2
 
 Call = Callable[[Interaction], Awaitable[None]]
 
 
 class Interactions:
-    """Each method starts the work and returns at once, so that Slack is acknowledged in time."""
+    """Each method starts the work and returns soon, so that Slack is acknowledged in time."""
 
     def __init__(self, inbound: Inbound, client: AsyncWebClient, directory: Directory) -> None:
         self._inbound = inbound
@@ -46,10 +49,12 @@ class Interactions:
     def shortcut(self, community: Community, body: Json) -> None:
         name = body["callback_id"]
         message = read_message(community, body["channel"]["id"], body["message"])
-        route = _route_from_message(body, replaces=False)
-        self._start(
-            community, body, route, lambda i: self._inbound.on_message_action(i, name, message)
-        )
+
+        async def act(interaction: Interaction) -> None:
+            post = await self._directory.with_true_author(message)
+            await self._inbound.on_message_action(interaction, name, post)
+
+        self._start(community, body, _route_from_message(body, replaces=False), act)
 
     def click(self, community: Community, body: Json) -> None:
         action = body["actions"][0]
@@ -60,11 +65,18 @@ class Interactions:
             community, body, route, lambda i: self._inbound.on_button(i, action["action_id"])
         )
 
-    def submission(self, community: Community, body: Json) -> None:
+    async def submission(self, community: Community, body: Json) -> dict[str, str]:
+        """The problems by field, which keep the form open. It waits a moment to learn of any."""
         view = body["view"]
         form_id, answers = view["callback_id"], read_answers(view)
         route = ReplyRoute.model_validate_json(view["private_metadata"])
-        self._start(community, body, route, lambda i: self._inbound.on_form(i, form_id, answers))
+        verdict: Verdict = asyncio.get_running_loop().create_future()
+        task = self._start(
+            community, body, route, lambda i: self._inbound.on_form(i, form_id, answers), verdict
+        )
+        either: list[asyncio.Future[Any]] = [task, verdict]
+        await asyncio.wait(either, timeout=_CHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        return {} if verdict.cancel() else verdict.result()
 
     async def drain(self) -> None:
         """Give work in hand a moment to answer: Slack will not deliver it again."""
@@ -73,33 +85,46 @@ class Interactions:
             for task in unfinished:
                 task.cancel()
 
-    def _start(self, community: Community, body: Json, route: ReplyRoute, call: Call) -> None:
-        task = asyncio.create_task(self._run(community, body, route, call))
+    def _start(
+        self,
+        community: Community,
+        body: Json,
+        route: ReplyRoute,
+        call: Call,
+        verdict: Verdict | None = None,
+    ) -> asyncio.Task[None]:
+        trigger_id = None if verdict else body["trigger_id"]
+        responder = SlackResponder(
+            self._client, self._directory, route, trigger_id=trigger_id, verdict=verdict
+        )
+        task = asyncio.create_task(self._run(community, body, route, responder, call))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
+        return task
 
-    async def _run(self, community: Community, body: Json, route: ReplyRoute, call: Call) -> None:
-        kind, trigger_id = body.get("type", "command"), body["trigger_id"]
-        responder = SlackResponder(
-            self._client,
-            self._directory,
-            route,
-            trigger_id=None if kind == "view_submission" else trigger_id,
-        )
+    async def _run(
+        self,
+        community: Community,
+        body: Json,
+        route: ReplyRoute,
+        responder: SlackResponder,
+        call: Call,
+    ) -> None:
         try:
             member = await self._directory.member(route.member_id)
             await call(
                 Interaction(
-                    id=trigger_id,
+                    id=body["trigger_id"],
                     community=community,
                     platform=community.platform,
                     channel_id=route.channel_id,
                     member=member or Member(route.member_id, name=route.member_id),
                     responder=responder,
+                    thread_id=route.thread_ts,
                 )
             )
         except Exception as error:
-            log_failure(kind, error)
+            log_failure(body.get("type", "command"), error)
             await self._apologise(route)
 
     async def _apologise(self, route: ReplyRoute) -> None:

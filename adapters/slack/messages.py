@@ -2,33 +2,27 @@
 
 from datetime import UTC, datetime
 
+from adapters.post_text import SLACK_POST_SUBTYPES, slack_text
 from adapters.slack.text import Json, unescape
 from core.message import Community, Member, Message, MessageRef, SharedFile
 
-# The other subtypes are notices: joins, topics, pins and the like.
-_POST_SUBTYPES = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
-_SLACKBOT = "USLACKBOT"
+SLACKBOT = "USLACKBOT"
 
 
 def is_post(payload: Json) -> bool:
-    return payload.get("subtype") in _POST_SUBTYPES
-
-
-def written_text(payload: Json) -> str:
-    """What the author wrote, then what they forwarded. Link previews are left out."""
-    shared = [item for item in payload.get("attachments") or () if item.get("is_share")]
-    return "\n\n".join(unescape(part["text"]) for part in (payload, *shared) if part.get("text"))
+    return (payload.get("subtype") or "") in SLACK_POST_SUBTYPES
 
 
 def read_message(community: Community, channel_id: str, payload: Json) -> Message:
     author_id = payload.get("user") or payload.get("bot_id") or ""
-    # A modern app's post has no subtype, only a bot_id.
+    # A modern app's post has no subtype, only a bot_id. So has a person's through an app, which
+    # `Directory.with_true_author` tells apart.
     is_bot = bool(payload.get("bot_id")) or payload.get("subtype") == "bot_message"
     edited = payload.get("edited")
     return Message(
         ref=MessageRef(community, channel_id, payload["ts"]),
-        author=Member(author_id, name="", is_bot=is_bot or author_id == _SLACKBOT),
-        text=written_text(payload),
+        author=Member(author_id, name="", is_bot=is_bot or author_id == SLACKBOT),
+        text=slack_text(payload),
         sent_at=_time(payload["ts"]),
         edited_at=_time(edited["ts"]) if edited else None,
         reply_to_id=thread_parent(payload),

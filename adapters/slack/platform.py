@@ -1,15 +1,15 @@
 """What the bot does in Slack, through the Web API alone."""
 
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from datetime import datetime
 
 from pydantic import ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.download import download
-from adapters.slack.cards import card_payload
+from adapters.slack.cards import card_payload, new_message_payload
 from adapters.slack.channels import allows_posts, read_channel
-from adapters.slack.clients import proxy_for
 from adapters.slack.directory import Directory
 from adapters.slack.errors import core_errors, unless_refused
 from adapters.slack.history import History
@@ -20,7 +20,7 @@ from adapters.slack.text import Json
 from core.card import Attachment, Card
 from core.errors import GoneError, RefusedError
 from core.message import Community, Member, Message, MessageRef, SharedFile
-from core.platform import Channel, ReplyToken
+from core.platform import Channel, Power, ReplyToken
 
 NAME = "slack"
 FILE_HOSTS = ("https://files.slack.com", "https://files-origin.slack.com")
@@ -34,16 +34,29 @@ _OUT_OF_SIGHT = ("channel_not_found", "not_in_channel", "message_not_found", "th
 class SlackPlatform:
     name = NAME
 
-    def __init__(self, client: AsyncWebClient, directory: Directory) -> None:
+    def __init__(
+        self, client: AsyncWebClient, directory: Directory, admin_token: str | None = None
+    ) -> None:
+        """A bot can delete only its own posts. An admin's user token can delete anyone's."""
+        self.powers = frozenset([Power.DELETE] if admin_token else [])
+        self._admin_token = admin_token
         self._client = client
         self._directory = directory
         self._history = History(client)
         # The connection keeps this up to date.
         self.listening: dict[Community, datetime] = {}
 
-    async def send(self, community: Community, channel_id: str, card: Card, *, key: str) -> str:
+    async def send(
+        self,
+        community: Community,
+        channel_id: str,
+        card: Card,
+        *,
+        key: str,
+        thread_id: str | None = None,
+    ) -> str:
         await self._require(community)
-        return await self._post(channel_id, card, metadata=_metadata(key))
+        return await self._post(channel_id, card, metadata=_metadata(key), thread_id=thread_id)
 
     async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
         await self._require(community)
@@ -64,6 +77,10 @@ class SlackPlatform:
         with core_errors():
             await self._client.chat_update(channel=ref.channel_id, ts=ref.id, **card_payload(card))
 
+    async def withdraw(self, ref: MessageRef) -> None:
+        with unless_refused("message_not_found"):
+            await self._client.chat_delete(channel=ref.channel_id, ts=ref.id)
+
     async def upload(
         self, community: Community, channel_id: str, files: Sequence[Attachment]
     ) -> None:
@@ -74,6 +91,15 @@ class SlackPlatform:
         await self._require(community)
         channel_id = await open_direct(self._client, member_id)
         return MessageRef(community, channel_id, await self._post(channel_id, card))
+
+    async def whisper(
+        self, post: MessageRef, member_id: str, card: Card, *, thread_id: str | None = None
+    ) -> None:
+        await self._require(post.community)
+        route = ReplyRoute(
+            channel_id=post.channel_id, member_id=member_id, response_url=None, thread_ts=thread_id
+        )
+        await send_reply(self._client, route, card)
 
     async def update_reply(self, token: ReplyToken, card: Card) -> None:
         try:
@@ -106,12 +132,58 @@ class SlackPlatform:
             return False
         if not allows_posts(info, member, is_guest=await self._directory.is_guest(member_id)):
             return False
-        with unless_refused(*_OUT_OF_SIGHT):
-            pages = await self._client.conversations_members(channel=channel_id, limit=1000)
-            async for page in pages:
-                if member_id in page["members"]:
-                    return True
+        return member_id in await self._members_of(channel_id)
+
+    async def has_rules_for(
+        self, community: Community, channel_id: str, member_id: str
+    ) -> bool | None:
+        """Slack has neither a word filter nor slow mode."""
         return False
+
+    async def group_name(self, community: Community, group_id: str) -> str | None:
+        groups = await self._directory.groups() if await self._serves(community) else []
+        return next((group.name for group in groups if group.id == group_id), None)
+
+    async def staff(self, community: Community, review_channel_id: str) -> list[str]:
+        return await self._members_of(review_channel_id) if await self._serves(community) else []
+
+    async def has_power(
+        self,
+        community: Community,
+        channel_id: str,
+        power: Power,
+        *,
+        member_id: str | None = None,
+        over_id: str | None = None,
+    ) -> bool:
+        """By hand, only an admin who can see a post can delete it."""
+        if power not in self.powers or member_id is None:
+            return power in self.powers
+        member = await self.member(community, member_id)
+        info = await self._channel_info(community, channel_id)
+        if not (member and member.is_admin and info):
+            return False
+        return not info.get("is_private") or member_id in await self._members_of(channel_id)
+
+    async def delete(self, ref: MessageRef) -> None:
+        await self._require(ref.community)
+        with unless_refused("message_not_found"):
+            await self._client.chat_delete(
+                token=self._admin_token, channel=ref.channel_id, ts=ref.id
+            )
+
+    async def time_out(
+        self, community: Community, member_id: str, until: datetime, *, reason: str
+    ) -> None:
+        raise RefusedError("Slack has no timeouts.")
+
+    async def slow_mode(self, community: Community, channel_id: str) -> int:
+        return 0
+
+    async def set_slow_mode(
+        self, community: Community, channel_id: str, seconds: int, *, reason: str
+    ) -> None:
+        raise RefusedError("Slack has no slow mode.")
 
     async def fetch(self, ref: MessageRef) -> Message | None:
         if not await self._serves(ref.community):
@@ -124,7 +196,8 @@ class SlackPlatform:
             )
             messages = thread.get("messages", [])
         found = next((m for m in messages if m["ts"] == ref.id and is_post(m)), None)
-        return None if found is None else read_message(ref.community, ref.channel_id, found)
+        message = found and read_message(ref.community, ref.channel_id, found)
+        return await self._directory.with_true_author(message) if message else None
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:
         """A file that lives elsewhere, such as in a cloud drive, must never see the token."""
@@ -135,7 +208,6 @@ class SlackPlatform:
                 origins=(*FILE_HOSTS, self._client.base_url),
                 limit=limit,
                 headers={"Authorization": f"Bearer {self._client.token}"},
-                proxy_for=proxy_for,
             )
         except RefusedError as error:
             raise RefusedError(f"{error} {_FILE_ACCESS}") from None
@@ -149,29 +221,48 @@ class SlackPlatform:
                 return str(answer["permalink"])
         return None
 
-    def history(
+    async def history(
         self, community: Community, channel_id: str, *, after: datetime, with_groups: bool = False
     ) -> AsyncGenerator[list[Message]]:
         """Live posts come without their authors' groups too."""
-        return self._history.read(community, channel_id, after)
+        async with aclosing(self._history.read(community, channel_id, after)) as pages:
+            async for page in pages:
+                yield [await self._directory.with_true_author(post) for post in page]
 
     async def has_left(self, community: Community) -> bool:
         """After an uninstall the token is dead, which looks like any revoked one."""
         return False
 
-    async def _post(self, channel_id: str, card: Card, *, metadata: Json | None = None) -> str:
+    async def _post(
+        self,
+        channel_id: str,
+        card: Card,
+        *,
+        metadata: Json | None = None,
+        thread_id: str | None = None,
+    ) -> str:
         with core_errors():
             answer = await self._client.chat_postMessage(
-                channel=channel_id, metadata=metadata, **card_payload(card)
+                channel=channel_id,
+                metadata=metadata,
+                thread_ts=thread_id,
+                **new_message_payload(card),
             )
         return str(answer["ts"])
 
     async def _channel_info(self, community: Community, channel_id: str) -> Json | None:
         # Direct messages are no part of a community, and we hold no scope to look at them.
+        # A group's has an id like a channel's, so only the refusal tells.
         if not channel_id.startswith("D") and await self._serves(community):
-            with unless_refused(*_OUT_OF_SIGHT):
+            with unless_refused(*_OUT_OF_SIGHT, "missing_scope"):
                 return (await self._client.conversations_info(channel=channel_id)).get("channel")
         return None
+
+    async def _members_of(self, channel_id: str) -> list[str]:
+        with unless_refused(*_OUT_OF_SIGHT):
+            pages = await self._client.conversations_members(channel=channel_id, limit=1000)
+            return [member_id async for page in pages for member_id in page["members"]]
+        return []
 
     async def _serves(self, community: Community) -> bool:
         return community == Community(NAME, (await self._directory.identity()).team_id)

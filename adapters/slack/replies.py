@@ -57,7 +57,10 @@ async def send_reply(client: AsyncWebClient, route: ReplyRoute, card: Card) -> N
             payload | {"response_type": "ephemeral", "replace_original": route.replaces}
         )
     code = _error_code(answer.body)
-    if answer.status_code != 200 or code is not None:
+    if code == "invalid_blocks":
+        # Slack documents rich text for messages, and says nothing of it for response URLs.
+        await send_reply(client, route.without_url(), card)
+    elif answer.status_code != 200 or code is not None:
         raise error_for(answer.status_code, code)
 
 

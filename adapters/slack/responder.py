@@ -1,5 +1,6 @@
 """Answers to one command, click or form."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,9 @@ from core.card import Attachment, Card, Form, Option, paragraph
 from core.errors import GoneError, RefusedError
 from core.platform import ReplyToken
 
+# A submitted form's problems by field, which Slack awaits. None closes the form.
+Verdict = asyncio.Future[dict[str, str]]
+
 _FILES_NOTE = paragraph("The files are in your direct messages with this app.")
 
 
@@ -25,13 +29,25 @@ class SlackResponder:
         route: ReplyRoute,
         *,
         trigger_id: str | None,
+        verdict: Verdict | None = None,
     ) -> None:
         self._client = client
         self._directory = directory
         self._route = route
         self._trigger_id = trigger_id
+        self._verdict = verdict
+
+    async def reject(self, field: str, problem: str) -> bool:
+        return self._settle({field: problem})
+
+    def _settle(self, problems: dict[str, str]) -> bool:
+        if self._verdict is None or self._verdict.done():
+            return False
+        self._verdict.set_result(problems)
+        return True
 
     async def reply(self, card: Card, files: Sequence[Attachment] = ()) -> ReplyToken:
+        self._settle({})
         if files:
             # A private reply cannot carry files.
             direct_id = await open_direct(self._client, self._route.member_id)

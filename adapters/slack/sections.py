@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import assert_never
 
 from adapters.slack.text import ELLIPSIS, Json, cut, length
-from core.card import ChannelLink, Facts, Link, Paragraph, Quote, Section, Span
+from core.card import ChannelLink, Facts, Link, MemberLink, Paragraph, Quote, Section, Span
 
 _HEADING_LIMIT = 150
 # What an element costs beyond its text, so that many small spans are cut like one long one.
@@ -47,6 +48,16 @@ def _span(span: Span) -> Json:
             return {"type": "channel", "channel_id": channel_id}
         case ChannelLink(channel_id):
             return _text(f"#{channel_id}")
+        case MemberLink(member_id, name):
+            # A `user` element would ping them.
+            return _span(Link(name, f"https://app.slack.com/team/{member_id}"))
+        case datetime():
+            return {
+                "type": "date",
+                "timestamp": int(span.timestamp()),
+                "format": "{date_short_pretty} at {time}",
+                "fallback": f"{span:%Y-%m-%d %H:%M %Z}",
+            }
         case Link(label, url) if _WEB_URL.fullmatch(url) and url.isprintable():
             return {"type": "link", "url": url, "text": label or url}
         case Link(label, _):

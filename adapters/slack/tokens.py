@@ -1,4 +1,4 @@
-"""The two tokens: what each must look like and allow, and how to get one that does."""
+"""The tokens: what each must look like and allow, and how to get one that does."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.slack.errors import SlackRefusedError, core_errors
+from adapters.slack.text import Json
 from core.errors import PlatformError
 from core.platform import Finding
 
@@ -53,9 +54,17 @@ APP = TokenKind(
     "Set SLACK_APP_TOKEN to an app-level token (xapp-...) with the connections:write scope,"
     " from the app's Basic Information page, and turn Socket Mode on.",
 )
+ADMIN = TokenKind(
+    "Slack admin token",
+    "xoxp-",
+    "Give the app the user scope chat:write, have an admin reinstall it, and set"
+    " POLQUAD_SLACK_ADMIN_TOKEN to its User OAuth Token (xoxp-...).",
+)
 
 
-async def check_tokens(client: AsyncWebClient, bot_token: str, app_token: str) -> list[Finding]:
+async def check_tokens(
+    client: AsyncWebClient, bot_token: str, app_token: str, admin_token: str | None
+) -> list[Finding]:
     async def try_bot_token() -> list[Finding]:
         answer = await client.auth_test()
         headers = {name.lower(): value for name, value in answer.headers.items()}
@@ -68,7 +77,19 @@ async def check_tokens(client: AsyncWebClient, bot_token: str, app_token: str) -
         await client.apps_connections_open(app_token=app_token)
         return [Finding(APP.subject, "It can open Socket Mode connections.")]
 
-    return await _check(BOT, bot_token, try_bot_token) + await _check(APP, app_token, try_app_token)
+    async def try_admin_token() -> list[Finding]:
+        answer = await client.auth_test(token=admin_token)
+        user: Json = (await client.users_info(user=answer["user_id"])).get("user", {})
+        headers = {name.lower(): value for name, value in answer.headers.items()}
+        if "chat:write" in headers.get("x-oauth-scopes", "") and user.get("is_admin"):
+            return [Finding(ADMIN.subject, "It can delete posts.")]
+        return [Finding(ADMIN.subject, "It is no admin's, or lacks chat:write.", ADMIN.fix)]
+
+    return [
+        *await _check(BOT, bot_token, try_bot_token),
+        *await _check(APP, app_token, try_app_token),
+        *(await _check(ADMIN, admin_token, try_admin_token) if admin_token else ()),
+    ]
 
 
 async def _check(

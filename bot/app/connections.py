@@ -20,16 +20,19 @@ def connections_for(settings: Settings) -> list[Connection]:
                 gateway_url=settings.discord_gateway_url,
                 shard_count=settings.discord_shard_count,
                 shard_ids=settings.discord_shards,
+                user_install=settings.discord_user_install,
             )
         )
     if bot_token and app_token:
         from adapters.slack.connection import SlackConnection
 
+        admin_token = settings.slack_admin_token
         connections.append(
             SlackConnection(
                 bot_token.get_secret_value(),
                 app_token.get_secret_value(),
                 api_url=settings.slack_api_url,
+                admin_token=admin_token.get_secret_value() if admin_token else None,
             )
         )
     if not connections:

@@ -19,13 +19,15 @@ from adapters.models.calculator.reader import EncoderReader
 from adapters.models.local.catalogue import DEFAULT, cache_folder
 from adapters.models.screen import EncoderScreen
 from bot.app.connections import connections_for
+from bot.chat.moderating import missing_powers
 from bot.database import inspect_database
 from bot.llm.providers import ModelChoice, configured_models, price_remark, try_model
 from bot.logs import describe
 from bot.settings import ENV_FILE, TOML_FILE, Fault, Settings, unknown_variables, variable_name
 from core.models import Post
-from core.platform import Channel, Connection, Platform
+from core.platform import Channel, Connection, Platform, Power
 from storage import communities
+from storage.admin import damage
 from storage.db.database import FILENAME, Database
 from storage.tables import ChannelSettings, CommunitySettings
 
@@ -50,6 +52,15 @@ SCREEN_FIX = "Check POLQUAD_SCREEN_FILE, or delete the encoder from the Hugging 
 _NOTICE = timedelta(days=90)
 _FETCH_NOW = "`polquad run` fetches it from huggingface.co."
 
+_ROWS_NAMED = 10
+_AROUND_DAMAGE = (
+    "The bot works around it. Check the disk. Restore a backup to have the text again, or let "
+    "it expire."
+)
+_RECOVER = (
+    "Stop the bot, check the disk, and restore a backup. With none, keep a copy and save what "
+    "is left with: sqlite3 polquad.db .recover | sqlite3 recovered.db"
+)
 _SET_UP = "Have an admin run /polquad setup there."
 
 
@@ -135,8 +146,16 @@ class Examination:
         found = self._stack.enter_context(inspect_database(self._settings))
         self._database = found.database
         place = "PostgreSQL" if self._settings.database_url else self._settings.home / FILENAME
-        if found.database:
-            yield Check.passed("Database", f"{place} opens, and is up to date.")
+        is_torn = await found.database.read(damage.has_damaged_pages) if found.database else False
+        if is_torn:
+            self._database = None
+            yield Check.failed("Database", f"{place} has damaged pages.", _RECOVER)
+        elif found.database and (rows := await found.database.read(damage.damaged_rows)):
+            more = f" and {len(rows) - _ROWS_NAMED:,} more" * (len(rows) > _ROWS_NAMED)
+            detail = f"Stored text is damaged in {', '.join(rows[:_ROWS_NAMED])}{more}."
+            yield Check.failed("Database", detail, _AROUND_DAMAGE)
+        elif found.database:
+            yield Check.passed("Database", f"{place} opens, is up to date, and is undamaged.")
         elif found.exists:
             detail = f"{place} is from an older release, so its communities were not checked."
             yield Check.warning("Database", detail, "Back it up. `polquad run` upgrades it.")
@@ -156,6 +175,7 @@ class Examination:
         if self._database is None or verdicts[0] is not Verdict.OK:
             return
         rows = await self._database.read(communities.present, [connection.platform.name])
+        rows = [row for row in rows if row.community.is_in_chat]
         if not rows:
             fix = "Start `polquad run`, then have an admin run /polquad setup."
             yield Check.warning(name, "No community is set up yet.", fix)
@@ -309,13 +329,23 @@ async def check_community(
     watched = [
         each for each in await database.read(communities.channels, community) if each.watched
     ]
-    readable = 0
+    readable, policy = 0, await database.read(communities.policy_for, community)
     for each in watched:
         channel = await platform.channel(community, each.channel_id)
         if fault := _watch_fault(subject, each, channel):
             yield fault
-        else:
-            readable += 1
+            continue
+        readable += 1
+        if policy.actions and (
+            lacking := await missing_powers(platform, community, each.channel_id)
+        ):
+            detail = f"In {_label(each.channel_id, channel)}, the bot cannot {lacking}."
+            yield Check.warning(
+                subject, detail, "Invite it again by the link for actions in docs/discord.md."
+            )
+    if policy.actions and Power.DELETE not in platform.powers:
+        detail = "Actions are on, but moderators cannot delete a post from its card."
+        yield Check.warning(subject, detail, "Set POLQUAD_SLACK_ADMIN_TOKEN: see docs/slack.md.")
     if readable:
         yield Check.passed(subject, f"Watched channels that can be read: {readable}.")
     elif not watched:

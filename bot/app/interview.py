@@ -5,7 +5,6 @@ import os
 import re
 import secrets
 import sys
-import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
 from getpass import getpass
@@ -16,6 +15,7 @@ from dotenv.parser import parse_stream
 
 from bot.settings import ENV_FILE, LOCAL_MODEL, TOML_FILE, check_setting, read_toml, variable_name
 from core.errors import InputError
+from core.files import write_whole
 from core.policy import DEFAULT_THRESHOLD
 
 # Raises `InputError` with what is wrong.
@@ -229,7 +229,7 @@ def update_env_file(path: Path, values: Mapping[str, str]) -> None:
         lines.append("\n")
     lines += [_line(name, value) for name, value in new.items()]
     try:
-        _replace(path.resolve(), "".join(lines))
+        write_whole(path.resolve(), "".join(lines), private=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from None
 
@@ -245,15 +245,3 @@ def _read_file(path: Path) -> str:
 
 def _line(name: str, value: str) -> str:
     return f"{name}={value}\n" if _NEEDS_NO_QUOTES.fullmatch(value) else f"{name}='{value}'\n"
-
-
-def _replace(path: Path, content: str) -> None:
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.")  # Mode 0600.
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)

@@ -17,7 +17,7 @@ from bot.terminal import complain, one_line, remark, write, write_json
 from core.errors import BudgetError, PolquadError, ProviderError
 from core.message import FILE_PLATFORM, Community, MessageRef
 from storage import communities
-from storage.tables import Case, ExplanationState, Outcome, PendingPost, RewriteState
+from storage.tables import Case, ExplanationState, Origin, Outcome, PendingPost, RewriteState
 
 Row = TypeVar("Row", PendingPost, Case)
 
@@ -41,6 +41,8 @@ class Retry:
         """Raises `ProviderError` once the provider proves to be out."""
         # Cases first, or a rewrite that follows a new score and fails would be tried twice.
         rewrites = Case.is_live & (Case.rewrite_state == RewriteState.FAILED)
+        # An unscored case is tried again with its post.
+        rewrites &= Case.origin != Origin.UNSCORED
         async for retried in self._each(community, Case, rewrites, self._retry_case):
             yield retried
         unexplained = Case.may_be_reworded & (Case.explanation_state == ExplanationState.FAILED)

@@ -18,6 +18,8 @@ from bot.features.flagging.catch_up import catching_up
 from bot.features.flagging.exemptions import Exemptions
 from bot.features.flagging.listener import Listener
 from bot.features.flagging.screening import EncoderScorer, quote_from_chat
+from bot.features.incidents import jobs as incident_jobs
+from bot.features.incidents import routes as incident_routes
 from bot.features.lens import jobs as lens_jobs
 from bot.features.lens import routes as lens_routes
 from bot.features.neutralize import jobs as neutralize_jobs
@@ -46,6 +48,7 @@ COMMIT_SECONDS = 10.0
 TASKS: tuple[Task[Any], ...] = (
     *neutralize_jobs.TASKS,
     *notices.TASKS,
+    *incident_jobs.TASKS,
     # Before the rewrites, whose queue it shares, or their backlog would keep it out.
     *lens_jobs.TASKS,
     *live_path.TASKS,
@@ -55,6 +58,7 @@ ROUTES: tuple[Route, ...] = (
     *authors_routes.ROUTES,
     *lens_routes.ROUTES,
     *review_routes.ROUTES,
+    *incident_routes.ROUTES,
     *report_cards.ROUTES,
     *settings_routes.ROUTES,
     *privacy_routes.ROUTES,
@@ -80,7 +84,7 @@ async def running_bot(
             encoder=EncoderScorer(runtime, partial(quote_from_chat, by_name)),
             backlog_limit=settings.backlog_limit,
         )
-        listener = Listener(database, intake.admit, scheduler, backlog, runtime.recent)
+        listener = Listener(database, by_name, intake.admit, scheduler, backlog, runtime.recent)
         listening = asyncio.create_task(listener.run())
         try:
             async with catching_up(database, listener, by_name, settings):

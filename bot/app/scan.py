@@ -9,6 +9,8 @@ from collections.abc import AsyncGenerator, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from sqlmodel import Session
+
 from adapters.exports import BadRow, Row
 from bot.background import cancel_all
 from bot.features.flagging.recording import Admission
@@ -22,7 +24,8 @@ from core.clock import now
 from core.compass import Score
 from core.message import FILE_PLATFORM, Community, Member, Message, MessageRef
 from core.models import Screen
-from storage.cases import changes
+from storage import cases, communities
+from storage.cases import changes, incidents
 from storage.columns import storable
 from storage.tables import Case, Outcome, PendingPost, RewriteState
 
@@ -46,7 +49,7 @@ class Scan:
         self, runtime: Runtime, name: str, *, screen: Screen | None, rewrite: bool
     ) -> None:
         self._runtime = runtime
-        self._community = Community(FILE_PLATFORM, storable(name))
+        self.community = Community(FILE_PLATFORM, storable(name))
         encoder = EncoderScorer(runtime, self._quote, file_threshold=runtime.settings.threshold)
         self._intake = Intake(runtime.database, screen, encoder=encoder)
         # The batch in hand.
@@ -66,6 +69,8 @@ class Scan:
             try:
                 for task in tasks:
                     line = await task
+                    if line.outcome is Outcome.FLAGGED:
+                        await self._note_incident(line.row)
                     if line.failure and isinstance(line.row, Row):
                         # The rows after it show whether this is an outage.
                         await asyncio.wait(tasks)
@@ -82,6 +87,16 @@ class Scan:
         self._runtime.recent.note(message for message, row in self._rows.items() if row.sent_at)
         admissions = await self._intake.admit(list(self._rows), again=True)
         return dict(zip(rows, admissions, strict=True))
+
+    async def _note_incident(self, row: Row | BadRow) -> None:
+        """In file order. Rows without a time may have nothing to do with each other."""
+
+        def join(session: Session, ref: MessageRef) -> None:
+            if case := cases.for_message(session, ref):
+                incidents.join(session, case, communities.policy_for(session, ref.community))
+
+        if isinstance(row, Row) and row.sent_at:
+            await self._runtime.database.write(join, self._message(row).ref)
 
     async def _quote(self, message: Message) -> Quote | None:
         text = self._rows[message].reply_to
@@ -126,11 +141,11 @@ class Scan:
         if is_current and case.rewrite_state is not RewriteState.FAILED:
             return case
         database = self._runtime.database
-        return await database.write(changes.request_rewrite, self._community, case.id) or case
+        return await database.write(changes.request_rewrite, self.community, case.id) or case
 
     def _message(self, row: Row) -> Message:
         return Message(
-            MessageRef(self._community, storable(row.channel), storable(row.key)),
+            MessageRef(self.community, storable(row.channel), storable(row.key)),
             Member(storable(row.author), row.author, is_bot=row.is_bot or row.is_notice),
             row.text,
             row.sent_at or now(),

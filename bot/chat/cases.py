@@ -1,29 +1,44 @@
-"""What every moderator's control does: find the case, change it, and answer."""
-
-from collections.abc import Callable
+"""What the moderators' features share: finding a case, listing it, and answering."""
 
 from sqlmodel import Session
 
 from bot import wording
 from bot.chat.context import Context, NotAllowedError
 from bot.chat.routes import Control, control_id, row_id
-from core.card import Button, Card, paragraph
+from core.card import (
+    Answers,
+    Button,
+    Card,
+    ChannelLink,
+    Choice,
+    Form,
+    MemberLink,
+    Option,
+    Paragraph,
+    Quote,
+    Span,
+    paragraph,
+)
 from core.message import Community
 from storage import cases
-from storage.tables import Case, SuggestionState
+from storage.cases import CaseFilter, Kind
+from storage.tables import Case, DismissReason, SuggestionState
 
 SUGGESTION_FATES = {
     SuggestionState.WAITING: "The suggestion is on its way to the author.",
     SuggestionState.DIRECT: "The author was sent the suggestion by direct message.",
     SuggestionState.INBOX: (
-        "The suggestion is in the author's /polquad inbox. They were not messaged, as they have "
-        "not opted in or have opted out."
+        "The suggestion is in the author's /polquad inbox. They were not told, as they have "
+        "opted out."
+    ),
+    SuggestionState.TOLD: (
+        "The suggestion is in the author's /polquad inbox, and they were told so privately."
     ),
     SuggestionState.REFUSED: (
-        "The suggestion is in the author's /polquad inbox. Their direct messages are closed to me."
+        "The suggestion is in the author's /polquad inbox. I found no private way to tell them."
     ),
     SuggestionState.UNCERTAIN: (
-        "The suggestion is in the author's /polquad inbox. I cannot tell yet whether my direct "
+        "The suggestion is in the author's /polquad inbox. I cannot tell yet whether my "
         "message arrived, and I will not send it twice."
     ),
 }
@@ -31,8 +46,23 @@ SUGGESTION_FATES = {
 QUEUE_BUTTON = Button(control_id(Control.QUEUE, 1), wording.OPEN_QUEUE)
 
 
+_REASON_FIELD = "reason"
+_EXCERPT_CHARACTERS = 200
+REASONS = {
+    DismissReason.NOT_POLITICAL: Option(
+        "not_political", "Not political", "It is not about politics"
+    ),
+    DismissReason.CIVIL: Option("civil", "Civil", "It takes a side, but civilly"),
+    DismissReason.QUOTATION: Option(
+        "quotation", "Quotation", "It quotes or reports someone else's words"
+    ),
+    DismissReason.OTHER: Option("other", "Other"),
+}
+
+
 def find_case(session: Session, community: Community, subject: str) -> Case:
-    case_id = row_id(subject)
+    """What follows a dot in the subject is the part of the queue that it was opened from."""
+    case_id = row_id(subject.partition(".")[0])
     case = cases.get(session, community, case_id) if case_id else None
     if case is None:
         raise NotAllowedError(wording.NO_CASE)
@@ -45,19 +75,6 @@ async def read_case(context: Context, subject: str) -> Case:
     return await context.database.read(find_case, context.community, subject)
 
 
-async def change_case(
-    context: Context, subject: str, change: Callable[[Session, Case], None]
-) -> Case:
-    """Check and change under the write lock, so that of two clicks at once only one wins."""
-
-    def transact(session: Session) -> Case:
-        case = find_case(session, context.community, subject)
-        change(session, case)
-        return case
-
-    return await context.database.write(transact)
-
-
 async def answer(context: Context, text: str) -> None:
     await context.reply(Card(wording.NAME, (paragraph(text),), buttons=(QUEUE_BUTTON,)))
 
@@ -67,3 +84,60 @@ def require_rewritable(case: Case) -> None:
         raise NotAllowedError(wording.ABUSE_GETS_NOTHING)
     if not case.is_live:
         raise NotAllowedError(wording.NO_LONGER_STANDS.format(id=case.id))
+
+
+def reason_form(form_id: str, title: str, hint: str | None = None) -> Form:
+    choice = Choice(_REASON_FIELD, "Reason", tuple(REASONS.values()), hint=hint)
+    return Form(form_id, title, (choice,), submit_label="Dismiss")
+
+
+def chosen_reason(answers: Answers) -> DismissReason:
+    try:
+        return DismissReason(answers.one(_REASON_FIELD) or "")
+    except ValueError:
+        raise NotAllowedError(wording.NO_CHOICE, _REASON_FIELD) from None
+
+
+def author_of(case: Case) -> Span:
+    name = case.author_name or case.author_id or wording.UNKNOWN_AUTHOR
+    return MemberLink(case.author_id, name) if case.author_id else name
+
+
+def tags_of(case: Case) -> list[str]:
+    tags = {
+        "THREAT": case.threat,
+        "abusive": case.abusive and not case.threat,
+        "appealed": case.is_appealed,
+        "plain fact": case.is_plain_fact,
+        "sent in by a member": case.reported_at,
+        "watched phrase": case.watched_phrase,
+        "not scored": not case.is_scored,
+    }
+    return [tag for tag, applies in tags.items() if applies]
+
+
+def case_row(case: Case, *, copies: int = 1) -> tuple[Quote, Paragraph]:
+    """A case in a list: what was said, and by whom, where and when."""
+    tags = [wording.CASE.format(id=case.id), *[f"{copies:,} copies"] * (copies > 1), *tags_of(case)]
+    if case.is_scored:
+        tags.append(f"heat {wording.magnitude(case.score)}")
+    return (
+        Quote(" · ".join(tags), wording.excerpt(case.text or "", _EXCERPT_CHARACTERS)),
+        paragraph(author_of(case), " in ", ChannelLink(case.channel_id), ", ", case.sent_at),
+    )
+
+
+def queue_subject(number: int, matching: CaseFilter) -> str:
+    """A page or a case, and then the part of the queue that is being worked through."""
+    parts = (number, matching.digest_id, matching.kind, matching.channel_id, matching.author_id)
+    return ".".join(str(part or "") for part in parts).rstrip(".")
+
+
+def filter_in(subject: str) -> CaseFilter:
+    _, digest_id, kind, channel_id, author_id, *_ = *subject.split("."), *[""] * 4
+    return CaseFilter(
+        digest_id=row_id(digest_id),
+        kind=next((each for each in Kind if each == kind), None),
+        channel_id=channel_id or None,
+        author_id=author_id or None,
+    )

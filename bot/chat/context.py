@@ -1,5 +1,8 @@
 """What a handler is given, and the checks that many handlers make."""
 
+import asyncio
+import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
@@ -9,10 +12,10 @@ from sqlmodel import Session
 from bot import wording
 from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
-from core.card import Answers, Card, Form, TextInput, paragraph
+from core.card import Answers, Card, Choice, Form, Option, TextInput, paragraph
 from core.cleaning import clean
 from core.errors import PlatformError
-from core.message import Community, Member, Message, MessageRef
+from core.message import MAX_MESSAGE_CHARACTERS, Community, Member, Message, MessageRef
 from core.platform import Interaction, Platform, ReplyToken
 from core.policy import Policy
 from storage import communities
@@ -20,13 +23,31 @@ from storage.communities import members
 from storage.communities.members import Limit
 from storage.db.database import Database
 
+log = logging.getLogger(__name__)
+
 _TEXT_FIELD = "text"
 # The most that a field holds on Slack.
 _MOST_TYPED_CHARACTERS = 3000
+_MOST_PASTED_BYTES = 4 * MAX_MESSAGE_CHARACTERS
+_PASTE_SECONDS = 10
 
 
 class NotAllowedError(Exception):
-    """Ends a handler. The member is shown the message."""
+    """Ends a handler. The member is shown the message, at a form's field if one is named."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+@dataclass(frozen=True)
+class Moderator:
+    """Who acts, in chat or in the console. The operator is no member, and may have no platform."""
+
+    community: Community
+    database: Database
+    member: Member | None
+    platform: Platform | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +64,10 @@ class Context:
     @property
     def member(self) -> Member:
         return self.interaction.member
+
+    @property
+    def moderator(self) -> Moderator:
+        return Moderator(self.community, self.database, self.member, self.platform)
 
     async def policy(self, channel_id: str | None = None) -> Policy:
         return await self.database.read(communities.policy_for, self.community, channel_id)
@@ -69,13 +94,28 @@ def text_field(label: str, initial: str, hint: str) -> TextInput:
     return TextInput(_TEXT_FIELD, label, initial, multiline=True, hint=hint)
 
 
-def typed_text(answers: Answers) -> str:
-    text = (answers.one(_TEXT_FIELD) or "").strip()
-    if len(text) > _MOST_TYPED_CHARACTERS:
-        raise NotAllowedError(wording.TOO_LONG.format(limit=_MOST_TYPED_CHARACTERS))
+def typed_text(answers: Answers, limit: int = _MOST_TYPED_CHARACTERS) -> str:
+    return checked_text(answers.one(_TEXT_FIELD) or "", limit)
+
+
+def checked_text(typed: str, limit: int = _MOST_TYPED_CHARACTERS) -> str:
+    text = typed.strip()
+    if len(text) > limit:
+        raise NotAllowedError(wording.TOO_LONG.format(limit=limit), _TEXT_FIELD)
     if not clean(text):
-        raise NotAllowedError(wording.NO_WORDS)
+        raise NotAllowedError(wording.NO_WORDS, _TEXT_FIELD)
     return text
+
+
+def minutes_field(label: str, choices: Sequence[int], initial: int) -> Choice:
+    options = tuple(Option(str(each), wording.span_of_time(each)) for each in choices)
+    return Choice("minutes", label, options, str(initial))
+
+
+def chosen_number(answers: Answers, field: str, choices: Sequence[int]) -> int:
+    if (given := answers.one(field) or "") not in map(str, choices):
+        raise NotAllowedError(wording.NO_CHOICE, field)
+    return int(given)
 
 
 async def replied_to(
@@ -86,3 +126,18 @@ async def replied_to(
         with suppress(PlatformError):
             return await platform.fetch(replace(post, id=reply_to_id))
     return None
+
+
+async def with_pasted_text(platform: Platform, message: Message) -> Message:
+    """The post with the text that was too long to send, and so became a file."""
+    paste = next((file for file in message.files if file.is_paste), None)
+    if paste is None or message.author.is_bot:
+        return message
+    try:
+        async with asyncio.timeout(_PASTE_SECONDS):
+            content = await platform.download(paste, limit=_MOST_PASTED_BYTES)
+    except (PlatformError, TimeoutError) as error:
+        log.warning("The long paste in message %s was not read. %s", message.ref.id, error)
+        return message
+    text = f"{message.text}\n\n{content.decode('utf-8-sig', 'replace')}".strip()
+    return replace(message, text=text[:MAX_MESSAGE_CHARACTERS])

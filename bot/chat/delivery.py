@@ -7,13 +7,16 @@ from typing import TypeVar
 
 from sqlmodel import Session
 
+from bot.chat.names import with_names
 from core.card import Card
+from core.clock import now
 from core.errors import GoneError, RefusedError
 from core.message import Community, MessageRef
 from core.platform import Platform
 from storage import communities
-from storage.db.database import Database
-from storage.tables import Posted
+from storage.communities import members
+from storage.db.database import Database, unfenced
+from storage.tables import Posted, Versioned
 
 Claim = TypeVar("Claim")
 Sent = TypeVar("Sent")
@@ -52,10 +55,41 @@ async def keep_card(
     database: Database, platform: Platform, row: Posted, card: Card, *, may_send: bool = True
 ) -> None:
     """Update the row's card in the review channel, or else send it."""
+    card = await with_names(platform, row.community, card)
     if existing := await find_card(database, platform, row):
         await _update(database, platform, existing, card)
     elif may_send:
         await send_card(database, platform, row, card)
+
+
+async def show_version(
+    database: Database, platform: Platform, row: Versioned, card: Card, *, may_send: bool = True
+) -> None:
+    """As `keep_card`, and record what was shown. A card that is refused is tried again later."""
+    try:
+        await keep_card(database, platform, row, card, may_send=may_send)
+    except RefusedError:
+        await database.write(row.record_delivery, card_retry_at=now() + WAIT_AFTER_REFUSAL)
+        raise
+    await database.write(row.record_delivery, shown_version=row.version, card_retry_at=None)
+
+
+async def tell_member(
+    database: Database,
+    platform: Platform,
+    post: MessageRef,
+    member_id: str,
+    card: Card,
+    *,
+    thread_id: str | None,
+    whispered: Card | None = None,
+) -> MessageRef | None:
+    """By direct message, which is returned, if they take those. Or else beside their post."""
+    if await database.read(members.may_message, post.community, member_id):
+        with suppress(RefusedError):
+            return await platform.send_direct(post.community, member_id, card)
+    await platform.whisper(post, member_id, whispered or card, thread_id=thread_id)
+    return None
 
 
 async def find_card(database: Database, platform: Platform, row: Posted) -> MessageRef | None:
@@ -81,11 +115,17 @@ async def send_card(database: Database, platform: Platform, row: Posted, card: C
         row.record_delivery(session, card_channel_id=channel_id)
         return channel_id
 
+    async def send(channel_id: str) -> None:
+        card_id = await platform.send(row.community, channel_id, card, key=row.card_key)
+        with unfenced():
+            is_the_only_one = await database.write(row.record_card, card_id)
+        if not is_the_only_one:
+            await platform.withdraw(MessageRef(row.community, channel_id, card_id))
+
     await at_most_once(
         database,
         claim=claim,
-        send=lambda channel_id: platform.send(row.community, channel_id, card, key=row.card_key),
-        sent=lambda session, _, card_id: row.record_delivery(session, card_id=card_id),
+        send=send,
         refused=lambda session, _: row.record_delivery(session, card_channel_id=None),
     )
 

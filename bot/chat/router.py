@@ -108,6 +108,8 @@ class Router:
             if route is None:
                 raise NotAllowedError(wording.UNKNOWN_CONTROL)
             context = self._context(interaction)
+            if route.access is not Access.MEMBER and not context.community.is_in_chat:
+                raise NotAllowedError(wording.COMMUNITY_ONLY)
             if route.access is Access.ADMIN:
                 require_admin(context)
             elif route.access is Access.MODERATOR:
@@ -115,7 +117,9 @@ class Router:
             handler: Callable[..., Awaitable[None]] = route.handler
             await handler(context, *arguments)
         except NotAllowedError as refusal:
-            await interaction.responder.reply(notice(str(refusal)))
+            responder = interaction.responder
+            if not (refusal.field and await responder.reject(refusal.field, str(refusal))):
+                await responder.reply(notice(str(refusal)))
 
     def _context(self, interaction: Interaction) -> Context:
         if (community := interaction.community) is None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from bot import wording
 from bot.chat.routes import Control, control_id
-from core.card import Button, ChannelLink, Emphasis, Paragraph, Quote, Span, paragraph
+from core.card import Button, ChannelLink, Emphasis, Link, Paragraph, Quote, Span, paragraph
 from core.explanation import Explanation
+from storage.tables import Case, PostState
 
 WHY = "Why"
 PHRASES = "Loaded phrases"
@@ -49,3 +50,11 @@ def channel_notes(notes: Sequence[tuple[str, str]], heading: str | None = None) 
     if (more := len(notes) - MOST_LINKED) > 0:
         return paragraph(*spans, wording.AND_MORE.format(count=more), heading=heading)
     return paragraph(*spans[:-1], heading=heading)
+
+
+def posted_in(case: Case) -> Paragraph:
+    """For the post's author."""
+    spans: list[Span] = [wording.POSTED_IN, ChannelLink(case.channel_id), "."]
+    if case.link and case.post_state is not PostState.DELETED:
+        spans += [" ", Link(wording.OPEN_POST, case.link)]
+    return paragraph(*spans)

@@ -1,7 +1,5 @@
 """Finds, decides and prints the cases for `polquad cases`."""
 
-import csv
-import io
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -11,13 +9,14 @@ from sqlmodel import Session
 
 from bot import wording
 from bot.cli.results import Record, case_rewrite_lines, rewrite_record, score_record
-from bot.database import open_database
+from bot.database import open_existing_database
 from bot.settings import Settings
-from bot.terminal import labelled, one_line, remark, spreadsheet_cell, write, write_json
+from bot.terminal import complain, labelled, one_line, remark, spreadsheet_cell, write, write_json
 from core.errors import InputError
 from core.message import Community
 from storage import cases, communities
 from storage.cases import CaseFilter, decisions
+from storage.columns import DAMAGED
 from storage.tables import Case, DismissReason, Origin, PostState
 
 E = TypeVar("E", bound=StrEnum)
@@ -93,7 +92,7 @@ class Decisions:
 
 
 async def stored(settings: Settings, scope: Scope, matching: CaseFilter) -> AsyncIterator[Listed]:
-    async with open_database(settings) as database:
+    async with open_existing_database(settings) as database:
         for community in await database.read(scope.communities):
             after_id = 0
             while page := await database.read(
@@ -101,12 +100,16 @@ async def stored(settings: Settings, scope: Scope, matching: CaseFilter) -> Asyn
             ):
                 after_id = page[-1].id
                 for listed in await database.read(_listed, page):
+                    if listed.case.text == DAMAGED:
+                        complain(
+                            f"The text of case {listed.case.id} is damaged. Run `polquad doctor`."
+                        )
                     yield listed
 
 
 async def decided(settings: Settings, scope: Scope, wanted: Decisions) -> AsyncIterator[Listed]:
     """All of the decisions are made, or none. A running bot's next sweep updates the cards."""
-    async with open_database(settings) as database:
+    async with open_existing_database(settings) as database:
         changed = await database.write(_decide, scope, wanted)
     for listed in changed:
         yield listed
@@ -161,7 +164,9 @@ async def as_text(found: AsyncIterable[Listed]) -> None:
         reading = wording.reading(case.score, hide_position=hide_position)
         write(
             one_line(f"Case {case.id} ({_standing(case)}), {case.platform} {case.community_id}"),
+            *(labelled("Before", text) for text in case.earlier_texts or ()),
             labelled("Post", case.text or "Expired or erased."),
+            *([labelled("Now", case.edited_text)] if case.edited_text else ()),
             labelled("Score", reading if case.is_scored else "Not scored."),
             *case_rewrite_lines(case, hide_position=hide_position),
             "",
@@ -173,6 +178,7 @@ async def as_text(found: AsyncIterable[Listed]) -> None:
 def _standing(case: Case) -> str:
     notes = (
         (case.status, True),
+        ("a threat" if case.threat else "abusive", case.abusive),
         (f"{case.dismiss_reason}".replace("_", " "), case.dismiss_reason),
         (f"post {case.post_state}", case.post_state is not PostState.FLAGGED),
         ("sent in by a member", case.origin is Origin.REPORT),
@@ -187,11 +193,14 @@ def _record(case: Case, hide_position: bool) -> Record:
         "id": case.id,
         "status": case.status,
         "text": case.text,
+        "earlier_texts": case.earlier_texts or (),
+        "edited_text": case.edited_text,
         **score_record(case.score if case.is_scored else None, hide_position=hide_position),
         **rewrite_record(case.result, hide_position=hide_position),
         "rewrite_state": case.rewrite_state,
         "post_state": case.post_state,
         "origin": case.origin,
+        "actions": [each.act.name.lower() for each in case.actions or () if each.is_done],
         "opened_at": case.opened_at.isoformat(),
         "decided_at": case.decided_at.isoformat() if case.decided_at else None,
         "dismiss_reason": case.dismiss_reason,
@@ -211,8 +220,12 @@ def _record(case: Case, hide_position: bool) -> Record:
 
 
 def _csv_line(values: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(
-        spreadsheet_cell(value) if isinstance(value, str) else value for value in values
-    )
-    return line.getvalue().removesuffix("\r\n")
+    return ",".join(_csv_cell(value) for value in values)
+
+
+def _csv_cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    cell = spreadsheet_cell(value)
+    # The csv module would not quote another spreadsheet's separator.
+    return '"{}"'.format(cell.replace('"', '""')) if set(cell) & set('",;|\t\r\n') else cell

@@ -10,6 +10,7 @@ import typer
 from bot.cli import options
 from bot.terminal import one_line, remark, write, write_json
 from core.errors import InputError
+from core.files import write_whole
 
 if TYPE_CHECKING:
     from bot.features.report.figures import Report
@@ -25,7 +26,9 @@ Statuses = Annotated[
         metavar="NAME", help="open, confirmed, dismissed, lapsed, recorded or closed. Repeatable."
     ),
 ]
-Origin = Annotated[str | None, typer.Option(metavar="NAME", help="flag, or report (by a member).")]
+Origin = Annotated[
+    str | None, typer.Option(metavar="NAME", help="flag, report (by a member), phrase or unscored.")
+]
 Platform = Annotated[str | None, typer.Option(metavar="NAME", help="discord, slack or file.")]
 Community = Annotated[
     str | None, typer.Option(metavar="ID", help="One server, workspace or scanned file.")
@@ -122,7 +125,7 @@ def report(
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError("The report is a web page, so give --out a name that ends in .html.")
 
-    from bot.database import open_database
+    from bot.database import open_existing_database
     from bot.features.report import wording
     from bot.features.report.figures import Timespan
     from bot.features.report.gather import stored_reports
@@ -132,12 +135,12 @@ def report(
     span = Timespan.EVERYTHING if everything else Timespan.WEEK
 
     async def build() -> "list[Report]":
-        async with open_database(load_settings(home=home)) as database:
+        async with open_existing_database(load_settings(home=home)) as database:
             return await stored_reports(database, span, community)
 
     reports = asyncio.run(build())
     try:
-        out.write_text(render_page(reports, span), encoding="utf-8")
+        write_whole(out, render_page(reports, span))
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from None
 
@@ -166,4 +169,6 @@ def _report_record(figures: "Report") -> dict[str, object]:
             name: getattr(reviews, name)
             for name in ("cases", "confirmed", "dismissed", "lapsed", "open", "appeals", "misses")
         },
+        **{name: getattr(figures.conduct, name) for name in ("abusive", "threats", "incidents")},
+        "actions": figures.conduct.actions.total(),
     }

@@ -13,6 +13,7 @@ from bot.cli import options
 from bot.features.lens import wording
 from bot.terminal import labelled, remark, write, write_json
 from core.errors import InputError, PolquadError
+from core.files import write_whole
 from core.lens.framing_map import FramingMap
 from core.usage import Meter
 
@@ -90,7 +91,7 @@ def _write_page(out: Path, article: "Article", framing_map: FramingMap) -> str |
     from bot.features.lens.page import render_map
 
     try:
-        out.write_text(render_map(article, framing_map), encoding="utf-8")
+        write_whole(out, render_map(article, framing_map))
     except OSError as error:
         return f"Cannot write {out}: {error.strerror}."
     return None

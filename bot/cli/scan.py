@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 def scan(
     file: Annotated[
         Path,
-        typer.Argument(metavar="FILE", help="A Slack or Discord export, JSON Lines, CSV or text."),
+        typer.Argument(
+            metavar="FILE", help="A chat export, a folder of them, JSON Lines, CSV or text."
+        ),
     ],
     threshold: options.Threshold = None,
     limit: Annotated[

@@ -1,23 +1,28 @@
 """What `polquad scan` prints: JSON for every row, or the flags and failures for a reader."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from adapters.exports import Row
 from bot import wording
 from bot.app.scan import ScanLine
+from bot.app.trial import Trial
 from bot.cli.results import case_rewrite_lines, score_record
 from bot.terminal import complain, labelled, one_line, remark, write, write_json
 from core.compass import Score
 from storage.tables import Outcome
+
+_EXCERPT_CHARACTERS = 90
 
 
 class ScanReport:
     def __init__(self, *, as_json: bool) -> None:
         self._as_json = as_json
         self._outcomes: Counter[Outcome] = Counter()
+        self._trial = Trial()
         self._rewrites = 0
         self._failed_rewrites = 0
-        self._was_cut_short = False
+        self._was_cut_short = self._is_retryable = False
 
     @property
     def has_failures(self) -> bool:
@@ -25,6 +30,8 @@ class ScanReport:
 
     def add(self, line: ScanLine) -> None:
         self._outcomes[line.outcome] += 1
+        self._trial.add(line)
+        self._is_retryable |= bool(line.failure) and isinstance(line.row, Row)
         rewrite = line.case.rewrite if line.case else None
         self._rewrites += rewrite is not None
         self._failed_rewrites += bool(line.case and line.failure)
@@ -62,18 +69,52 @@ class ScanReport:
         ]
         if self._failed_rewrites:
             lines.append(f"Failed rewrites: {self._failed_rewrites:,}.")
-        if self.has_failures:
+        if self._is_retryable:
             lines.append("Run the same command again to retry what failed.")
-        for line in lines:
+        for line in (*lines, *(() if self._as_json else _trial_lines(self._trial))):
             (remark if self._as_json else write)(line)
+        for caveat in _caveats(self._trial):
+            remark(caveat)
+
+
+def _trial_lines(trial: Trial) -> Iterator[str]:
+    if len(trial.worst) > 1:
+        yield from ("", "The worst posts:")
+        for row, score in trial.worst:
+            heading = f"message {row.id}{_origin(row)}{_abuse_in(score)}"
+            yield f"{wording.magnitude(score):>6}  {one_line(heading)}"
+            yield " " * 8 + one_line(wording.excerpt(row.text, _EXCERPT_CHARACTERS))
+    if trial.days:
+        yield from ("", f"Cards a day, over {wording.counted(trial.days, 'day')}:")
+        for preset, flags, cards in trial.by_preset():
+            name = f"{preset.name} ({preset.value:g})"
+            made = f"{wording.counted(cards, 'card')} from {wording.counted(flags, 'flag')}"
+            yield f"  {name:<13}{cards / trial.days:6.1f}  ({made})"
+
+
+def _caveats(trial: Trial) -> Iterator[str]:
+    if trial.bad_dates:
+        yield (
+            f"{wording.counted(trial.bad_dates, 'date')} could not be read, the first at "
+            f"{trial.first_bad_date}. Such a post counts as today's. Write dates as 2025-01-31."
+        )
+    if trial.is_all_blank:
+        yield (
+            "Every message is blank. A Discord export made with a bot that lacks the Message "
+            "Content Intent has no text: turn that on and export again. For a table, name the "
+            "text's column with --column."
+        )
+
+
+def _origin(row: Row) -> str:
+    return f" by {row.author}" * bool(row.author) + f" in {row.channel}" * bool(row.channel)
 
 
 def _flag_lines(line: ScanLine) -> list[str]:
     row = line.row
     assert isinstance(row, Row) and line.score
-    origin = f" by {row.author}" * bool(row.author) + f" in {row.channel}" * bool(row.channel)
     return [
-        one_line(f"Flagged: message {row.id}{origin}"),
+        one_line(f"Flagged: message {row.id}{_origin(row)}"),
         labelled("Post", row.text),
         labelled("Score", wording.reading(line.score) + _abuse_in(line.score)),
         *(case_rewrite_lines(line.case) if line.case else ()),

@@ -104,14 +104,14 @@ def erase(
 async def _erase(
     settings: "Settings", name: str | None, member_id: str | None, *, confirmed: bool
 ) -> None:
-    from bot.database import open_database
+    from bot.database import open_existing_database
     from storage import communities
     from storage.columns import storable
     from storage.privacy import erase_community, erase_member, scrub
 
     if member_id is not None and not member_id.strip():
         raise InputError("--member needs the member's id.")
-    async with open_database(settings) as database:
+    async with open_existing_database(settings) as database:
         rows = await database.read(communities.known)
         known = {f"{row.platform}:{row.community_id}": row.community for row in rows}
         if name is None and member_id is None and not confirmed:

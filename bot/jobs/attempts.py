@@ -15,6 +15,7 @@ from core.errors import BudgetError, InputError, ModelError, ProviderError, Stor
 from core.message import Community
 from core.trained_calculator import TrainedCalculator
 from core.usage import Meter, Usage
+from storage.columns import DAMAGED
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -60,8 +61,13 @@ class ModelWork:
         community: Community,
         priority: Priority,
         work: Callable[[Deployment, Meter], Awaitable[T]],
+        *,
+        text: str = "",
     ) -> Tried[T]:
+        """`text` is the stored text that the work is on."""
         chosen, meter = self.runtime.models.current, Meter()
+        if text == DAMAGED:
+            return Tried(chosen.calculator, meter.total, failure="Its stored text is damaged.")
         try:
             with chosen.gate.work(priority, community):
                 value = await work(chosen, meter)
@@ -70,10 +76,8 @@ class ModelWork:
         except ModelError as error:
             if self._waits_for_provider:
                 await self._raise_unless_final(chosen, error)
-            elif isinstance(error, ProviderError):
-                self._faults_in_a_row[priority] += 1
-                if self._faults_in_a_row[priority] >= FAULTS_IN_AN_OUTAGE:
-                    self.outage = str(error)
+            else:
+                await self._count_fault(chosen, priority, error)
             return Tried(chosen.calculator, meter.total, failure=str(error))
         except Exception as error:
             # Left unfinished, a text that trips a bug would be paid for at every sweep.
@@ -81,6 +85,20 @@ class ModelWork:
             return Tried(chosen.calculator, meter.total, failure=describe(error))
         self._faults_in_a_row[priority] = 0
         return Tried(chosen.calculator, meter.total, value)
+
+    async def _count_fault(self, chosen: Deployment, priority: Priority, error: ModelError) -> None:
+        """A run of faults is an outage, unless the model goes on to answer a harmless text."""
+        self._faults_in_a_row[priority] += 1
+        if self._faults_in_a_row[priority] < FAULTS_IN_AN_OUTAGE or self.outage:
+            return
+        if is_providers_own(error):
+            self.outage = str(error)
+            return
+        self._faults_in_a_row[priority] = 0
+        try:
+            await chosen.model.probe()
+        except ModelError:
+            self.outage = str(error)
 
     async def _raise_unless_final(self, chosen: Deployment, error: ModelError) -> None:
         if is_providers_own(error):

@@ -109,7 +109,8 @@ class Engine:
             "queue_partition_key": lane.partition,
             "deduplication_id": job.key,
             "duplication_policy": "return-existing",
-            "priority": job.priority,
+            # DBOS counts from 1.
+            "priority": job.priority + 1,
         }
         with our_errors():
             self._client.enqueue(options, job)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from bot.jobs.engine import Engine
 from bot.jobs.lanes import Lane, Layout
 from bot.jobs.lease import Lease
-from bot.jobs.tasks import Job, Stage
+from bot.jobs.tasks import URGENT, Job, Stage
 from storage.db import workers
 from storage.db.database import Database
 from storage.db.outage import SupersededError, UnavailableError
@@ -69,13 +69,15 @@ class JobQueues:
             self._thread.shutdown()
 
     async def add(self, lane: Lane, jobs: Sequence[Job]) -> list[Job]:
-        """Queue the first jobs that there is room for, and return the others."""
+        """Queue the urgent jobs and the first that there is room for, and return the others."""
 
         def add() -> list[Job]:
             present = self._engine.keys_in(lane)
             new = [job for job in jobs if job.key not in present]
             capacity = self.layout.capacity(lane.stage)
             room = len(new) if capacity is None else max(0, capacity - len(present))
+            new.sort(key=lambda job: job.priority != URGENT)
+            room = max(room, sum(job.priority == URGENT for job in new))
             for job in new[:room]:
                 self._engine.add(job)
             return new[room:]

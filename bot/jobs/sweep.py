@@ -15,13 +15,13 @@ from sqlmodel import Session
 from bot.background import Background
 from bot.jobs.lanes import Lane
 from bot.jobs.queues import JobQueues
-from bot.jobs.tasks import JOBS_PER_SWEEP, Job, Stage, Task
+from bot.jobs.tasks import JOBS_PER_SWEEP, URGENT, Job, Stage, Task
 from core.message import Community
 from storage import communities
 from storage.cases import decisions
 from storage.communities import notices
 from storage.db.database import Database
-from storage.db.outage import UnavailableError
+from storage.db.outage import DamagedError, UnavailableError
 from storage.privacy.expiry import expire
 from storage.tables import Numbered, Topic
 
@@ -72,7 +72,9 @@ class Feed:
                         # Only the tables know whether a worse case is waiting.
                         self._full.add(lane)
                         self.wants_refill.set()
-                    left = new if lane in self._full else await self._add(lane, new)
+                    may_go = [j for j in new if j.priority == URGENT or lane not in self._full]
+                    left = [job for job in new if job not in may_go]
+                    left += await self._add(lane, may_go) if may_go else []
                     self._offered.get(lane, set()).difference_update(job.key for job in left)
         except UnavailableError as error:
             self._database.outage.report(error)
@@ -102,7 +104,15 @@ class Feed:
 
     async def _page(self, community: Community, stages: Collection[Stage]) -> dict[Lane, list[Job]]:
         tasks = [task for task in self._tasks if task.stage in stages]
-        return _by_lane(await self._database.read(unfinished, community, tasks))
+        try:
+            return _by_lane(await self._database.read(unfinished, community, tasks))
+        except DamagedError as error:
+            log.error("%s Work that does not need the damaged part goes on.", error)
+        jobs = []
+        for task in tasks:
+            with suppress(DamagedError):
+                jobs += await self._database.read(unfinished, community, [task])
+        return _by_lane(jobs)
 
     async def _offer(self, lane: Lane, jobs: Sequence[Job]) -> None:
         offered = self._offered.get(lane, set())
@@ -158,6 +168,9 @@ class Sweeper:
                     await self._feed.refill()
             except UnavailableError as error:
                 outage.report(error)
+            except DamagedError as error:
+                log.error("%s What has expired may not all be removed.", error)
+                next_sweep = clock() + every_seconds
             except Exception:
                 log.exception("The sweep failed, and will be tried again.")
                 await asyncio.sleep(every_seconds)

@@ -15,6 +15,9 @@ from storage.tables import Numbered
 
 Row = TypeVar("Row", bound=Numbered)
 
+# The priority of a job that no backlog may keep waiting.
+URGENT = 0
+
 # For each task and community. The next sweep takes the rest.
 JOBS_PER_SWEEP = 500
 

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 
@@ -56,27 +58,63 @@ class Budget:
         # The embedded model adds to this from its own thread, even after a cancellation.
         self._unsaved: deque[Charge] = deque()
         self._saving = Background()
+        self._admitting = asyncio.Lock()
+        self._landed = asyncio.Event()
+        self._in_flight = 0
+        self._dearest = Usage()
 
     async def check(self, community: Community | None, *, costs_money: bool) -> None:
         """Raise `BudgetError` if no further call may be made today."""
-        if not (self._overall.is_set or (community and self._each.is_set)):
+        if not self._is_capped(community):
             return
         # What cannot be recorded cannot be capped, so nothing more is spent until it can.
         if failure := await self.save():
             raise failure
-        if refusal := await self._database.read(self._refusal, community, costs_money):
+        if refusal := await self._database.read(self._refusal, community, costs_money, Usage()):
             raise refusal
 
-    def meter(self, of_work: Meter, community: Community | None, model: str) -> Meter:
-        """Adds to the work's own meter, and to what `save` will record."""
-        unsaved = self._unsaved
+    @asynccontextmanager
+    async def spending(
+        self, of_work: Meter, community: Community | None, model: str, *, costs_money: bool
+    ) -> AsyncIterator[Meter]:
+        """Admit one call. Its meter adds to the work's own, and to what is recorded."""
+        unsaved, own = self._unsaved, Meter()
 
         class Charging(Meter):
             def add(self, usage: Usage) -> None:
                 of_work.add(usage)
+                own.add(usage)
                 unsaved.append(Charge(community, model, usage))
 
-        return Charging()
+        async with self._admitting:
+            await self._wait_for_room(community, costs_money)
+            self._in_flight += 1
+        try:
+            yield Charging()
+        finally:
+            try:
+                await self.save()
+            finally:
+                self._dearest = max(self._dearest, own.total, key=lambda usage: usage.tokens)
+                self._in_flight -= 1
+                self._landed.set()
+
+    async def _wait_for_room(self, community: Community | None, costs_money: bool) -> None:
+        """Each call in flight is taken to cost as much as the dearest so far."""
+        while self._is_capped(community):
+            self._landed.clear()
+            in_flight = self._in_flight
+            await self.check(community, costs_money=costs_money)
+            held = sum([self._dearest] * in_flight, Usage())
+            if not in_flight or (
+                held.tokens
+                and not await self._database.read(self._refusal, community, costs_money, held)
+            ):
+                return
+            await self._landed.wait()
+
+    def _is_capped(self, community: Community | None) -> bool:
+        return self._overall.is_set or (community is not None and self._each.is_set)
 
     async def save(self) -> StorageError | None:
         """Record what was spent, even if cancelled. After a failure it is kept for next time."""
@@ -98,15 +136,15 @@ class Budget:
         return None
 
     def _refusal(
-        self, session: Session, community: Community | None, costs_money: bool
+        self, session: Session, community: Community | None, costs_money: bool, held: Usage
     ) -> BudgetError | None:
         refusals = []
         if self._overall.is_set:
-            spent = spending.overall_today(session)
+            spent = spending.overall_today(session).plus(held)
             if setting := self._overall.reached_by(spent, costs_money=costs_money):
                 refusals.append(_spent("The overall daily budget", setting, UTC))
         if community and self._each.is_set:
-            spent = spending.community_today(session, community)
+            spent = spending.community_today(session, community).plus(held)
             if setting := self._each.reached_by(spent, costs_money=costs_money):
                 zone = communities.zone_of(session, community)
                 refusals.append(_spent("This community's daily budget", setting, zone))

@@ -66,17 +66,19 @@ class GatedModel:
 
     async def call(self, ask: Callable[[Meter], Awaitable[T]], meter: Meter) -> T:
         community = current_community()
-        async with self._gate.call():
-            await self._budget.check(community, costs_money=self.costs_money)
+        async with (
+            self._gate.call(),
+            self._budget.spending(
+                meter, community, self.name, costs_money=self.costs_money
+            ) as charged,
+        ):
             try:
-                return await ask(self._budget.meter(meter, community, self.name))
+                return await ask(charged)
             except ModelError as error:
                 # While the slot is still ours, so that the probe gets it.
                 if self.breaker:
                     self.breaker.suspect(error)
                 raise
-            finally:
-                await self._budget.save()
 
     async def close(self) -> None:
         if self.breaker:

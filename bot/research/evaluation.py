@@ -21,6 +21,7 @@ from core.compass import Score
 from core.errors import PolquadError
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import auc, mean, proportion
+from core.files import write_whole
 
 # Written by some evaluations only, so they must not outlive the report that they belong to.
 _OCCASIONAL_FILES = ("trials.jsonl", "strategies.png", "magnitudes.png")
@@ -122,7 +123,7 @@ async def _compare_strategies(report: Report, sample: Sample, study: Study, meth
 
 
 def _write_lines(file: Path, rows: Iterable[object]) -> None:
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    write_whole(file, "".join(json.dumps(row) + "\n" for row in rows))
 
 
 @dataclass(frozen=True)

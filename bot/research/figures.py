@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from core.evaluation.estimates import Estimate
+from core.files import write_whole
 
 PERCENT = ".1%"
 NUMBER = ".2f"
@@ -52,5 +53,5 @@ class Report:
         self.lines += ["", *figure_table(figures)]
 
     def save(self, out: Path) -> None:
-        (out / "report.json").write_text(json.dumps(self.record, indent=2) + "\n", encoding="utf-8")
-        (out / "report.md").write_text("\n".join(self.lines) + "\n", encoding="utf-8")
+        write_whole((out / "report.json"), json.dumps(self.record, indent=2) + "\n")
+        write_whole((out / "report.md"), "\n".join(self.lines) + "\n")

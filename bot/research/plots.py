@@ -12,6 +12,7 @@ from core.compass import AXIS_LIMIT, MAX_MAGNITUDE, Position
 from core.evaluation.estimates import Estimate
 from core.evaluation.summary import Summary
 from core.evaluation.trial import Trial
+from core.files import replacing
 
 _INK = "#31688e"
 _GUIDE = "#999999"
@@ -34,7 +35,8 @@ def plot_strategies(summaries: Mapping[str, Summary], file: Path) -> None:
     row[0].set_yticks(range(len(summaries)), list(summaries))
     row[0].set_ylim(len(summaries) - 0.5, -0.5)
     figure.supxlabel("Means with 95% intervals", fontsize="medium")
-    figure.savefig(file, dpi=130)
+    with replacing(file) as draft:
+        figure.savefig(draft, dpi=130)
 
 
 def plot_magnitudes(trials: Sequence[Trial], tau: float, file: Path) -> None:
@@ -51,7 +53,8 @@ def plot_magnitudes(trials: Sequence[Trial], tau: float, file: Path) -> None:
         axes.set(title=name, xlim=(0, MAX_MAGNITUDE + 0.5), ylim=(-0.5, MAX_MAGNITUDE + 0.5))
     figure.supxlabel("Magnitude before (dashed line: τ)", fontsize="medium")
     figure.supylabel("Magnitude after", fontsize="medium")
-    figure.savefig(file, dpi=130)
+    with replacing(file) as draft:
+        figure.savefig(draft, dpi=130)
 
 
 def plot_compass(positions: Sequence[Position], threshold: float, file: Path) -> None:
@@ -64,7 +67,8 @@ def plot_compass(positions: Sequence[Position], threshold: float, file: Path) ->
     edges = (-AXIS_LIMIT - 0.5, AXIS_LIMIT + 0.5)
     axes.set(xlim=edges, ylim=edges, aspect="equal", title="The sample (dashed: the threshold)")
     axes.set(xlabel="Left to right", ylabel="Libertarian to authoritarian")
-    figure.savefig(file, dpi=130)
+    with replacing(file) as draft:
+        figure.savefig(draft, dpi=130)
 
 
 def _dots_with_intervals(axes: Axes, estimates: Sequence[Estimate]) -> None:

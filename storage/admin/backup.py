@@ -1,21 +1,19 @@
 """Writes one moment of either database to a SQLite file. It changes nothing, and needs no key."""
 
-import os
 import sqlite3
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from core.errors import InputError, StorageError
+from core.files import replacing
 from storage.admin.copying import copy_tables
 from storage.db.backend import READ
 from storage.db.database import FILENAME
 from storage.db.outage import DiskFullError, failure, our_errors
 from storage.db.postgres import Postgres, allow_pauses
-from storage.db.sqlite import Sqlite, sqlite_engine
+from storage.db.sqlite import Sqlite, refuse_if_emptied, sqlite_engine
 from storage.migrations import known_revision, migrate
 
 _SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -25,6 +23,8 @@ def back_up(home: Path, url: str | None, file: Path, *, replace: bool = False) -
     live = home / FILENAME
     if url is None and not live.is_file():
         raise InputError(f"There is no database at {live}.")
+    if url is None:
+        refuse_if_emptied(live)
     backend = Postgres(url) if url else Sqlite(live, read_only=True)
     try:
         _check_destination(file, live, replace=replace)
@@ -35,7 +35,7 @@ def back_up(home: Path, url: str | None, file: Path, *, replace: bool = False) -
                 revision = known_revision(source)
             if revision is None:
                 raise InputError("There is nothing to back up: the bot has not used this database.")
-            with _whole_or_not_at_all(file) as draft, our_errors():
+            with replacing(file, private=True) as draft, our_errors():
                 if url:
                     _snapshot(source, revision, draft)
                 else:
@@ -75,18 +75,3 @@ def _verify(draft: Path) -> None:
     with closing(sqlite3.connect(draft)) as connection:
         if connection.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
             raise StorageError("The copy is damaged, so it was not kept. Check the disk.")
-
-
-@contextmanager
-def _whole_or_not_at_all(file: Path) -> Iterator[Path]:
-    handle, name = tempfile.mkstemp(".partial", f".{file.name}.", file.absolute().parent)
-    os.close(handle)
-    draft = Path(name)
-    try:
-        yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(file)
-    finally:
-        for end in ("", *_SIDE_FILES):
-            Path(f"{name}{end}").unlink(missing_ok=True)

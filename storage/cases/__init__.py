@@ -3,12 +3,34 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
 from core.message import Community, MessageRef
-from storage.tables import Case
+from storage.tables import Case, Origin, ReviewStatus
+
+
+class Kind(StrEnum):
+    THREATS = "threats"
+    ABUSE = "abuse"
+    APPEALS = "appeals"
+    REPORTS = "reports"
+    PHRASES = "phrases"
+    UNSCORED = "unscored"
+    PARTISAN = "partisan"
+
+
+_KINDS: dict[Kind, ColumnElement[bool]] = {
+    Kind.THREATS: col(Case.threat).is_(True),
+    Kind.ABUSE: col(Case.abusive).is_(True),
+    Kind.APPEALS: col(Case.appeal_state).is_not(None),
+    Kind.REPORTS: col(Case.reported_at).is_not(None),
+    Kind.PHRASES: col(Case.watched_phrase).is_not(None),
+    Kind.UNSCORED: col(Case.is_scored).is_(False),
+    Kind.PARTISAN: (col(Case.origin) == Origin.FLAG) & col(Case.abusive).is_(False),
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +43,9 @@ class CaseFilter:
     since: datetime | None = None
     min_magnitude: float | None = None
     is_appealed: bool = False
+    kind: Kind | None = None
+    author_id: str | None = None
+    digest_id: int | None = None
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         if self.statuses:
@@ -35,10 +60,17 @@ class CaseFilter:
             yield col(Case.magnitude) >= self.min_magnitude
         if self.is_appealed:
             yield col(Case.appeal_state).is_not(None)
+        if self.kind:
+            yield _KINDS[self.kind]
+        if self.author_id:
+            yield col(Case.author_id) == self.author_id
+        if self.digest_id:
+            yield col(Case.digest_id) == self.digest_id
 
 
 ANY_CASE = CaseFilter()
 WORST_FIRST = (col(Case.magnitude).desc(),)
+IS_RANKED = col(Case.queue_rank).is_not(None)
 
 get = Case.find
 
@@ -69,18 +101,36 @@ class QueuePage:
     total: int
 
 
+def queued(
+    session: Session, community: Community, matching: CaseFilter, limit: int, *, skip: int = 0
+) -> list[Case]:
+    """Threats, appeals, abuse, and then by magnitude."""
+    waiting = Case.of(community).where(IS_RANKED, *matching.conditions())
+    in_order = waiting.order_by(col(Case.queue_rank), col(Case.id))
+    return list(session.exec(in_order.offset(skip).limit(limit)))
+
+
 def queue_page(
-    session: Session, community: Community, number: int, size: int, *, digest_id: int | None = None
+    session: Session, community: Community, number: int, size: int, matching: CaseFilter = ANY_CASE
 ) -> QueuePage:
-    """Appeals, then abuse, then by magnitude. A page past the end gives the last one."""
-    waiting = Case.of(community).where(Case.is_queued)
-    if digest_id is not None:
-        waiting = waiting.where(Case.digest_id == digest_id)
-    total = session.exec(select(func.count()).select_from(waiting.subquery())).one()
+    """A page past the end gives the last one."""
+    total = Case.count(session, community, IS_RANKED, *matching.conditions())
     pages = max(1, -(-total // size))
     number = min(max(1, number), pages)
-    worst_first = waiting.order_by(
-        Case.is_appealed.desc(), col(Case.abusive).desc(), *WORST_FIRST, col(Case.id)
-    )
-    found = session.exec(worst_first.offset((number - 1) * size).limit(size))
-    return QueuePage(list(found), number, pages, total)
+    found = queued(session, community, matching, size, skip=(number - 1) * size)
+    return QueuePage(found, number, pages, total)
+
+
+def authors(session: Session, community: Community) -> dict[str, str]:
+    """The latest name of everyone who has a case, by id."""
+    latest = select(func.max(Case.id)).where(Case.belongs_to(community)).group_by(Case.author_id)
+    named = select(Case.author_id, Case.author_name).where(col(Case.id).in_(latest))
+    return {id_: name or id_ for id_, name in session.exec(named) if id_}
+
+
+def history(session: Session, community: Community, author_id: str) -> list[Case]:
+    """What moderators confirmed or acted on, newest first. It expires with each case."""
+    is_judged = (col(Case.status) == ReviewStatus.CONFIRMED) | col(Case.actions).is_not(None)
+    theirs = Case.of(community).where(Case.author_id == author_id, is_judged)
+    found = session.exec(theirs.order_by(col(Case.id).desc()))
+    return [case for case in found if case.status is ReviewStatus.CONFIRMED or case.sanctions]

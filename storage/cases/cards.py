@@ -1,12 +1,11 @@
 """Where moderators see a case: on its own card, or in a digest."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from sqlmodel import Session, col, update
 
 from core.message import Community
-from storage.tables import Case, Digest, Origin, ReviewStatus
+from storage.tables import Case, Digest, Notice, Origin, ReviewStatus
 
 
 def describe(
@@ -17,10 +16,13 @@ def describe(
     session.exec(update(Case).where(*kept).values(author_name=author_name, link=link))
 
 
-def shown(session: Session, as_drawn: Iterable[Case]) -> None:
-    for case in as_drawn:
-        if case.version > case.shown_version:
-            case.record_delivery(session, shown_version=case.version, card_retry_at=None)
+def shown(session: Session, as_drawn: Case) -> None:
+    """Its digest is drawn next, once for all the cases that have no other card."""
+    as_drawn.record_delivery(session, shown_version=as_drawn.version, card_retry_at=None)
+    if digest := Digest.find(session, as_drawn.community, as_drawn.digest_id or 0):
+        digest.version += 1
+        cardless = col(Case.digest_id) == digest.id, ~col(Case.has_card), Case.needs_card
+        session.exec(update(Case).where(*cardless).values(shown_version=col(Case.version)))
 
 
 def first_postponed(session: Session, community: Community) -> Case | None:
@@ -28,17 +30,11 @@ def first_postponed(session: Session, community: Community) -> Case | None:
     return session.exec(postponed.order_by(col(Case.id)).limit(1)).first()
 
 
-def postpone(session: Session, refused: Iterable[Case], until: datetime) -> None:
-    for case in refused:
-        case.record_delivery(session, card_retry_at=until)
-
-
 def resume(session: Session, community: Community) -> None:
     """Let postponed cards be tried again at once."""
-    postponed = col(Case.card_retry_at).is_not(None)
-    session.exec(
-        update(Case).where(Case.belongs_to(community), postponed).values(card_retry_at=None)
-    )
+    for table in (Case, Digest, Notice):
+        postponed = table.belongs_to(community), col(table.card_retry_at).is_not(None)
+        session.exec(update(table).where(*postponed).values(card_retry_at=None))
 
 
 def redraw_all(session: Session, community: Community) -> None:
@@ -49,6 +45,8 @@ def redraw_all(session: Session, community: Community) -> None:
         .where(Case.belongs_to(community), *showing_an_author)
         .values(version=col(Case.version) + 1)
     )
+    going_on = Digest.belongs_to(community), col(Digest.check_at).is_not(None)
+    session.exec(update(Digest).where(*going_on).values(version=col(Digest.version) + 1))
 
 
 def in_digest(session: Session, community: Community, digest_id: int) -> list[Case]:
@@ -57,7 +55,7 @@ def in_digest(session: Session, community: Community, digest_id: int) -> list[Ca
 
 def digest_for(session: Session, case: Case, since: datetime) -> Digest:
     """The digest that holds this case, or else its channel's. One older than `since` is full."""
-    recent = Digest.of(case.community).where(Digest.opened_at > since)
+    recent = Digest.of(case.community).where(Digest.opened_at > since, ~Digest.is_incident)
     for condition in (Digest.id == case.digest_id, Digest.home_channel_id == case.home_channel_id):
         if digest := session.exec(recent.where(condition)).first():
             return digest
@@ -81,13 +79,14 @@ def earlier_copy(session: Session, case: Case, since: datetime) -> Case | None:
 
 
 def cards_before(session: Session, case: Case, since: datetime) -> int:
-    """How many other flags in the case's channel have had a card of their own."""
+    """How many other flags, abuse apart, in the case's channel have had a card of their own."""
     return Case.count(
         session,
         case.community,
         Case.opened_at > since,
         Case.home_channel_id == case.home_channel_id,
-        Case.origin == Origin.FLAG,
+        Case.origin != Origin.REPORT,
+        ~col(Case.abusive),
         Case.id != case.id,
         Case.has_card,
     )

@@ -12,6 +12,7 @@ from storage import cases
 from storage.cases import decisions
 from storage.columns import text_columns
 from storage.tables import (
+    UNTIL_ASKED,
     AppealState,
     Case,
     ExplanationState,
@@ -25,6 +26,7 @@ from storage.tables import (
 )
 
 _UNSEEN = (ReviewStatus.LAPSED, ReviewStatus.RECORDED)
+_LATER_TEXTS_KEPT = 2
 
 
 def record_score(
@@ -32,43 +34,87 @@ def record_score(
     post: PendingPost,
     score: Score,
     *,
-    flagged: bool,
+    origin: Origin | None,
     reply_to: str | None,
     model: str,
     prompt_version: str,
     usage: Usage,
 ) -> Case | None:
-    """Open a case for a flagged post, or bring the case that it already has up to date."""
+    """Open a case, or bring the post's case up to date. Without an origin it is not flagged."""
     case = cases.for_message(session, post.ref)
     if case is None:
-        if not flagged:
+        if origin is None:
             return None
-        case = Case.model_validate(post.model_dump(include=set(PostData.model_fields) - {"id"}))
-        session.add(case)
+        case = _open(session, post, origin)
     elif case.post_state is PostState.DELETED:
         return case
-    elif case.text != post.text:
-        # The receipt, which numbers revisions, may have expired since the last one.
-        case.revision = max(case.revision + 1, post.revision)
+    add_usage(case, usage)
+    if case.text not in (None, post.text):
+        _note_edit(case, post)
+        if case.is_evidence and score.gravity < case.score.gravity:
+            case.edited_text = post.text
+            return case
+        if case.is_evidence and case.text:
+            first, *later = *(case.earlier_texts or ()), case.text
+            case.earlier_texts = (first, *later[-_LATER_TEXTS_KEPT:])
         case.explanation = None
-        if flagged:
-            _ask_again(session, case)
-    elif flagged:
+        if origin:
+            _ask_again(session, case, score)
+    elif origin is Origin.FLAG and case.origin is Origin.REPORT:
         # A member's report only got there first, so this is not a miss.
-        case.origin = Origin.FLAG
+        case.origin = origin
+    if origin and case.origin is not Origin.REPORT:
+        case.origin = origin
     basis = (post.text, model, prompt_version, score.abusive)
     outdated = basis != (case.text, case.model, case.prompt_version, case.abusive)
-    case.text, case.reply_to_text = post.text, reply_to
+    case.text, case.edited_text, case.reply_to_text = post.text, None, reply_to
     case.reply_to_author_id = post.reply_to_author_id
     set_score(case, score, model, prompt_version)
     # A reported post did not need the threshold to come here, so cannot leave by it.
-    stands = flagged or case.origin is Origin.REPORT
+    stands = origin is not None or case.origin is Origin.REPORT
     case.post_state = PostState.FLAGGED if stands else PostState.CLEARED
-    add_usage(case, usage)
     if outdated:
         reset_rewrite(case)
     session.flush()
     return case
+
+
+def record_unscored(session: Session, post: PendingPost, reply_to: str | None) -> Case:
+    """What a model refuses to read may be the worst post of all, so moderators are shown it."""
+    case = cases.for_message(session, post.ref)
+    if case is None:
+        case = _open(session, post, Origin.UNSCORED)
+        case.text, case.reply_to_text, case.is_scored = post.text, reply_to, False
+        case.rewrite_state, case.rewrite_failure = RewriteState.FAILED, post.failure
+    elif post.text not in (case.text, case.edited_text):
+        _note_edit(case, post)
+        case.edited_text, case.post_state = post.text, PostState.FLAGGED
+        decisions.reopen(session, case, None, "the post was edited, and could not be scored")
+    session.flush()
+    return case
+
+
+def move_to_copy(session: Session, original: MessageRef, copy: Message) -> None:
+    """A proxy has sent the post again, and deletes the one that the member wrote."""
+    case = cases.for_message(session, original)
+    if case and cases.for_message(session, copy.ref) is None:
+        case.message_id, case.text, case.link = copy.ref.id, copy.text, None
+        case.post_state, case.explanation = PostState.FLAGGED, None
+        if case.rewrite_state not in UNTIL_ASKED:
+            reset_rewrite(case)
+
+
+def _open(session: Session, post: PendingPost, origin: Origin) -> Case:
+    shared = post.model_dump(include=set(PostData.model_fields) - {"id"})
+    case = Case.model_validate(shared | {"origin": origin})
+    session.add(case)
+    return case
+
+
+def _note_edit(case: Case, post: PendingPost) -> None:
+    if post.text != case.edited_text:
+        # The receipt, which numbers revisions, may have expired since the last one.
+        case.revision, case.edited_at = max(case.revision + 1, post.revision), now()
 
 
 def set_score(case: Case, score: Score, model: str, prompt_version: str) -> None:
@@ -123,7 +169,8 @@ def anonymise(case: Case) -> None:
     """
     for column in text_columns(Case.metadata.tables["cases"]):
         setattr(case, column.name, None)
-    case.author_id = case.reply_to_author_id = case.decider_id = None
+    case.author_id = case.reply_to_author_id = case.decider_id = case.thread_id = None
+    case.awaits_erasure = case.awaits_suggestion = case.owes_alarm = False
     case.text_hash = case.link = case.rewrite_failure = case.explanation_state = None
     # The message's id would lead back to its author, and on Slack its exact time is that id.
     case.message_id = f"anonymous-{case.id}"
@@ -156,9 +203,10 @@ def add_usage(case: Case, usage: Usage) -> None:
     case.input_tokens, case.output_tokens = total.input_tokens, total.output_tokens
 
 
-def _ask_again(session: Session, case: Case) -> None:
-    """New text is flagged, and the old text's dismissal, lapse or fix does not cover it."""
-    if case.status in (ReviewStatus.DISMISSED, ReviewStatus.LAPSED):
+def _ask_again(session: Session, case: Case, score: Score) -> None:
+    """New text is flagged. No dismissal, lapse or fix covers it, nor any verdict new abuse."""
+    is_settled = case.status in (ReviewStatus.DISMISSED, ReviewStatus.LAPSED)
+    if is_settled or (case.status is ReviewStatus.CONFIRMED and score.abusive):
         decisions.reopen(session, case, None, "the post was edited")
     elif case.post_state is PostState.CLEARED:
         case.reopened_at = now()
@@ -231,6 +279,7 @@ def _open_reported(session: Session, message: Message, reply_to: Message | None)
         channel_id=ref.channel_id,
         message_id=ref.id,
         home_channel_id=message.home_channel_id,
+        thread_id=message.thread_id,
         revision=1,
         # A bot cannot be sent a suggestion.
         author_id=None if author.is_bot else author.id,

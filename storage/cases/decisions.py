@@ -8,16 +8,25 @@ from core.clock import now
 from core.message import Community, Member
 from storage import communities
 from storage.communities import audit
-from storage.tables import AppealState, Case, DismissReason, ReviewStatus
+from storage.tables import (
+    ALLOWED_TEXT_LIFETIME,
+    AllowedText,
+    AppealState,
+    Case,
+    DismissReason,
+    ReviewStatus,
+)
 
 
 def confirm(session: Session, case: Case, moderator: Member | None) -> bool:
     """False when somebody else decided first. With no moderator, the operator decides."""
-    return _decide(session, case, ReviewStatus.CONFIRMED, None, moderator)
+    return decide(session, case, ReviewStatus.CONFIRMED, None, moderator)
 
 
-def dismiss(session: Session, case: Case, moderator: Member | None, reason: DismissReason) -> bool:
-    return _decide(session, case, ReviewStatus.DISMISSED, reason, moderator)
+def dismiss(
+    session: Session, case: Case, moderator: Member | None, reason: DismissReason | None
+) -> bool:
+    return decide(session, case, ReviewStatus.DISMISSED, reason, moderator)
 
 
 def reopen(session: Session, case: Case, moderator: Member | None, why: str | None = None) -> bool:
@@ -27,27 +36,59 @@ def reopen(session: Session, case: Case, moderator: Member | None, why: str | No
     case.status, case.reopened_at = ReviewStatus.OPEN, now()
     case.decided_at = case.dismiss_reason = case.lapsed_at = None
     case.decider_id = case.decider_name = None
+    if allowed := allowed_text(session, case.community, case.text_hash):
+        session.delete(allowed)
     case.has_card = case.has_card or case.digest_id is None
     audit.record(session, case.community, "reopened", actor=moderator, case_id=case.id, detail=why)
     return True
 
 
+def give_reason(
+    session: Session, case: Case, moderator: Member | None, reason: DismissReason
+) -> bool:
+    """For a case that was dismissed without one."""
+    if not case.lacks_reason:
+        return False
+    case.dismiss_reason, detail = reason, reason.replace("_", " ")
+    audit.record(
+        session, case.community, "gave a reason", actor=moderator, case_id=case.id, detail=detail
+    )
+    return True
+
+
+def allow(session: Session, case: Case, moderator: Member | None) -> bool:
+    """Stop a dismissed text from being flagged again, until its case is reopened."""
+    if not case.may_be_allowed:
+        return False
+    if allowed_text(session, case.community, case.text_hash) is None:
+        key = case.model_dump(include={"platform", "community_id", "text_hash"})
+        session.add(AllowedText(**key, expires_at=now() + ALLOWED_TEXT_LIFETIME))
+        audit.record(session, case.community, "allowed its text", actor=moderator, case_id=case.id)
+    return True
+
+
+def allowed_text(
+    session: Session, community: Community, text_hash: str | None
+) -> AllowedText | None:
+    return session.exec(AllowedText.of(community).where(AllowedText.text_hash == text_hash)).first()
+
+
 def lapse_overdue(session: Session, community: Community, limit: int) -> None:
-    """Take out of the queue what has been there for longer than the community allows."""
+    """Take out of the queue what has been there for longer than allowed. Abuse stays."""
     cutoff = now() - timedelta(hours=communities.policy_for(session, community).lapse_hours)
     queued_at = func.coalesce(col(Case.reopened_at), col(Case.opened_at))
-    undecided = Case.is_open & ~Case.is_appealed & (queued_at <= cutoff)
+    undecided = Case.is_open & ~Case.is_appealed & ~col(Case.abusive) & (queued_at <= cutoff)
     unanswered = Case.is_appealed & (col(Case.appealed_at) <= cutoff)
     for case in Case.first(session, community, limit, undecided | unanswered):
         if case.is_appealed:
             case.appeal_state, case.owes_appeal_outcome = AppealState.LAPSED, True
             audit.record(session, community, "appeal lapsed", actor=None, case_id=case.id)
-        if case.status is ReviewStatus.OPEN:
+        if case.status is ReviewStatus.OPEN and not case.abusive:
             case.status, case.lapsed_at = ReviewStatus.LAPSED, now()
             audit.record(session, community, "lapsed", actor=None, case_id=case.id)
 
 
-def _decide(
+def decide(
     session: Session,
     case: Case,
     verdict: ReviewStatus,

@@ -6,16 +6,17 @@ from core.clock import now
 from core.message import Community, MessageRef
 from storage import cases
 from storage.communities import audit, members
+from storage.communities.members import OptIn
 from storage.tables import AppealState, Case, SuggestionState
 
 
 def offer(case: Case, text: str, *, is_nudge: bool) -> None:
     case.suggestion_state, case.suggestion_text = SuggestionState.WAITING, text
-    case.suggested_at, case.is_nudge = now(), is_nudge
+    case.suggested_at, case.is_nudge, case.awaits_suggestion = now(), is_nudge, False
 
 
 def claim(session: Session, as_read: Case) -> Case | None:
-    """The case, if the caller must now send the direct message. That is once at most."""
+    """The case, if the caller must now tell its author. That is once at most."""
     case = cases.get(session, as_read.community, as_read.id)
     if case is None or case.suggestion_state is not SuggestionState.WAITING:
         return None
@@ -24,23 +25,28 @@ def claim(session: Session, as_read: Case) -> Case | None:
         case.suggestion_state = case.suggestion_text = case.suggested_at = None
         case.is_nudge = False
         return None
-    is_welcome = _may_message(session, case)
+    is_welcome = members.opt_in(session, case.community, case.author_id or "") is not OptIn.OUT
     case.suggestion_state = SuggestionState.UNCERTAIN if is_welcome else SuggestionState.INBOX
     return case if is_welcome else None
 
 
-def record_send(session: Session, as_sent: Case, direct: MessageRef | None = None) -> None:
-    """With no message, the platform refused it."""
+def record_send(session: Session, as_sent: Case, direct: MessageRef | None) -> None:
+    """With no direct message, the author was told beside their post."""
     case = cases.get(session, as_sent.community, as_sent.id)
     if case is None:
         return
     is_current = case.version == as_sent.version
-    case.suggestion_state = SuggestionState.DIRECT if direct else SuggestionState.REFUSED
+    case.suggestion_state = SuggestionState.DIRECT if direct else SuggestionState.TOLD
     if direct:
         case.direct_channel_id, case.direct_id = direct.channel_id, direct.id
         # The flush raises the version, for a change that the direct message does not show.
         session.flush()
         case.direct_version = case.version if is_current else as_sent.version
+
+
+def record_refusal(session: Session, as_sent: Case) -> None:
+    if case := cases.get(session, as_sent.community, as_sent.id):
+        case.suggestion_state = SuggestionState.REFUSED
 
 
 def record_update(session: Session, as_shown: Case) -> None:

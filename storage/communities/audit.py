@@ -15,24 +15,24 @@ def record(
     case_id: int | None = None,
     channel_id: str | None = None,
     detail: str | None = None,
-) -> None:
+) -> AuditEntry:
     """Call this in the transaction that makes the change.
 
     Moderators read `action` as it is: "confirmed", "changed settings". `detail` is a reason or
     the old and new values; it outlives the case, so it never quotes a post or names its author.
     """
-    session.add(
-        AuditEntry(
-            platform=community.platform,
-            community_id=community.id,
-            actor_id=actor.id if actor else None,
-            actor_name=actor.name if actor else None,
-            action=action,
-            case_id=case_id,
-            channel_id=channel_id,
-            detail=detail,
-        )
+    entry = AuditEntry(
+        platform=community.platform,
+        community_id=community.id,
+        actor_id=actor.id if actor else None,
+        actor_name=actor.name if actor else None,
+        action=action,
+        case_id=case_id,
+        channel_id=channel_id,
+        detail=detail,
     )
+    session.add(entry)
+    return entry
 
 
 def latest(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from sqlmodel import Session
 
 from core.message import Community, Member
-from core.policy import SETTINGS, OneOf, Setting
+from core.policy import SETTINGS, OneOf, Phrases, Setting
 from storage import communities
 from storage.communities import audit
 from storage.tables import ChannelSettings
@@ -18,7 +18,7 @@ def change(
     community: Community,
     values: Mapping[str, object],
     *,
-    actor: Member,
+    actor: Member | None,
     channel_id: str | None = None,
 ) -> None:
     """`values` are keyed by `Policy`'s fields. None goes back to inheriting."""
@@ -89,7 +89,8 @@ def _difference(setting: Setting, old: object, new: object) -> str:
     if isinstance(old, list) or isinstance(new, list):
         before, after = (set(ids) if isinstance(ids, list) else set() for ids in (old, new))
         moves = {"added": after - before, "removed": before - after}
-        return ", ".join(f"{verb} {' '.join(sorted(ids))}" for verb, ids in moves.items() if ids)
+        gap = " / " if isinstance(setting.kind, Phrases) else " "
+        return ", ".join(f"{verb} {gap.join(sorted(ids))}" for verb, ids in moves.items() if ids)
     return f"{_shown(setting, old)} to {_shown(setting, new)}"
 
 

@@ -1,4 +1,4 @@
-"""Incidents that moderators are told of. A community has one open notice on a topic at most."""
+"""Troubles that moderators are told of. A community has one open notice on a topic at most."""
 
 from collections import Counter
 from datetime import datetime, timedelta
@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session, col, select
 
 from core.clock import now
-from core.message import FILE_PLATFORM, Community
+from core.message import Community
 from storage import communities
 from storage.tables import Notice, Topic
 
@@ -38,7 +38,7 @@ def announce(
     until: datetime | None = None,
 ) -> Notice | None:
     """Open an incident, or bring the open one up to date. None when there is nobody to tell."""
-    if community.platform == FILE_PLATFORM or communities.find(session, community) is None:
+    if not community.is_in_chat or communities.find(session, community) is None:
         return None
     on_topic = Notice.of(community).where(Notice.topic == topic)
     notice = session.exec(on_topic.order_by(col(Notice.id).desc()).limit(1)).first()

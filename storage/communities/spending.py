@@ -25,6 +25,11 @@ class Spent:
     def dollars(self) -> float:
         return self.priced_dollars + self.unpriced_tokens * ASSUMED_DOLLARS_PER_MILLION_TOKENS / 1e6
 
+    def plus(self, usage: Usage) -> "Spent":
+        unpriced = usage.tokens if usage.cost_usd is None else 0
+        dollars = self.priced_dollars + (usage.cost_usd or 0)
+        return Spent(self.tokens + usage.tokens, dollars, self.unpriced_tokens + unpriced)
+
 
 @dataclass(frozen=True)
 class Charge:

@@ -174,5 +174,15 @@ def fenced(fence: Fence) -> Iterator[None]:
         _FENCES.reset(token)
 
 
+@contextmanager
+def unfenced() -> Iterator[None]:
+    """For recording what has happened outside, which is so whoever holds the job by now."""
+    token = _FENCES.set(None)
+    try:
+        yield
+    finally:
+        _FENCES.reset(token)
+
+
 def operator_threshold(session: Session) -> float:
     return float(session.info["threshold"])

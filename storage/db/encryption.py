@@ -117,7 +117,10 @@ def _recode(connection: Connection, table: Table, old: Cipher, new: Cipher) -> N
     stored = select(*keys, *(type_coerce(column, Text) for column in texts)).order_by(*keys)
 
     def recoded(row: Sequence[Any]) -> dict[str, Any]:
-        sealed = [None if text is None else new.seal(old.unseal(text)) for text in row[len(keys) :]]
+        sealed = [
+            None if text is None else new.seal(old.unseal_or_mark(text))
+            for text in row[len(keys) :]
+        ]
         return dict(zip(names, [*row[: len(keys)], *sealed], strict=True))
 
     with connection.execute(stored.execution_options(yield_per=_ROWS_AT_ONCE)) as found:

@@ -27,6 +27,10 @@ class DiskFullError(UnavailableError):
     pass
 
 
+class DamagedError(StorageError):
+    """Part of the database cannot be read. The rest may be well."""
+
+
 class SupersededError(StorageError):
     """This process was silent for too long, and its work has passed to another."""
 
@@ -45,6 +49,8 @@ def failure(cause: BaseException | None) -> StorageError:
         code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_FULL:
             return DiskFullError("The disk is full. Make room on it.")
+        if code == sqlite3.SQLITE_CORRUPT:
+            return DamagedError(f"The database is damaged ({reason}). Run `polquad doctor`.")
         # SQLite reports a quota, or no room for its shared memory, in this way.
         if code == sqlite3.SQLITE_IOERR:
             return DiskFullError(f"The disk is full or failing ({reason}). Make room on it.")

@@ -1,5 +1,6 @@
 """A database in one file, for one machine."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -27,15 +28,21 @@ class Sqlite:
     @contextmanager
     def opening(self) -> Iterator[None]:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # SQLite gives its WAL file the same permissions.
-        if not self.path.exists():
-            self.path.touch(mode=0o600)
         # Switching a new file to WAL ignores the busy timeout, so starts take turns.
         with FileLock(self.path.with_name("migrate.lock")):
-            # Any other connection may change the file. One that needs recovery is checked later.
-            with suppress(OperationalError), reading_engine(self.path).connect() as connection:
-                known_revision(connection)
-            yield
+            refuse_if_emptied(self.path)
+            # SQLite gives its WAL file the same permissions.
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            try:
+                # Any other connection may change the file. One to recover is checked later.
+                with suppress(OperationalError), reading_engine(self.path).connect() as connection:
+                    known_revision(connection)
+                yield
+            finally:
+                # A first start that failed must not leave what looks like a lost database.
+                if not self.path.stat().st_size:
+                    self.path.unlink()
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -49,6 +56,11 @@ class Sqlite:
                 raise InputError(
                     f"Cannot write to {self.path.parent}: {error.strerror}. "
                     "Set POLQUAD_HOME to another folder."
+                ) from None
+            if not os.access(self.path.parent, os.W_OK):
+                raise InputError(
+                    f"Cannot open {self.path}, because its folder is read-only. "
+                    "Make it writable, or copy all of it to one that is."
                 ) from None
             raise InputError(
                 f"Cannot open {self.path} ({cause}). "
@@ -81,6 +93,15 @@ class Sqlite:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout={LOCK_TIMEOUT_SECONDS * 1000}")
 
 
+def refuse_if_emptied(path: Path) -> None:
+    """SQLite would take it for a new database, and everything in the old one would seem gone."""
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(
+            f"{path} is empty (0 bytes), as after a failed copy or a full disk. "
+            "Restore it from a backup, or delete it to start afresh."
+        )
+
+
 @contextmanager
 def sole_use(path: Path, need: str) -> Iterator[Connection]:
     """A connection that has the file to itself. Even an idle bot stands in its way."""
@@ -108,6 +129,7 @@ def sqlite_engine(path: Path, *, journal: str = "WAL") -> Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         # Stops the driver from beginning transactions by its own rules.
         connection.isolation_level = None
+        connection.text_factory = _leniently
         for pragma in (f"journal_mode={journal}", "foreign_keys=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
@@ -119,12 +141,21 @@ def reading_engine(path: Path) -> Engine:
     """It can change nothing, not even by a checkpoint."""
 
     def connect() -> sqlite3.Connection:
-        uri = f"{path.resolve().as_uri()}?mode=ro"
-        return sqlite3.connect(uri, LOCK_TIMEOUT_SECONDS, isolation_level=None, uri=True)
+        # Even a reader writes a file beside the database, unless it is told that nothing changes.
+        is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        uri = f"{path.resolve().as_uri()}?mode=ro&immutable={is_frozen:d}"
+        connection = sqlite3.connect(uri, LOCK_TIMEOUT_SECONDS, isolation_level=None, uri=True)
+        connection.text_factory = _leniently
+        return connection
 
     engine = create_engine("sqlite://", creator=connect, poolclass=NullPool, hide_parameters=True)
     event.listen(engine, "begin", _begin)
     return engine.execution_options(begin=READ)
+
+
+def _leniently(stored: bytes) -> str:
+    """A damaged byte spoils one text, and not the query."""
+    return stored.decode(errors="replace")
 
 
 def _begin(connection: Connection) -> None:

@@ -17,6 +17,7 @@ def add(session: Session, message: Message, revision: int) -> PendingPost:
         channel_id=ref.channel_id,
         message_id=ref.id,
         home_channel_id=message.home_channel_id,
+        thread_id=message.thread_id,
         revision=revision,
         author_id=message.author.id,
         author_name=message.author.name,

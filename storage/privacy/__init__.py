@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, update
 
 from core.clock import now
 from core.message import Community
-from storage.cases import changes
+from storage.cases import actions, changes
 from storage.communities import audit, members
 from storage.communities.configuration import CHANGED_SETTINGS
 from storage.communities.members import OptIn
@@ -23,6 +23,7 @@ from storage.tables import (
     LensRequest,
     Outcome,
     PendingPost,
+    Pointer,
     Request,
     Secret,
 )
@@ -67,9 +68,19 @@ def member_data(session: Session, community: Community, member_id: str) -> Membe
     )
 
 
-def erase_member(session: Session, community: Community, member_id: str) -> int:
+def evidence_against(session: Session, community: Community, member_id: str) -> list[Case]:
+    return Case.first(session, community, None, Case.author_id == member_id, Case.is_evidence)
+
+
+def erase_member(
+    session: Session, community: Community, member_id: str, *, keep_evidence: bool = False
+) -> int:
     """Return how many texts went. Jobs in flight find their row gone or outdated."""
+    if keep_evidence:
+        for case in evidence_against(session, community, member_id):
+            case.awaits_erasure = True
     own = Case.first(session, community, None, Case.author_id == member_id)
+    own = [case for case in own if not (keep_evidence and case.is_evidence)]
     for case in own:
         receipts.forget_score(session, case.ref)
         changes.anonymise(case)
@@ -81,6 +92,11 @@ def erase_member(session: Session, community: Community, member_id: str) -> int:
     decided = Case.first(session, community, None, Case.decider_id == member_id)
     for case in decided:
         case.decider_id = case.decider_name = None
+    for case in Case.first(session, community, None, col(Case.actions).is_not(None)):
+        actions.forget_moderator(case, member_id)
+    session.exec(
+        delete(Pointer).where(Pointer.belongs_to(community), col(Pointer.member_id) == member_id)
+    )
     entries = _erase_from_audit_log(session, community, member_id)
     # A refusal of messages has to be remembered to be honoured.
     if members.opt_in(session, community, member_id) is OptIn.IN:

@@ -11,12 +11,14 @@ from storage.cases import changes
 from storage.communities import notices
 from storage.db.database import Database
 from storage.intake import receipts
-from storage.privacy import erase_community, scrub
+from storage.privacy import erase_community, request_rebuild, scrub
 from storage.tables import (
     AUDIT_LIFETIME,
+    EVIDENCE_LIFETIME,
     NOTICE_LIFETIME,
     PENDING_LIFETIME,
     REMOVAL_GRACE,
+    AllowedText,
     AuditEntry,
     CachedScore,
     Case,
@@ -25,6 +27,7 @@ from storage.tables import (
     Notice,
     Outcome,
     PendingPost,
+    Pointer,
     Receipt,
     Request,
     ThrottledUse,
@@ -53,9 +56,15 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
         return False
     retention = timedelta(days=communities.policy_for(session, community).retention_days)
 
-    old = Case.of(community).where(Case.opened_at <= at - retention, col(Case.text).is_not(None))
+    is_held = Case.is_evidence & Case.is_open & (col(Case.opened_at) > at - EVIDENCE_LIFETIME)
+    is_old = (col(Case.opened_at) <= at - retention) & ~is_held
+    is_released = col(Case.awaits_erasure) & ~Case.is_evidence
+    old = Case.of(community).where(is_old | is_released, col(Case.text).is_not(None))
     old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
     for case in old_cases:
+        if case.awaits_erasure:
+            receipts.forget_score(session, case.ref)
+            request_rebuild(session)
         changes.anonymise(case)
 
     due = at + max(PENDING_LIFETIME - retention, timedelta())
@@ -72,7 +81,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
 
 
 def _delete_expired(session: Session, at: datetime) -> None:
-    for table in (Request, LensRequest, Receipt, CachedScore, ThrottledUse):
+    for table in (Request, LensRequest, Receipt, CachedScore, ThrottledUse, AllowedText, Pointer):
         session.exec(delete(table).where(col(table.expires_at) <= at))
     session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))
     session.exec(delete(Notice).where(col(Notice.ends_at) <= at - NOTICE_LIFETIME))

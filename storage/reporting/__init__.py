@@ -1,5 +1,6 @@
 """What reports read. Each call is short, so that live work can run between them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import NamedTuple
@@ -10,11 +11,14 @@ from sqlmodel import Session, col, func, select
 from core.message import Community
 from storage.columns import storable
 from storage.tables import (
+    Act,
     AppealState,
+    AuditEntry,
     Case,
     ChannelName,
     DailyCount,
     DailyUsage,
+    Digest,
     DismissReason,
     ExpiredRequests,
     Origin,
@@ -40,6 +44,9 @@ class CaseFacts(NamedTuple):
     text_hash: str | None
     is_scored: bool
     abusive: bool
+    threat: bool
+    suggested_at: datetime | None
+    edited_at: datetime | None
     x: float
     y: float
     rewrite_state: RewriteState
@@ -89,6 +96,21 @@ def usage(session: Session, community: Community, first: date, last: date) -> li
     return list(
         session.exec(DailyUsage.of(community).where(col(DailyUsage.day).between(first, last)))
     )
+
+
+def count_incidents(session: Session, community: Community, start: datetime, end: datetime) -> int:
+    began = col(Digest.first_post_at)
+    return Digest.count(session, community, began >= start, began < end)
+
+
+def count_actions(
+    session: Session, community: Community, start: datetime, end: datetime
+) -> Counter[Act]:
+    """From the audit log, which outlives the cases."""
+    act, at = col(AuditEntry.action), col(AuditEntry.at)
+    taken = AuditEntry.belongs_to(community), at >= start, at < end, act.in_(set(Act) - {Act.NOTE})
+    found = session.exec(select(act, func.count()).where(*taken).group_by(act))
+    return Counter({Act(name): count for name, count in found})
 
 
 def channel_names(session: Session, community: Community) -> dict[str, str]:

@@ -30,6 +30,7 @@ def add(
     member_id: str,
     text: str,
     author_id: str | None = None,
+    thread_id: str | None = None,
 ) -> Request | None:
     """None when this interaction has been delivered before."""
     if Request.was_delivered(session, community, interaction_id):
@@ -40,6 +41,7 @@ def add(
         community_id=community.id,
         interaction_id=interaction_id,
         channel_id=channel_id,
+        thread_id=thread_id,
         member_id=member_id,
         author_id=author_id,
         text=text,

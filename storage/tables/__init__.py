@@ -1,8 +1,10 @@
 """The schema. A change here needs a migration in `storage/migrations/versions`."""
 
 from storage.tables.base import (
+    ALLOWED_TEXT_LIFETIME,
     AUDIT_LIFETIME,
     CACHE_LIFETIME,
+    EVIDENCE_LIFETIME,
     NOTICE_LIFETIME,
     PENDING_LIFETIME,
     RECEIPT_LIFETIME,
@@ -18,6 +20,10 @@ from storage.tables.base import (
 from storage.tables.cases import (
     LIVE,
     UNTIL_ASKED,
+    Act,
+    ActedOn,
+    Action,
+    AllowedText,
     AppealState,
     Case,
     Digest,
@@ -38,7 +44,7 @@ from storage.tables.communities import (
     Topic,
 )
 from storage.tables.installation import CachedScore, Calibration, DailySpending, Secret, WorkerRow
-from storage.tables.intake import DailyCount, Outcome, PendingPost, PostData, Receipt
+from storage.tables.intake import DailyCount, Outcome, PendingPost, Pointer, PostData, Receipt
 from storage.tables.reporting import ChannelName, DailyUsage, ExpiredRequests, WeeklyReport
 from storage.tables.requests import (
     LensRequest,
@@ -49,8 +55,10 @@ from storage.tables.requests import (
 )
 
 __all__ = [
+    "ALLOWED_TEXT_LIFETIME",
     "AUDIT_LIFETIME",
     "CACHE_LIFETIME",
+    "EVIDENCE_LIFETIME",
     "LIVE",
     "NOTICE_LIFETIME",
     "PENDING_LIFETIME",
@@ -58,6 +66,10 @@ __all__ = [
     "REMOVAL_GRACE",
     "REQUEST_LIFETIME",
     "UNTIL_ASKED",
+    "Act",
+    "ActedOn",
+    "Action",
+    "AllowedText",
     "AppealState",
     "AuditEntry",
     "CachedScore",
@@ -82,6 +94,7 @@ __all__ = [
     "Origin",
     "Outcome",
     "PendingPost",
+    "Pointer",
     "PostData",
     "PostState",
     "Posted",

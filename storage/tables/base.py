@@ -28,6 +28,9 @@ RECEIPT_LIFETIME = timedelta(days=35)
 CACHE_LIFETIME = timedelta(days=35)
 # From the end of the incident.
 NOTICE_LIFETIME = timedelta(days=35)
+# Abuse that nobody decides is kept past its retention, but not for ever.
+EVIDENCE_LIFETIME = timedelta(days=365)
+ALLOWED_TEXT_LIFETIME = timedelta(days=365)
 AUDIT_LIFETIME = timedelta(days=365)
 # How long a community has to add the bot again.
 REMOVAL_GRACE = timedelta(days=7)
@@ -132,10 +135,18 @@ class Posted(CommunityData):
 
     def record_delivery(self, session: Session, /, **values: object) -> None:
         """Write to the stored row, whatever else has changed there. It raises no version."""
+        session.exec(update(type(self)).where(*self._same()).values(**values))
+
+    def record_card(self, session: Session, card_id: str) -> bool:
+        """False when the row has another card, sent by a worker that took over from this one."""
         table = type(self)
+        is_free = col(table.card_id).is_(None) | (col(table.card_id) == card_id)
+        claim = update(table).where(*self._same(), is_free).values(card_id=card_id)
+        return session.exec(claim).rowcount > 0
+
+    def _same(self) -> list[ColumnElement[bool]]:
         keys = self.metadata.tables[str(self.__tablename__)].primary_key
-        same = (key == getattr(self, key.name) for key in keys)
-        session.exec(update(table).where(*same).values(**values))
+        return [key == getattr(self, key.name) for key in keys]
 
 
 class Versioned(Numbered, Posted):

@@ -1,24 +1,26 @@
-"""Flagged posts, and the digests that stand for many of them."""
+"""Flagged posts, what moderators did about them, and the digests that stand for many."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy import Index, UniqueConstraint, event
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field
 
 from core.clock import now
 from core.compass import Position, Score
 from core.explanation import Explanation
+from core.message import FILE_PLATFORM
 from core.result import Neutralization
 from core.usage import Usage
 from storage.columns import MemberJson, MemberText, Moment, RowId, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,
     Explained,
-    Numbered,
-    Posted,
+    KeyedByCommunity,
     Versioned,
+    is_ahead,
     is_among,
     is_not,
     is_set,
@@ -56,18 +58,24 @@ class Origin(StrEnum):
     FLAG = "flag"
     # A member sent it to the moderators. If they confirm it, the bot missed it.
     REPORT = "report"
+    # It has a phrase that the community watches for, and is not over the threshold.
+    PHRASE = "phrase"
+    # The model would not score it.
+    UNSCORED = "unscored"
 
 
 class SuggestionState(StrEnum):
     """In every state, the suggestion is in its author's inbox."""
 
     WAITING = "waiting"
-    # A direct message was begun and its fate is not known. It is never sent again.
+    # A message was begun and its fate is not known. It is never sent again.
     UNCERTAIN = "uncertain"
     DIRECT = "direct"
-    # The author has not opted in, or has opted out.
+    # The author has opted out.
     INBOX = "inbox"
-    # The platform would not carry the direct message.
+    # They were told of it privately, beside their post.
+    TOLD = "told"
+    # The platform would carry no message to them.
     REFUSED = "refused"
 
 
@@ -91,7 +99,7 @@ class PostState(StrEnum):
 class RewriteState(StrEnum):
     WAITING = "waiting"
     FAILED = "failed"
-    # A copy of another case's text is rewritten only when a moderator asks.
+    # A copy of another case's text, or a post in an incident, waits until a moderator asks.
     ON_REQUEST = "on_request"
     # So is one that a backlog left no room for.
     DEFERRED = "deferred"
@@ -106,7 +114,41 @@ class RewriteState(StrEnum):
 UNTIL_ASKED = (RewriteState.ON_REQUEST, RewriteState.DEFERRED)
 
 
-class Case(PostData, Explained, Versioned, table=True):
+class Act(StrEnum):
+    """What a moderator can have the bot do. Each value is its line in the audit log."""
+
+    DELETE = "deleted the post"
+    TIME_OUT = "timed the author out"
+    WARN = "warned the author"
+    NOTE = "added a note"
+    COOL_DOWN = "posted a cool-down notice"
+    SLOW_MODE = "turned on slow mode"
+
+
+@dataclass(frozen=True)
+class Action:
+    act: Act
+    at: datetime
+    # How long for, or the words of a warning or a note.
+    detail: str = ""
+    moderator_id: str | None = None
+    moderator_name: str | None = None
+    # False from the click until the platform has answered. It is never tried again.
+    is_done: bool = False
+
+
+class ActedOn(Versioned):
+    actions: tuple[Action, ...] | None = Field(default=None, sa_type=MemberJson(tuple[Action, ...]))
+
+    def action(self, act: Act) -> Action | None:
+        return next((each for each in self.actions or () if each.act is act), None)
+
+    @property
+    def sanctions(self) -> list[Action]:
+        return [each for each in self.actions or () if each.act is not Act.NOTE]
+
+
+class Case(PostData, Explained, ActedOn, table=True):
     """`changes.anonymise` removes its author and its words, and the figures outlive them."""
 
     __tablename__ = "cases"
@@ -117,11 +159,13 @@ class Case(PostData, Explained, Versioned, table=True):
         Index(None, "platform", "community_id", "opened_at"),
         Index(None, "platform", "community_id", "status"),
         Index(None, "platform", "community_id", "author_id"),
+        Index(None, "platform", "community_id", "sent_at"),
+        Index(None, "platform", "community_id", "queue_rank", "id"),
         IDS_NEVER_REUSED,
     )
 
     UNSHOWN = frozenset(
-        {"text_hash", "digest_id", "calls", "input_tokens", "output_tokens", "cost_usd"}
+        {"text_hash", "queue_rank", "calls", "input_tokens", "output_tokens", "cost_usd"}
         | {"direct_channel_id", "direct_id", "direct_version", "owes_appeal_outcome"}
     )
 
@@ -129,11 +173,22 @@ class Case(PostData, Explained, Versioned, table=True):
     status: ReviewStatus = Field(default=ReviewStatus.OPEN, sa_type=one_of(ReviewStatus))
     post_state: PostState = Field(default=PostState.FLAGGED, sa_type=one_of(PostState))
     text: str | None = Field(default=None, sa_type=MemberText)
+    # Abuse that an edit has replaced with more abuse, oldest first.
+    earlier_texts: tuple[str, ...] | None = Field(default=None, sa_type=MemberJson(tuple[str, ...]))
+    # The post as it now reads, when `text` is kept as evidence or the new words have no score.
+    edited_text: str | None = Field(default=None, sa_type=MemberText)
+    edited_at: datetime | None = Field(default=None, sa_type=Moment)
+    watched_phrase: str | None = Field(default=None, sa_type=MemberText)
     reply_to_text: str | None = Field(default=None, sa_type=MemberText)
     link: str | None = None
     origin: Origin = Field(default=Origin.FLAG, sa_type=one_of(Origin))
     # When a member last sent it to the moderators. Who did is not kept.
     reported_at: datetime | None = Field(default=None, sa_type=Moment)
+    report_notes: tuple[str, ...] | None = Field(default=None, sa_type=MemberJson(tuple[str, ...]))
+    # Its author asked for erasure, which waits until it is no longer evidence.
+    awaits_erasure: bool = False
+    # The lowest is first in the queue. Null outside it.
+    queue_rank: float | None = None
     # A keyed hash, by which copies of one text find each other.
     text_hash: str | None = None
 
@@ -152,7 +207,10 @@ class Case(PostData, Explained, Versioned, table=True):
     suggested_at: datetime | None = Field(default=None, sa_type=Moment)
     # Sent by nudge mode, and not by a moderator.
     is_nudge: bool = False
+    # A moderator asked for the rewrite to be offered as soon as there is one.
+    awaits_suggestion: bool = False
     appeal_state: AppealState | None = Field(default=None, sa_type=one_of(AppealState))
+    appeal_text: str | None = Field(default=None, sa_type=MemberText)
     appealed_at: datetime | None = Field(default=None, sa_type=Moment)
     # The notice goes to the review channel, and the outcome to the author.
     owes_appeal_notice: bool = False
@@ -191,6 +249,10 @@ class Case(PostData, Explained, Versioned, table=True):
 
     # A case may have a card of its own, a place in a digest, both, or (in shadow mode) neither.
     has_card: bool = True
+    # It became a threat after its card was sent, and a changed card makes no sound.
+    owes_alarm: bool = False
+    # Whether the new message for this threat pings, which a cooldown may rule out.
+    may_ping: bool = False
     digest_id: int | None = Field(default=None, sa_type=RowId, index=True)
 
     @property
@@ -226,7 +288,15 @@ class Case(PostData, Explained, Versioned, table=True):
 
     @hybrid_property
     def is_open(self) -> bool:
-        return (self.status == ReviewStatus.OPEN) & (self.post_state == PostState.FLAGGED)
+        """Deleting a post does not take abuse out of the queue."""
+        stands = (self.post_state == PostState.FLAGGED) | self.abusive
+        return (self.status == ReviewStatus.OPEN) & stands
+
+    @hybrid_property
+    def is_evidence(self) -> bool:
+        """Whether its words outlast their author's edit, deletion and erasure."""
+        is_in_chat = self.platform != FILE_PLATFORM
+        return self.abusive & is_among(self.status, LIVE) & is_set(self.text) & is_in_chat
 
     @hybrid_property
     def is_appealed(self) -> bool:
@@ -235,6 +305,19 @@ class Case(PostData, Explained, Versioned, table=True):
     @hybrid_property
     def is_queued(self) -> bool:
         return self.is_open | self.is_appealed
+
+    @property
+    def may_be_decided_with_others(self) -> bool:
+        return self.is_queued and not self.is_appealed and not self.abusive
+
+    @property
+    def lacks_reason(self) -> bool:
+        return self.status is ReviewStatus.DISMISSED and self.dismiss_reason is None
+
+    @property
+    def may_be_allowed(self) -> bool:
+        """Nothing hides a threat: the same words may be meant next time."""
+        return self.status is ReviewStatus.DISMISSED and bool(self.text_hash) and not self.threat
 
     @property
     def may_be_appealed(self) -> bool:
@@ -253,7 +336,8 @@ class Case(PostData, Explained, Versioned, table=True):
     @hybrid_property
     def needs_score(self) -> bool:
         is_waiting = self.rewrite_state == RewriteState.WAITING
-        return is_waiting & is_not(self.is_scored) & is_set(self.text)
+        is_there = is_set(self.text) & (self.post_state != PostState.DELETED)
+        return is_waiting & is_not(self.is_scored) & is_there
 
     @hybrid_property
     def needs_rewrite(self) -> bool:
@@ -265,6 +349,10 @@ class Case(PostData, Explained, Versioned, table=True):
         is_put_off = is_among(self.rewrite_state, UNTIL_ASKED)
         is_wanted = is_not(is_put_off) | is_set(self.suggestion_state)
         return self.awaits_explanation & is_wanted & self.may_be_reworded
+
+    @property
+    def may_be_acted_on(self) -> bool:
+        return self.status in LIVE and not self.is_anonymous
 
     @property
     def may_be_suggested(self) -> bool:
@@ -293,8 +381,19 @@ class Case(PostData, Explained, Versioned, table=True):
         return is_outdated | is_waiting | self.owes_appeal_outcome
 
 
-class Digest(Numbered, Posted, table=True):
-    """It holds no text and no version: it is drawn again whenever one of its cases changes."""
+@event.listens_for(Case, "before_insert")
+@event.listens_for(Case, "before_update")
+def _rank(_mapper: object, _connection: object, case: Case) -> None:
+    """Threats, appeals, abuse, and then by magnitude. Stored, so that an index gives the order."""
+    urgency = 400 * case.threat + 200 * case.is_appealed + 100 * case.abusive + case.magnitude
+    case.queue_rank = -urgency if case.is_queued else None
+
+
+class Digest(ActedOn, table=True):
+    """One card for many cases: a flood of them, or an incident, which is an argument in one place.
+
+    It holds nothing of a member's, and is drawn again whenever one of its cases changes.
+    """
 
     __tablename__ = "digests"
     __table_args__ = (
@@ -306,6 +405,42 @@ class Digest(Numbered, Posted, table=True):
     home_channel_id: str
     opened_at: datetime = Field(default_factory=now, sa_type=Moment)
 
+    # The rest are an incident's.
+    channel_id: str | None = None
+    thread_id: str | None = None
+    first_post_at: datetime | None = Field(default=None, sa_type=Moment)
+    last_post_at: datetime | None = Field(default=None, sa_type=Moment)
+    # When to see whether it has cooled or ended. Null once it has ended.
+    check_at: datetime | None = Field(default=None, sa_type=Moment)
+    # While slow mode is on: until when, the seconds that were set, and those to go back to.
+    slow_until: datetime | None = Field(default=None, sa_type=Moment)
+    slow_seconds: int | None = None
+    slow_seconds_before: int | None = None
+    # The platform has refused to turn it off.
+    is_slow_mode_stuck: bool = False
+
     @property
     def card_key(self) -> str:
         return f"digest-{self.id}-{int(self.opened_at.timestamp())}"
+
+    @hybrid_property
+    def is_incident(self) -> bool:
+        return is_set(self.channel_id)
+
+    @hybrid_property
+    def needs_check(self) -> bool:
+        return is_set(self.check_at) & is_not(is_ahead(self.check_at))
+
+    @hybrid_property
+    def needs_slow_mode_undone(self) -> bool:
+        return is_set(self.slow_until) & is_not(is_ahead(self.slow_until))
+
+
+class AllowedText(KeyedByCommunity, table=True):
+    """A text that moderators said not to flag again, as a keyed hash."""
+
+    __tablename__ = "allowed_texts"
+    __table_args__ = (owned_by_community(),)
+
+    text_hash: str = Field(primary_key=True)
+    expires_at: datetime = Field(sa_type=Moment)

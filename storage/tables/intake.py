@@ -58,6 +58,7 @@ class PostData(Numbered):
     channel_id: str
     message_id: str
     home_channel_id: str
+    thread_id: str | None = None
     revision: int
     author_id: str | None
     author_name: str | None = Field(sa_type=MemberText)
@@ -89,6 +90,20 @@ class PendingPost(PostData, table=True):
     @hybrid_property
     def needs_score(self) -> bool:
         return is_not(is_set(self.failure))
+
+
+class Pointer(Numbered, table=True):
+    """A member who posted politics where it is not wanted. The row goes when they are told."""
+
+    __tablename__ = "pointers"
+    __table_args__ = (owned_by_community(), IDS_NEVER_REUSED)
+
+    channel_id: str
+    message_id: str
+    thread_id: str | None = None
+    member_id: str
+    politics_channel_id: str
+    expires_at: datetime = Field(sa_type=Moment)
 
 
 class DailyCount(KeyedByCommunity, table=True):

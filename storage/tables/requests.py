@@ -102,6 +102,8 @@ class PostingState(StrEnum):
     UNCHECKED = "unchecked"
     FORBIDDEN = "forbidden"
     REFUSED = "refused"
+    # The server has rules that bind the member and not the bot, so they must post it themselves.
+    TO_PASTE = "to_paste"
 
 
 class Request(Asked, Explained, table=True):
@@ -109,6 +111,7 @@ class Request(Asked, Explained, table=True):
     __table_args__ = asked_once()
 
     channel_id: str
+    thread_id: str | None = None
     state: RequestState = Field(default=RequestState.WAITING, sa_type=one_of(RequestState))
     result: Neutralization | None = Field(default=None, sa_type=MemberJson(Neutralization))
     # What the last click on Try again asked for. The result stands until a new one is ready.

@@ -39,9 +39,15 @@ async def age(chat, bot, case_id, **period):
     await bot.database.write(change)
 
 
-async def dismiss(chat, reason="civil", *, label="Dismiss", **where):
-    form = await chat.click_for_form(chat.admin, label, **where)
-    return await chat.submit(chat.admin, form, reason=reason)
+async def dismiss(chat, **where):
+    return await chat.click(chat.admin, "Dismiss", **where)
+
+
+async def fill_in(chat, label, *, by=None, on=None, containing="", **answers):
+    """Click a button, and send the form that it opens."""
+    member = by or chat.admin
+    form = await chat.click_for_form(member, label, on=on, containing=containing)
+    return await chat.submit(member, form, **answers)
 
 
 async def suggest(chat, **answers):

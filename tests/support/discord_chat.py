@@ -16,6 +16,7 @@ _TEXT_INPUT, _BUTTON = discord.ComponentType.text_input.value, discord.Component
 
 class DiscordChat(Chat):
     name = "discord"
+    _pings_seen = 0
 
     @asynccontextmanager
     async def opened(self, inbound):
@@ -134,6 +135,31 @@ class DiscordChat(Chat):
 
     def directs(self, member):
         return self.posts(member.user.dm_channel)
+
+    def whispers(self, member):
+        def messages():
+            threads = [self.sim.env.backend.get_channel(t.id) for t in self.general.threads]
+            own = [t.id for t in threads if member.id in t.thread_members and t.type == 12]
+            return [
+                m for t in self.general.threads if t.id in own for m in self.posts(t).messages()
+            ]
+
+        return View(self, messages)
+
+    def pings(self):
+        """The roles pinged since the last call."""
+        found = [str(role) for card in self.cards.messages() for role in card.raw_role_mentions]
+        new, self._pings_seen = found[self._pings_seen :], len(found)
+        return new
+
+    def is_there(self, post):
+        return post.id in [message.id for message in self.general.history()]
+
+    async def empower(self):
+        """Let the admin delete, time out and set slow mode by hand."""
+        role = self.sim.client.get_guild(self.sim.guild.id).get_role(self.sim.admins.id)
+        with self.sim.env.time_context():
+            await role.edit(permissions=role.permissions | permissions.FOR_ACTIONS)
 
     def uploads(self, channel):
         return self._files(m for m in channel.history() if not m.flags.ephemeral)

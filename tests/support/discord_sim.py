@@ -84,6 +84,7 @@ class _SimulatedPlatform:
     """
 
     name = NAME
+    powers = DiscordPlatform.powers
 
     def __init__(self, sim):
         self._sim = sim

@@ -21,7 +21,12 @@ class SlackChat(Chat):
             self.general = slack.add_channel("general")
             self.other = slack.add_channel("other", has_bot=False)
             self.review = slack.add_channel("review", private=True)
-            connection = SlackConnection(slack.bot_token, slack.app_token, api_url=slack.api_url)
+            connection = SlackConnection(
+                slack.bot_token,
+                slack.app_token,
+                api_url=slack.api_url,
+                admin_token=slack.admin_token,
+            )
             self.platform = connection.platform
             self.community = Community("slack", slack.team_id)
             self._serve = lambda: asyncio.create_task(connection.serve(inbound))
@@ -70,7 +75,8 @@ class SlackChat(Chat):
         return await self._acknowledged(posting)
 
     async def post_as_bot(self, channel, text):
-        await self._acknowledged(self.slack.post(self.alice, channel, text, bot_id="B0OTHER"))
+        bot = self.slack.add_member("otherbot", is_bot=True)
+        await self._acknowledged(self.slack.post(bot, channel, text, bot_id="B0OTHER"))
 
     async def redeliver(self, post):
         await self._acknowledged(self.slack.redeliver(post))
@@ -110,13 +116,34 @@ class SlackChat(Chat):
         return form.text
 
     async def submit(self, member, form, /, **answers):
-        return await self._ask(member, self.slack.submit(form, **answers))
+        replies = await self._ask(member, self.slack.submit(form, **answers))
+        # A problem that is shown in the form is its answer.
+        return (lambda: list(form.errors.values())) if form.errors else replies
 
     def posts(self, channel):
         return View(self, lambda: self.slack.messages(channel))
 
     def directs(self, member):
         return self.posts(self.slack.direct_channel(member))
+
+    def whispers(self, member):
+        return View(self, lambda: self.slack.replies(member))
+
+    def pings(self):
+        """The groups pinged since the last call. Any that a test leaves unasked for fail it."""
+        found, self.slack.pings[:] = list(self.slack.pings), []
+        return [
+            group["id"]
+            for ping in found
+            for group in self.slack.workspace.groups
+            if group["id"] in ping
+        ]
+
+    def is_there(self, post):
+        return post.ts in self.slack.workspace.channels[self.general].history
+
+    async def empower(self):
+        """An admin has every power already."""
 
     def uploads(self, channel):
         return self.slack.uploads(channel)

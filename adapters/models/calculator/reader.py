@@ -53,7 +53,13 @@ class EncoderReader:
             reading.political > SCALE.surely_political_above
             and is_outside(post.text, _FITTED_LANGUAGES)
         )
-        return Glance(reading.score(), reading.may_be_political, needs_context, is_beyond_reach)
+        return Glance(
+            reading.score(),
+            reading.may_be_political,
+            needs_context,
+            is_beyond_reach,
+            is_surely_political=reading.political > SCALE.surely_political_above,
+        )
 
     def sting(self, word: str) -> float:
         if other_side(word) != word or any_group(word) != word or word in _SIDES:

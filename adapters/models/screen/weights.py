@@ -10,6 +10,7 @@ import numpy as np
 from adapters.models.encoder import DIMENSIONS, MINILM
 from adapters.models.screen.head import Head, Numbers
 from core.errors import InputError
+from core.files import write_whole
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def write_weights(weights: Weights, file: Path) -> None:
         f'"{name}":{json.dumps(value, separators=(",", ":"))}' for name, value in fields.items()
     )
     try:
-        file.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        write_whole(file, "{\n" + ",\n".join(lines) + "\n}\n")
     except OSError as error:
         raise InputError(f"Cannot write {file}: {error.strerror}.") from error
 

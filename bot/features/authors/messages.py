@@ -1,4 +1,4 @@
-"""What an author is sent about their case. It names no quadrant, moderator or reporter."""
+"""What an author is sent about their post. It names no quadrant, moderator or reporter."""
 
 import logging
 from collections.abc import Callable
@@ -8,20 +8,43 @@ from sqlmodel import Session
 
 from bot import wording as shared
 from bot.chat import sections as shared_sections
-from bot.chat.delivery import at_most_once
-from bot.chat.routes import Control, direct_control_id
+from bot.chat.delivery import at_most_once, tell_member
+from bot.chat.names import with_names
+from bot.chat.routes import Control, control_id, direct_control_id
 from bot.features.authors import wording
 from bot.jobs.tasks import JobContext
-from core.card import Button, Card, ChannelLink, Link, Paragraph, Quote, Section, Span, paragraph
+from core.card import (
+    Button,
+    Card,
+    ChannelLink,
+    Emphasis,
+    Link,
+    Quote,
+    Section,
+    paragraph,
+)
 from core.errors import PlatformError, RefusedError
 from core.message import MessageRef
 from core.platform import Platform
-from storage import cases
+from storage import cases, communities
 from storage.cases import suggestions
+from storage.communities import members
+from storage.communities.members import OptIn
 from storage.db.database import Database
-from storage.tables import AppealState, Case, Origin, PostState, ReviewStatus
+from storage.tables import AppealState, Case, Origin, Pointer, PostState, ReviewStatus
 
 log = logging.getLogger(__name__)
+
+# It quotes nothing, since erasure could not reach it.
+SUGGESTION_WAITS = Card(
+    wording.SUGGESTION_TITLE,
+    (paragraph(wording.SUGGESTION_WAITS),),
+    buttons=(
+        Button(control_id(Control.INBOX), wording.READ_IT, Emphasis.PRIMARY),
+        shared_sections.OPT_IN,
+        shared_sections.OPT_OUT,
+    ),
+)
 
 
 def suggestion_card(case: Case) -> Card:
@@ -30,7 +53,7 @@ def suggestion_card(case: Case) -> Card:
     cause = wording.WHY_REPORTED if case.origin is Origin.REPORT else wording.WHY_FLAGGED
     sender = wording.WHY_NUDGE if case.is_nudge else wording.WHY_MODERATOR
     sections: list[Section] = [
-        _where(case),
+        shared_sections.posted_in(case),
         shared_sections.highlighted(wording.YOUR_POST, case.text, case.shown_explanation),
         Quote(wording.SUGGESTED_WORDING, case.suggestion_text),
         paragraph(cause + sender, heading=wording.WHY),
@@ -41,28 +64,31 @@ def suggestion_card(case: Case) -> Card:
         sections.append(paragraph(wording.APPEALS[case.appeal_state], heading=wording.APPEAL_TITLE))
     elif change := _change(case):
         sections.append(paragraph(change))
-    appeal = Button(
-        direct_control_id(Control.APPEAL, case.community, case.id), wording.APPEAL_BUTTON
-    )
     return Card(
         wording.SUGGESTION_TITLE,
         tuple(sections),
         footer=wording.SUGGESTION_FOOTER,
-        buttons=(appeal,) if case.may_be_appealed else (),
+        buttons=_appealing(case),
     )
 
 
 def outcome_card(case: Case) -> Card:
     """It quotes nothing, since erasure could not reach it."""
     outcome = wording.APPEALS[case.appeal_state or AppealState.OPEN]
-    return Card(wording.APPEAL_TITLE, (paragraph(outcome), _where(case)))
+    return Card(
+        wording.APPEAL_TITLE,
+        (paragraph(outcome), shared_sections.posted_in(case)),
+        buttons=_appealing(case),
+    )
 
 
-def _where(case: Case) -> Paragraph:
-    spans: list[Span] = [wording.POSTED_IN, ChannelLink(case.channel_id), "."]
-    if case.link and case.post_state is not PostState.DELETED:
-        spans += [" ", Link(shared.OPEN_POST, case.link)]
-    return paragraph(*spans)
+def _appealing(case: Case) -> tuple[Button, ...]:
+    def button(action: Control, label: str) -> tuple[Button]:
+        return (Button(direct_control_id(action, case.community, case.id), label),)
+
+    if case.is_appealed and not case.appeal_text:
+        return button(Control.APPEAL_WORDS, wording.ADD_WORDS)
+    return button(Control.APPEAL, wording.APPEAL_BUTTON) if case.may_be_appealed else ()
 
 
 def _change(case: Case) -> str | None:
@@ -75,14 +101,27 @@ def _change(case: Case) -> str | None:
 async def send_suggestion(
     database: Database, platform: Platform, claim: Callable[[Session], Case | None]
 ) -> None:
-    """Whatever happens to the direct message, the inbox has the suggestion."""
+    """Whatever happens to the message, the inbox has the suggestion."""
+
+    async def send(case: Case) -> MessageRef | None:
+        card = await with_names(platform, case.community, suggestion_card(case))
+        return await tell_member(
+            database,
+            platform,
+            case.ref,
+            case.author_id or "",
+            card,
+            thread_id=case.thread_id,
+            whispered=SUGGESTION_WAITS,
+        )
+
     try:
         await at_most_once(
             database,
             claim=claim,
-            send=lambda case: _send(platform, case, suggestion_card(case)),
+            send=send,
             sent=suggestions.record_send,
-            refused=suggestions.record_send,
+            refused=suggestions.record_refusal,
         )
     except RefusedError:
         pass
@@ -104,11 +143,39 @@ async def tell_author(context: JobContext, owing: Case) -> None:
     if case and case.direct_channel_id and case.direct_id and case.version > case.direct_version:
         with suppress(RefusedError):
             direct = MessageRef(case.community, case.direct_channel_id, case.direct_id)
-            await platform.update(direct, suggestion_card(case))
+            await platform.update(
+                direct, await with_names(platform, case.community, suggestion_card(case))
+            )
         await database.write(suggestions.record_update, case)
         if case.is_anonymous:
             # The conversation's id had to outlive the erasure, and its emptying of the WAL.
             await database.flush_log()
+
+
+async def point_elsewhere(context: JobContext, pointer: Pointer) -> None:
+    database, community = context.database, pointer.community
+    policy = await database.read(communities.policy_for, community)
+    here, there = ChannelLink(pointer.channel_id), ChannelLink(pointer.politics_channel_id)
+    sections = [paragraph(here, wording.NO_POLITICS, there, wording.POST_STAYS)]
+    if policy.rules_link:
+        sections.append(paragraph(Link(shared.RULES, policy.rules_link)))
+    card = Card(wording.POINTER_TITLE, tuple(sections), footer=wording.POINTER_FOOTER)
+    post = MessageRef(community, pointer.channel_id, pointer.message_id)
+
+    def claim(session: Session) -> Pointer | None:
+        if current := Pointer.find(session, community, pointer.id):
+            session.delete(current)
+        is_out = members.opt_in(session, community, pointer.member_id) is OptIn.OUT
+        return None if is_out else current
+
+    with suppress(RefusedError):
+        await at_most_once(
+            database,
+            claim=claim,
+            send=lambda it: tell_member(
+                database, context.platform, post, it.member_id, card, thread_id=it.thread_id
+            ),
+        )
 
 
 async def _send(platform: Platform, case: Case, card: Card) -> MessageRef:

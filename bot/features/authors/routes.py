@@ -15,7 +15,9 @@ from bot.chat.context import (
     spend,
     text_field,
     typed_text,
+    with_pasted_text,
 )
+from bot.chat.names import with_names
 from bot.chat.routes import (
     Access,
     ButtonRoute,
@@ -25,12 +27,13 @@ from bot.chat.routes import (
     MessageRoute,
     Route,
     control_id,
+    direct_control_id,
     row_id,
 )
 from bot.features.authors import wording
 from bot.features.authors.messages import outcome_card, send_suggestion, suggestion_card
 from core.card import Answers, Button, Form
-from core.message import Message
+from core.message import Message, MessageRef
 from core.platform import CommandSpec, MessageActionSpec
 from storage import cases, communities
 from storage.cases import changes, suggestions
@@ -39,6 +42,9 @@ from storage.communities.members import Limit
 from storage.tables import Case, SuggestionState
 
 REPORTS = Limit("report", 5, timedelta(hours=1))
+REPORT_WORDS = replace(REPORTS, name="report words")
+MOST_WORDS_CHARACTERS = 500
+_REPORT_NOTES_KEPT = 5
 
 _REPORT = MessageActionSpec("report", wording.REPORT_ACTION)
 
@@ -92,7 +98,7 @@ async def show_inbox(context: Context, subject: str) -> None:
     if not found:
         await (show_inbox(context, "") if skip else context.reply(notice(wording.INBOX_EMPTY)))
         return
-    card = suggestion_card(found[0])
+    card = await with_names(context.platform, context.community, suggestion_card(found[0]))
     turns = ((skip - 1, wording.NEWER, skip > 0), (skip + 1, wording.OLDER, len(found) > 1))
     buttons = (
         Button(control_id(Control.INBOX, to), label) for to, label, exists in turns if exists
@@ -102,9 +108,7 @@ async def show_inbox(context: Context, subject: str) -> None:
 
 async def appeal(context: Context, subject: str) -> None:
     def change(session: Session) -> Case:
-        case = cases.get(session, context.community, row_id(subject) or 0)
-        if case is None or case.author_id != context.member.id or case.suggestion_state is None:
-            raise NotAllowedError(wording.NOT_YOURS)
+        case = _own_case(session, context, subject)
         suggestions.appeal(session, case)
         return case
 
@@ -114,7 +118,54 @@ async def appeal(context: Context, subject: str) -> None:
     )
 
 
+async def ask_for_appeal_words(context: Context, subject: str) -> None:
+    field = text_field(wording.WORDS_LABEL, "", wording.APPEAL_WORDS_HINT)
+    form_id = direct_control_id(Control.APPEAL_WORDS, context.community, subject)
+    await context.open(Form(form_id, wording.APPEAL_TITLE, (field,), wording.SUGGESTION_SUBMIT))
+
+
+async def add_appeal_words(context: Context, subject: str, answers: Answers) -> None:
+    text = typed_text(answers, MOST_WORDS_CHARACTERS)
+
+    def change(session: Session) -> None:
+        case = _own_case(session, context, subject)
+        if not case.is_appealed or case.appeal_text not in (None, text):
+            raise NotAllowedError(wording.WORDS_TOO_LATE)
+        case.appeal_text = text
+
+    await context.database.write(change)
+    await context.reply(notice(wording.WORDS_SENT))
+
+
+def _own_case(session: Session, context: Context, subject: str) -> Case:
+    case = cases.get(session, context.community, row_id(subject) or 0)
+    if case is None or case.author_id != context.member.id or case.suggestion_state is None:
+        raise NotAllowedError(wording.NOT_YOURS)
+    return case
+
+
+async def ask_for_report_words(context: Context, subject: str) -> None:
+    field = text_field(wording.WORDS_LABEL, "", wording.REPORT_WORDS_HINT)
+    form_id = control_id(Control.REPORT_WORDS, subject)
+    await context.open(Form(form_id, wording.REPORT_ACTION, (field,), wording.SUGGESTION_SUBMIT))
+
+
+async def add_report_words(context: Context, subject: str, answers: Answers) -> None:
+    text = typed_text(answers, MOST_WORDS_CHARACTERS)
+    post = MessageRef(context.community, *subject.partition(":")[::2])
+
+    def change(session: Session) -> None:
+        spend(session, context, REPORT_WORDS)
+        case = cases.for_message(session, post)
+        if case and text not in (notes := case.report_notes or ()):
+            case.report_notes = (*notes, text)[-_REPORT_NOTES_KEPT:]
+
+    await context.database.write(change)
+    await context.reply(notice(wording.WORDS_SENT))
+
+
 async def send_to_moderators(context: Context, message: Message) -> None:
+    message = await with_pasted_text(context.platform, message)
     if not message.text.strip():
         raise NotAllowedError(wording.REPORT_NO_TEXT)
     if await context.database.read(communities.review_channel, context.community) is None:
@@ -129,7 +180,9 @@ async def send_to_moderators(context: Context, message: Message) -> None:
 
     await context.database.write(record)
     # The same words whether or not the post had a case, which is not the member's to know.
-    await context.reply(notice(wording.REPORT_SENT))
+    post = f"{message.ref.channel_id}:{message.ref.id}"
+    add_words = Button(control_id(Control.REPORT_WORDS, post), wording.ADD_WORDS)
+    await context.reply(replace(notice(wording.REPORT_SENT), buttons=(add_words,)))
 
 
 async def _is_open_to_reviewers(context: Context, message: Message) -> bool:
@@ -148,6 +201,10 @@ ROUTES: tuple[Route, ...] = (
     CommandRoute(CommandSpec("inbox", wording.ABOUT_INBOX), show_inbox, Access.MEMBER),
     ButtonRoute(Control.INBOX, show_inbox, Access.MEMBER),
     ButtonRoute(Control.APPEAL, appeal, Access.MEMBER),
+    ButtonRoute(Control.APPEAL_WORDS, ask_for_appeal_words, Access.MEMBER),
+    FormRoute(Control.APPEAL_WORDS, add_appeal_words, Access.MEMBER),
+    ButtonRoute(Control.REPORT_WORDS, ask_for_report_words, Access.MEMBER),
+    FormRoute(Control.REPORT_WORDS, add_report_words, Access.MEMBER),
     MessageRoute(_REPORT, send_to_moderators, Access.MEMBER),
     ButtonRoute(Control.SUGGEST, open_suggestion, Access.MODERATOR),
     FormRoute(Control.SUGGEST, send, Access.MODERATOR),

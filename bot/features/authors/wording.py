@@ -6,16 +6,20 @@ from storage.tables import AppealState
 SUGGESTION_TITLE = "A suggestion about your post"
 YOUR_POST = "Your post"
 SUGGESTED_WORDING = "Suggested wording"
-POSTED_IN = "You posted in "
 WHY = "Why you got this"
 HOW_IT_READS = "How a language model read it"
 WHY_FLAGGED = "A language model read the post as stridently partisan. "
 WHY_REPORTED = "The post was brought to the moderators' attention. "
 WHY_NUDGE = "This channel sends such suggestions automatically, and moderators can see the post."
-WHY_MODERATOR = "A moderator then chose to send you this wording."
+WHY_MODERATOR = "A moderator then chose to send you a suggestion."
 SUGGESTION_FOOTER = (
     "Only a suggestion: your post is untouched. /polquad privacy turns these messages on or off."
 )
+SUGGESTION_WAITS = (
+    "There is a suggestion for a post of yours. Your post is untouched, and other members do not "
+    "see this."
+)
+READ_IT = "Read it"
 SUGGESTION_ERASED = "This suggestion has expired or been erased."
 SINCE_DISMISSED = "Moderators have since decided that your post was fine."
 SINCE_FIXED = "You have since edited the post, and it is no longer flagged."
@@ -30,11 +34,15 @@ APPEALS = {
         "direct message if you take them."
     ),
     AppealState.UPHELD: "Moderators agree with you: your post should not have been flagged.",
-    AppealState.REJECTED: (
-        "Moderators looked at your post again and kept the flag. I have done nothing to the post."
-    ),
+    AppealState.REJECTED: ("Moderators looked at your post again and kept the flag."),
     AppealState.LAPSED: "No moderator answered your appeal in time. Your post is untouched.",
 }
+ADD_WORDS = "Add a few words"
+WORDS_LABEL = "What should the moderators know?"
+APPEAL_WORDS_HINT = "They see this with your appeal."
+REPORT_WORDS_HINT = "They see this without your name. The author does not see it."
+WORDS_SENT = "The moderators have your words."
+WORDS_TOO_LATE = "That is no longer waiting for the moderators, so your words were not sent."
 NOT_YOURS = "That suggestion is not yours, or it has expired or been erased."
 
 # The inbox
@@ -42,6 +50,12 @@ ABOUT_INBOX = "Read the suggestions about your posts"
 INBOX_EMPTY = "There are no suggestions for you."
 NEWER = "Newer"
 OLDER = "Older"
+
+# No politics here
+POINTER_TITLE = "A better place for politics"
+NO_POLITICS = " is kept free of politics, and a post of yours there looks political. Please use "
+POST_STAYS = " for that. Your post is untouched."
+POINTER_FOOTER = "This is automatic. /polquad privacy turns it off."
 
 # Send to moderators
 REPORT_ACTION = "Send to moderators"

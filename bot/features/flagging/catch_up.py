@@ -19,10 +19,11 @@ from core.clock import now
 from core.errors import PlatformError, RefusedError
 from core.message import Community
 from core.platform import Platform
-from storage import communities
+from storage import cases, communities
+from storage.cases import CaseFilter
 from storage.db.database import Database
 from storage.db.outage import UnavailableError
-from storage.tables import REMOVAL_GRACE
+from storage.tables import REMOVAL_GRACE, PostState
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,9 @@ RETRY_SECONDS = 30.0
 RETRY_REFUSED_SECONDS = 600.0
 # For posts that arrive out of order, and for a clock that is off. Receipts drop the repeats.
 OVERLAP = timedelta(minutes=1)
+
+# The worst of each channel's open cases. Each costs a call or two.
+CASES_REVISITED = 100
 
 REMOVAL_CHECK_SECONDS = 60.0
 
@@ -144,7 +148,23 @@ class CatchUp:
                     "and were not read.",
                     *(place, _shown(read_until), _shown(earliest)),
                 )
+            await self._revisit_cases(community, channel_id)
         await self._database.write(communities.mark_channel_read, community, channel_id, started)
+
+    async def _revisit_cases(self, community: Community, channel_id: str) -> None:
+        """History shows neither an edit of an older post nor a deletion."""
+        matching = CaseFilter(channel_id=channel_id)
+        for case in await self._database.read(cases.queued, community, matching, CASES_REVISITED):
+            if case.post_state is PostState.DELETED:
+                continue
+            post = await self._platform.fetch(case.ref)
+            if post and post.edited_at:
+                await self._listener.hear_late([post])
+            elif post is None:
+                # A post that is only out of sight is not deleted.
+                channel = await self._platform.channel(community, case.channel_id)
+                if channel and channel.bot_can_read:
+                    await self._listener.hear_late([case.ref])
 
     async def _store(
         self, community: Community, channel_id: str, after: datetime, *, with_groups: bool
@@ -187,7 +207,7 @@ async def keep_noticing_removals(database: Database, platform: Platform) -> None
 
 async def notice_removals(database: Database, platform: Platform) -> None:
     for known in await database.read(communities.present, [platform.name]):
-        if await platform.has_left(known.community):
+        if known.community.is_in_chat and await platform.has_left(known.community):
             await database.write(communities.set_presence, known.community, present=False)
             log.warning(
                 "The bot is no longer in %s:%s. Its data is erased in %d days unless it is back.",

@@ -3,18 +3,19 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlmodel import Session
 
+from bot.chat.context import with_pasted_text
 from bot.features.flagging.recording import Admission
 from bot.jobs.tasks import Scheduler
 from bot.jobs.worker import ScoringBacklog
 from bot.logs import describe
 from core.message import MAX_MESSAGE_CHARACTERS, Community, Message, MessageRef
-from core.platform import NotStoredError
+from core.platform import NotStoredError, Platform
 from core.recent_posts import RecentPosts
 from storage import communities
 from storage.cases import changes
@@ -45,6 +46,7 @@ class Listener:
     def __init__(
         self,
         database: Database,
+        platforms: Mapping[str, Platform],
         admit: Callable[[Sequence[Message]], Awaitable[list[Admission]]],
         scheduler: Scheduler,
         backlog: ScoringBacklog,
@@ -53,6 +55,7 @@ class Listener:
         self._recent = recent
         self._backlog = backlog
         self._database = database
+        self._platforms = platforms
         self._admit = admit
         self._scheduler = scheduler
         self._queue: asyncio.Queue[_Waiting] = asyncio.Queue()
@@ -72,7 +75,7 @@ class Listener:
         if isinstance(event, Message):
             self.heard[community] = max(event.sent_at, self.heard.get(community, event.sent_at))
 
-    async def hear_late(self, messages: Sequence[Message]) -> None:
+    async def hear_late(self, messages: Sequence[Event]) -> None:
         """Store posts from a channel's history. One that cannot be stored is logged and left."""
         await asyncio.gather(*map(self._submit, messages))
 
@@ -135,13 +138,34 @@ class Listener:
 
     async def _store(self, events: Sequence[Event]) -> None:
         messages = [event for event in events if isinstance(event, Message)]
-        if watched := await self._database.read(_in_watched_channels, messages):
-            self._recent.note(watched)
-            self._scheduler.schedule(each.post for each in await self._admit(watched))
+        for run in _runs(await self._database.read(_in_watched_channels, messages)):
+            if copies := [message for message in run if message.copy_of_id]:
+                await self._database.write(record_copies, copies)
+            whole = await asyncio.gather(*map(self._with_pasted_text, run))
+            self._recent.note(whole)
+            admitted = await self._admit(whole)
+            self._scheduler.schedule(row for it in admitted for row in (it.post, it.pointer))
         if deleted := [event for event in events if isinstance(event, MessageRef)]:
             for ref in deleted:
                 self._recent.forget(ref)
             await self._database.write(record_deletions, deleted)
+
+    async def _with_pasted_text(self, message: Message) -> Message:
+        if not message.files:
+            return message
+        return await with_pasted_text(self._platforms[message.ref.community.platform], message)
+
+
+def _runs(messages: Sequence[Message]) -> Iterator[list[Message]]:
+    """A post is recorded before its edit or its copy, or a quick edit would hide a threat."""
+    run: dict[MessageRef, Message] = {}
+    for message in messages:
+        if message.ref in run or replace(message.ref, id=message.copy_of_id or "") in run:
+            yield list(run.values())
+            run = {}
+        run[message.ref] = message
+    if run:
+        yield list(run.values())
 
 
 def _community_of(event: Event) -> Community:
@@ -162,3 +186,12 @@ def record_deletions(session: Session, refs: Sequence[MessageRef]) -> None:
         if pending.discard(session, ref):
             receipts.settle(session, ref, Outcome.SKIPPED)
         changes.mark_deleted(session, ref)
+
+
+def record_copies(session: Session, copies: Sequence[Message]) -> None:
+    """A proxy's copy takes over its original's case, and its place in the counts."""
+    for copy in copies:
+        original = replace(copy.ref, id=copy.copy_of_id or "")
+        pending.discard(session, original)
+        receipts.settle(session, original, Outcome.SKIPPED)
+        changes.move_to_copy(session, original, copy)

@@ -2,18 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from sqlmodel import Session
 
 from bot.features.flagging.scoring import Scored
 from bot.features.flagging.screening import Arrival
+from core.clock import now
 from core.message import Community
+from core.policy import Mode
 from storage import cases, communities
-from storage.communities import notices, zone_of
+from storage.communities import members, notices, zone_of
+from storage.communities.members import Limit
+from storage.db.database import Database
 from storage.intake import pending, receipts
 from storage.intake.receipts import Tally
-from storage.tables import Outcome, PendingPost, Receipt, Topic
+from storage.tables import Outcome, PendingPost, Pointer, Receipt, Topic
+
+POINTERS = Limit("pointer", 1, timedelta(hours=6))
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Admission:
     post: PendingPost | None = None
     # Set when it has one already.
     scored: Scored | None = None
+    pointer: Pointer | None = None
 
 
 class _Room:
@@ -47,7 +55,12 @@ class _Room:
 
 
 def record_batch(
-    session: Session, batch: Sequence[Arrival], backlog_limit: int | None, *, again: bool
+    session: Session,
+    database: Database,
+    batch: Sequence[Arrival],
+    backlog_limit: int | None,
+    *,
+    again: bool,
 ) -> list[Admission]:
     room = _Room(session, backlog_limit)
     tallies: defaultdict[Community, Tally] = defaultdict(Tally)
@@ -69,12 +82,15 @@ def record_batch(
         if earlier and earlier.outcome in (Outcome.WAITING, Outcome.FAILED):
             pending.discard(session, ref)
         # However harmless an edit looks, its case needs the new text and score.
-        edits_case = message.edited_at and cases.for_message(session, ref)
+        edits_case = (message.edited_at or message.copy_of_id) and cases.for_message(session, ref)
         outcome = Outcome.WAITING if edits_case else item.outcome
         by_encoder = item.by_encoder if outcome is Outcome.WAITING else None
         # Most political posts are civil, and leave a receipt and nothing else.
         is_done = by_encoder and not (
-            by_encoder.is_flagged or edits_case or (again and cases.for_message(session, ref))
+            by_encoder.score.is_flagged(by_encoder.threshold)
+            or item.is_watched
+            or edits_case
+            or (again and cases.for_message(session, ref))
         )
         has_place = edits_case or was_waiting or by_encoder
         if is_done:
@@ -95,7 +111,9 @@ def record_batch(
         waits = outcome is Outcome.WAITING
         post = pending.add(session, message, receipt.revision) if waits else None
         scored = Scored(outcome, by_encoder.score) if by_encoder else None
-        admissions.append(Admission(outcome, post, scored))
+        admissions.append(
+            Admission(outcome, post, scored, _pointer(session, database, item, earlier))
+        )
 
     for community, tally in tallies.items():
         tally.save(session, community)
@@ -104,8 +122,36 @@ def record_batch(
     for number, (item, admission) in enumerate(zip(batch, admissions, strict=True)):
         if item.by_encoder and admission.post:
             scored = item.by_encoder.record(session, admission.post)
-            admissions[number] = Admission(scored.outcome, scored=scored)
+            admissions[number] = replace(
+                admission, outcome=scored.outcome, post=None, scored=scored
+            )
     return admissions
+
+
+def _pointer(
+    session: Session, database: Database, item: Arrival, earlier: Receipt | None
+) -> Pointer | None:
+    """For a new political post in a channel that wants none."""
+    message, ref, policy = item.message, item.message.ref, item.policy
+    if earlier or not (policy.politics_channel and item.is_surely_political):
+        return None
+    if policy.mode is Mode.SHADOW or item.outcome is not Outcome.WAITING:
+        return None
+    key = database.digest(POINTERS.name, message.author.id, message.home_channel_id)
+    if members.count_use(session, ref.community, key, POINTERS):
+        return None
+    pointer = Pointer(
+        platform=ref.community.platform,
+        community_id=ref.community.id,
+        channel_id=ref.channel_id,
+        message_id=ref.id,
+        thread_id=message.thread_id,
+        member_id=message.author.id,
+        politics_channel_id=policy.politics_channel,
+        expires_at=now() + POINTERS.period,
+    )
+    session.add(pointer)
+    return pointer
 
 
 def _is_new_revision(item: Arrival, earlier: Receipt) -> bool:

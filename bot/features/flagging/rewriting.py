@@ -29,7 +29,10 @@ async def explain_case(work: ModelWork, case: Case) -> tuple[Case, str | None]:
         return case, None
     priority = Priority.REQUESTED if case.is_rewrite_requested else Priority.REWRITING
     tried = await work.attempt(
-        case.community, priority, lambda chosen, meter: explain(chosen.model, text, meter)
+        case.community,
+        priority,
+        lambda chosen, meter: explain(chosen.model, text, meter),
+        text=text,
     )
 
     def record(session: Session) -> Case | None:
@@ -71,7 +74,7 @@ async def rewrite_case(work: ModelWork, case: Case) -> Case:
         )
 
     priority = Priority.REQUESTED if case.is_rewrite_requested else Priority.REWRITING
-    tried = await work.attempt(case.community, priority, neutralize)
+    tried = await work.attempt(case.community, priority, neutralize, text=text)
 
     def record(session: Session) -> Case | None:
         updated = changes.record_rewrite(
@@ -91,6 +94,9 @@ async def rewrite_case(work: ModelWork, case: Case) -> Case:
 
 
 def nudge_if_due(session: Session, database: Database, case: Case) -> None:
+    if case.awaits_suggestion and case.rewrite and case.may_be_suggested:
+        suggestions.offer(case, case.rewrite, is_nudge=False)
+        return
     policy = communities.policy_for(session, case.community, case.home_channel_id)
     # Otherwise any member could have the bot message another, by reporting their post.
     is_own_flag = case.origin is Origin.FLAG and case.score.is_flagged(policy.threshold)

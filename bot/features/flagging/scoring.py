@@ -1,31 +1,28 @@
-"""Scores a post, opens or updates its case, and decides where moderators will see it."""
+"""Scores a post, and opens or updates its case."""
 
 import asyncio
 from dataclasses import dataclass
-from datetime import timedelta
 
 from sqlmodel import Session
 
 from bot.chat.context import replied_to
+from bot.features.flagging.placing import escalate, place
 from bot.jobs.attempts import ModelWork, Tried
 from bot.jobs.tasks import JobContext
 from bot.llm.gate import Priority
 from bot.llm.models import Deployment
 from bot.runtime import Runtime
 from bot.settings import Settings
+from core import phrases
 from core.cleaning import clean
-from core.clock import now
 from core.compass import Score
-from core.policy import Mode
+from core.policy import Policy
 from core.usage import Meter
 from storage import cases, communities
-from storage.cases import cards, changes
+from storage.cases import changes, decisions
 from storage.db.database import Database
 from storage.intake import pending, receipts
-from storage.tables import Case, Outcome, PendingPost, ReviewStatus, RewriteState
-
-# The span of the cap on cards, of the search for copies, and of one digest.
-FLOOD_WINDOW = timedelta(hours=1)
+from storage.tables import Case, Origin, Outcome, PendingPost, RewriteState
 
 # A community is behind while this many other posts and rewrites are waiting.
 BEHIND_FROM = 10
@@ -64,13 +61,15 @@ async def score_post(
 ) -> Scored:
     """The score is made at once, but recorded only `after` that event."""
     runtime = work.runtime
+    policy = await runtime.database.read(communities.policy_for, post.community)
+    text = phrases.without(post.text, policy.allowed_phrases)
 
     async def score(chosen: Deployment, meter: Meter) -> Score:
-        glance = await asyncio.to_thread(chosen.calculator.glance, post.text)
+        glance = await asyncio.to_thread(chosen.calculator.glance, text)
         context = runtime.recent.context(post.ref, reply_to) if glance.needs_context else reply_to
-        return await chosen.calculator.score(post.text, meter, reply_to=context, near=[threshold])
+        return await chosen.calculator.score(text, meter, reply_to=context, near=[threshold])
 
-    tried = await work.attempt(post.community, Priority.SCORING, score)
+    tried = await work.attempt(post.community, Priority.SCORING, score, text=post.text)
     if after:
         await after.wait()
     return await runtime.database.write(
@@ -88,37 +87,61 @@ def record_score(
     reply_to: str | None,
     is_live: bool,
 ) -> Scored:
-    """A live post's new case is given a card or a place in a digest, by its channel's policy."""
+    """A live post's case is then placed. One that the model would not score gets a case too."""
     score, calculator = tried.value, tried.calculator
-    flagged = score is not None and score.is_flagged(threshold)
-    outcome = Outcome.FLAGGED if flagged else Outcome.SCORED if score else Outcome.FAILED
     current = pending.get(session, post.community, post.id)
     if current is None:
         # It was edited or deleted meanwhile, so nothing is kept.
-        return Scored(outcome, score, failure=tried.failure)
+        return Scored(
+            _outcome(score, bool(score and score.is_flagged(threshold))),
+            score,
+            failure=tried.failure,
+        )
+    policy = communities.policy_for(session, post.community, post.home_channel_id)
+    text_hash, watched = copy_hash(runtime.database, post.text), watched_phrase(post.text, policy)
+    origin = (
+        Origin.FLAG if score and score.is_flagged(threshold) else Origin.PHRASE if watched else None
+    )
+    is_threat = score is not None and score.threat
+    if origin and not is_threat and decisions.allowed_text(session, post.community, text_hash):
+        origin = None
+    outcome = _outcome(score, origin is not None)
     receipts.settle(session, post.ref, outcome, score, calculator.version)
+    # The quoted author may have been erased meanwhile.
+    reply_to = reply_to if current.reply_to_id == post.reply_to_id else None
+    earlier = cases.for_message(session, post.ref)
+    known_threat = earlier.text if earlier and earlier.threat else None
     if score is None:
         current.failure = tried.failure
-        return Scored(outcome, failure=tried.failure)
-    is_new = cases.for_message(session, post.ref) is None
-    case = changes.record_score(
-        session,
-        current,
-        score,
-        flagged=flagged,
-        # The quoted author may have been erased meanwhile.
-        reply_to=reply_to if current.reply_to_id == post.reply_to_id else None,
-        model=calculator.model,
-        prompt_version=calculator.prompt_version,
-        usage=tried.usage,
-    )
-    session.delete(current)
-    if case and is_live:
-        case.text_hash = copy_hash(runtime.database, post.text)
-        if is_new:
-            place(session, case)
+        case = changes.record_unscored(session, current, reply_to) if is_live else None
+    else:
+        case = changes.record_score(
+            session,
+            current,
+            score,
+            origin=origin,
+            reply_to=reply_to,
+            model=calculator.model,
+            prompt_version=calculator.prompt_version,
+            usage=tried.usage,
+        )
+        session.delete(current)
+    if case and case.text == post.text:
+        case.text_hash, case.watched_phrase = text_hash, watched
+        if is_live and earlier is None:
+            place(session, case, policy)
             defer_under_backlog(session, case, runtime.settings)
-    return Scored(outcome, score, case)
+        elif is_live and case.text != known_threat:
+            escalate(session, case, policy)
+    return Scored(outcome, score, case, tried.failure)
+
+
+def _outcome(score: Score | None, is_flagged: bool) -> Outcome:
+    return Outcome.FAILED if score is None else Outcome.FLAGGED if is_flagged else Outcome.SCORED
+
+
+def watched_phrase(text: str, policy: Policy) -> str | None:
+    return phrases.first_in(phrases.without(text, policy.allowed_phrases), policy.watched_phrases)
 
 
 async def score_report(work: ModelWork, case: Case) -> Case:
@@ -130,38 +153,31 @@ async def score_report(work: ModelWork, case: Case) -> Case:
         case.community,
         Priority.SCORING,
         lambda chosen, meter: chosen.calculator.score(text, meter, reply_to=case.reply_to_text),
+        text=text,
     )
-    updated = await work.runtime.database.write(
-        changes.record_report_score,
-        case,
-        tried.value,
-        failure=tried.failure,
-        model=tried.calculator.model,
-        prompt_version=tried.calculator.prompt_version,
-        usage=tried.usage,
-    )
-    return updated or case
+
+    def record(session: Session) -> Case | None:
+        updated = changes.record_report_score(
+            session,
+            case,
+            tried.value,
+            failure=tried.failure,
+            model=tried.calculator.model,
+            prompt_version=tried.calculator.prompt_version,
+            usage=tried.usage,
+        )
+        if updated and updated.text:
+            updated.text_hash = copy_hash(work.runtime.database, updated.text)
+            policy = communities.policy_for(session, case.community, case.home_channel_id)
+            escalate(session, updated, policy)
+        return updated
+
+    return await work.runtime.database.write(record) or case
 
 
 def copy_hash(database: Database, text: str) -> str:
     """The same for texts that differ only in case, spacing, links and mentions."""
     return database.digest("copy", " ".join(clean(text).casefold().split()))
-
-
-def place(session: Session, case: Case) -> None:
-    policy = communities.policy_for(session, case.community, case.home_channel_id)
-    if policy.mode is Mode.SHADOW:
-        case.status, case.has_card = ReviewStatus.RECORDED, False
-        return
-    since = now() - FLOOD_WINDOW
-    if original := cards.earlier_copy(session, case, since):
-        case.has_card, case.digest_id = False, cards.digest_for(session, original, since).id
-        original.digest_id = original.digest_id or case.digest_id
-        # A raid would otherwise be rewritten hundreds of times. A nudge needs its rewrite.
-        if case.needs_rewrite and policy.mode is not Mode.NUDGE:
-            case.rewrite_state = RewriteState.ON_REQUEST
-    elif cards.cards_before(session, case, since) >= policy.cards_per_hour:
-        case.has_card, case.digest_id = False, cards.digest_for(session, case, since).id
 
 
 def defer_under_backlog(session: Session, new: Case, settings: Settings) -> None:

@@ -48,7 +48,7 @@ def request_card(request: Request, policy: Policy) -> Card:
     sections += _why(request)
     if request.posting_state:
         sections.append(paragraph(wording.POSTINGS[request.posting_state]))
-    if request.may_be_posted:
+    if request.may_be_posted and offers_post(request, policy):
         sections.append(
             paragraph(wording.POST_GOES_TO, ChannelLink(request.channel_id), wording.POST_IS_NAMED)
         )
@@ -56,8 +56,12 @@ def request_card(request: Request, policy: Policy) -> Card:
         wording.REQUEST_TITLE,
         tuple(sections),
         footer=wording.MODEL_CAVEAT if request.result.best and not request.draft else None,
-        buttons=tuple(_buttons(request)),
+        buttons=tuple(_buttons(request, policy)),
     )
+
+
+def offers_post(request: Request, policy: Policy) -> bool:
+    return policy.posting and request.community.is_in_chat
 
 
 def posted_card(name: str, text: str) -> Card:
@@ -68,7 +72,7 @@ def posted_card(name: str, text: str) -> Card:
 
 def _hides_positions(request: Request, policy: Policy) -> bool:
     """A member may always see where their own words stand."""
-    return policy.hide_positions and request.author_id not in (None, request.member_id)
+    return policy.hides_positions_on_cards and request.author_id not in (None, request.member_id)
 
 
 def _answer(request: Request, result: Neutralization, hide_positions: bool) -> Iterator[Section]:
@@ -81,8 +85,8 @@ def _answer(request: Request, result: Neutralization, hide_positions: bool) -> I
             yield Quote(
                 wording.CHANGED, request.text, changed_spans(request.text, result.best.text)
             )
-        before = shared.reading(result.original, hide_position=hide_positions)
-        after = shared.reading(result.best.score, hide_position=hide_positions)
+        before = shared.plain_reading(result.original, hide_position=hide_positions)
+        after = shared.plain_reading(result.best.score, hide_position=hide_positions)
         yield Facts(((shared.BEFORE, before), (shared.AFTER, after)))
         yield paragraph(shared.conclusion(result))
     else:
@@ -92,7 +96,7 @@ def _answer(request: Request, result: Neutralization, hide_positions: bool) -> I
 
 def _placed(score: Score, hide_position: bool) -> Section:
     position = (shared.POSITION, shared.position(score))
-    magnitude = (shared.MAGNITUDE, shared.magnitude(score))
+    magnitude = (shared.HEAT, shared.heat(score))
     return Facts((magnitude,) if hide_position else (position, magnitude))
 
 
@@ -104,11 +108,12 @@ def _why(request: Request) -> Iterator[Section]:
         yield paragraph(wording.UNEXPLAINED[state], heading=shared_sections.WHY)
 
 
-def _buttons(request: Request) -> Iterator[Button]:
-    if request.may_be_posted:
+def _buttons(request: Request, policy: Policy) -> Iterator[Button]:
+    if request.may_be_posted and offers_post(request, policy):
         post_id = control_id(Control.POST, f"{request.id}.{request.draft_number}")
         yield Button(control_id(Control.EDIT, request.id), wording.EDIT)
         yield Button(post_id, wording.POST_BUTTON, Emphasis.PRIMARY)
+    if request.may_be_posted:
         for edit, label in wording.TRY_AGAIN.items():
             yield Button(control_id(Control.AGAIN, f"{request.id}.{edit}"), label)
     if request.may_be_explained:

@@ -65,6 +65,7 @@ async def _rewrite(context: JobContext, request: Request, policy: Policy) -> str
         lambda chosen, meter: runtime.neutralizer_for(policy.threshold, chosen).neutralize(
             request.text, runtime.strategy(), meter, on_progress=show_progress, retry=retry
         ),
+        text=request.text,
     )
     result, state = tried.value, RequestState.ANSWERED if tried.value else RequestState.FAILED
     if retry and result and not result.best:
@@ -112,7 +113,9 @@ async def _post(context: JobContext, request: Request, policy: Policy, text: str
         await at_most_once(
             context.database,
             claim=lambda session: requests.claim_posting(session, request),
-            send=lambda _: platform.send(community, request.channel_id, card, key=key),
+            send=lambda _: platform.send(
+                community, request.channel_id, card, key=key, thread_id=request.thread_id
+            ),
             sent=lambda session, it, _: requests.settle_posting(session, it, PostingState.POSTED),
             refused=lambda session, it: requests.settle_posting(session, it, PostingState.REFUSED),
         )
@@ -132,8 +135,12 @@ async def _obstacle(
     if tried.value.is_flagged(policy.threshold):
         return PostingState.FLAGGED
     # Asked after the model has answered, since a timeout may have begun meanwhile.
-    may_post = await context.platform.can_post(community, request.channel_id, request.member_id)
-    return None if may_post else PostingState.FORBIDDEN
+    place = community, request.channel_id, request.member_id
+    if not await context.platform.can_post(*place):
+        return PostingState.FORBIDDEN
+    has_rules = await context.platform.has_rules_for(*place)
+    # Where nobody can tell, the bot still posts its own words, but never a member's.
+    return PostingState.TO_PASTE if has_rules or (has_rules is None and request.draft) else None
 
 
 async def _show_answer(context: JobContext, as_read: Request, policy: Policy) -> None:

@@ -6,7 +6,14 @@ from datetime import timedelta
 from sqlmodel import Session
 
 from bot import wording as shared
-from bot.chat.context import Context, NotAllowedError, spend, text_field, typed_text
+from bot.chat.context import (
+    Context,
+    NotAllowedError,
+    spend,
+    text_field,
+    typed_text,
+    with_pasted_text,
+)
 from bot.chat.routes import (
     NEUTRALIZE,
     Access,
@@ -51,6 +58,7 @@ async def neutralize_text(context: Context, text: str, author_id: str | None = N
             context.community,
             interaction_id=context.interaction.id,
             channel_id=context.interaction.channel_id,
+            thread_id=context.interaction.thread_id,
             member_id=context.member.id,
             author_id=author_id,
             text=text,
@@ -64,6 +72,7 @@ async def neutralize_text(context: Context, text: str, author_id: str | None = N
 
 
 async def neutralize_message(context: Context, message: Message) -> None:
+    message = await with_pasted_text(context.platform, message)
     await neutralize_text(context, message.text, message.author.id)
 
 
@@ -149,6 +158,8 @@ async def post(context: Context, subject: str) -> None:
 
     def change(session: Session) -> Request:
         request = _own_request(session, context, request_id)
+        if not cards.offers_post(request, requests.policy_for(session, request)):
+            raise NotAllowedError(wording.POSTING_OFF)
         if request.may_be_posted and row_id(shown_draft) == request.draft_number:
             spend(session, context, POSTS)
             requests.ask_to_post(request)

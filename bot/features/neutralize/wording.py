@@ -35,6 +35,7 @@ POST_GOES_TO = "Post sends this text to "
 POST_IS_NAMED = ", with your name on it."
 POSTED_FOR = "Posted for {name}"
 POSTED_FOOTER = "Sent at their request, from /neutralize."
+POSTING_OFF = "Post is turned off here. Copy the text and send it yourself."
 REQUEST_GONE = "That answer has expired. Run /neutralize again."
 DRAFT_CHANGED = "You have edited the text since. This is how it now stands."
 OVER_BUDGET = "Today's budget for the model is spent, so I cannot do this now. Try again tomorrow."
@@ -53,6 +54,10 @@ POSTINGS = {
     PostingState.FLAGGED: "Not posted: I would flag this text. Edit it and try again.",
     PostingState.UNCHECKED: "Not posted: I could not check it just now. Try again.",
     PostingState.FORBIDDEN: "Not posted: you cannot write here just now, or I cannot see it.",
+    PostingState.TO_PASTE: (
+        "Not posted: this server's filters or slow mode may apply to you, and would not to me. "
+        "Copy the text above and send it yourself."
+    ),
     PostingState.REFUSED: "Not posted: I cannot post here. You can copy the text instead.",
 }
 

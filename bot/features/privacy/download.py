@@ -55,6 +55,8 @@ def _case(case: Case) -> dict[str, object]:
         "author_name": case.author_name,
         "sent_at": case.sent_at,
         "text": case.text,
+        "earlier_texts": case.earlier_texts or (),
+        "edited_text": case.edited_text,
         "score": score if case.is_scored else None,
         "model": case.model,
         "status": case.status,
@@ -63,6 +65,11 @@ def _case(case: Case) -> dict[str, object]:
         "rewrite": case.rewrite,
         "suggestion": case.suggestion_text,
         "appeal": case.appeal_state,
+        "appeal_text": case.appeal_text,
+        "actions": [
+            {"action": each.act, "at": each.at, "detail": each.detail}
+            for each in case.actions or ()
+        ],
     }
 
 

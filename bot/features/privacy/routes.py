@@ -1,5 +1,6 @@
 """`/polquad privacy` and its buttons. Each acts on whoever clicked, and on nobody else."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -11,15 +12,22 @@ from bot.features.privacy import wording
 from bot.features.privacy.download import data_file
 from bot.settings import LOCAL_MODEL, Settings
 from bot.wording import counted
-from core.card import Button, Card, Emphasis, paragraph
+from core.card import Button, Card, ChannelLink, Emphasis, Paragraph, paragraph
 from core.platform import CommandSpec
 from core.policy import Policy
 from storage import privacy
 from storage.communities import members
 from storage.communities.members import OptIn
 from storage.privacy import erase_member, scrub
-from storage.tables import PENDING_LIFETIME, RECEIPT_LIFETIME, REQUEST_LIFETIME
+from storage.tables import (
+    EVIDENCE_LIFETIME,
+    PENDING_LIFETIME,
+    RECEIPT_LIFETIME,
+    REQUEST_LIFETIME,
+    Case,
+)
 
+_HELD_LISTED = 10
 _OUT_OF_REACH = paragraph(wording.OUT_OF_REACH_BODY, heading=wording.OUT_OF_REACH)
 
 
@@ -48,9 +56,11 @@ async def ask_to_erase(context: Context, _: str) -> None:
 
 
 async def erase(context: Context, _: str) -> None:
-    texts = await context.database.write(erase_member, context.community, context.member.id)
-    await scrub(context.database)
-    await context.reply(erased_card(texts))
+    database, who = context.database, (context.community, context.member.id)
+    texts = await database.write(erase_member, *who, keep_evidence=True)
+    await scrub(database)
+    held = await database.read(privacy.evidence_against, *who)
+    await context.reply(erased_card(texts, held, await context.policy()))
 
 
 async def _choose(context: Context, choice: OptIn) -> None:
@@ -101,17 +111,33 @@ def privacy_card(settings: Settings, policy: Policy, *, gets_messages: bool) -> 
             ),
         ),
         buttons=(
-            OPT_OUT if gets_messages else OPT_IN,
+            *((OPT_OUT,) if gets_messages else (OPT_IN, OPT_OUT)),
             Button(control_id(Control.DOWNLOAD), wording.DOWNLOAD),
             Button(control_id(Control.ASK_TO_ERASE), wording.ERASE, Emphasis.DANGER),
         ),
     )
 
 
-def erased_card(texts: int) -> Card:
+def erased_card(texts: int, held: Sequence[Case], policy: Policy) -> Card:
     done = wording.ERASED.format(texts=counted(texts, "text"))
-    outcome = paragraph(done if texts else wording.NOTHING_TO_ERASE)
-    return Card(wording.ERASED_TITLE, (outcome, _OUT_OF_REACH))
+    if not held:
+        outcome = paragraph(done if texts else wording.NOTHING_TO_ERASE)
+        return Card(wording.ERASED_TITLE, (outcome, _OUT_OF_REACH))
+    sections = [
+        paragraph(wording.ERASED_THE_REST.format(texts=counted(texts, "text"))),
+        paragraph(wording.HELD_WHY.format(posts=counted(len(held), "post")), heading=wording.HELD),
+        *(_held_until(case, policy) for case in held[-_HELD_LISTED:]),
+    ]
+    return Card(wording.ERASED_IN_PART, (*sections, _OUT_OF_REACH))
+
+
+def _held_until(case: Case, policy: Policy) -> Paragraph:
+    until = case.opened_at + timedelta(days=policy.retention_days)
+    post = (wording.HELD_POST, ChannelLink(case.channel_id), ", ", case.sent_at)
+    if not case.is_open:
+        return paragraph(*post, wording.HELD_UNTIL, until, ".")
+    latest = case.opened_at + EVIDENCE_LIFETIME
+    return paragraph(*post, wording.HELD_UNTIL, until, wording.HELD_IF_UNDECIDED, latest, ".")
 
 
 def _destination(settings: Settings) -> str:

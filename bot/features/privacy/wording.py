@@ -6,6 +6,9 @@ KEPT = "What I keep"
 KEPT_BODY = (
     "A post that is flagged or sent to the moderators: its text, author, score, explanation and "
     "rewrite, and the post that it answers, for {days}. After that only anonymous figures stay.\n"
+    "A threat or abuse keeps its words if you edit, delete or erase it, and stays until it is "
+    "decided, a year at most. Moderators' notes and actions are kept with the case, and may be "
+    "shown as its author's history.\n"
     "A post waiting for a score: until it has one, {pending_days} days at most.\n"
     "Any other post in a watched channel: its id and score, with no text and no author, for "
     "{receipt_days} days.\n"
@@ -24,7 +27,10 @@ ITS_PROVIDER = "its provider"
 SENT_TO_MODERATORS = "Flagged posts are shown to the moderators."
 MESSAGES = "Direct messages"
 MESSAGES_ON = "On: I will message you when there is a suggestion for a post of yours."
-MESSAGES_OFF = "Off: any suggestion for a post of yours waits in /polquad inbox."
+MESSAGES_OFF = (
+    "Off: any suggestion for a post of yours waits in /polquad inbox. Unless you chose Do not "
+    "message me, I tell you of it privately in the server. Warnings are always sent."
+)
 
 DOWNLOAD = "Download my data"
 DOWNLOAD_TITLE = "Your data"
@@ -34,7 +40,8 @@ ERASE_TITLE = "Erase your data?"
 ERASE_BODY = (
     "This removes your name and words from everything I store here, and from the moderators' "
     "cards that I can still reach. Your cases are closed, with their suggestions and appeals. "
-    "It cannot be undone."
+    "It cannot be undone. A post flagged as a threat or abuse is held for now, and I will tell you "
+    "until when."
 )
 OUT_OF_REACH = "What it cannot reach"
 OUT_OF_REACH_BODY = (
@@ -47,4 +54,15 @@ ERASE_NOW = "Erase it now"
 KEEP = "Keep it"
 ERASED_TITLE = "Erased"
 ERASED = "I erased {texts} of yours, and your name. The moderators' cards are being updated."
+ERASED_IN_PART = "Erased, except for what is held"
+ERASED_THE_REST = "I erased {texts} of yours."
+HELD = "What is held, and why"
+HELD_WHY = (
+    "I still hold {posts} of yours, with your name, as evidence of a threat or of abuse, so that "
+    "moderators can keep members safe. If they dismiss one, it is erased at once. Download my data "
+    "has their words."
+)
+HELD_POST = "Your post in "
+HELD_UNTIL = ", is held until "
+HELD_IF_UNDECIDED = ". If it is undecided then, it stays until it is, and at the latest until "
 NOTHING_TO_ERASE = "I hold no text of yours here, and no case names you."

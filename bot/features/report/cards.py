@@ -11,7 +11,7 @@ from bot.features.report import wording
 from bot.features.report.analysis import Finding
 from bot.features.report.figures import CHANNELS_LISTED, Report, Timespan, period_at
 from bot.features.report.gather import gather
-from bot.features.report.wording import duration, number
+from bot.features.report.wording import number
 from core.card import Attachment, Card, ChannelLink, Facts, Section, Span, paragraph
 from core.clock import now
 from core.errors import PlatformError
@@ -31,6 +31,11 @@ _SPEC = CommandSpec("report", wording.ABOUT_COMMAND, "period", wording.ABOUT_ARG
 def summary_card(report: Report, footer: str) -> Card:
     opening = (wording.headline(report), wording.trend(report), wording.caveat(report))
     sections: list[Section] = [paragraph(" ".join(filter(None, opening)))]
+    if report.reviews.cases or (report.messages.seen and report.conduct_before):
+        rows = wording.conduct_rows(report)
+        lines = (f"{label}: {now}" + f" (before: {was})" * bool(was) for label, now, was in rows)
+        text = "\n".join((wording.outlook(report), *lines))
+        sections.append(paragraph(text, heading="Is it getting better?"))
     if facts := _facts(report):
         sections.append(Facts(tuple(facts)))
     if channels := _channels(report):
@@ -54,8 +59,6 @@ def _facts(report: Report) -> list[tuple[str, Span]]:
         "Open now": report.open_now,
     }
     facts: list[tuple[str, Span]] = [(label, number(n)) for label, n in counts.items() if n]
-    if reviews.median_seconds is not None:
-        facts.append(("Median time to decide", duration(reviews.median_seconds)))
     if report.costs:
         facts.append(("Cost", wording.cost(*report.costs)))
     return facts
@@ -110,10 +113,10 @@ def _draw(report: Report) -> list[Attachment]:
 
 
 async def show_report(context: Context, argument: str) -> None:
-    try:
-        span = Timespan(argument.strip().lower() or Timespan.WEEK)
-    except ValueError:
-        raise NotAllowedError(wording.UNKNOWN_SPAN) from None
+    word = argument.strip().lower() or Timespan.WEEK
+    if word not in set(Timespan) - {Timespan.RANGE}:
+        raise NotAllowedError(wording.UNKNOWN_SPAN)
+    span = Timespan(word)
     period = period_at(span, now(), await context.policy())
     report = await gather(context.database, context.community, period)
     files = await files_for(context.database, context.platform, report)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from bot.features.report.analysis import Advice, Comparison, Compass
 from core.message import Community
 from core.policy import Policy
-from storage.tables import Outcome
+from storage.tables import Act, Outcome
 
 WEEK = timedelta(days=7)
 # How far back the trend, the fairness check and the suggested threshold look.
@@ -23,6 +23,8 @@ class Timespan(StrEnum):
     WEEK = "last"
     WEEK_SO_FAR = "now"
     EVERYTHING = "all"
+    # Any days, chosen in the console.
+    RANGE = "range"
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,19 @@ class Period:
         return self.first <= day <= self.last
 
     @property
+    def before(self) -> "Period | None":
+        """As many days, a whole number of weeks earlier, so that weekdays meet their like."""
+        if self.span is Timespan.EVERYTHING:
+            return None
+        shift = ((self.last - self.first) // WEEK + 1) * WEEK
+        return Period(self.span, self.first - shift, self.last - shift)
+
+    @property
     def with_history(self) -> "Period":
         if self.span is Timespan.EVERYTHING:
             return self
-        return Period(self.span, self.first - (WEEKS_OF_HISTORY - 1) * WEEK, self.last)
+        first = monday_of(self.last) - (WEEKS_OF_HISTORY - 1) * WEEK
+        return Period(self.span, min(first, (self.before or self).first), self.last)
 
 
 def monday_of(day: date) -> date:
@@ -167,6 +178,21 @@ class Reviews:
 
 
 @dataclass(frozen=True)
+class Conduct:
+    """The figures that say whether things are getting better."""
+
+    abusive: int
+    threats: int
+    incidents: int
+    # Flags by the hour of the day.
+    hours: Counter[int]
+    median_seconds_to_decide: float | None
+    actions: Counter[Act]
+    suggestions: int
+    edits_after_suggestions: int
+
+
+@dataclass(frozen=True)
 class ModelCost:
     model: str
     calls: int
@@ -201,4 +227,7 @@ class Report:
     open_now: int
     advice: Advice
     costs: tuple[ModelCost, ...]
+    conduct: Conduct
+    # None when no message was seen in the days before.
+    conduct_before: Conduct | None
     expired_requests: int = 0

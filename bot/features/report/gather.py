@@ -8,11 +8,14 @@ from datetime import date, datetime, time, timedelta
 from statistics import fmean, median
 from zoneinfo import ZoneInfo
 
+from sqlmodel import Session
+
 from bot.features.report.analysis import Arrow, Ruling, advise, compare_sides, lay_out
 from bot.features.report.figures import (
     WEEK,
     WEEKS_OF_HISTORY,
     ChannelFigures,
+    Conduct,
     Messages,
     ModelCost,
     Period,
@@ -51,6 +54,42 @@ _VERDICTS = (ReviewStatus.CONFIRMED, ReviewStatus.DISMISSED)
 _FEWEST_FOR_A_TENTH = 10
 
 
+class ConductTally:
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._hours: Counter[int] = Counter()
+        self._waits_seconds: list[float] = []
+
+    def add(self, case: CaseFacts, hour: int) -> None:
+        if case.status in _VERDICTS and case.decided_at:
+            self._waits_seconds.append((case.decided_at - case.opened_at).total_seconds())
+        if case.suggested_at:
+            was_edited = case.edited_at is not None and case.edited_at > case.suggested_at
+            self._counts.update(suggestions=1, edits=was_edited)
+        # A dismissed flag was the bot's mistake, and says nothing of the community.
+        if case.status is not ReviewStatus.DISMISSED:
+            self._counts.update(abusive=case.abusive, threats=case.threat)
+            self._hours[hour] += 1
+
+    def total(
+        self, session: Session, community: Community, period: Period, zone: ZoneInfo
+    ) -> Conduct:
+        # Room at each end keeps the conversion to UTC within the calendar.
+        first, last = max(period.first, date.min + WEEK), min(period.last, date.max - WEEK)
+        start = datetime.combine(first, time(), zone)
+        end = datetime.combine(last + timedelta(days=1), time(), zone)
+        return Conduct(
+            abusive=self._counts["abusive"],
+            threats=self._counts["threats"],
+            incidents=reporting.count_incidents(session, community, start, end),
+            hours=self._hours,
+            median_seconds_to_decide=median(self._waits_seconds) if self._waits_seconds else None,
+            actions=reporting.count_actions(session, community, start, end),
+            suggestions=self._counts["suggestions"],
+            edits_after_suggestions=self._counts["edits"],
+        )
+
+
 class CaseTally:
     """A case belongs to the day of its post, as its message does in the counts."""
 
@@ -63,6 +102,8 @@ class CaseTally:
         self.flag_rulings: list[Ruling] = []
         self.threshold_rulings: list[Ruling] = []
         self.in_queue = 0
+        self.conduct, self.conduct_before = ConductTally(), ConductTally()
+        self._before = period.before
         self._ruled_texts: set[int] = set()
         self._statuses: Counter[ReviewStatus] = Counter()
         self._reported: Counter[ReviewStatus] = Counter()
@@ -74,12 +115,16 @@ class CaseTally:
     def add(self, cases: Iterable[CaseFacts]) -> None:
         for case in cases:
             self.in_queue += case.is_queued
-            day = case.sent_at.astimezone(self._zone).date()
+            sent_at = case.sent_at.astimezone(self._zone)
+            day = sent_at.date()
             if day in self._period:
                 self._add_review(case)
+                self.conduct.add(case, sent_at.hour)
+            elif self._before and day in self._before:
+                self.conduct_before.add(case, sent_at.hour)
             # A fixed post's score is that of its new text, which is not what was flagged.
             is_fixed = case.origin is Origin.FLAG and case.post_state is PostState.CLEARED
-            if is_fixed or not case.is_scored:
+            if is_fixed or not case.is_scored or case.origin is Origin.PHRASE:
                 continue
             position = Position(case.x, case.y)
             if day in self._period and case.origin is Origin.FLAG:
@@ -155,6 +200,8 @@ class CaseTally:
 class MessageTally:
     def __init__(self, period: Period) -> None:
         self._period = period
+        self._before = period.before
+        self.has_seen_days_before = False
         self._days: set[date] = set()
         self._weeks: defaultdict[date, Counter[Outcome]] = defaultdict(Counter)
         self._channels: defaultdict[str, Counter[Outcome]] = defaultdict(Counter)
@@ -162,6 +209,7 @@ class MessageTally:
     def add(self, counts: Iterable[Count]) -> None:
         for day, channel_id, outcome, messages in counts:
             self._weeks[monday_of(day)][outcome] += messages
+            self.has_seen_days_before |= self._before is not None and day in self._before
             if day in self._period:
                 self._days.add(day)
                 self._channels[channel_id][outcome] += messages
@@ -176,7 +224,8 @@ class MessageTally:
         """From the first week with a message. A gap after that is shown as one."""
         if not self._weeks:
             return ()
-        last = max(self._weeks) if self._period.span is Timespan.EVERYTHING else self._period.first
+        is_everything = self._period.span is Timespan.EVERYTHING
+        last = max(self._weeks) if is_everything else monday_of(self._period.last)
         length = min(WEEKS_OF_HISTORY, (last - min(self._weeks)) // WEEK + 1)
         mondays = (last - back * WEEK for back in reversed(range(length)))
         return tuple(Week(day, Messages(self._weeks.get(day, Counter()))) for day in mondays)
@@ -203,6 +252,10 @@ async def gather(database: Database, community: Community, period: Period) -> Re
     usage = await database.read(reporting.usage, community, period.first, period.last)
     expired = await database.read(reporting.expired_requests, community, period.first, period.last)
 
+    conduct, before = await database.read(cases.conduct.total, community, period, zone), None
+    if period.before and messages.has_seen_days_before:
+        before = await database.read(cases.conduct_before.total, community, period.before, zone)
+
     def may_place(posts: int) -> bool:
         return not policy.hide_positions or posts >= FEWEST_ANONYMOUS
 
@@ -226,6 +279,8 @@ async def gather(database: Database, community: Community, period: Period) -> Re
             open_now=cases.in_queue,
             advice=advise(cases.threshold_rulings, policy.threshold),
             costs=_costs(usage),
+            conduct=conduct,
+            conduct_before=before,
             expired_requests=expired,
         )
 

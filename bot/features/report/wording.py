@@ -4,18 +4,21 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date
+from math import sqrt
 
 from bot.features.report import analysis
 from bot.features.report.analysis import Comparison, Finding
 from bot.features.report.figures import (
     WEEKS_OF_HISTORY,
     ChannelFigures,
+    Conduct,
     ModelCost,
     Report,
     Timespan,
 )
 from bot.wording import counted, dollars
 from core.message import FILE_PLATFORM, Community
+from storage.tables import Act
 
 _LONGEST_NAME = 80
 
@@ -39,6 +42,16 @@ _TITLES = {
     Timespan.WEEK: "Weekly bias report",
     Timespan.WEEK_SO_FAR: "Bias report, this week so far",
     Timespan.EVERYTHING: "Bias report, everything stored",
+    Timespan.RANGE: "Bias report",
+}
+_BUSY_HOURS = 3
+_ALWAYS_SHOWN = ("Abusive posts", "Incidents")
+_ACTS = {
+    Act.DELETE: "deletion",
+    Act.TIME_OUT: "timeout",
+    Act.WARN: "warning",
+    Act.COOL_DOWN: "cool-down notice",
+    Act.SLOW_MODE: "slow mode",
 }
 _KINDS = {"discord": "Discord server", "slack": "Slack workspace", FILE_PLATFORM: "Scanned file"}
 
@@ -192,12 +205,54 @@ def trend(report: Report) -> str | None:
     return f"{sentence} With so few flags, a change may be chance." if is_small else sentence
 
 
+def conduct_rows(report: Report) -> list[tuple[str, str, str | None]]:
+    """A label, the period's figure, and that of the days before if there are any."""
+    now, before = (
+        _conduct(report.conduct),
+        report.conduct_before and _conduct(report.conduct_before),
+    )
+    return [
+        (label, value or "None", before[label] or "None" if before else None)
+        for label, value in now.items()
+        if value or (before and before[label]) or label in _ALWAYS_SHOWN
+    ]
+
+
+def outlook(report: Report) -> str:
+    """Abuse and incidents are rare, so only a change beyond chance is called one."""
+    now, before = report.conduct, report.conduct_before
+    if before is None:
+        return "There is no earlier period to compare with."
+    new, old = now.abusive + now.incidents, before.abusive + before.incidents
+    counts = f"abusive posts and incidents: {number(new)}, against {number(old)} before."
+    if abs(new - old) <= 2 * sqrt(new + old):
+        return f"No clear change in {counts}"
+    return f"Better, with fewer {counts}" if new < old else f"Worse, with more {counts}"
+
+
+def _conduct(figures: Conduct) -> dict[str, str]:
+    wait, edits = figures.median_seconds_to_decide, figures.edits_after_suggestions
+    threats = f", with {counted(figures.threats, 'threat')}" * bool(figures.threats)
+    busiest = figures.hours.most_common(_BUSY_HOURS)
+    return {
+        "Abusive posts": f"{number(figures.abusive)}{threats}" * bool(figures.abusive),
+        "Incidents": number(figures.incidents) * bool(figures.incidents),
+        "Busy hours": ", ".join(f"{hour:02}:00 ({number(flags)})" for hour, flags in busiest),
+        "Median time to decide": "" if wait is None else duration(wait),
+        "Actions taken": ", ".join(
+            counted(n, _ACTS[act]) for act, n in figures.actions.most_common()
+        ),
+        "Suggestions followed by an edit": f"{number(edits)} of {number(figures.suggestions)}"
+        * bool(figures.suggestions),
+    }
+
+
 def rewrites(report: Report) -> str | None:
     figures = report.rewrites
     sentences = []
     if figures.made:
         sentences.append(
-            f"{counted(figures.made, 'rewrite')} took the average magnitude from "
+            f"{counted(figures.made, 'rewrite')} took the average heat from "
             f"{figures.before:.1f} to {figures.after:.1f}, by the bot's own scorer."
         )
     if figures.failed:

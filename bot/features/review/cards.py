@@ -1,11 +1,10 @@
 """What moderators see of cases. A card is always drawn from its cases as they stand."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from bot import wording as shared
 from bot.chat import sections as shared_sections
-from bot.chat.cases import SUGGESTION_FATES
+from bot.chat.cases import REASONS, SUGGESTION_FATES, author_of, tags_of
 from bot.chat.routes import Control, control_id
 from bot.features.review import wording
 from bot.wording import excerpt
@@ -21,11 +20,13 @@ from core.card import (
     Span,
     paragraph,
 )
+from core.platform import Power
+from core.policy import Policy
 from core.result import Opinion, Verdict
 from storage.tables import (
+    Act,
+    Action,
     Case,
-    Digest,
-    DismissReason,
     ExplanationState,
     Origin,
     PostState,
@@ -38,29 +39,102 @@ _UNTIL_ASKED = {
     RewriteState.ON_REQUEST: wording.REWRITE_ON_REQUEST,
     RewriteState.DEFERRED: wording.REWRITE_DEFERRED,
 }
+_HISTORY_LISTED = 10
+_EMPHASES = {Control.CONFIRM: Emphasis.PRIMARY, Control.DELETE: Emphasis.DANGER}
 
-TEXTS_SHOWN = 8
-
-_EXCERPT_CHARACTERS = 200
+_Controls = Iterator[tuple[Control, str]]
 
 
-def case_card(case: Case, *, hide_positions: bool) -> Card:
+def case_card(
+    case: Case,
+    policy: Policy,
+    *,
+    powers: Collection[Power] = (),
+    history: Sequence[Case] = (),
+    subject: str = "",
+) -> Card:
+    """`history` is its author's, and `subject` is what its buttons carry, if not just its id."""
     if case.text is None:
         return _closed_card(case)
+    hide_positions = policy.hides_positions_on_cards
     sections = (
         *_post(case, case.text, hide_positions),
+        *_history_line([other for other in history if other.id != case.id], policy),
         *_why(case, case.text),
         *_rewrite(case, hide_positions),
         *_review(case),
     )
-    footer = wording.CASE_FOOTER if case.is_scored else wording.UNSCORED_FOOTER
-    hint = f" {wording.CONFIRM_HINT}" if case.awaits_decision else ""
-    return Card(
-        _title(case).format(id=case.id),
-        sections,
-        footer=footer.format(model=case.model) + hint,
-        buttons=tuple(_buttons(case)),
+    footer = (
+        wording.CASE_FOOTER.format(model=case.model) if case.is_scored else "",
+        wording.CONFIRM_HINT if case.awaits_decision else "",
     )
+    controls = (*_decisions(case), *_actions(case, policy, powers), *_rewording(case))
+    return Card(
+        title(case),
+        sections,
+        footer=" ".join(filter(None, footer)) or None,
+        buttons=tuple(
+            Button(control_id(it, subject or case.id), label, _EMPHASES.get(it, Emphasis.PLAIN))
+            for it, label in controls
+        ),
+    )
+
+
+def alarm(case: Case) -> Card:
+    """It is never redrawn, so it quotes nothing and names nobody."""
+    return Card(
+        wording.ALARM_TITLE.format(id=case.id),
+        (paragraph(wording.ALARM),),
+        buttons=(_opening(case),),
+    )
+
+
+def warning_card(case: Case, text: str, policy: Policy) -> Card:
+    """It quotes no post, since erasure could not reach it, and names no moderator."""
+    sections = [paragraph(text), shared_sections.posted_in(case)]
+    if policy.rules_link:
+        sections.append(paragraph(Link(shared.RULES, policy.rules_link)))
+    return Card(wording.WARNING_TITLE, tuple(sections), footer=wording.WARNING_FOOTER)
+
+
+def history_card(name: str, history: Sequence[Case], policy: Policy) -> Card:
+    """It holds what moderators confirmed and did, and no score or position."""
+    sections: list[Section] = [paragraph(record_of(history, policy))]
+    for case in history[:_HISTORY_LISTED]:
+        heading = " · ".join((shared.CASE.format(id=case.id), *tags_of(case)))
+        outcome = " ".join(filter(None, (decision(case), *map(action_line, case.sanctions))))
+        sections += [
+            Quote(heading, excerpt(case.text or "", _REPLIED_TO_CHARACTERS // 2)),
+            paragraph(ChannelLink(case.channel_id), ", ", case.sent_at, f". {outcome}"),
+        ]
+    if (more := len(history) - _HISTORY_LISTED) > 0:
+        sections.append(paragraph(shared.AND_MORE.format(count=more)))
+    buttons = tuple(map(_opening, history[:_HISTORY_LISTED]))
+    return Card(wording.HISTORY_TITLE.format(name=name), tuple(sections), buttons=buttons)
+
+
+def record_of(history: Sequence[Case], policy: Policy) -> str:
+    confirmed = sum(case.status is ReviewStatus.CONFIRMED for case in history)
+    return (wording.RECORD if history else wording.CLEAN_RECORD).format(
+        cases=shared.counted(confirmed, "confirmed case"),
+        actions=shared.counted(sum(len(case.sanctions) for case in history), "action"),
+        days=shared.counted(policy.retention_days, "day"),
+    )
+
+
+def action_line(action: Action) -> str:
+    line = f"{action.moderator_name or wording.A_MODERATOR} {action.act}"
+    line += f" for {action.detail}" * (action.act is Act.TIME_OUT)
+    return f"{line}." if action.is_done else wording.UNCERTAIN.format(line=line)
+
+
+def _opening(case: Case) -> Button:
+    return Button(control_id(Control.CASE, case.id), shared.CASE.format(id=case.id))
+
+
+def _history_line(others: Sequence[Case], policy: Policy) -> Iterator[Section]:
+    if policy.history:
+        yield paragraph(record_of(others, policy), heading=wording.HISTORY)
 
 
 def perspectives_card(case: Case) -> Card:
@@ -68,8 +142,7 @@ def perspectives_card(case: Case) -> Card:
     quotes = tuple(Quote(opinion.quadrant.label, opinion.text) for opinion in _opinions(case))
     if not quotes:
         return Card(title, (paragraph(wording.NO_PERSPECTIVES),))
-    back = Button(control_id(Control.CASE, case.id), wording.CASE.format(id=case.id))
-    return Card(title, quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=(back,))
+    return Card(title, quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=(_opening(case),))
 
 
 def appeal_notice(case: Case) -> Card:
@@ -77,7 +150,7 @@ def appeal_notice(case: Case) -> Card:
     return Card(
         wording.APPEAL_NOTICE_TITLE.format(id=case.id),
         (paragraph(wording.APPEAL_NOTICE),),
-        buttons=(Button(control_id(Control.CASE, case.id), wording.CASE.format(id=case.id)),),
+        buttons=(_opening(case),),
     )
 
 
@@ -86,39 +159,52 @@ def _closed_card(case: Case) -> Card:
     return Card(wording.CLOSED_TITLE.format(id=case.id), (paragraph(wording.CLOSED), *verdict))
 
 
-def _title(case: Case) -> str:
+def title(case: Case) -> str:
     if case.is_appealed:
-        return wording.APPEALED_TITLE
-    undecided = wording.REPORTED_TITLE if case.origin is Origin.REPORT else wording.CASE_TITLE
-    return wording.TITLES.get(case.status, undecided)
+        state = wording.APPEALED
+    elif case.status in wording.STATES:
+        state = wording.STATES[case.status]
+    elif case.abusive:
+        state = wording.THREAT if case.threat else wording.ABUSE
+    else:
+        state = wording.ORIGINS[case.origin]
+    return f"{shared.CASE.format(id=case.id)}: {state}"
 
 
 def _post(case: Case, text: str, hide_positions: bool) -> Iterator[Section]:
     if case.reply_to_text:
         yield Quote(wording.IN_REPLY_TO, excerpt(case.reply_to_text, _REPLIED_TO_CHARACTERS))
-    yield shared_sections.highlighted(wording.POST, text, case.shown_explanation)
+    yield from (Quote(wording.BEFORE_AN_EDIT, earlier) for earlier in case.earlier_texts or ())
+    heading = wording.AS_FLAGGED if case.edited_text is not None else wording.POST
+    yield shared_sections.highlighted(heading, text, case.shown_explanation)
+    if case.edited_text is not None:
+        yield Quote(wording.AS_EDITED, case.edited_text or wording.EMPTIED)
     facts: list[tuple[str, Span]] = [
-        (wording.AUTHOR, case.author_name or case.author_id or wording.UNKNOWN_AUTHOR),
+        (wording.AUTHOR, author_of(case)),
         (wording.CHANNEL, ChannelLink(case.channel_id)),
     ]
     if case.is_scored and not hide_positions:
         facts.append((shared.POSITION, shared.position(case.score)))
-    magnitude = shared.magnitude(case.score) if case.is_scored else wording.NOT_SCORED
-    yield Facts((*facts, (shared.MAGNITUDE, magnitude)))
+    heat = shared.heat(case.score) if case.is_scored else wording.NOT_SCORED
+    yield Facts((*facts, (shared.HEAT, heat)))
     if case.link and case.post_state is not PostState.DELETED:
         yield paragraph(Link(shared.OPEN_POST, case.link))
+    yield from map(paragraph, remarks(case))
+    yield from (Quote(wording.REPORT_NOTE, note) for note in case.report_notes or ())
+
+
+def remarks(case: Case) -> Iterator[str]:
+    """How the post came here, if not by its score, and what has become of it."""
+    if case.watched_phrase:
+        yield wording.WATCHED.format(phrase=case.watched_phrase)
     if case.reported_at:
-        yield paragraph(wording.REPORTED)
-    if change := _change_to_post(case):
-        yield paragraph(change)
-
-
-def _change_to_post(case: Case) -> str | None:
+        yield wording.REPORTED
     if case.post_state is PostState.DELETED:
-        return wording.POST_DELETED
-    if case.post_state is PostState.CLEARED:
-        return wording.POST_CLEARED
-    return wording.POST_EDITED if case.revision > 1 else None
+        yield wording.POST_DELETED
+    elif case.post_state is PostState.CLEARED:
+        yield wording.POST_CLEARED if case.revision > 1 else wording.POST_RESCORED
+    elif case.revision > 1 and case.edited_text is None:
+        yield wording.POST_EDITED
 
 
 def _why(case: Case, text: str) -> Iterator[Section]:
@@ -131,7 +217,7 @@ def _why(case: Case, text: str) -> Iterator[Section]:
 
 def _why_no_explanation(case: Case) -> str | None:
     if case.abusive:
-        return wording.EXPLAINED_AS_ABUSE
+        return wording.EXPLAINED_AS_THREAT if case.threat else wording.EXPLAINED_AS_ABUSE
     if case.explanation_state is ExplanationState.FAILED:
         return wording.EXPLANATION_FAILED
     if case.needs_explanation:
@@ -143,28 +229,31 @@ def _why_no_explanation(case: Case) -> str | None:
 def _rewrite(case: Case, hide_positions: bool) -> Iterator[Section]:
     if case.result and (best := case.result.best):
         yield Quote(shared.REWRITE, best.text)
-        after = (shared.AFTER, shared.reading(best.score, hide_position=hide_positions))
+        after = (shared.AFTER, shared.plain_reading(best.score, hide_position=hide_positions))
         if model := case.other_rewriting_model:
-            before = shared.reading(case.result.original, hide_position=hide_positions)
+            before = shared.plain_reading(case.result.original, hide_position=hide_positions)
             yield Facts(((shared.BEFORE, before), after))
             yield paragraph(wording.OTHER_MODEL.format(model=model))
         else:
             yield Facts((after,))
         yield paragraph(shared.conclusion(case.result))
-    elif note := _why_no_rewrite(case):
+    elif note := why_no_rewrite(case):
         yield paragraph(note)
 
 
-def _why_no_rewrite(case: Case) -> str | None:
+def why_no_rewrite(case: Case) -> str | None:
     if not case.is_scored:
-        return wording.SCORE_WAITING if case.needs_score else wording.SCORE_FAILED
+        is_failed = case.rewrite_state is RewriteState.FAILED
+        return wording.SCORE_WAITING if case.needs_score else wording.SCORE_FAILED * is_failed
+    if case.rewrite_state is RewriteState.ALREADY_NEUTRAL and case.origin is not Origin.FLAG:
+        return wording.NOT_PARTISAN
     if case.rewrite_state is RewriteState.WAITING:
         return wording.REWRITE_WAITING if case.needs_rewrite else None
     if case.rewrite_state in _UNTIL_ASKED:
         return _UNTIL_ASKED[case.rewrite_state] if case.is_live else None
     if case.rewrite_state is RewriteState.FAILED:
         return wording.REWRITE_FAILED
-    return shared.NO_REWRITE.get(Verdict(case.rewrite_state))
+    return None if case.abusive else shared.NO_REWRITE.get(Verdict(case.rewrite_state))
 
 
 def _review(case: Case) -> Iterator[Section]:
@@ -174,65 +263,65 @@ def _review(case: Case) -> Iterator[Section]:
         source = wording.BY_NUDGE if case.is_nudge else ""
         fate = SUGGESTION_FATES[case.suggestion_state]
         yield paragraph(source + fate, heading=wording.SUGGESTION)
+    for action in case.actions or ():
+        is_worded = action.act in (Act.WARN, Act.NOTE)
+        yield (
+            Quote(action_line(action), action.detail)
+            if is_worded
+            else paragraph(action_line(action))
+        )
     if verdict := decision(case):
         yield paragraph(verdict, heading=wording.DECISION)
     if case.appeal_state:
         yield paragraph(wording.APPEALS[case.appeal_state], heading=wording.APPEAL)
+    if case.appeal_text:
+        yield Quote(wording.APPEAL_TEXT, case.appeal_text)
 
 
-def _buttons(case: Case) -> Iterator[Button]:
-    def button(action: Control, label: str, emphasis: Emphasis = Emphasis.PLAIN) -> Button:
-        return Button(control_id(action, case.id), label, emphasis)
-
-    is_settled = case.rewrite_state is not RewriteState.WAITING
+def _decisions(case: Case) -> _Controls:
     if case.awaits_decision:
-        yield button(Control.CONFIRM, wording.CONFIRM, Emphasis.PRIMARY)
-        yield button(Control.DISMISS, wording.DISMISS)
+        yield from ((Control.CONFIRM, wording.CONFIRM), (Control.DISMISS_NOW, wording.DISMISS))
+    if case.status is not ReviewStatus.OPEN and not case.is_appealed:
+        yield Control.REOPEN, wording.REOPEN
+    if case.lacks_reason:
+        yield Control.DISMISS, wording.GIVE_REASON
+    if case.may_be_allowed:
+        yield Control.ALLOW, wording.ALLOW
+
+
+def offered_actions(case: Case, policy: Policy, powers: Collection[Power]) -> list[Act]:
+    is_possible = {
+        Act.DELETE: Power.DELETE in powers and case.post_state is not PostState.DELETED,
+        Act.TIME_OUT: Power.TIME_OUT in powers and case.author_id,
+        Act.WARN: case.author_id,
+    }
+    is_on = policy.actions and case.may_be_acted_on
+    return [act for act, can in is_possible.items() if is_on and can and not case.action(act)]
+
+
+def _actions(case: Case, policy: Policy, powers: Collection[Power]) -> _Controls:
+    controls = {
+        Act.DELETE: (Control.DELETE, wording.DELETE),
+        Act.TIME_OUT: (Control.TIME_OUT, wording.TIME_OUT),
+        Act.WARN: (Control.WARN, wording.WARN),
+    }
+    yield from (controls[act] for act in offered_actions(case, policy, powers))
+    yield Control.NOTE, wording.NOTE
+
+
+def _rewording(case: Case) -> _Controls:
+    is_settled = case.rewrite_state is not RewriteState.WAITING
     if is_settled and case.may_be_suggested:
-        yield button(Control.SUGGEST, shared.SEND_SUGGESTION)
+        yield Control.SUGGEST, shared.SEND_SUGGESTION
     if is_settled and case.is_live and not case.abusive:
         is_first = case.rewrite_state in _UNTIL_ASKED
-        yield button(Control.REWRITE, wording.REWRITE_FIRST if is_first else wording.REWRITE_AGAIN)
-    if case.status is not ReviewStatus.OPEN and not case.is_appealed:
-        yield button(Control.REOPEN, wording.REOPEN)
+        yield Control.REWRITE, wording.REWRITE_FIRST if is_first else wording.REWRITE_AGAIN
     if _opinions(case):
-        yield button(Control.PERSPECTIVES, wording.PERSPECTIVES)
+        yield Control.PERSPECTIVES, wording.PERSPECTIVES
 
 
 def _opinions(case: Case) -> tuple[Opinion, ...]:
     return case.result.opinions if case.result else ()
-
-
-def digest_card(digest: Digest, cases: Sequence[Case]) -> Card:
-    waiting = [case for case in cases if case.is_queued]
-    groups = _grouped(waiting)
-    sections: list[Section] = [
-        paragraph(ChannelLink(digest.home_channel_id), wording.DIGEST_REASON),
-        paragraph(wording.DIGEST_STATE.format(waiting=len(waiting), total=len(cases))),
-        *(summary(copies[0], copies=len(copies)) for copies in groups[:TEXTS_SHOWN]),
-    ]
-    if hidden := sum(map(len, groups[TEXTS_SHOWN:])):
-        sections.append(paragraph(wording.DIGEST_MORE.format(texts=hidden)))
-    # The last id keeps Dismiss all away from cases that arrive after the click.
-    shown = f"{digest.id}.{max((case.id for case in cases), default=0)}"
-    buttons = (
-        Button(control_id(Control.QUEUE, f"1.{digest.id}"), wording.ONE_BY_ONE),
-        Button(control_id(Control.DISMISS_ALL, shown), wording.DISMISS_ALL),
-    )
-    return Card(
-        wording.DIGEST_TITLE.format(total=len(cases), posts="post" if len(cases) == 1 else "posts"),
-        tuple(sections),
-        footer=wording.DIGEST_FOOTER,
-        buttons=buttons if waiting else (),
-    )
-
-
-def _grouped(cases: Sequence[Case]) -> list[list[Case]]:
-    """Copies of one text together, and the worst text first."""
-    groups: defaultdict[object, list[Case]] = defaultdict(list)
-    for case in cases:
-        groups[case.text_hash or case.id].append(case)
-    return sorted(groups.values(), key=lambda group: (not group[0].abusive, -group[0].magnitude))
 
 
 def decision(case: Case) -> str:
@@ -241,21 +330,6 @@ def decision(case: Case) -> str:
     if case.status is ReviewStatus.CONFIRMED:
         return wording.CONFIRMED_BY.format(by=by)
     if case.status is ReviewStatus.DISMISSED:
-        reason = wording.REASONS[case.dismiss_reason or DismissReason.OTHER]
-        return wording.DISMISSED_BY.format(by=by, reason=reason.lower())
+        reason = f": {REASONS[case.dismiss_reason].label.lower()}" if case.dismiss_reason else ""
+        return wording.DISMISSED_BY.format(by=by, reason=reason)
     return wording.LAPSED if case.status is ReviewStatus.LAPSED else ""
-
-
-def summary(case: Case, *, copies: int = 1) -> Quote:
-    magnitude = wording.TAG_MAGNITUDE.format(magnitude=shared.magnitude(case.score))
-    tags = (
-        (wording.CASE.format(id=case.id), True),
-        (wording.TAG_COPIES.format(copies=copies), copies > 1),
-        (wording.TAG_APPEALED, case.is_appealed),
-        (wording.TAG_THREAT if case.threat else wording.TAG_ABUSIVE, case.abusive),
-        (wording.TAG_PLAIN_FACT, case.is_plain_fact),
-        (wording.TAG_REPORTED, case.reported_at is not None),
-        (magnitude, case.is_scored),
-    )
-    heading = " · ".join(tag for tag, applies in tags if applies)
-    return Quote(heading, excerpt(case.text or "", _EXCERPT_CHARACTERS))

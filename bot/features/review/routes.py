@@ -1,188 +1,169 @@
-"""The moderators' controls: the queue, decisions and Rewrite again."""
+"""The controls on a case's card. A decision is one click, and brings up the next case."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlmodel import Session
-
 from bot import wording as shared
-from bot.chat.cases import QUEUE_BUTTON, answer, change_case, read_case, require_rewritable
-from bot.chat.context import Context, NotAllowedError, notice
-from bot.chat.routes import (
-    Access,
-    ButtonRoute,
-    CommandRoute,
-    Control,
-    FormRoute,
-    Route,
-    control_id,
-    row_id,
+from bot.chat.cases import (
+    QUEUE_BUTTON,
+    answer,
+    chosen_reason,
+    filter_in,
+    queue_subject,
+    read_case,
+    reason_form,
 )
-from bot.features.review import wording
-from bot.features.review.cards import case_card, decision, perspectives_card, summary
-from bot.features.review.jobs import describe
-from core.card import Answers, Button, Card, Choice, Form, Option
+from bot.chat.context import Context, chosen_number, minutes_field, text_field, typed_text
+from bot.chat.names import describe, with_names
+from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRoute, Route, control_id
+from bot.features.review import actions, queue, wording
+from bot.features.review.cards import perspectives_card
+from bot.features.review.jobs import draw
+from core.card import Answers, Button, Card, Form, paragraph
 from core.platform import CommandSpec
 from storage import cases
-from storage.cases import QueuePage, cards, changes, decisions
-from storage.communities import audit, notices
-from storage.tables import Case, DismissReason, RewriteState, Topic
-
-PAGE_SIZE = 5
-
-REASON_FIELD = "reason"
-
-
-async def show_queue(context: Context, subject: str) -> None:
-    """The subject is a page number, which a dot and a digest's id may follow."""
-    number, digest_id = map(row_id, subject.partition(".")[::2])
-    page = await context.database.read(
-        cases.queue_page, context.community, number or 1, PAGE_SIZE, digest_id=digest_id
-    )
-    await context.reply(_queue_card(page, digest_id) if page.cases else notice(wording.QUEUE_EMPTY))
+from storage.cases import CaseFilter
+from storage.communities import notices
+from storage.tables import Act, Case, ReviewStatus, Topic
 
 
 async def show_case(context: Context, subject: str) -> None:
-    case = await read_case(context, subject)
-    await describe(context.database, context.platform, case)
-    policy = await context.policy(case.home_channel_id)
-    card = case_card(case, hide_positions=policy.hide_positions)
-    await context.reply(replace(card, buttons=(*card.buttons, QUEUE_BUTTON)))
+    await context.reply(await _card(context, await read_case(context, subject), filter_in(subject)))
 
 
 async def show_perspectives(context: Context, subject: str) -> None:
     await context.reply(perspectives_card(await read_case(context, subject)))
 
 
-def _queue_card(page: QueuePage, digest_id: int | None) -> Card:
-    title = wording.DIGEST_QUEUE_TITLE if digest_id else wording.QUEUE_TITLE
-    return Card(
-        title.format(total=page.total),
-        tuple(map(summary, page.cases)),
-        footer=wording.QUEUE_FOOTER.format(number=page.number, pages=page.pages),
-        buttons=tuple(_queue_buttons(page, digest_id)),
-    )
-
-
-def _queue_buttons(page: QueuePage, digest_id: int | None) -> Iterator[Button]:
-    for case in page.cases:
-        yield Button(control_id(Control.CASE, case.id), wording.CASE.format(id=case.id))
-    for number, label in ((page.number - 1, wording.PREVIOUS), (page.number + 1, wording.NEXT)):
-        if 1 <= number <= page.pages:
-            yield Button(control_id(Control.QUEUE, f"{number}.{digest_id or ''}"), label)
-
-
 async def confirm(context: Context, subject: str) -> None:
-    def change(session: Session, case: Case) -> None:
-        if not decisions.confirm(session, case, context.member):
-            raise _too_late(case)
+    case = await actions.decide(context.moderator, subject, ReviewStatus.CONFIRMED)
+    await _move_on(context, subject, wording.NOW_CONFIRMED.format(id=case.id), _undo(case))
 
-    case = await change_case(context, subject, change)
-    await answer(context, wording.NOW_CONFIRMED.format(id=case.id))
+
+async def dismiss(context: Context, subject: str, answers: Answers | None = None) -> None:
+    reason = chosen_reason(answers) if answers else None
+    case = await actions.decide(context.moderator, subject, ReviewStatus.DISMISSED, reason)
+    allow = Button(control_id(Control.ALLOW, subject), wording.ALLOW_CASE.format(id=case.id))
+    buttons = (_undo(case), *[allow] * case.may_be_allowed)
+    await _move_on(context, subject, wording.NOW_DISMISSED.format(id=case.id), *buttons)
 
 
 async def ask_reason(context: Context, subject: str) -> None:
     case = await read_case(context, subject)
-    if not case.awaits_decision:
-        raise _too_late(case)
+    if not (case.awaits_decision or case.lacks_reason):
+        raise actions.too_late(case)
     title = wording.DISMISS_TITLE.format(id=case.id)
-    await context.open(_reason_form(control_id(Control.DISMISS, case.id), title))
+    await context.open(reason_form(control_id(Control.DISMISS, subject), title))
 
 
-async def dismiss(context: Context, subject: str, answers: Answers) -> None:
-    reason = _reason(answers)
-
-    def change(session: Session, case: Case) -> None:
-        if not decisions.dismiss(session, case, context.member, reason):
-            raise _too_late(case)
-
-    case = await change_case(context, subject, change)
-    await answer(context, wording.NOW_DISMISSED.format(id=case.id))
+async def allow(context: Context, subject: str) -> None:
+    case = await actions.allow(context.moderator, subject)
+    await _move_on(context, subject, wording.NOW_ALLOWED.format(id=case.id), _undo(case))
 
 
 async def reopen(context: Context, subject: str) -> None:
-    def change(session: Session, case: Case) -> None:
-        if not decisions.reopen(session, case, context.member):
-            raise NotAllowedError(wording.ALREADY_OPEN.format(id=case.id))
-
-    case = await change_case(context, subject, change)
-    await answer(context, wording.NOW_REOPENED.format(id=case.id))
-
-
-async def ask_reason_for_all(context: Context, subject: str) -> None:
-    form_id = control_id(Control.DISMISS_ALL, subject)
-    form = _reason_form(form_id, wording.DISMISS_ALL, wording.DISMISS_ALL_HINT)
-    await context.open(form)
-
-
-async def dismiss_all(context: Context, subject: str, answers: Answers) -> None:
-    reason = _reason(answers)
-    digest_id, last_id = map(row_id, subject.partition(".")[::2])
-    if digest_id is None or last_id is None:
-        raise NotAllowedError(shared.UNKNOWN_CONTROL)
-
-    def change(session: Session) -> list[Case]:
-        return [
-            case
-            for case in cards.in_digest(session, context.community, digest_id)
-            if case.id <= last_id
-            and case.is_queued
-            and not case.is_appealed
-            and decisions.dismiss(session, case, context.member, reason)
-        ]
-
-    dismissed = await context.database.write(change)
-    if not dismissed:
-        raise NotAllowedError(wording.NONE_TO_DISMISS)
-    await answer(context, wording.NOW_ALL_DISMISSED.format(count=len(dismissed)))
-
-
-def _reason_form(form_id: str, title: str, hint: str | None = None) -> Form:
-    options = tuple(
-        Option(reason.value, label, wording.REASON_HINTS.get(reason))
-        for reason, label in wording.REASONS.items()
-    )
-    choice = Choice(REASON_FIELD, wording.REASON, options, hint=hint)
-    return Form(form_id, title, (choice,), submit_label=wording.DISMISS)
-
-
-def _reason(answers: Answers) -> DismissReason:
-    try:
-        return DismissReason(answers.one(REASON_FIELD) or "")
-    except ValueError:
-        raise NotAllowedError(wording.NO_REASON) from None
-
-
-def _too_late(case: Case) -> NotAllowedError:
-    return NotAllowedError(wording.ALREADY_DECIDED.format(id=case.id, decision=decision(case)))
+    case = await actions.reopen(context.moderator, subject)
+    card = await _card(context, case, filter_in(subject))
+    await context.reply(_led_by(wording.NOW_REOPENED.format(id=case.id), card))
 
 
 async def rewrite_again(context: Context, subject: str) -> None:
-    def change(session: Session, case: Case) -> None:
-        require_rewritable(case)
-        if case.rewrite_state is RewriteState.WAITING:
-            raise NotAllowedError(wording.ALREADY_REWRITING.format(id=case.id))
-        changes.request_rewrite(session, context.community, case.id)
-        audit.record(
-            session, context.community, "asked for a rewrite", actor=context.member, case_id=case.id
-        )
-
-    case = await change_case(context, subject, change)
+    case = await actions.rewrite_again(context.moderator, subject)
     is_capped = await context.database.read(notices.is_open, context.community, Topic.BUDGET)
     outlook = wording.REWRITING_TOMORROW if is_capped else wording.NOW_REWRITING
     await answer(context, outlook.format(id=case.id))
 
 
+async def delete(context: Context, subject: str) -> None:
+    case = await actions.delete(context.moderator, subject)
+    await _move_on(context, subject, wording.NOW_DELETED.format(id=case.id))
+
+
+async def ask_how_long(context: Context, subject: str) -> None:
+    field = minutes_field(wording.HOW_LONG, actions.TIMEOUT_MINUTES, 60)
+    form_id = control_id(Control.TIME_OUT, subject)
+    await context.open(Form(form_id, wording.TIME_OUT, (field,), wording.TIME_OUT))
+
+
+async def time_out(context: Context, subject: str, answers: Answers) -> None:
+    minutes = chosen_number(answers, "minutes", actions.TIMEOUT_MINUTES)
+    case = await actions.time_out(context.moderator, subject, minutes)
+    outcome = wording.NOW_TIMED_OUT.format(id=case.id, time=shared.span_of_time(minutes))
+    await _move_on(context, subject, outcome)
+
+
+async def ask_for_warning(context: Context, subject: str) -> None:
+    case, _ = await actions.check_action(context.moderator, subject, Act.WARN)
+    field = text_field(wording.WARNING_LABEL, wording.warning_for(case), wording.WARNING_HINT)
+    await context.open(Form(control_id(Control.WARN, subject), wording.WARN, (field,), "Send"))
+
+
+async def warn(context: Context, subject: str, answers: Answers) -> None:
+    case = await actions.warn(context.moderator, subject, typed_text(answers))
+    await _move_on(context, subject, wording.NOW_WARNED.format(id=case.id))
+
+
+async def ask_for_note(context: Context, subject: str) -> None:
+    field = text_field(wording.NOTE_LABEL, "", wording.NOTE_HINT)
+    await context.open(Form(control_id(Control.NOTE, subject), wording.NOTE, (field,)))
+
+
+async def add_note(context: Context, subject: str, answers: Answers) -> None:
+    await actions.add_note(context.moderator, subject, typed_text(answers, actions.LONGEST_NOTE))
+    await show_case(context, subject)
+
+
+async def _card(context: Context, case: Case, matching: CaseFilter) -> Card:
+    database, platform = context.database, context.platform
+    await describe(database, platform, case)
+    card = await draw(database, platform, case, subject=queue_subject(case.id, matching))
+    back = replace(QUEUE_BUTTON, id=control_id(Control.QUEUE, queue_subject(1, matching)))
+    return await with_names(platform, case.community, replace(card, buttons=(*card.buttons, back)))
+
+
+async def _move_on(context: Context, subject: str, outcome: str, *buttons: Button) -> None:
+    matching = filter_in(subject)
+    following = await context.database.read(cases.queued, context.community, matching, 1)
+    if following:
+        card = _led_by(f"{outcome} {wording.UP_NEXT}", await _card(context, following[0], matching))
+    else:
+        card = Card(
+            shared.NAME, (paragraph(f"{outcome} {wording.ALL_DONE}"),), None, (QUEUE_BUTTON,)
+        )
+    await context.reply(replace(card, buttons=(*card.buttons, *buttons)))
+
+
+def _led_by(words: str, card: Card) -> Card:
+    return replace(card, sections=(paragraph(words), *card.sections))
+
+
+def _undo(case: Case) -> Button:
+    return Button(control_id(Control.REOPEN, case.id), wording.UNDO.format(id=case.id))
+
+
+_QUEUE = CommandSpec("queue", wording.ABOUT_QUEUE, "filter", wording.ABOUT_FILTER)
+_HISTORY = CommandSpec("history", wording.ABOUT_HISTORY, "member", wording.ABOUT_MEMBER)
+_BUTTONS = {
+    Control.QUEUE: queue.turn_page,
+    Control.CASE: show_case,
+    Control.PERSPECTIVES: show_perspectives,
+    Control.CONFIRM: confirm,
+    Control.DISMISS: ask_reason,
+    Control.ALLOW: allow,
+    Control.REOPEN: reopen,
+    Control.REWRITE: rewrite_again,
+    Control.DELETE: delete,
+    Control.TIME_OUT: ask_how_long,
+    Control.WARN: ask_for_warning,
+    Control.NOTE: ask_for_note,
+}
+
 ROUTES: tuple[Route, ...] = (
-    CommandRoute(CommandSpec("queue", wording.ABOUT_QUEUE), show_queue, Access.MODERATOR),
-    ButtonRoute(Control.QUEUE, show_queue, Access.MODERATOR),
-    ButtonRoute(Control.CASE, show_case, Access.MODERATOR),
-    ButtonRoute(Control.PERSPECTIVES, show_perspectives, Access.MODERATOR),
-    ButtonRoute(Control.CONFIRM, confirm, Access.MODERATOR),
-    ButtonRoute(Control.DISMISS, ask_reason, Access.MODERATOR),
+    CommandRoute(_QUEUE, queue.search, Access.MODERATOR),
+    CommandRoute(_HISTORY, queue.show_history, Access.MODERATOR),
+    *(ButtonRoute(action, handler, Access.MODERATOR) for action, handler in _BUTTONS.items()),
+    ButtonRoute(Control.DISMISS_NOW, dismiss, Access.MODERATOR),
     FormRoute(Control.DISMISS, dismiss, Access.MODERATOR),
-    ButtonRoute(Control.DISMISS_ALL, ask_reason_for_all, Access.MODERATOR),
-    FormRoute(Control.DISMISS_ALL, dismiss_all, Access.MODERATOR),
-    ButtonRoute(Control.REOPEN, reopen, Access.MODERATOR),
-    ButtonRoute(Control.REWRITE, rewrite_again, Access.MODERATOR),
+    FormRoute(Control.TIME_OUT, time_out, Access.MODERATOR),
+    FormRoute(Control.WARN, warn, Access.MODERATOR),
+    FormRoute(Control.NOTE, add_note, Access.MODERATOR),
 )

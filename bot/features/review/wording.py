@@ -1,48 +1,67 @@
-"""What the bot says to moderators about cases, decisions, the queue and digests."""
+"""What the bot says to moderators about cases, decisions, the queue and actions."""
 
-from storage.tables import AppealState, DismissReason, ReviewStatus
+from storage.tables import AppealState, Case, Origin, ReviewStatus
 
 # Cases
-CASE_TITLE = "Case {id}: flagged post"
 POST = "Post"
 AUTHOR = "Author"
-UNKNOWN_AUTHOR = "Unknown"
 CHANNEL = "Channel"
 REWRITE_WAITING = "A rewrite is on its way."
 REWRITE_FAILED = "The rewrite failed: the model gave no usable answer. The flag stands."
 POST_EDITED = "The post was edited. This is its latest text."
 POST_CLEARED = "The post was edited, and is no longer over the threshold."
 POST_DELETED = "The post was deleted."
-CASE_FOOTER = "Scored by {model}. Nothing has been done to the post."
+CASE_FOOTER = "Scored by {model}."
 PERSPECTIVES = "Perspectives"
 PERSPECTIVES_TITLE = "Case {id}: perspectives"
 PERSPECTIVES_FOOTER = "What each side would object to. A model wrote these, to inform the rewrite."
 NO_PERSPECTIVES = "This case has no perspectives."
 
 # A case's card
-TITLES = {
-    ReviewStatus.CONFIRMED: "Case {id}: confirmed",
-    ReviewStatus.DISMISSED: "Case {id}: dismissed",
-    ReviewStatus.LAPSED: "Case {id}: lapsed",
+STATES = {
+    ReviewStatus.CONFIRMED: "confirmed",
+    ReviewStatus.DISMISSED: "dismissed",
+    ReviewStatus.LAPSED: "lapsed",
 }
-REPORTED_TITLE = "Case {id}: sent in by a member"
-APPEALED_TITLE = "Case {id}: appealed"
+ORIGINS = {
+    Origin.FLAG: "flagged post",
+    Origin.REPORT: "sent in by a member",
+    Origin.PHRASE: "watched phrase",
+    Origin.UNSCORED: "could not be scored",
+}
+APPEALED = "appealed"
+THREAT = "URGENT, a threat"
+ABUSE = "abusive post"
+ALARM_TITLE = "URGENT: case {id} is now a threat"
+ALARM = "A post that you were shown earlier now reads as a threat."
+AS_FLAGGED = "Post, as it was flagged"
+AS_EDITED = "As it now reads"
+BEFORE_AN_EDIT = "Before an edit"
+EMPTIED = "(no text)"
+WATCHED = "It has the watched phrase “{phrase}”."
+REPORT_NOTE = "A member who sent it in says"
+APPEAL_TEXT = "The author says"
+POST_RESCORED = "The post has since been scored, and is not over the threshold."
+NOT_PARTISAN = (
+    "It does not read as partisan, so there is no rewrite. The score does not measure personal "
+    "insults or your own rules: that is for you to judge."
+)
 CLOSED_TITLE = "Case {id}: closed"
 CLOSED = "Its text and author have expired or been erased. Only its figures are kept."
 IN_REPLY_TO = "In reply to"
 REPORTED = "A member sent this post to the moderators."
 NOT_SCORED = "Not scored"
 SCORE_WAITING = "A score is on its way."
-SCORE_FAILED = "The model gave no usable score. The case stands."
-REWRITE_ON_REQUEST = "This is a copy of another case's text, so it is rewritten only on request."
+SCORE_FAILED = "The model would not score this post, so please read it yourself."
+REWRITE_ON_REQUEST = "A post in an incident, or a copy of another, is rewritten only on request."
 REWRITE_DEFERRED = "There was a backlog, so this post is rewritten only on request."
 EXPLANATION_WAITING = "An explanation is on its way."
 EXPLANATION_ON_REQUEST = "An explanation comes with the rewrite, if you ask for one."
 EXPLANATION_FAILED = "The model gave no usable explanation. The flag stands, but sends no nudge."
-EXPLAINED_AS_ABUSE = "A threat, a slur or a dehumanising post is flagged at any magnitude."
+EXPLAINED_AS_THREAT = "It reads as a threat of violence, which is always flagged."
+EXPLAINED_AS_ABUSE = "It reads as a slur or as dehumanising, which is always flagged."
 NEVER_NUDGED = "Such a post is never nudged."
 OTHER_MODEL = "{model} wrote this. Before and After are on its scale, not on that of the flag."
-UNSCORED_FOOTER = "Nothing has been done to the post."
 CONFIRM_HINT = "Confirm only records your verdict."
 
 # Buttons
@@ -51,29 +70,22 @@ DISMISS = "Dismiss"
 REWRITE_AGAIN = "Rewrite again"
 REWRITE_FIRST = "Write a rewrite"
 REOPEN = "Reopen"
+UNDO = "Undo case {id}"
+GIVE_REASON = "Give a reason"
+ALLOW = "Don't flag this again"
+ALLOW_CASE = "Don't flag case {id}'s text again"
 
 # Decisions
 DECISION = "Decision"
-CONFIRMED_BY = "Confirmed{by}. This only records a verdict: the post is untouched."
-DISMISSED_BY = "Dismissed{by}: {reason}."
+CONFIRMED_BY = "Confirmed{by}."
+DISMISSED_BY = "Dismissed{by}{reason}."
 BY = " by {name}"
 LAPSED = "Nobody decided in time, so it has left the queue. You can still decide it."
-REASONS = {
-    DismissReason.NOT_POLITICAL: "Not political",
-    DismissReason.CIVIL: "Civil",
-    DismissReason.QUOTATION: "Quotation",
-    DismissReason.OTHER: "Other",
-}
-REASON_HINTS = {
-    DismissReason.NOT_POLITICAL: "It is not about politics",
-    DismissReason.CIVIL: "It takes a side, but civilly",
-    DismissReason.QUOTATION: "It quotes or reports someone else's words",
-}
-REASON = "Reason"
-NO_REASON = "Choose a reason for the dismissal."
 DISMISS_TITLE = "Dismiss case {id}"
 NOW_CONFIRMED = "Case {id} is confirmed. This only records your verdict: the post is untouched."
 NOW_DISMISSED = "Case {id} is dismissed."
+NOW_ALLOWED = "The text of case {id} will not be flagged again, unless you reopen the case."
+NOT_ALLOWABLE = "Only a dismissed case's text can be allowed, and never a threat's."
 NOW_REOPENED = "Case {id} is open again."
 ALREADY_DECIDED = "Case {id} is already decided, so your click changed nothing. {decision}"
 ALREADY_OPEN = "Case {id} is already open."
@@ -100,29 +112,58 @@ APPEALS = {
 
 # The queue
 ABOUT_QUEUE = "Page through the open cases, worst first"
+ABOUT_FILTER = "A member, a #channel, or threats, abuse, appeals, reports, phrases or unscored"
 QUEUE_TITLE = "Open cases: {total:,}"
-DIGEST_QUEUE_TITLE = "Open cases in the digest: {total:,}"
+MATCHING_TITLE = "Open cases that match: {total:,}"
+DIGEST_QUEUE_TITLE = "Open cases on that card: {total:,}"
 QUEUE_EMPTY = "No case is waiting for a decision."
-QUEUE_FOOTER = "Page {number} of {pages}. Appeals come first, then abuse, then the highest scores."
-CASE = "Case {id}"
+NONE_MATCH = "No open case matches. /polquad queue alone shows them all."
+QUEUE_FOOTER = "Page {number} of {pages}. Threats come first, then appeals, abuse and the hottest."
+NO_SUCH_AUTHOR = "No member of that name has a case here."
+WHICH_AUTHOR = "Several members fit: {names}. Give more of the name, or the id."
+NO_SUCH_CHANNEL = "No watched channel has that name."
 PREVIOUS = "Previous"
 NEXT = "Next"
-TAG_APPEALED = "appealed"
-TAG_ABUSIVE = "abusive"
-TAG_THREAT = "threat"
-TAG_PLAIN_FACT = "plain fact"
-TAG_REPORTED = "sent in by a member"
-TAG_MAGNITUDE = "magnitude {magnitude}"
-TAG_COPIES = "{copies:,} copies"
+UP_NEXT = "This is the next case."
+ALL_DONE = "Nothing else is waiting there."
 
-# Digests
-DIGEST_TITLE = "Digest: {total:,} flagged {posts}"
-DIGEST_REASON = " had more flags than its hourly cap on cards, or copies of one text."
-DIGEST_STATE = "Waiting for a decision: {waiting:,} of {total:,}."
-DIGEST_MORE = "And {texts:,} more, not shown here."
-DIGEST_FOOTER = "Nothing has been done to the posts."
-DISMISS_ALL = "Dismiss all"
-DISMISS_ALL_HINT = "For the cases that the digest held when you clicked, except appealed ones."
-ONE_BY_ONE = "Review one by one"
-NOW_ALL_DISMISSED = "Cases dismissed: {count:,}."
-NONE_TO_DISMISS = "The digest's cases are already decided, so your click changed nothing."
+# History
+ABOUT_HISTORY = "A member's confirmed cases, and what was done"
+ABOUT_MEMBER = "A name, a mention or an id"
+HISTORY = "The author's other cases"
+HISTORY_TITLE = "History: {name}"
+RECORD = "{cases} and {actions} in the last {days}."
+CLEAN_RECORD = "None confirmed or acted on in the last {days}."
+HISTORY_OFF = "History is off here. An admin can turn it on in /polquad settings."
+HISTORY_OF_WHOM = "Name a member, as in /polquad history rex."
+
+# Actions
+DELETE = "Delete post"
+TIME_OUT = "Time out"
+WARN = "Warn"
+NOTE = "Add a note"
+HOW_LONG = "For how long"
+A_MODERATOR = "A moderator"
+UNCERTAIN = "{line}, or tried to: the outcome is not known, so check by hand."
+REASON = "POLQUAD case {id}, by {name}"
+NO_AUTHOR = "The post in case {id} has no author that I can act on."
+NOW_DELETED = "The post is deleted, and case {id} is confirmed."
+NOW_TIMED_OUT = "The author is timed out for {time}, and case {id} is confirmed."
+NOW_WARNED = "The author was warned privately, and case {id} is confirmed."
+WARNING_LABEL = "The warning"
+WARNING_HINT = (
+    "The author gets it privately, with a link to the rules, and is not told who sent it."
+)
+WARNING_TITLE = "A warning from the moderators"
+WARNING_FOOTER = "A moderator sent this. Replies here may not reach them."
+NOTE_LABEL = "Note"
+NOTE_HINT = "Only moderators see it, unless the author downloads their data."
+TOO_MANY_NOTES = "Case {id} has no room for another note."
+
+
+def warning_for(case: Case) -> str:
+    if case.threat:
+        return "Your post reads as a threat. That is never allowed here, even as a joke."
+    if case.abusive:
+        return "Your post demeans people for who they are. That is not allowed here."
+    return "You are welcome to disagree, but please argue with the idea and leave out the insults."

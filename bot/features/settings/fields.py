@@ -1,5 +1,6 @@
 """How each kind of setting is asked for, read and shown."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,15 +10,29 @@ from zoneinfo import available_timezones
 
 from bot.chat.context import NotAllowedError
 from bot.features.settings import wording
-from bot.wording import counted
+from bot.wording import TOO_LONG, counted
 from core.card import Answers, Choice, Field, Option, Picker, Picks, TextInput
+from core.cleaning import clean
 from core.compass import MAX_MAGNITUDE
-from core.policy import SETTINGS, OneOf, Setting, Threshold, TimeZone, WholeNumber
+from core.policy import (
+    SETTINGS,
+    OneChannel,
+    OneOf,
+    Phrases,
+    Setting,
+    Threshold,
+    TimeZone,
+    WebAddress,
+    WholeNumber,
+)
 
 INHERIT = "inherit"
 # The most values that one of Discord's pickers holds.
 PICKER_LIMIT = 25
 
+# What a form can show again on Slack.
+_MOST_PHRASE_CHARACTERS = 3000
+_WEB_ADDRESS = re.compile(r"https?://[^\s<>|/][^\s<>|]{2,400}", re.IGNORECASE)
 _EXAMPLES = ("Europe/Berlin", "America/New_York")
 
 
@@ -43,9 +58,16 @@ def fields_for(
             return [TextInput(field, label, initial, required=False, hint=hint)]
         case TimeZone():
             return [TextInput(field, label, value, hint=hint)]
-        case Picks.GROUPS:
-            label = f"{wording.GROUP[platform].capitalize()}s"
-    return IdList(field, label, setting.kind, setting.hint).fields(value)
+        case Phrases():
+            return [TextInput(field, label, "\n".join(value), True, required=False, hint=hint)]
+        case WebAddress():
+            return [TextInput(field, label, value, required=False, hint=hint)]
+        case OneChannel():
+            chosen = (value,) if value else ()
+            return [Picker(field, label, Picks.CHANNELS, initial=chosen, required=False, hint=hint)]
+        case Picks() as picks:
+            label = f"{wording.GROUP[platform].capitalize()}s" if label == "Groups" else label
+            return IdList(field, label, picks, setting.hint).fields(value)
 
 
 def read_answer(
@@ -61,19 +83,25 @@ def read_answer(
         case WholeNumber(least, most):
             if text and not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
                 raise refusal(
-                    wording.BAD_NUMBER.format(label=setting.label, least=least, most=most)
+                    wording.BAD_NUMBER.format(label=setting.label, least=least, most=most), field
                 )
             return int(text) if text else None
         case Picks() as picks:
             return (
                 IdList(field, setting.label, picks, setting.hint).read(answers, own or ()) or None
             )
+        case Phrases():
+            return _read_phrases(text, field) or None
+        case WebAddress():
+            return _read_address(text, field) if text else None
+        case OneChannel():
+            return text or None
         case TimeZone():
-            value: object = _read_time_zone(text)
+            value: object = _read_time_zone(text, field)
         case OneOf(options):
             meanings = {option.value: meaning for meaning, option in options.items()}
             if text not in (*meanings, INHERIT):
-                raise refusal(wording.BAD_CHOICE.format(label=setting.label))
+                raise refusal(wording.BAD_CHOICE.format(label=setting.label), field)
             value = meanings.get(text)
     # A default that the form showed and the admin left alone is not a choice.
     return None if own is None and value == inherited and not in_channel else value
@@ -88,11 +116,15 @@ def shown(name: str, value: Any, platform: str) -> str:
         case Picks() as picks:
             noun = wording.GROUP[platform] if picks is Picks.GROUPS else "member"
             return counted(len(value), noun) if value else ""
+        case Phrases():
+            return counted(len(value), "phrase") if value else ""
+        case OneChannel():
+            return wording.ANOTHER_CHANNEL if value else wording.POLITICS_WELCOME
     return str(value)
 
 
-def refusal(reason: str) -> NotAllowedError:
-    return NotAllowedError(wording.NOT_SAVED.format(reason=reason))
+def refusal(reason: str, field: str) -> NotAllowedError:
+    return NotAllowedError(wording.NOT_SAVED.format(reason=reason), field)
 
 
 @dataclass(frozen=True)
@@ -188,10 +220,27 @@ def _read_threshold(answers: Answers) -> float | None:
     try:
         return None if given == INHERIT else parse_threshold(given)
     except NotAllowedError as error:
-        raise refusal(str(error)) from None
+        raise refusal(str(error), "own_threshold") from None
 
 
-def _read_time_zone(text: str) -> str:
+def _read_phrases(text: str, field: str) -> list[str]:
+    lines = (" ".join(line.split()).strip('"“”') for line in text.splitlines())
+    phrases = list(dict.fromkeys(filter(None, lines)))
+    if len("\n".join(phrases)) > _MOST_PHRASE_CHARACTERS:
+        raise refusal(TOO_LONG.format(limit=_MOST_PHRASE_CHARACTERS), field)
+    if wordless := next((phrase for phrase in phrases if not clean(phrase)), None):
+        raise refusal(wording.BAD_PHRASE.format(phrase=wordless), field)
+    return phrases
+
+
+def _read_address(text: str, field: str) -> str:
+    address = text.strip("<>")
+    if not _WEB_ADDRESS.fullmatch(address):
+        raise refusal(wording.BAD_ADDRESS, field)
+    return address[:5].lower() + address[5:]
+
+
+def _read_time_zone(text: str, field: str) -> str:
     """Takes "europe/berlin", "New York" and the like."""
     zones = _zones()
     typed = "_".join(text.lower().split())[:64]
@@ -199,7 +248,7 @@ def _read_time_zone(text: str) -> str:
         return zones[typed]
     close = [zones[name] for name in get_close_matches(typed, zones, n=2, cutoff=0.8)]
     examples = " or ".join(dict.fromkeys(close or _EXAMPLES))
-    raise refusal(wording.BAD_TIME_ZONE.format(examples=examples))
+    raise refusal(wording.BAD_TIME_ZONE.format(examples=examples), field)
 
 
 @cache

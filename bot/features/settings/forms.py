@@ -23,10 +23,11 @@ from core.card import (
     Picker,
     Picks,
     Section,
+    Span,
     paragraph,
 )
 from core.compass import AXIS_LIMIT
-from core.policy import SETTINGS, Page, Policy, default_policy
+from core.policy import SETTINGS, OneChannel, Page, Policy, default_policy
 from storage import communities
 from storage.cases import cards
 from storage.communities import configuration
@@ -38,6 +39,9 @@ PAGES = {
     (Control.PEOPLE, "exempt"): Page.EXEMPT,
     (Control.REPORT_TIME, ""): Page.REPORT_TIME,
     (Control.LIMITS, ""): Page.LIMITS,
+    (Control.PAGE, "threats"): Page.THREATS,
+    (Control.PAGE, "actions"): Page.ACTIONS,
+    (Control.PAGE, "rules"): Page.RULES,
 }
 BACK = Button(control_id(Control.OVERVIEW), wording.ALL_SETTINGS)
 _BUTTONS = (
@@ -45,6 +49,7 @@ _BUTTONS = (
     Button(control_id(Control.PICK_CHANNEL), wording.ONE_CHANNEL),
     *(Button(control_id(*ids), page.value) for ids, page in PAGES.items()),
 )
+_SHOWN_ON_CARDS = ("hides_positions_on_cards", "actions", "history")
 _PER_CHANNEL = [name for name, setting in SETTINGS.items() if setting.per_channel]
 
 
@@ -144,11 +149,12 @@ async def _save(
     )
 
     def change(session: Session) -> None:
-        was_hidden = communities.policy_for(session, community).hide_positions
+        old = communities.policy_for(session, community)
         configuration.change(
             session, community, values, actor=context.member, channel_id=channel_id
         )
-        if communities.policy_for(session, community).hide_positions != was_hidden:
+        new = communities.policy_for(session, community)
+        if any(getattr(old, name) != getattr(new, name) for name in _SHOWN_ON_CARDS):
             cards.redraw_all(session, community)
 
     await context.database.write(change)
@@ -173,8 +179,10 @@ async def _show_channel(context: Context, channel_id: str, title: str) -> None:
     row = await context.database.read(communities.channel, context.community, channel_id)
     policy, facts = await context.policy(channel_id), []
     for name in _PER_CHANNEL:
-        value = fields.shown(name, getattr(policy, name), context.community.platform)
+        value: Span = fields.shown(name, getattr(policy, name), context.community.platform)
         is_own = row and name in row.chosen
+        if is_own and isinstance(SETTINGS[name].kind, OneChannel):
+            value = ChannelLink(policy.politics_channel)
         facts.append(
             (SETTINGS[name].label, value if is_own else wording.INHERITED.format(value=value))
         )
@@ -201,7 +209,7 @@ def _facts(policy: Policy, platform: str) -> Iterator[tuple[str, str]]:
                 yield page.value, wording.REPORT_AT.format(**values)
             case _:
                 yield from (
-                    (SETTINGS[n].label, value or wording.NOBODY) for n, value in values.items()
+                    (SETTINGS[n].label, value or wording.NONE) for n, value in values.items()
                 )
 
 

@@ -1,10 +1,8 @@
 """Tells moderators of an outage, a spent budget or lost work, and finds out when it is over."""
 
-from bot.chat.delivery import WAIT_AFTER_REFUSAL, keep_card
+from bot.chat.delivery import show_version
 from bot.jobs.tasks import JobContext, Stage, Task
 from core.card import Card, paragraph
-from core.clock import now
-from core.errors import RefusedError
 from storage.communities import notices
 from storage.tables import Notice, Topic
 
@@ -19,7 +17,7 @@ ENDED_TITLES = {
     Topic.BUDGET: "The daily budget allows work again",
 }
 ENDED = "Work has resumed, and what was waiting is being done."
-FOOTER = "One card covers the whole incident. /polquad status says how things stand now."
+FOOTER = "One card covers the whole episode. /polquad status says how things stand now."
 _TEXTS = {
     Topic.PROVIDER: "{detail}",
     Topic.BUDGET: (
@@ -44,18 +42,12 @@ def notice_card(notice: Notice) -> Card:
 
 
 async def _show(context: JobContext, notice: Notice) -> None:
-    """One card for the whole incident. Changes to it make no sound."""
-    database = context.database
-    try:
-        await keep_card(database, context.platform, notice, notice_card(notice))
-    except RefusedError:
-        await database.write(notice.record_delivery, card_retry_at=now() + WAIT_AFTER_REFUSAL)
-        raise
-    await database.write(notice.record_delivery, shown_version=notice.version, card_retry_at=None)
+    """One card for as long as the trouble lasts. Changes to it make no sound."""
+    await show_version(context.database, context.platform, notice, notice_card(notice))
 
 
 async def _check_whether_over(context: JobContext, notice: Notice) -> None:
-    """The incident may have ended with the process that announced it, or with new settings."""
+    """The trouble may have ended with the process that announced it, or with new settings."""
     models, community = context.work.runtime.models, notice.community
     if notice.topic is Topic.BUDGET:
         await models.budget.check(community, costs_money=models.current.model.costs_money)

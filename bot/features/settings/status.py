@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from bot import wording as shared
 from bot.chat.context import Context, NotAllowedError
+from bot.chat.moderating import missing_powers
 from bot.chat.routes import Control, control_id, row_id
 from bot.chat.sections import channel_notes
 from bot.features.settings import fields, forms, wording
@@ -110,11 +111,18 @@ async def _permissions(context: Context) -> Paragraph:
     watched = [row.channel_id for row in rows if row.watched]
     try:
         seen = await look_up(context, [review, *watched])
+        policy, platform = await context.policy(), context.platform
+        lacking = {
+            id_: await missing_powers(platform, context.community, id_)
+            for id_ in watched
+            if policy.actions and seen[id_]
+        }
     except PlatformError:
         return paragraph(wording.UNCHECKED, heading=wording.PERMISSIONS)
     checks = [
         (review, review_fault(seen[review])),
         *((row.channel_id, _watch_fault(row, seen.get(row.channel_id))) for row in rows),
+        *((id_, wording.LACKS_POWERS.format(powers=it)) for id_, it in lacking.items() if it),
     ]
     if faults := [(channel_id, fault) for channel_id, fault in checks if fault]:
         return channel_notes(faults, wording.PERMISSIONS)

@@ -10,6 +10,7 @@ from bot.research.audit.findings import CUES, ScoredPair, Writing
 from bot.research.audit.plan import CONSERVATIVE, LIBERAL, NO_CUE
 from bot.research.items import Swap
 from core.compass import AXIS_LIMIT
+from core.files import replacing
 
 _INK, _GUIDE, _BAND = "#31688e", "#777777", "#dddddd"
 # No party's colours: they differ from country to country.
@@ -40,7 +41,8 @@ def plot_audit(
     _draw_bias(fourth, writing)
     figure.suptitle(title, parse_math=False)
     figure.supxlabel(_FOOTNOTE, fontsize="small")
-    figure.savefig(file, dpi=110)
+    with replacing(file) as draft:
+        figure.savefig(draft, dpi=110)
 
 
 def _draw_pairs(axes: Axes, pairs: Sequence[ScoredPair], threshold: float) -> None:

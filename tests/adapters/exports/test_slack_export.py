@@ -65,7 +65,7 @@ def test_a_broken_day_does_not_stop_the_rest(tmp_path, content):
 
 
 def test_a_zip_that_unpacks_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("adapters.exports.slack_archive.MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("adapters.exports.formats.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to over"):
         read_export(write_zip(tmp_path))
 

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from aiohttp import web
 
 from tests.support.slack_server.methods import Methods
-from tests.support.slack_server.state import APP_TOKEN, BOT_TOKEN, ApiError
+from tests.support.slack_server.state import ADMIN_TOKEN, APP_TOKEN, BOT_TOKEN, ApiError
 
 RESPONSE_URL_POSTS = 5
 RESPONSE_URL_SECONDS = 30 * 60
@@ -46,7 +46,10 @@ class Endpoints:
             if fault not in (None, "lost_answer"):
                 raise ApiError(fault)
             token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
-            if request.headers.get("Authorization") != f"Bearer {token}":
+            given = request.headers.get("Authorization")
+            args["is_admin"] = given == f"Bearer {ADMIN_TOKEN}"
+            may_be_admins = method in ("auth.test", "chat.delete")
+            if given != f"Bearer {token}" and not (args["is_admin"] and may_be_admins):
                 raise ApiError("invalid_auth")
             answer = {"ok": True} | await self._methods.call(method, args)
         except ApiError as error:

@@ -30,6 +30,9 @@ class Methods:
         return await handler(args)
 
     async def auth_test(self, args):
+        if args["is_admin"]:
+            admins = (id_ for id_, user in self._workspace.users.items() if user["is_admin"])
+            return {"team_id": TEAM_ID, "user_id": next(admins)}
         return {"team_id": TEAM_ID, "user_id": BOT_USER_ID, "bot_id": BOT_ID}
 
     async def apps_connections_open(self, args):
@@ -57,6 +60,17 @@ class Methods:
         self._workspace.update_sent(sent, args)
         return {"channel": sent.channel_id, "ts": sent.ts}
 
+    async def chat_delete(self, args):
+        history = self._visible(args["channel"]).history
+        if args["ts"] not in history:
+            raise ApiError("message_not_found")
+        if history[args["ts"]].get("bot_id") != BOT_ID and not args["is_admin"]:
+            raise ApiError("cant_delete_message")
+        del history[args["ts"]]
+        self._workspace.sent[:] = [it for it in self._workspace.sent if it.ts != args["ts"]]
+        self._workspace.on_send("deletion")
+        return {"channel": args["channel"], "ts": args["ts"]}
+
     async def chat_getpermalink(self, args):
         if args["message_ts"] not in self._visible(args["channel"]).history:
             raise ApiError("message_not_found")
@@ -65,7 +79,7 @@ class Methods:
 
     async def conversations_info(self, args):
         channel = self._visible(args["channel"])
-        if channel.info.get("is_im"):
+        if channel.info.get("is_im") or channel.info.get("is_mpim"):
             raise ApiError("missing_scope")
         return {"channel": channel.info | {"is_member": channel.has_bot}}
 

@@ -24,6 +24,8 @@ def visible_text(value):
             return "".join(map(visible_text, elements))
         case {"type": "channel", "channel_id": channel_id}:
             return f"<#{channel_id}>"
+        case {"type": "date", "fallback": fallback}:
+            return fallback
         case {"type": "link", "url": url}:
             return f"{value.get('text', '')} ({url})"
         case {"text": str(text)}:

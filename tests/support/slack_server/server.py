@@ -19,6 +19,7 @@ WAIT_SECONDS = 20
 class SlackServer:
     team_id = state.TEAM_ID
     bot_token = state.BOT_TOKEN
+    admin_token = state.ADMIN_TOKEN
     app_token = state.APP_TOKEN
 
     def __init__(self):
@@ -151,9 +152,12 @@ class SlackServer:
     async def submit(self, modal, /, **answers):
         """An answer is an id, a text or a list of ids. Other fields keep their initial values."""
         view = modal.view | {"state": {"values": state_values(modal, answers)}}
-        modal.is_open = False
         payload = {"type": "view_submission", "view": view, "response_urls": []}
-        return await self._interact("interactive", modal.member_id, payload)
+        delivery = await self._interact("interactive", modal.member_id, payload)
+        modal.errors = delivery.answer.get("errors", {})
+        assert modal.errors.keys() <= modal.fields.keys()
+        modal.is_open = bool(modal.errors)
+        return delivery
 
     # What the bot sent.
 

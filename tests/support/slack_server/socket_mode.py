@@ -18,6 +18,7 @@ class Delivery:
     attempt: int = 0
     sent_at: float | None = None
     acknowledged: bool = False
+    answer: dict | None = None
     seconds_to_acknowledge: float | None = None
 
     @property
@@ -50,7 +51,7 @@ class SocketMode:
             await socket.send_json({"type": "hello", "num_connections": len(self.sockets)})
             async for frame in socket:
                 if frame.type is WSMsgType.TEXT:
-                    self._acknowledge(frame.json()["envelope_id"])
+                    self._acknowledge(**frame.json())
         finally:
             self.sockets.remove(socket)
         return socket
@@ -92,9 +93,9 @@ class SocketMode:
             return Delivery("events_api", {"event": event})
         return await self.publish(event)
 
-    def _acknowledge(self, envelope_id):
+    def _acknowledge(self, envelope_id, payload=None):
         delivery = self._unacknowledged.pop(envelope_id)
-        delivery.acknowledged = True
+        delivery.acknowledged, delivery.answer = True, payload or {}
         delivery.seconds_to_acknowledge = time.monotonic() - delivery.sent_at
         # A late event is only delivered again; a late interaction shows the member an error.
         if delivery.kind != "events_api" and delivery.seconds_to_acknowledge > ACK_SECONDS:

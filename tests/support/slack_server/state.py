@@ -12,6 +12,7 @@ TEAM_ID = "T0000001"
 BOT_USER_ID = "U0BOT"
 BOT_ID = "B0BOT"
 BOT_TOKEN = "xoxb-loopback"
+ADMIN_TOKEN = "xoxp-loopback"
 APP_TOKEN = "xapp-loopback"
 
 
@@ -60,6 +61,8 @@ class Modal:
     member_id: str
     view: dict
     is_open: bool = True
+    # By field, from the last submission.
+    errors: dict = field(default_factory=dict)
 
     @property
     def text(self):

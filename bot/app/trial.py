@@ -1,0 +1,66 @@
+"""What a scan says about installing the bot: its worst posts, and the cards it would have made."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from adapters.exports import Row
+from bot.app.scan import ScanLine
+from bot.features.settings.fields import PRESETS, Preset
+from core.compass import Score
+from core.incidents import Flag, count_cards
+from core.policy import Policy
+from storage.tables import Outcome
+
+WORST_LISTED = 10
+
+
+class Trial:
+    def __init__(self) -> None:
+        self.worst: list[tuple[Row, Score]] = []
+        self.bad_dates = 0
+        self.first_bad_date: str | None = None
+        self._rows = self._rows_with_text = 0
+        self._span: tuple[datetime, datetime] | None = None
+        # By channel, the dated posts that the strictest preset flags.
+        self._flags: defaultdict[str, list[tuple[Flag, Score]]] = defaultdict(list)
+
+    def add(self, line: ScanLine) -> None:
+        row, score = line.row, line.score
+        if not isinstance(row, Row):
+            return
+        self._rows += not row.is_notice
+        self._rows_with_text += bool(row.text) and not row.is_notice
+        self.bad_dates += row.bad_date_at is not None
+        self.first_bad_date = self.first_bad_date or row.bad_date_at
+        if score and line.outcome is Outcome.FLAGGED:
+            self.worst = heapq.nlargest(
+                WORST_LISTED,
+                [*self.worst, (row, score)],
+                key=lambda post: (post[1].gravity, post[1].magnitude),
+            )
+        if row.sent_at:
+            times = (*(self._span or ()), row.sent_at)
+            self._span = min(times), max(times)
+            if score and score.is_flagged(min(preset.value for preset in PRESETS)):
+                flag = Flag(row.sent_at, row.author, score.abusive)
+                self._flags[row.channel].append((flag, score))
+
+    @property
+    def is_all_blank(self) -> bool:
+        return self._rows > 0 and not self._rows_with_text
+
+    @property
+    def days(self) -> int:
+        """That the dated posts span, a part of one counting whole. 0 when there are none."""
+        return (self._span[1] - self._span[0]) // timedelta(days=1) + 1 if self._span else 0
+
+    def by_preset(self) -> Iterator[tuple[Preset, int, int]]:
+        """The flags and the cards among the dated posts. An argument makes one card."""
+        for preset in PRESETS:
+            channels = [
+                [flag for flag, score in posts if score.is_flagged(preset.value)]
+                for posts in self._flags.values()
+            ]
+            yield preset, sum(map(len, channels)), sum(count_cards(it, Policy()) for it in channels)

@@ -1,0 +1,59 @@
+"""Looks up the names behind ids: a case's author, and whoever a card's quotes mention."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from core.card import Card, Quote
+from core.errors import PlatformError
+from core.mentions import Kind, Mention, mentions_in, readable_quote
+from core.message import Community
+from core.platform import Platform
+from storage.cases import cards
+from storage.db.database import Database
+from storage.tables import Case
+
+_MOST_LOOK_UPS = 8
+# A card goes out with ids sooner than late.
+_PATIENCE_SECONDS = 1.5
+
+
+async def with_names(platform: Platform, community: Community, card: Card) -> Card:
+    quoted = " ".join(each.text for each in card.sections if isinstance(each, Quote))
+    names = await names_in(platform, community, quoted)
+    sections = (readable_quote(it, names) if isinstance(it, Quote) else it for it in card.sections)
+    return replace(card, sections=tuple(sections))
+
+
+async def names_in(platform: Platform, community: Community, text: str) -> dict[Mention, str]:
+    names = {}
+
+    async def look_up(mention: Mention) -> None:
+        with suppress(PlatformError, TimeoutError):
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                if name := await _name_of(platform, community, mention):
+                    names[mention] = name
+
+    await asyncio.gather(*map(look_up, list(dict.fromkeys(mentions_in(text)))[:_MOST_LOOK_UPS]))
+    return names
+
+
+async def describe(database: Database, platform: Platform, case: Case) -> None:
+    """Give the case its author's name and its link. A card goes out without either if need be."""
+    known = case.author_name, case.link
+    if case.author_id and case.author_name in (None, "", case.author_id):
+        with suppress(PlatformError):
+            if author := await platform.member(case.community, case.author_id):
+                case.author_name = author.name
+    with suppress(PlatformError):
+        case.link = case.link or await platform.link(case.ref)
+    if (case.author_name, case.link) != known:
+        await database.write(cards.describe, case.community, case.id, case.author_name, case.link)
+
+
+async def _name_of(platform: Platform, community: Community, mention: Mention) -> str | None:
+    if mention.kind is Kind.GROUP:
+        return await platform.group_name(community, mention.id)
+    find = platform.member if mention.kind is Kind.MEMBER else platform.channel
+    found = await find(community, mention.id)
+    return found.name if found else None

@@ -1,0 +1,126 @@
+"""The one card of an incident or a digest. It is always drawn from its cases as they stand."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from bot import wording as shared
+from bot.chat.cases import author_of, case_row, queue_subject
+from bot.chat.routes import Control, control_id
+from bot.features.incidents import wording
+from core.card import Button, Card, ChannelLink, Facts, Link, Section, Span, paragraph
+from core.clock import now
+from core.incidents import trend
+from core.platform import Power
+from core.policy import Policy
+from storage.cases import CaseFilter
+from storage.tables import Act, Case, Digest
+
+TEXTS_SHOWN = 5
+_AUTHORS_NAMED = 10
+
+
+def digest_card(digest: Digest, cases: Sequence[Case]) -> Card:
+    title = wording.DIGEST_TITLE.format(posts=shared.counted(len(cases), "flagged post"))
+    if not cases:
+        return Card(title, (paragraph(wording.DIGEST_EMPTIED),))
+    reason = paragraph(ChannelLink(digest.home_channel_id), wording.DIGEST_REASON)
+    return Card(title, (reason, *_waiting(cases)), buttons=tuple(_deciding(digest, cases)))
+
+
+def incident_card(
+    incident: Digest, cases: Sequence[Case], policy: Policy, powers: Collection[Power]
+) -> Card:
+    facts: list[tuple[str, Span | None]] = [
+        (wording.WHERE, ChannelLink(incident.channel_id or "")),
+        (wording.SINCE, incident.first_post_at),
+        (wording.LATEST, incident.last_post_at),
+    ]
+    links = [case.link for case in cases if case.link]
+    sections = (
+        Facts(tuple((label, value) for label, value in facts if value)),
+        *([paragraph(Link(wording.OPEN_CONVERSATION, links[0]))] if links else ()),
+        *_who(cases),
+        *(paragraph(*spans) for spans in calming_so_far(incident)),
+        *_waiting(cases),
+    )
+    return Card(
+        title(incident, cases),
+        sections,
+        footer=wording.INCIDENT_FOOTER if incident.check_at else None,
+        buttons=(*_calming(incident, cases, policy, powers), *_deciding(incident, cases)),
+    )
+
+
+def title(incident: Digest, cases: Sequence[Case]) -> str:
+    state = trend((case.sent_at for case in cases), now()) if incident.check_at else None
+    return wording.INCIDENT_TITLE.format(id=incident.id, state=wording.STATES[state])
+
+
+def cool_down_card(text: str, policy: Policy) -> Card:
+    rules = [paragraph(Link(shared.RULES, policy.rules_link))] if policy.rules_link else []
+    return Card(wording.COOL_DOWN_TITLE, (paragraph(text), *rules))
+
+
+def calming_so_far(incident: Digest) -> Iterator[tuple[Span, ...]]:
+    if notice := incident.action(Act.COOL_DOWN):
+        yield (wording.COOLED_DOWN if notice.is_done else wording.MAYBE_COOLED_DOWN,)
+    if incident.is_slow_mode_stuck:
+        yield (wording.STUCK,)
+    elif incident.slow_until:
+        is_sure = all(it.is_done for it in incident.actions or () if it.act is Act.SLOW_MODE)
+        slowed = wording.SLOWED_UNTIL.format(seconds=incident.slow_seconds)
+        yield slowed, incident.slow_until, "." if is_sure else f".{wording.MAYBE_SLOWED}"
+
+
+def _who(cases: Sequence[Case]) -> Iterator[Section]:
+    posts = Counter(case.author_id for case in cases if case.author_id)
+    # Only a case that has been shown is sure to have its author's name.
+    named = {it.author_id: it for it in sorted(cases, key=lambda it: bool(it.author_name))}
+    spans: list[Span] = []
+    for author_id, count in posts.most_common(_AUTHORS_NAMED):
+        spans += [", ", author_of(named[author_id]), f" ({count:,})"]
+    if (more := len(posts) - _AUTHORS_NAMED) > 0:
+        spans.append(f" {shared.AND_MORE.format(count=more)}")
+    if spans:
+        yield paragraph(*spans[1:], heading=wording.WHO)
+
+
+def _waiting(cases: Sequence[Case]) -> Iterator[Section]:
+    waiting = [case for case in cases if case.is_queued]
+    groups = worst_texts(waiting)
+    yield paragraph(wording.WAITING.format(waiting=len(waiting), total=len(cases)))
+    for copies in groups[:TEXTS_SHOWN]:
+        yield from case_row(copies[0], copies=len(copies))
+    if hidden := sum(map(len, groups[TEXTS_SHOWN:])):
+        yield paragraph(wording.MORE.format(texts=hidden))
+
+
+def worst_texts(waiting: Sequence[Case]) -> list[list[Case]]:
+    """Copies of one text together, and the worst text first."""
+    groups: defaultdict[object, list[Case]] = defaultdict(list)
+    for case in waiting:
+        groups[case.text_hash or case.id].append(case)
+    return sorted(groups.values(), key=lambda group: group[0].queue_rank or 0)
+
+
+def _calming(
+    incident: Digest, cases: Sequence[Case], policy: Policy, powers: Collection[Power]
+) -> Iterator[Button]:
+    if incident.check_at and not incident.action(Act.COOL_DOWN):
+        yield Button(control_id(Control.COOL_DOWN, incident.id), wording.COOL_DOWN)
+    may_slow = policy.actions and Power.SLOW_MODE in powers
+    if incident.check_at and may_slow and not incident.slow_until:
+        yield Button(control_id(Control.SLOW_MODE, incident.id), wording.SLOW_MODE)
+    if any(case.may_be_suggested for case in cases):
+        yield Button(control_id(Control.SUGGEST_ALL, incident.id), wording.SUGGEST_ALL)
+
+
+def _deciding(digest: Digest, cases: Sequence[Case]) -> Iterator[Button]:
+    if any(case.is_queued for case in cases):
+        first_page = queue_subject(1, CaseFilter(digest_id=digest.id))
+        yield Button(control_id(Control.QUEUE, first_page), wording.ONE_BY_ONE)
+    if any(case.may_be_decided_with_others for case in cases):
+        # The last id keeps one decision for all away from cases that arrive after the click.
+        shown = f"{digest.id}.{max(case.id for case in cases)}"
+        yield Button(control_id(Control.CONFIRM_ALL, shown), wording.CONFIRM_ALL)
+        yield Button(control_id(Control.DISMISS_ALL, shown), wording.DISMISS_ALL)

@@ -1,0 +1,59 @@
+"""Keeps an incident's or a digest's card current, ends the incident, and undoes slow mode."""
+
+from bot.chat.delivery import WAIT_AFTER_REFUSAL, show_version
+from bot.chat.names import describe
+from bot.features.incidents import wording
+from bot.features.incidents.cards import TEXTS_SHOWN, digest_card, incident_card, worst_texts
+from bot.jobs.tasks import JobContext, Stage, Task
+from core.clock import now
+from core.errors import RefusedError
+from core.policy import Mode
+from storage import communities
+from storage.cases import cards, incidents
+from storage.tables import Digest
+
+
+async def _show(context: JobContext, digest: Digest) -> None:
+    database, platform, community = context.database, context.platform, digest.community
+    cases = await database.read(cards.in_digest, community, digest.id)
+    policy = await database.read(communities.policy_for, community, digest.home_channel_id)
+    waiting = [case for case in cases if case.is_queued]
+    listed = [copies[0] for copies in worst_texts(waiting)[:TEXTS_SHOWN]]
+    firsts = {case.author_id: case for case in reversed(cases)}.values()
+    for case in [*listed, *list(firsts)[: 2 * TEXTS_SHOWN]]:
+        if case.author_id and not case.author_name:
+            await describe(database, platform, case)
+    if digest.is_incident:
+        card = incident_card(digest, cases, policy, platform.powers)
+    else:
+        card = digest_card(digest, cases)
+    is_needed = bool(waiting) and policy.mode is not Mode.SHADOW
+    await show_version(database, platform, digest, card, may_send=is_needed)
+
+
+async def _check(context: JobContext, incident: Digest) -> None:
+    await context.database.write(incidents.check, incident)
+
+
+async def _undo_slow_mode(context: JobContext, incident: Digest) -> None:
+    """A value that somebody has since set by hand is left, so doing this twice does no harm."""
+    platform, place = context.platform, (incident.community, incident.channel_id or "")
+    try:
+        if await platform.slow_mode(*place) == incident.slow_seconds:
+            reason = wording.SLOW_OVER.format(id=incident.id)
+            await platform.set_slow_mode(*place, incident.slow_seconds_before or 0, reason=reason)
+    except RefusedError:
+        await context.database.write(
+            incidents.postpone_undoing, incident, now() + WAIT_AFTER_REFUSAL
+        )
+        raise
+    await context.database.write(incidents.forget_slow_mode, incident)
+
+
+TASKS = (
+    Task(
+        "slow_mode", Stage.DELIVERY, Digest, lambda it: it.needs_slow_mode_undone, _undo_slow_mode
+    ),
+    Task("incident", Stage.DELIVERY, Digest, lambda it: it.needs_check, _check),
+    Task("digest", Stage.DELIVERY, Digest, lambda it: it.needs_card, _show, lambda it: it.version),
+)

@@ -1,0 +1,113 @@
+"""`/polquad queue` and `/polquad history`: lists of cases, and the words that narrow them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from bot import wording as shared
+from bot.chat.cases import case_row, filter_in, queue_subject
+from bot.chat.context import Context, NotAllowedError, notice
+from bot.chat.names import with_names
+from bot.chat.routes import Control, control_id, row_id
+from bot.features.review import wording
+from bot.features.review.cards import history_card
+from core.card import Button, Card
+from core.mentions import Kind as Mentioned
+from core.mentions import mentions_in
+from storage import cases, communities
+from storage.cases import ANY_CASE, CaseFilter, Kind, QueuePage
+
+PAGE_SIZE = 5
+_NAMESAKES_LISTED = 5
+_KINDS = {word: kind for kind in Kind for word in (kind, kind.removesuffix("s"))} | {
+    "abusive": Kind.ABUSE,
+    "appealed": Kind.APPEALS,
+    "reported": Kind.REPORTS,
+}
+
+
+async def search(context: Context, argument: str) -> None:
+    """Kinds and channels are told by their form, and the other words are a member's name."""
+    matching, name = ANY_CASE, []
+    for word in argument.split():
+        if kind := _KINDS.get(word.casefold()):
+            matching = replace(matching, kind=kind)
+        elif word.startswith(("#", "<#")):
+            matching = replace(matching, channel_id=await _channel_id(context, word))
+        else:
+            name.append(word)
+    if len(name) == 1 and (page := row_id(name[0])) and page < 10_000:
+        await _show_page(context, page, matching)
+        return
+    if name:
+        authors = await context.database.read(cases.authors, context.community)
+        matching = replace(matching, author_id=author_named(" ".join(name), authors))
+    await _show_page(context, 1, matching)
+
+
+async def turn_page(context: Context, subject: str) -> None:
+    await _show_page(context, row_id(subject.partition(".")[0]) or 1, filter_in(subject))
+
+
+async def show_history(context: Context, argument: str) -> None:
+    community, read, policy = context.community, context.database.read, await context.policy()
+    if not policy.history:
+        raise NotAllowedError(wording.HISTORY_OFF)
+    if not argument.strip():
+        raise NotAllowedError(wording.HISTORY_OF_WHOM)
+    authors = await read(cases.authors, community)
+    author_id = author_named(argument, authors)
+    card = history_card(authors[author_id], await read(cases.history, community, author_id), policy)
+    await context.reply(await with_names(context.platform, community, card))
+
+
+def author_named(typed: str, authors: Mapping[str, str]) -> str:
+    """The id for a mention, an id, a name, or a part of one name."""
+    mentioned = [each.id for each in mentions_in(typed) if each.kind is Mentioned.MEMBER]
+    wanted = " ".join(typed.casefold().split()).removeprefix("@")
+    found = (
+        [id_ for id_ in authors if id_ in mentioned or id_.casefold() == wanted]
+        or [id_ for id_, name in authors.items() if name.casefold() == wanted]
+        or [id_ for id_, name in authors.items() if wanted in name.casefold()]
+    )
+    if not found:
+        raise NotAllowedError(wording.NO_SUCH_AUTHOR)
+    if len(found) > 1:
+        listed = ", ".join(f"{authors[id_]} ({id_})" for id_ in found[:_NAMESAKES_LISTED])
+        raise NotAllowedError(wording.WHICH_AUTHOR.format(names=listed))
+    return found[0]
+
+
+async def _channel_id(context: Context, word: str) -> str:
+    if mentioned := mentions_in(word):
+        return mentioned[0].id
+    for channel_id in await context.database.read(communities.watched_channels, context.community):
+        channel = await context.platform.channel(context.community, channel_id)
+        if channel and channel.name.casefold() == word[1:].casefold():
+            return channel_id
+    raise NotAllowedError(wording.NO_SUCH_CHANNEL)
+
+
+async def _show_page(context: Context, number: int, matching: CaseFilter) -> None:
+    community = context.community
+    page = await context.database.read(cases.queue_page, community, number, PAGE_SIZE, matching)
+    if not page.cases:
+        empty = wording.QUEUE_EMPTY if matching == ANY_CASE else wording.NONE_MATCH
+        await context.reply(notice(empty))
+        return
+    title = wording.QUEUE_TITLE if matching == ANY_CASE else wording.MATCHING_TITLE
+    card = Card(
+        (wording.DIGEST_QUEUE_TITLE if matching.digest_id else title).format(total=page.total),
+        tuple(section for case in page.cases for section in case_row(case)),
+        footer=wording.QUEUE_FOOTER.format(number=page.number, pages=page.pages),
+        buttons=tuple(_buttons(page, matching)),
+    )
+    await context.reply(await with_names(context.platform, community, card))
+
+
+def _buttons(page: QueuePage, matching: CaseFilter) -> Iterator[Button]:
+    for case in page.cases:
+        opens = control_id(Control.CASE, queue_subject(case.id, matching))
+        yield Button(opens, shared.CASE.format(id=case.id))
+    for number, label in ((page.number - 1, wording.PREVIOUS), (page.number + 1, wording.NEXT)):
+        if 1 <= number <= page.pages:
+            yield Button(control_id(Control.QUEUE, queue_subject(number, matching)), label)

@@ -1,0 +1,75 @@
+"""The record of what a moderator had the bot do, on its case or incident and in the audit log.
+
+It is written before the platform is asked, so that a second click or a restart finds it there.
+"""
+
+from dataclasses import dataclass, replace
+
+from sqlmodel import Session
+
+from core.clock import now
+from core.message import Member
+from storage.communities import audit
+from storage.tables import Act, ActedOn, Action, AuditEntry, Case, Digest
+
+UNKNOWN_OUTCOME = "the outcome is not known"
+
+
+@dataclass(frozen=True)
+class Intent:
+    row: ActedOn
+    action: Action
+    audit_id: int
+
+
+def intend(
+    session: Session, row: Case | Digest, act: Act, moderator: Member | None, detail: str = ""
+) -> Intent:
+    action = Action(act, now(), detail)
+    # An incident never expires, so it names nobody.
+    if moderator and isinstance(row, Case):
+        action = replace(action, moderator_id=moderator.id, moderator_name=moderator.name)
+    row.actions = (*(row.actions or ()), action)
+    entry = audit.record(session, row.community, act, actor=moderator, detail=UNKNOWN_OUTCOME)
+    if isinstance(row, Case):
+        entry.case_id = row.id
+    else:
+        entry.channel_id = row.channel_id
+    session.flush()
+    return Intent(row, action, entry.id)
+
+
+def record_done(session: Session, intent: Intent) -> None:
+    action = intent.action
+    _replace(session, intent, replace(action, is_done=True))
+    # A warning's or a note's words may quote the post, and the log outlives it.
+    is_timed = action.act in (Act.TIME_OUT, Act.SLOW_MODE)
+    session.get_one(AuditEntry, intent.audit_id).detail = action.detail if is_timed else None
+
+
+def record_refusal(session: Session, intent: Intent) -> None:
+    """Nothing happened, so it may be tried again."""
+    _replace(session, intent)
+    entry = session.get_one(AuditEntry, intent.audit_id)
+    entry.action, entry.detail = (
+        "was refused an action",
+        intent.action.act.name.lower().replace("_", " "),
+    )
+
+
+def forget_moderator(case: Case, member_id: str) -> None:
+    if case.actions:
+        case.actions = tuple(
+            replace(each, moderator_id=None, moderator_name=None)
+            if each.moderator_id == member_id
+            else each
+            for each in case.actions
+        )
+
+
+def _replace(session: Session, intent: Intent, *new: Action) -> None:
+    row = intent.row.find(session, intent.row.community, intent.row.id)
+    # The case may have been erased meanwhile.
+    if row and row.actions:
+        others = [each for each in row.actions if each.at != intent.action.at]
+        row.actions = (*others, *new) or None
