@@ -13,14 +13,16 @@ install: .venv/.local
 demo: .venv/.base
 	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan --no-rewrite docs/demo-conversation.jsonl
 	@$(MAKE) --no-print-directory install
-	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan docs/demo-conversation.jsonl
+	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan --limit 9 docs/demo-conversation.jsonl
 	POLQUAD_HOME=.demo $(BIN)/polquad report --all --out .demo/report.html
+	@echo
+	@echo "To review the demo's week in a browser: $(BIN)/polquad console --home .demo"
 
 test: .venv/.dev
 	$(PYTEST)
 
 test-browser: .venv/.dev
-	$(BIN)/pytest -m browser tests/bot/features/report
+	$(BIN)/pytest -m browser tests/bot/features/report tests/bot/console
 
 test-engine: .venv/.dev .venv/.local
 	$(BIN)/pytest -m engine

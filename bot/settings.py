@@ -196,6 +196,15 @@ class Settings(BaseSettings):
     monitor_port: int = Field(default=9464, ge=0, le=65535)
     """Their port. 0 turns them off."""
 
+    console: bool = False
+    """Has `polquad run` serve the console, and `/polquad console` give moderators a link to it."""
+    console_host: str = "127.0.0.1"
+    """The address that the console listens on."""
+    console_port: int = Field(default=8642, ge=0, le=65535)
+    """Its port. With 0, any that is free."""
+    console_url: HttpUrl | None = None
+    """Its address in a browser, when it is behind a proxy. No other host name is served."""
+
     discord_token: SecretStr | None = None
     """The Discord bot token."""
     slack_bot_token: SecretStr | None = None
@@ -216,6 +225,18 @@ class Settings(BaseSettings):
     """The number of Discord shards in all."""
     discord_shards: Shards = ()
     """Those that this process opens, from 0, such as `0,1`. By default, all."""
+
+    @property
+    def console_address(self) -> str:
+        host = "[::1]" if self.console_host == "::1" else "127.0.0.1"
+        return (self.console_url or f"http://{host}:{self.console_port}").rstrip("/")
+
+    @field_validator("console_url")
+    @classmethod
+    def _has_no_path(cls, url: str | None) -> str | None:
+        if url and urlsplit(url).path.strip("/"):
+            raise ValueError("should have no path, as in https://polquad.example.org")
+        return url
 
     @field_validator("agents")
     @classmethod

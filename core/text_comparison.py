@@ -45,5 +45,18 @@ def changed_spans(original: str, rewrite: str) -> tuple[tuple[int, int], ...]:
     )
 
 
+def difference(original: str, rewrite: str) -> list[tuple[str, str]]:
+    """The words of both in order, each run marked "kept", "cut" or "added"."""
+    before, after = original.split(), rewrite.split()
+    runs = []
+    for change, start, end, new_start, new_end in SequenceMatcher(
+        None, before, after
+    ).get_opcodes():
+        runs.append(("kept" if change == "equal" else "cut", before[start:end]))
+        if change != "equal":
+            runs.append(("added", after[new_start:new_end]))
+    return [(kind, " ".join(words)) for kind, words in runs if words]
+
+
 def _stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)[:_STEM_LETTERS]

@@ -13,11 +13,13 @@ from bot.app.connections import connections_for
 from bot.app.monitoring import monitoring
 from bot.app.running import running_bot, running_jobs
 from bot.background import cancel_all
+from bot.console.server import serving_console
 from bot.logs import describe
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from core.errors import InputError, PolquadError
 from core.platform import Connection, Inbound
+from storage.communities import sign_ins
 from storage.db.outage import DiskFullError, Outage
 
 log = logging.getLogger(__name__)
@@ -41,6 +43,17 @@ async def work(settings: Settings) -> None:
     await until_stopped(_work(settings), drain_seconds=settings.drain_seconds)
 
 
+async def serve_console(settings: Settings, announce: Callable[[str], None]) -> None:
+    """For the operator, with no platform. `announce` is given the sign-in link."""
+
+    async def keep_serving() -> None:
+        async with open_runtime(settings) as runtime, serving_console(runtime, ()) as address:
+            announce(f"{address}/sign-in/{await sign_ins.new_link(runtime.database)}")
+            await asyncio.Event().wait()
+
+    await until_stopped(keep_serving(), drain_seconds=0)
+
+
 async def _serve(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         connections, runtime = await _open(stack, settings)
@@ -50,6 +63,9 @@ async def _serve(settings: Settings) -> None:
             stack, lambda: running_bot(runtime, screen, platforms), runtime.database.outage
         )
         await stack.enter_async_context(monitoring(runtime, connections))
+        if settings.console:
+            await stack.enter_async_context(serving_console(runtime, platforms))
+            log.info("The console is at %s.", settings.console_address)
         log.info("Serving %s with the model %s.", _names(connections), runtime.model.name)
         preparing = asyncio.create_task(_prepare(runtime))
         listening = [asyncio.create_task(_listen(each, inbound)) for each in connections]

@@ -83,8 +83,10 @@ def notice(text: str) -> Card:
     return Card(wording.NAME, (paragraph(text),))
 
 
-def spend(session: Session, context: Context, limit: Limit) -> None:
+def spend(session: Session, context: Context | Moderator, limit: Limit) -> None:
     """Count one use by this member, or refuse, which undoes the rest of the transaction."""
+    if context.member is None:
+        return
     key = context.database.digest(limit.name, context.member.id)
     if wait := members.count_use(session, context.community, key, limit):
         raise NotAllowedError(wording.RATE_LIMITED.format(minutes=ceil(wait.total_seconds() / 60)))

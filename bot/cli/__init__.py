@@ -29,6 +29,7 @@ for command in (
     operating.init,
     operating.doctor,
     operating.run,
+    operating.console,
     operating.worker,
     operating.health,
     texts.score,

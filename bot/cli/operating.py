@@ -1,4 +1,4 @@
-"""`polquad init`, `doctor`, `run`, `worker` and `health`."""
+"""`polquad init`, `doctor`, `run`, `console`, `worker` and `health`."""
 
 import asyncio
 import json
@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing, closing
 from http.client import HTTPConnection, HTTPException
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli import options
 from bot.logs import configure_logging
-from bot.terminal import labelled, write, write_json
+from bot.terminal import labelled, remark, write, write_json
 from core.errors import InputError, PolquadError
 
 if TYPE_CHECKING:
@@ -89,6 +89,25 @@ def run(
     settings = load_settings(threshold=threshold, model=model, home=home)
     configure_logging(logging.INFO, as_json=settings.log_format == "json")
     asyncio.run(serve(settings))
+
+
+def console(
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="The port (default 8642).")
+    ] = None,
+    model: options.Model = None,
+    home: options.Home = None,
+) -> None:
+    """Serve the review console for the data folder, and print a one-time sign-in link."""
+    from bot.app.process import serve_console
+    from bot.settings import load_settings
+
+    def announce(link: str) -> None:
+        remark("Open this link within 10 minutes. It works once. Ctrl-C stops the console.")
+        write(link)
+
+    settings = load_settings(console_port=port, model=model, home=home)
+    asyncio.run(serve_console(settings, announce))
 
 
 def worker(

@@ -70,8 +70,8 @@ async def _scan(
     screen: bool,
     rewrite: bool,
 ) -> None:
-    from bot.app.scan import Scan
     from bot.runtime import open_runtime
+    from bot.scanning.scan import Scan
     from bot.terminal import bar
 
     # Counting first also finds a broken file before any model is fetched or paid.

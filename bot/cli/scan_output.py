@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from adapters.exports import Row
 from bot import wording
-from bot.app.scan import ScanLine
-from bot.app.trial import Trial
 from bot.cli.results import case_rewrite_lines, score_record
+from bot.scanning.scan import ScanLine
+from bot.scanning.trial import Trial
 from bot.terminal import complain, labelled, one_line, remark, write, write_json
 from core.compass import Score
 from storage.tables import Outcome
@@ -73,7 +73,7 @@ class ScanReport:
             lines.append("Run the same command again to retry what failed.")
         for line in (*lines, *(() if self._as_json else _trial_lines(self._trial))):
             (remark if self._as_json else write)(line)
-        for caveat in _caveats(self._trial):
+        for caveat in self._trial.caveats():
             remark(caveat)
 
 
@@ -90,20 +90,6 @@ def _trial_lines(trial: Trial) -> Iterator[str]:
             name = f"{preset.name} ({preset.value:g})"
             made = f"{wording.counted(cards, 'card')} from {wording.counted(flags, 'flag')}"
             yield f"  {name:<13}{cards / trial.days:6.1f}  ({made})"
-
-
-def _caveats(trial: Trial) -> Iterator[str]:
-    if trial.bad_dates:
-        yield (
-            f"{wording.counted(trial.bad_dates, 'date')} could not be read, the first at "
-            f"{trial.first_bad_date}. Such a post counts as today's. Write dates as 2025-01-31."
-        )
-    if trial.is_all_blank:
-        yield (
-            "Every message is blank. A Discord export made with a bot that lacks the Message "
-            "Content Intent has no text: turn that on and export again. For a table, name the "
-            "text's column with --column."
-        )
 
 
 def _origin(row: Row) -> str:

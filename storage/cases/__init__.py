@@ -46,6 +46,8 @@ class CaseFilter:
     kind: Kind | None = None
     author_id: str | None = None
     digest_id: int | None = None
+    # The first moment, and the one after the last.
+    sent_between: tuple[datetime, datetime] | None = None
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         if self.statuses:
@@ -66,6 +68,9 @@ class CaseFilter:
             yield col(Case.author_id) == self.author_id
         if self.digest_id:
             yield col(Case.digest_id) == self.digest_id
+        if self.sent_between:
+            start, end = self.sent_between
+            yield (col(Case.sent_at) >= start) & (col(Case.sent_at) < end)
 
 
 ANY_CASE = CaseFilter()
@@ -119,6 +124,19 @@ def queue_page(
     number = min(max(1, number), pages)
     found = queued(session, community, matching, size, skip=(number - 1) * size)
     return QueuePage(found, number, pages, total)
+
+
+def newest(
+    session: Session, community: Community, matching: CaseFilter, limit: int, *, skip: int = 0
+) -> list[Case]:
+    found = Case.of(community).where(*matching.conditions()).order_by(col(Case.id).desc())
+    return list(session.exec(found.offset(skip).limit(limit)))
+
+
+def count_queued(session: Session, community: Community, *, up_to: int) -> int:
+    """It stops counting there, so a long queue costs no more than a short one."""
+    waiting = select(Case.id).where(Case.belongs_to(community), IS_RANKED).limit(up_to)
+    return session.exec(select(func.count()).select_from(waiting.subquery())).one()
 
 
 def authors(session: Session, community: Community) -> dict[str, str]:

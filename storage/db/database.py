@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -41,6 +42,7 @@ class Database:
         self._hash_key = hash_key
         # There is one writer at a time, so more threads would only wait for each other.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        self._reader = self._thread
         self._signals = ThreadPoolExecutor(1, thread_name_prefix="heartbeat")
         self.outage = Outage()
         # Told of the cases and notices that each write has changed, to queue what is now due.
@@ -86,7 +88,8 @@ class Database:
     ) -> T:
         """Run `work` on one snapshot."""
         return await self._off_loop(
-            lambda: self._transact(READ, lambda session: work(session, *args, **kwargs))
+            lambda: self._transact(READ, lambda session: work(session, *args, **kwargs)),
+            self._reader,
         )
 
     async def write(
@@ -115,6 +118,14 @@ class Database:
             lambda: self._transact(None, lambda session: work(session, *args, **kwargs)),
             self._signals,
         )
+
+    @contextmanager
+    def reading_apart(self) -> Iterator[Self]:
+        """The same database, whose reads take no turn from this one's work."""
+        apart = copy(self)
+        apart.on_change = lambda rows: self.on_change(rows)
+        with ThreadPoolExecutor(1, thread_name_prefix="reader") as apart._reader:
+            yield apart
 
     def digest(self, *texts: str | None) -> str:
         """A keyed hash, which cannot be matched against another installation's."""

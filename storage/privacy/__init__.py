@@ -10,7 +10,7 @@ from sqlmodel import Session, col, delete, update
 from core.clock import now
 from core.message import Community
 from storage.cases import actions, changes
-from storage.communities import audit, members
+from storage.communities import audit, members, sign_ins
 from storage.communities.configuration import CHANGED_SETTINGS
 from storage.communities.members import OptIn
 from storage.db.database import Database
@@ -97,6 +97,7 @@ def erase_member(
     session.exec(
         delete(Pointer).where(Pointer.belongs_to(community), col(Pointer.member_id) == member_id)
     )
+    sign_ins.end_all(session, community, member_id)
     entries = _erase_from_audit_log(session, community, member_id)
     # A refusal of messages has to be remembered to be honoured.
     if members.opt_in(session, community, member_id) is OptIn.IN:

@@ -30,6 +30,7 @@ from storage.tables import (
     Pointer,
     Receipt,
     Request,
+    SignIn,
     ThrottledUse,
     Topic,
 )
@@ -81,7 +82,8 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
 
 
 def _delete_expired(session: Session, at: datetime) -> None:
-    for table in (Request, LensRequest, Receipt, CachedScore, ThrottledUse, AllowedText, Pointer):
+    asked = (Request, LensRequest, Pointer, SignIn)
+    for table in (*asked, Receipt, CachedScore, ThrottledUse, AllowedText):
         session.exec(delete(table).where(col(table.expires_at) <= at))
     session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))
     session.exec(delete(Notice).where(col(Notice.ends_at) <= at - NOTICE_LIFETIME))

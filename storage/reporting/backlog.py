@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from core.message import FILE_PLATFORM, Community
 from storage.tables import (
     PENDING_LIFETIME,
+    AuditEntry,
     Case,
     CommunityData,
     ExpiredRequests,
@@ -94,3 +95,13 @@ def _backlog(session: Session, within: _Scope, failed_since: datetime) -> Backlo
             col(ExpiredRequests.day) >= failed_since.date(),
         ),
     )
+
+
+def latest_change(session: Session, community: Community, case_id: int) -> str:
+    """It differs after a new case, a decision, or any change to this case."""
+    newest = (
+        session.exec(select(func.max(table.id)).where(table.belongs_to(community))).one()
+        for table in (Case, AuditEntry)
+    )
+    shown = select(Case.version).where(Case.belongs_to(community), Case.id == case_id)
+    return ".".join(map(str, (*newest, session.exec(shown).first())))

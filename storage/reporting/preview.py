@@ -34,27 +34,17 @@ class Preview:
     dismissed: Shift
     # Left out, because the community's threshold does not reach them.
     channels_with_their_own: int
+    # From the first scored post to the last.
+    days: int
 
 
 def preview(session: Session, community: Community, threshold: float, since: datetime) -> Preview:
-    rows = communities.channels(session, community)
-    apart = [row.channel_id for row in rows if "threshold" in row.chosen]
+    apart = _channels_apart(session, community)
 
     def decided(status: ReviewStatus) -> Shift:
-        return _shift(
-            session,
-            was=col(Case.origin) == Origin.FLAG,
-            would=or_(col(Case.abusive), col(Case.magnitude) > threshold),
-            among=(
-                Case.belongs_to(community),
-                col(Case.status) == status,
-                col(Case.is_scored).is_(True),
-                col(Case.opened_at) >= since,
-                # An edit replaced the score that the moderators judged.
-                col(Case.post_state) != PostState.CLEARED,
-                col(Case.home_channel_id).not_in(apart),
-            ),
-        )
+        was, would = _sides(threshold)
+        among = (*_decided(community, since, apart), col(Case.status) == status)
+        return _shift(session, was=was, would=would, among=among)
 
     x, y = col(Receipt.x), col(Receipt.y)
     posts = _shift(
@@ -69,7 +59,47 @@ def preview(session: Session, community: Community, threshold: float, since: dat
         ),
     )
     confirmed, dismissed = decided(ReviewStatus.CONFIRMED), decided(ReviewStatus.DISMISSED)
-    return Preview(posts, confirmed, dismissed, len(apart))
+    kept = Receipt.belongs_to(community), col(Receipt.expires_at) >= since + RECEIPT_LIFETIME
+    first, last = session.exec(
+        select(func.min(Receipt.day), func.max(Receipt.day)).where(*kept)
+    ).one()
+    days = (last - first).days + 1 if first else 0
+    return Preview(posts, confirmed, dismissed, len(apart), days)
+
+
+def changing_sides(
+    session: Session, community: Community, threshold: float, since: datetime, *, limit: int
+) -> list[Case]:
+    """The decided cases that the threshold would have flagged and did not, or the reverse."""
+    was, would = _sides(threshold)
+    among = _decided(community, since, _channels_apart(session, community))
+    is_decided = col(Case.status).in_((ReviewStatus.CONFIRMED, ReviewStatus.DISMISSED))
+    changed = (was & ~would) | (~was & would)
+    order = [col(Case.magnitude).desc()]
+    return Case.first(session, community, limit, *among, is_decided, changed, order=order)
+
+
+def _channels_apart(session: Session, community: Community) -> list[str]:
+    rows = communities.channels(session, community)
+    return [row.channel_id for row in rows if "threshold" in row.chosen]
+
+
+def _sides(threshold: float) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
+    """Whether a case was flagged by its score, and whether it would be."""
+    return col(Case.origin) == Origin.FLAG, or_(col(Case.abusive), col(Case.magnitude) > threshold)
+
+
+def _decided(
+    community: Community, since: datetime, apart: Collection[str]
+) -> tuple[ColumnElement[bool], ...]:
+    return (
+        Case.belongs_to(community),
+        col(Case.is_scored).is_(True),
+        col(Case.opened_at) >= since,
+        # An edit replaced the score that the moderators judged.
+        col(Case.post_state) != PostState.CLEARED,
+        col(Case.home_channel_id).not_in(apart),
+    )
 
 
 def _shift(

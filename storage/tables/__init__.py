@@ -43,7 +43,14 @@ from storage.tables.communities import (
     ThrottledUse,
     Topic,
 )
-from storage.tables.installation import CachedScore, Calibration, DailySpending, Secret, WorkerRow
+from storage.tables.installation import (
+    CachedScore,
+    Calibration,
+    DailySpending,
+    Secret,
+    SignIn,
+    WorkerRow,
+)
 from storage.tables.intake import DailyCount, Outcome, PendingPost, Pointer, PostData, Receipt
 from storage.tables.reporting import ChannelName, DailyUsage, ExpiredRequests, WeeklyReport
 from storage.tables.requests import (
@@ -105,6 +112,7 @@ __all__ = [
     "ReviewStatus",
     "RewriteState",
     "Secret",
+    "SignIn",
     "SuggestionState",
     "Table",
     "ThrottledUse",

@@ -5,8 +5,9 @@ from datetime import date, datetime
 from sqlalchemy import JSON, BigInteger
 from sqlmodel import Field
 
+from core.message import Community
 from storage.columns import Moment, RowId
-from storage.tables.base import IDS_NEVER_REUSED, Table
+from storage.tables.base import IDS_NEVER_REUSED, Table, owned_by_community
 
 
 class Secret(Table, table=True):
@@ -62,3 +63,24 @@ class WorkerRow(Table, table=True):
     platforms: list[str] = Field(sa_type=JSON)
     # By the server's clock. Each heartbeat moves it on, and a clean stop makes it null.
     expires_at: datetime | None = Field(default=None, sa_type=Moment)
+
+
+class SignIn(Table, table=True):
+    """A one-time link into the console, or the browser session that one became."""
+
+    __tablename__ = "sign_ins"
+    __table_args__ = (owned_by_community(),)
+
+    # A keyed hash, so that a copy of the database lets nobody in.
+    token_hash: str = Field(primary_key=True)
+    is_link: bool
+    # All three are null for the operator.
+    platform: str | None = None
+    community_id: str | None = None
+    member_id: str | None = None
+    expires_at: datetime = Field(sa_type=Moment)
+
+    @property
+    def community(self) -> Community | None:
+        is_bound = self.platform is not None and self.community_id is not None
+        return Community(self.platform or "", self.community_id or "") if is_bound else None

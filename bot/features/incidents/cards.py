@@ -43,11 +43,13 @@ def incident_card(
         *(paragraph(*spans) for spans in calming_so_far(incident)),
         *_waiting(cases),
     )
+    offered = offered_calming(incident, cases, policy, powers)
+    calming = (Button(control_id(it, incident.id), label) for it, label in offered.items())
     return Card(
         title(incident, cases),
         sections,
         footer=wording.INCIDENT_FOOTER if incident.check_at else None,
-        buttons=(*_calming(incident, cases, policy, powers), *_deciding(incident, cases)),
+        buttons=(*calming, *_deciding(incident, cases)),
     )
 
 
@@ -103,16 +105,19 @@ def worst_texts(waiting: Sequence[Case]) -> list[list[Case]]:
     return sorted(groups.values(), key=lambda group: group[0].queue_rank or 0)
 
 
-def _calming(
+def offered_calming(
     incident: Digest, cases: Sequence[Case], policy: Policy, powers: Collection[Power]
-) -> Iterator[Button]:
+) -> dict[Control, str]:
+    """The controls, and their labels."""
+    offered = {}
     if incident.check_at and not incident.action(Act.COOL_DOWN):
-        yield Button(control_id(Control.COOL_DOWN, incident.id), wording.COOL_DOWN)
+        offered[Control.COOL_DOWN] = wording.COOL_DOWN
     may_slow = policy.actions and Power.SLOW_MODE in powers
     if incident.check_at and may_slow and not incident.slow_until:
-        yield Button(control_id(Control.SLOW_MODE, incident.id), wording.SLOW_MODE)
+        offered[Control.SLOW_MODE] = wording.SLOW_MODE
     if any(case.may_be_suggested for case in cases):
-        yield Button(control_id(Control.SUGGEST_ALL, incident.id), wording.SUGGEST_ALL)
+        offered[Control.SUGGEST_ALL] = wording.SUGGEST_ALL
+    return offered
 
 
 def _deciding(digest: Digest, cases: Sequence[Case]) -> Iterator[Button]:

@@ -257,7 +257,9 @@ async def gather(database: Database, community: Community, period: Period) -> Re
         before = await database.read(cases.conduct_before.total, community, period.before, zone)
 
     def may_place(posts: int) -> bool:
-        return not policy.hide_positions or posts >= FEWEST_ANONYMOUS
+        # Two ranges a day apart would give away that day's posts.
+        is_anonymous = posts >= FEWEST_ANONYMOUS and period.span is not Timespan.RANGE
+        return is_anonymous or not policy.hide_positions
 
     def sum_up() -> Report:
         rulings = cases.flag_rulings

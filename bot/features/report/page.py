@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from math import ceil
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,20 +15,23 @@ from storage.tables import Outcome
 
 def render_page(reports: Sequence[Report], span: Timespan) -> str:
     """Each community has a part of its own, and no figure spans two."""
-    return _environment().get_template("page.html").render(reports=reports, span=span)
+    return environment().get_template("page.html").render(reports=reports, span=span)
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    """The console shows the same parts. There, `cases_url` makes a bar lead to its cases."""
+    made = Environment(
         loader=PackageLoader("bot.features.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=wording, CHANNELS_LISTED=CHANNELS_LISTED, together=_together)
-    environment.filters.update(
+    made.globals.update(
+        cases_url=None, say=wording, CHANNELS_LISTED=CHANNELS_LISTED, together=_together
+    )
+    made.filters.update(
         number=wording.number,
         compact=wording.compact,
         counted=shared.counted,
@@ -37,12 +41,12 @@ def _environment() -> Environment:
         tame=wording.tame,
         share_of=_share_of,
     )
-    return environment
+    return made
 
 
 def _share_of(part: float, whole: float) -> str:
-    """As a CSS length."""
-    return f"{100 * part / whole if whole else 0:.1f}%"
+    """As a CSS class, since the console allows no inline style."""
+    return f"share-{min(100, ceil(100 * part / whole)) if whole else 0}"
 
 
 def _together(parts: Sequence[Messages]) -> Messages:

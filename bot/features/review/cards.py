@@ -211,11 +211,11 @@ def _why(case: Case, text: str) -> Iterator[Section]:
     if explanation := case.shown_explanation:
         remark = wording.NEVER_NUDGED if case.is_plain_fact else ""
         yield from shared_sections.why(text, explanation, remark=remark)
-    elif note := _why_no_explanation(case):
+    elif note := why_no_explanation(case):
         yield paragraph(note, heading=shared_sections.WHY)
 
 
-def _why_no_explanation(case: Case) -> str | None:
+def why_no_explanation(case: Case) -> str | None:
     if case.abusive:
         return wording.EXPLAINED_AS_THREAT if case.threat else wording.EXPLAINED_AS_ABUSE
     if case.explanation_state is ExplanationState.FAILED:

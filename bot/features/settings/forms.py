@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlmodel import Session
 
-from bot.chat.context import Context, NotAllowedError
+from bot.chat.context import Context, Moderator, NotAllowedError
 from bot.chat.routes import Control, control_id
 from bot.chat.sections import channel_notes, links
 from bot.features.settings import fields, wording
@@ -18,6 +18,7 @@ from core.card import (
     Card,
     ChannelLink,
     Facts,
+    Field,
     Form,
     Paragraph,
     Picker,
@@ -27,10 +28,13 @@ from core.card import (
     paragraph,
 )
 from core.compass import AXIS_LIMIT
+from core.message import Community
 from core.policy import SETTINGS, OneChannel, Page, Policy, default_policy
 from storage import communities
 from storage.cases import cards
 from storage.communities import configuration
+from storage.db.database import operator_threshold
+from storage.tables.communities import Configurable
 
 # The action and the subject in the id of each page's button and form.
 PAGES = {
@@ -70,11 +74,11 @@ async def show(context: Context, _: str = "", *, title: str = wording.SETTINGS_T
 
 async def open_page(action: Control, context: Context, subject: str) -> None:
     page = _page(action, subject)
-    await _open(context, control_id(action, subject), page.value, _names_on(page))
+    await _open(context, control_id(action, subject), page.value, names_on(page))
 
 
 async def save_page(action: Control, context: Context, subject: str, answers: Answers) -> None:
-    await _save(context, _names_on(_page(action, subject)), answers)
+    await save(context.moderator, names_on(_page(action, subject)), answers)
     await show(context, title=wording.SAVED)
 
 
@@ -103,7 +107,7 @@ async def open_channel(context: Context, channel_id: str) -> None:
 
 async def save_channel(context: Context, channel_id: str, answers: Answers) -> None:
     await _require_known(context, channel_id)
-    await _save(context, _PER_CHANNEL, answers, channel_id)
+    await save(context.moderator, _PER_CHANNEL, answers, channel_id)
     await _show_channel(context, channel_id, wording.SAVED)
 
 
@@ -125,21 +129,26 @@ def reach_warning(context: Context, threshold: float) -> tuple[Section, ...]:
 async def _open(
     context: Context, form_id: str, title: str, names: Sequence[str], channel_id: str | None = None
 ) -> None:
-    platform = context.community.platform
-    controls = [
+    await context.open(Form(form_id, title, await fields_of(context.moderator, names, channel_id)))
+
+
+async def fields_of(
+    admin: Moderator, names: Sequence[str], channel_id: str | None = None
+) -> tuple[Field, ...]:
+    known = await admin.database.read(_values, admin.community, names, channel_id)
+    platform, in_channel = admin.community.platform, bool(channel_id)
+    return tuple(
         field
-        for name, values in (await _values(context, names, channel_id)).items()
-        for field in fields.fields_for(
-            name, *values, platform=platform, in_channel=bool(channel_id)
-        )
-    ]
-    await context.open(Form(form_id, title, tuple(controls)))
+        for name, values in known.items()
+        for field in fields.fields_for(name, *values, platform=platform, in_channel=in_channel)
+    )
 
 
-async def _save(
-    context: Context, names: Sequence[str], answers: Answers, channel_id: str | None = None
+async def save(
+    admin: Moderator, names: Sequence[str], answers: Answers, channel_id: str | None = None
 ) -> None:
-    community, before = context.community, await _values(context, names, channel_id)
+    community = admin.community
+    before = await admin.database.read(_values, community, names, channel_id)
     # Off the loop, since the first time zone is looked up on the disk.
     values = await asyncio.to_thread(
         lambda: {
@@ -150,28 +159,24 @@ async def _save(
 
     def change(session: Session) -> None:
         old = communities.policy_for(session, community)
-        configuration.change(
-            session, community, values, actor=context.member, channel_id=channel_id
-        )
+        configuration.change(session, community, values, actor=admin.member, channel_id=channel_id)
         new = communities.policy_for(session, community)
         if any(getattr(old, name) != getattr(new, name) for name in _SHOWN_ON_CARDS):
             cards.redraw_all(session, community)
 
-    await context.database.write(change)
+    await admin.database.write(change)
 
 
-async def _values(
-    context: Context, names: Sequence[str], channel_id: str | None
+def _values(
+    session: Session, community: Community, names: Sequence[str], channel_id: str | None
 ) -> dict[str, tuple[Any, Any]]:
     """For each setting, what was chosen here if anything, and what is otherwise inherited."""
-    community, read = context.community, context.database.read
+    row: Configurable | None = communities.find(session, community)
+    parent = default_policy(community.platform, operator_threshold(session))
     if channel_id:
-        row, parent = await read(communities.channel, community, channel_id), await context.policy()
-        chosen = row.chosen if row else {}
-    else:
-        own = await read(communities.find, community)
-        chosen = own.chosen if own else {}
-        parent = default_policy(community.platform, context.settings.threshold)
+        row = communities.channel(session, community, channel_id)
+        parent = communities.policy_for(session, community)
+    chosen = row.chosen if row else {}
     return {name: (chosen.get(name), getattr(parent, name)) for name in names}
 
 
@@ -197,7 +202,7 @@ async def _show_channel(context: Context, channel_id: str, title: str) -> None:
 
 def _facts(policy: Policy, platform: str) -> Iterator[tuple[str, str]]:
     for page in Page:
-        values = {n: fields.shown(n, getattr(policy, n), platform) for n in _names_on(page)}
+        values = {n: fields.shown(n, getattr(policy, n), platform) for n in names_on(page)}
         people = " and ".join(filter(None, values.values()))
         match page:
             case Page.MODERATORS:
@@ -228,7 +233,7 @@ def _page(action: Control, subject: str) -> Page:
     return PAGES[action, subject]
 
 
-def _names_on(page: Page) -> list[str]:
+def names_on(page: Page) -> list[str]:
     return [name for name, setting in SETTINGS.items() if setting.page is page]
 
 

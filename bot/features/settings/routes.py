@@ -2,14 +2,27 @@
 
 from functools import partial
 
+from bot.chat.context import Context, NotAllowedError
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRoute, Route
 from bot.features.settings import forms, setup, status, wording
+from core.card import Card, Link, paragraph
 from core.platform import CommandSpec
+from storage.communities import sign_ins
 
 _PREVIEW = CommandSpec(
     "preview", wording.ABOUT_PREVIEW, "threshold", wording.ABOUT_PREVIEW_ARGUMENT
 )
 _AUDIT = CommandSpec("audit", wording.ABOUT_AUDIT, "case", wording.ABOUT_AUDIT_ARGUMENT)
+
+
+async def give_console_link(context: Context, _: str) -> None:
+    if not context.settings.console:
+        raise NotAllowedError(wording.CONSOLE_OFF)
+    token = await sign_ins.new_link(context.database, context.community, context.member.id)
+    link = Link(wording.CONSOLE_LINK, f"{context.settings.console_address}/sign-in/{token}")
+    footer = wording.CONSOLE_FOOTER.format(minutes=sign_ins.LINK_LIFETIME.seconds // 60)
+    await context.reply(Card(wording.CONSOLE, (paragraph(link),), footer))
+
 
 _PAGES = {action for action, _ in forms.PAGES}
 # A button opens each form, under the same action.
@@ -25,6 +38,9 @@ ROUTES: tuple[Route, ...] = (
     CommandRoute(CommandSpec("settings", wording.ABOUT_SETTINGS), forms.show, Access.MODERATOR),
     CommandRoute(_PREVIEW, status.show_preview, Access.MODERATOR),
     CommandRoute(CommandSpec("status", wording.ABOUT_STATUS), status.show_status, Access.MODERATOR),
+    CommandRoute(
+        CommandSpec("console", wording.ABOUT_CONSOLE), give_console_link, Access.MODERATOR
+    ),
     CommandRoute(_AUDIT, status.show_audit_log, Access.MODERATOR),
     ButtonRoute(Control.OVERVIEW, forms.show, Access.MODERATOR),
     ButtonRoute(Control.AUDIT, status.turn_audit_page, Access.MODERATOR),

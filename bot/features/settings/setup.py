@@ -24,7 +24,8 @@ from core.card import (
     paragraph,
 )
 from core.errors import RefusedError
-from core.platform import Channel
+from core.message import Community
+from core.platform import Channel, Platform
 from storage import communities
 from storage.cases import cards
 from storage.communities import configuration
@@ -69,7 +70,7 @@ async def submit(context: Context, _: str, answers: Answers) -> None:
         await context.reply(Card(wording.SETUP_NOT_SAVED, (paragraph(ChannelLink(review), fault),)))
         return
     before = await _picked(context)
-    seen = await look_up(context, _WATCHED.read(answers, before))
+    seen = await look_up(context.platform, context.community, _WATCHED.read(answers, before))
     unconfirmed = {id_ for id_ in seen if _needs_confirmation(seen[id_], before.get(id_))}
 
     def save(session: Session) -> None:
@@ -115,7 +116,9 @@ def _needs_confirmation(channel: Channel | None, row: ChannelSettings | None) ->
 async def _show_saved(context: Context, seen: dict[str, Channel | None]) -> None:
     review = await context.database.read(communities.review_channel, context.community)
     picked = await _picked(context)
-    seen = seen | await look_up(context, [id_ for id_ in picked if id_ not in seen])
+    seen = seen | await look_up(
+        context.platform, context.community, [id_ for id_ in picked if id_ not in seen]
+    )
     watched = [id_ for id_, row in picked.items() if row.watched]
     waiting = [id_ for id_, row in picked.items() if not row.watched][:CONFIRMATIONS_AT_ONCE]
 
@@ -154,12 +157,14 @@ def _confirm_button(channel_id: str, channel: Channel | None) -> Button:
     return Button(control_id(Control.CONFIRM_CHANNEL, f"{channel_id}:{kind}"), label)
 
 
-async def look_up(context: Context, channel_ids: Sequence[str]) -> dict[str, Channel | None]:
+async def look_up(
+    platform: Platform, community: Community, channel_ids: Sequence[str]
+) -> dict[str, Channel | None]:
     slots = asyncio.Semaphore(_LOOK_UPS_AT_ONCE)
 
     async def one(channel_id: str) -> Channel | None:
         async with slots:
-            return await context.platform.channel(context.community, channel_id)
+            return await platform.channel(community, channel_id)
 
     return dict(zip(channel_ids, await asyncio.gather(*map(one, channel_ids)), strict=True))
 

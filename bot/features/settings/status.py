@@ -5,7 +5,7 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from bot import wording as shared
-from bot.chat.context import Context, NotAllowedError
+from bot.chat.context import Context, Moderator, NotAllowedError
 from bot.chat.moderating import missing_powers
 from bot.chat.routes import Control, control_id, row_id
 from bot.chat.sections import channel_notes
@@ -13,11 +13,12 @@ from bot.features.settings import fields, forms, wording
 from bot.features.settings.notices import TITLES, notice_text
 from bot.features.settings.setup import look_up, review_fault
 from bot.llm.budget import Cap
+from bot.settings import Settings
 from bot.wording import dollars
 from core.card import Button, Card, ChannelLink, Paragraph, Section, Span, paragraph
 from core.clock import now
 from core.errors import PlatformError
-from core.platform import Channel
+from core.platform import Channel, Platform
 from storage import communities
 from storage.communities import audit, notices, spending
 from storage.reporting.backlog import Backlog, backlog
@@ -33,18 +34,22 @@ AUDIT_PAGE_SIZE = 10
 
 
 async def show_status(context: Context, _: str) -> None:
+    await context.reply(await status_card(context.moderator, context.settings))
+
+
+async def status_card(moderator: Moderator, settings: Settings) -> Card:
     since = now() - timedelta(days=FAILURE_DAYS)
-    work = await context.database.read(backlog, context.community, failed_since=since)
-    incidents = await context.database.read(notices.current, context.community)
+    work = await moderator.database.read(backlog, moderator.community, failed_since=since)
+    troubles = await moderator.database.read(notices.current, moderator.community)
     sections = (
-        *(paragraph(notice_text(each), heading=TITLES[each.topic]) for each in incidents),
+        *(paragraph(notice_text(each), heading=TITLES[each.topic]) for each in troubles),
         _waiting(work),
-        *await _spending(context),
+        *await _spending(moderator, settings),
         _failures(work),
-        await _permissions(context),
+        *([await _permissions(moderator, moderator.platform)] if moderator.platform else ()),
     )
-    footer = wording.STATUS_FOOTER.format(model=context.settings.model)
-    await context.reply(Card(wording.STATUS_TITLE, sections, footer))
+    footer = wording.STATUS_FOOTER.format(model=settings.model)
+    return Card(wording.STATUS_TITLE, sections, footer)
 
 
 def _waiting(work: Backlog) -> Paragraph:
@@ -74,12 +79,12 @@ def _duration(age: timedelta) -> str:
     return shared.counted(seconds, "second")
 
 
-async def _spending(context: Context) -> Sequence[Paragraph]:
+async def _spending(moderator: Moderator, settings: Settings) -> Sequence[Paragraph]:
     """The overall figures are the operator's, and would tell of other communities."""
-    cap = Cap.per_community(context.settings)
+    cap = Cap.per_community(settings)
     if not cap.is_set:
         return ()
-    spent = await context.database.read(spending.community_today, context.community)
+    spent = await moderator.database.read(spending.community_today, moderator.community)
     lines = []
     if cap.tokens is not None:
         lines.append(wording.TOKENS_USED.format(used=spent.tokens, cap=cap.tokens))
@@ -103,17 +108,17 @@ def _failures(work: Backlog) -> Paragraph:
     return paragraph(lines or wording.NO_FAILURES, heading=heading)
 
 
-async def _permissions(context: Context) -> Paragraph:
-    review = await context.database.read(communities.review_channel, context.community)
+async def _permissions(moderator: Moderator, platform: Platform) -> Paragraph:
+    review = await moderator.database.read(communities.review_channel, moderator.community)
     if review is None:
         return paragraph(wording.REVIEW_UNSET, heading=wording.REVIEW_CHANNEL)
-    rows = await context.database.read(communities.channels, context.community)
+    rows = await moderator.database.read(communities.channels, moderator.community)
     watched = [row.channel_id for row in rows if row.watched]
     try:
-        seen = await look_up(context, [review, *watched])
-        policy, platform = await context.policy(), context.platform
+        seen = await look_up(platform, moderator.community, [review, *watched])
+        policy = await moderator.database.read(communities.policy_for, moderator.community)
         lacking = {
-            id_: await missing_powers(platform, context.community, id_)
+            id_: await missing_powers(platform, moderator.community, id_)
             for id_ in watched
             if policy.actions and seen[id_]
         }

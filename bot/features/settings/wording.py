@@ -8,6 +8,12 @@ ABOUT_STATUS = "Backlog, failures and missing permissions"
 ABOUT_AUDIT = "Who decided or changed what"
 ABOUT_AUDIT_ARGUMENT = "A case number, to see that case alone"
 
+ABOUT_CONSOLE = "A private link to the review console"
+CONSOLE = "The console"
+CONSOLE_LINK = "Sign in to the console"
+CONSOLE_FOOTER = "It is yours alone, works once, and expires in {minutes} minutes."
+CONSOLE_OFF = "The console is off. Whoever runs this bot can set POLQUAD_CONSOLE=true."
+
 # Set-up
 SETUP_TITLE = "Set up POLQUAD"
 REVIEW_CHANNEL = "Review channel"
@@ -82,7 +88,7 @@ NONE = "None"
 BAD_TIME_ZONE = "I do not know that time zone. Use a name such as {examples}."
 REPORT_AT = "{report_weekday}s at {report_hour}, {time_zone}"
 
-GROUP = {"discord": "role", "slack": "user group"}
+GROUP = {"discord": "role", "slack": "user group", "file": "group"}
 DEFAULT_MODERATORS = "Admins, and everyone in the review channel"
 NAMED_MODERATORS = "Admins, and {people}"
 NOBODY = "Nobody"

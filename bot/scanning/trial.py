@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from adapters.exports import Row
-from bot.app.scan import ScanLine
+from bot import wording
 from bot.features.settings.fields import PRESETS, Preset
+from bot.scanning.scan import ScanLine
 from core.compass import Score
 from core.incidents import Flag, count_cards
 from core.policy import Policy
@@ -64,3 +65,16 @@ class Trial:
                 for posts in self._flags.values()
             ]
             yield preset, sum(map(len, channels)), sum(count_cards(it, Policy()) for it in channels)
+
+    def caveats(self) -> Iterator[str]:
+        if self.bad_dates:
+            yield (
+                f"{wording.counted(self.bad_dates, 'date')} could not be read, the first at "
+                f"{self.first_bad_date}. Such a post counts as today's. Write dates as 2025-01-31."
+            )
+        if self.is_all_blank:
+            yield (
+                "Every message is blank. A Discord export made with a bot that lacks the Message "
+                "Content Intent has no text: turn that on and export again. For a table, name the "
+                "text's column with --column."
+            )

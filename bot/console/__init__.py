@@ -1,0 +1,1 @@
+"""The review console: web pages on the actions and the storage that chat uses."""

@@ -1,0 +1,124 @@
+"""What a page's handler is given: who is here, in which community, and how to answer them."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from aiohttp import web
+
+from bot.background import Background
+from bot.chat.context import Moderator
+from bot.console.rendering import page
+from bot.runtime import Runtime
+from core.card import Answers
+from core.errors import PlatformError
+from core.message import Community
+from core.platform import Platform
+from core.policy import Policy
+from storage import reporting
+from storage.db.database import Database
+
+_CHANNELS_LOOKED_UP = 10
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a click, shown once on the next page."""
+
+    text: str
+    is_problem: bool = False
+    # The cases that Undo reopens.
+    undo: tuple[int, ...] = ()
+
+
+@dataclass
+class Desk:
+    """What one sign-in has in hand. It is in memory only, and goes when the sign-in does."""
+
+    outcome: Outcome | None = None
+    work: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Site:
+    runtime: Runtime
+    database: Database
+    platforms: Mapping[str, Platform]
+    background: Background = field(default_factory=Background)
+    # By the hash of a session's token.
+    desks: dict[str, Desk] = field(default_factory=dict)
+
+    def key_of(self, community: Community) -> str:
+        """Its name in a URL. A scanned file's id could hold anything."""
+        return self.database.digest("console", community.platform, community.id)[:12]
+
+
+@dataclass(frozen=True)
+class Visit:
+    site: Site
+    request: web.Request
+    moderator: Moderator
+    policy: Policy
+    desk: Desk
+    csrf_token: str
+    # Those that this sign-in may open.
+    communities: tuple[Community, ...]
+    # What was posted, if anything.
+    form: Answers
+
+    @property
+    def community(self) -> Community:
+        return self.moderator.community
+
+    @property
+    def database(self) -> Database:
+        return self.site.database
+
+    @property
+    def is_admin(self) -> bool:
+        return self.moderator.member is None or self.moderator.member.is_admin
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.policy.time_zone)
+
+    def url(self, path: str, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"/c/{self.site.key_of(self.community)}/{path}" + f"?{given}" * bool(given)
+
+    def typed(self, name: str) -> str:
+        return self.form.one(name) or ""
+
+    def redirect(self, url: str, outcome: Outcome | None = None) -> web.Response:
+        self.desk.outcome = outcome
+        return web.Response(status=303, headers={"Location": url})
+
+    def render(
+        self, template: str, *, problem: str | None = None, **values: object
+    ) -> web.Response:
+        """With a problem, this is a refused form, which the template fills from `typed`."""
+        outcome = Outcome(problem, is_problem=True) if problem else None
+        if not outcome and "X-Live" not in self.request.headers:
+            outcome, self.desk.outcome = self.desk.outcome, None
+        return page(template, 422 if problem else 200, visit=self, outcome=outcome, **values)
+
+    async def channel_names(self, channel_ids: Iterable[str]) -> dict[str, str]:
+        """Without the platform, a channel that no report has named goes by its id."""
+        names = await self.database.read(reporting.channel_names, self.community)
+        unknown, learnt = [id_ for id_ in dict.fromkeys(channel_ids) if id_ not in names], {}
+        if platform := self.moderator.platform:
+            with suppress(PlatformError):
+                for channel_id in unknown[:_CHANNELS_LOOKED_UP]:
+                    if channel := await platform.channel(self.community, channel_id):
+                        learnt[channel_id] = channel.name
+        if learnt:
+            await self.database.write(reporting.remember_names, self.community, learnt)
+        return names | learnt
+
+
+Handler = Callable[[Visit], Awaitable[web.StreamResponse]]
+# A method, a path under the community's, and its handler.
+Route = tuple[str, str, Handler]
