@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import sqlite3
 from contextlib import closing, suppress
 from unittest import mock
@@ -95,3 +96,16 @@ def environment(tmp_path, home, monkeypatch):
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     with mock.patch.dict(os.environ, kept | {"POLQUAD_HOME": str(home)}, clear=True):
         yield os.environ
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert found, "The browser tests need chromium on PATH."
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=found)) as launched,
+    ):
+        yield launched

@@ -71,8 +71,12 @@ def _read(found: Sequence[Source], column: str | None) -> Entries:
         it for it in files if it.name.stem == "messages" and it.name.parent in described
     ]:
         files = package
+    # Any other text file here is more likely a note than a conversation.
+    files = [it for it in files if it.name.suffix.lower() != ".txt" or _is_discord_text(it)]
     if not files:
-        raise InputError("it holds no Slack export, and no JSON, CSV or text export of a channel")
+        raise InputError(
+            "not a Slack export, and it holds no JSON, CSV or text export of a channel"
+        )
     check_size(files)
     return (
         entry
@@ -88,12 +92,17 @@ def _may_hold_messages(file: Source) -> bool:
     return file.name.suffix.lower() in _SUFFIXES and not is_aside and not name.startswith(".")
 
 
+def _is_discord_text(file: Source) -> bool:
+    try:
+        return discord_text.is_export(file.head())
+    except _DAMAGE:
+        # Reading it says so.
+        return True
+
+
 def _read_channel(file: Source, description: Source | None, column: str | None) -> Entries:
     label = repr(f"{file.name.parent.name}/{file.name.name}".lstrip("/"))
     try:
-        # Any other text file here is more likely a note than a conversation.
-        if file.name.suffix.lower() == ".txt" and not discord_text.is_export(file.head()):
-            return
         channel = _CHANNEL_IN_NAME.sub(r"\1", file.name.stem)
         if description:
             named = top_value(description, description.head(), "name")

@@ -1,6 +1,7 @@
 """Finds a table's separator and its header row, which may come after a title."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +11,12 @@ from adapters.exports.columns import count_known, names_text
 
 _SEPARATORS = ",;\t|"
 _SEARCH_LINES = 30
+# Nobody posts these, so above a single column they are its name.
+_NAME_OF_TEXT = re.compile(
+    r"(?:utterance|statement|sentence|text|post|comment|tweet|line|quote|review|response"
+    r"|input|transcript|column ?\d)s?|[a-z]+(?:_[a-z\d]+)+",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,8 @@ def find_header(head: str, column: str | None) -> Header:
     first_line = [header for header in filled if header.line == filled[0].line]
     widest = max(first_line, key=lambda header: len(header.names))
     is_one_column = len(widest.names) == 1 or f"{widest.separator} " in lines[widest.line - 1]
-    bare = Header(0, ",", ["text"], 0, False) if is_one_column and column is None else widest
+    is_bare = is_one_column and column is None and not _NAME_OF_TEXT.fullmatch(widest.names[0])
+    bare = Header(0, ",", ["text"], 0, False) if is_bare else widest
     return _top_of_grid(filled, lines) or bare
 
 

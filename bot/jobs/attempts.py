@@ -1,5 +1,6 @@
 """Runs one piece of model work: on one model, at its priority, and with its failure sorted."""
 
+import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -55,6 +56,7 @@ class ModelWork:
         self._faults_in_a_row: Counter[Priority] = Counter()
         # For work that does not wait: the provider's fault, once it keeps coming.
         self.outage: str | None = None
+        self._probing = asyncio.Lock()
 
     async def attempt(
         self,
@@ -68,6 +70,10 @@ class ModelWork:
         chosen, meter = self.runtime.models.current, Meter()
         if text == DAMAGED:
             return Tried(chosen.calculator, meter.total, failure="Its stored text is damaged.")
+        # Nothing more is paid for until the probe has answered.
+        async with self._probing:
+            if self.outage:
+                return Tried(chosen.calculator, meter.total, failure=self.outage)
         try:
             with chosen.gate.work(priority, community):
                 value = await work(chosen, meter)
@@ -96,7 +102,8 @@ class ModelWork:
             return
         self._faults_in_a_row[priority] = 0
         try:
-            await chosen.model.probe()
+            async with self._probing:
+                await chosen.model.probe()
         except ModelError:
             self.outage = str(error)
 

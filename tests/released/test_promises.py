@@ -79,6 +79,7 @@ async def test_its_database_opens_whole(home, name):
 
     assert policy == Policy(
         threshold=6.5,
+        positions_on_cards=True,
         mode=Mode.NUDGE,
         cards_per_hour=3,
         lapse_hours=24,

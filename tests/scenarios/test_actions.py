@@ -67,10 +67,11 @@ async def test_a_timeout_needs_the_moderators_own_power_over_that_member(chat, b
     await flag(chat, bot, THREAT)
     await showing(await fill_in(chat, "Time out", by=bob), "You cannot time members out")
     await showing(await chat.click(bob, "Delete post"), "You cannot delete posts")
-    assert chat.alice.member.timed_out_until is None and await logged(chat, bot) == []
+    alice = chat.sim.env.backend.get_member(chat.sim.guild.id, chat.alice.id)
+    assert alice.timed_out_until is None and await logged(chat, bot) == []
 
     await showing(await fill_in(chat, "Time out", minutes="1440"), "timed out for 1 day")
-    assert chat.sim.env.backend.get_member(chat.sim.guild.id, chat.alice.id).timed_out_until
+    assert alice.timed_out_until
     assert (await logged(chat, bot))[0] == ("timed the author out", "admin", "1 day")
 
     peer = await chat.add_member("peer", groups=[chat.sim.admins])

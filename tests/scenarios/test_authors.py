@@ -26,7 +26,8 @@ async def test_a_suggestion_is_edited_sent_appealed_and_answered(chat, bot):
     await showing(await chat.submit(chat.admin, form, text=EDITED), "by direct message")
     await showing(await chat.submit(chat.admin, second_form), "gets only one")
     [suggestion] = directs()
-    assert all(part in suggestion for part in (EDITED, STRIDENT, wording.WHY_MODERATOR))
+    shown = EDITED.replace("<!channel>", "@channel")
+    assert all(part in suggestion for part in (shown, STRIDENT, wording.WHY_MODERATOR))
     assert "admin" not in suggestion and "Right" not in suggestion
 
     await chat.click(chat.admin, "Confirm")
@@ -46,8 +47,7 @@ async def test_a_suggestion_is_edited_sent_appealed_and_answered(chat, bot):
 
 
 async def test_a_member_who_takes_no_messages_has_the_inbox(chat, bot):
-    if chat.name == "slack":
-        await take_messages(chat, bot, chat.alice, OptIn.OUT)
+    await take_messages(chat, bot, chat.alice, OptIn.OUT)
     for text in (STRIDENT, STRIDENT_LEFT):
         await flag(chat, bot, text)
         await showing(await suggest(chat), SUGGESTION_FATES[SuggestionState.INBOX])
@@ -99,7 +99,7 @@ async def test_shadow_mode_only_records(chat, bot):
 @on_slack
 @pytest.mark.parametrize(
     ("fault", "state", "arrived"),
-    [("lost_answer", SuggestionState.UNCERTAIN, 1), ("cannot_dm_bot", SuggestionState.REFUSED, 0)],
+    [("lost_answer", SuggestionState.UNCERTAIN, 1), ("cannot_dm_bot", SuggestionState.TOLD, 0)],
 )
 async def test_a_troubled_direct_message_is_never_sent_again(chat, bot, fault, state, arrived):
     await flag(chat, bot)

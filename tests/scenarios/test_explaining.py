@@ -72,7 +72,7 @@ async def test_a_plain_fact_is_marked_and_not_nudged_until_an_edit_slants_it(cha
     [card] = chat.cards()
     assert all(part in card for part in (PLAIN_FACT, review_wording.NEVER_NUDGED, REWRITE))
     assert highlights(chat, chat.cards) == directs() == []
-    await showing(await chat.command(chat.admin, "queue"), review_wording.TAG_PLAIN_FACT)
+    await showing(await chat.command(chat.admin, "queue"), "plain fact")
 
     await chat.edit(chat.alice, post, STRIDENT_LEFT)
     await showing(directs, "accuses in charged terms")

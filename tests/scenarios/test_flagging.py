@@ -27,8 +27,7 @@ async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hol
     card = await showing(chat.cards, review_wording.REWRITE_WAITING)
     for expected in (STRIDENT, "alice", wording.OPEN_POST, "9.5"):
         assert expected in card
-    # Slack starts with positions hidden.
-    assert ("Authoritarian Right" in card) == (chat.name == "discord")
+    assert "Authoritarian Right" not in card
 
     await chat.redeliver(post)
     writing.set()
@@ -86,7 +85,7 @@ async def test_edits_and_deletion_change_the_same_card(chat, bot, hold):
     first_rewrite.set()
     await chat.edit(chat.alice, post, STRIDENT_LEFT)
     card = await showing(chat.cards, REWRITE)
-    assert STRIDENT_LEFT in card and ("Libertarian Left" in card) == (chat.name == "discord")
+    assert STRIDENT_LEFT in card
 
     await chat.delete(chat.alice, post)
     await showing(chat.cards, review_wording.POST_DELETED)

@@ -2,7 +2,7 @@ import pytest
 
 from storage.privacy import erase_member
 from tests.support.chats import showing
-from tests.support.desk import age, choose, dismiss, flag
+from tests.support.desk import age, choose, fill_in, flag
 from tests.support.samples import ABUSIVE, REWRITE, STRIDENT
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -11,26 +11,26 @@ pytestmark = pytest.mark.usefixtures("watching")
 async def test_cards_past_the_hourly_cap_become_one_digest(chat, bot):
     await choose(chat, bot, cards_per_hour=2)
     for number in range(5):
-        await flag(chat, bot, f"{ABUSIVE} Take {number}.")
+        await flag(chat, bot, f"{STRIDENT} Take {number}.")
     *own, digest = chat.cards()
     assert len(own) == 2 and "Digest: 3 flagged posts" in digest and "Take 4" in digest
 
     listed = await chat.click(chat.admin, "Review one by one")
-    await showing(listed, "Open cases in the digest: 3")
+    await showing(listed, "Open cases on that card: 3")
     opened = await chat.click(chat.admin, "Case 3", on=listed)
     await showing(opened, "alice")
     await chat.click(chat.admin, "Confirm", on=opened)
     await showing(chat.cards, "Waiting for a decision: 2 of 3")
 
     form = await chat.click_for_form(chat.admin, "Dismiss all")
-    await flag(chat, bot, f"{ABUSIVE} Not yet seen.")
+    await flag(chat, bot, f"{STRIDENT} Not yet seen.")
     await showing(await chat.submit(chat.admin, form, reason="other"), "Cases dismissed: 2")
     await showing(chat.cards, "Waiting for a decision: 1 of 4")
     statuses = [case.status for case in await bot.cases()]
     assert statuses == ["open", "open", "confirmed", "dismissed", "dismissed", "open"]
 
     await age(chat, bot, 1, minutes=61)
-    await flag(chat, bot, f"{ABUSIVE} An hour later.")
+    await flag(chat, bot, f"{STRIDENT} An hour later.")
     assert "Case 7: flagged post" in chat.cards()[-1] and len(chat.cards()) == 4
 
 
@@ -48,7 +48,7 @@ async def test_copies_are_grouped_rewritten_once_and_dismissed_together(chat, bo
     await bot.idle()
     assert (await bot.cases())[1].rewrite == REWRITE
 
-    await showing(await dismiss(chat, label="Dismiss all"), "Cases dismissed: 3")
+    await showing(await fill_in(chat, "Dismiss all", reason="civil"), "Cases dismissed: 3")
     await showing(chat.cards, "Case 1: dismissed")
     await showing(chat.cards, "Waiting for a decision: 0 of 3")
     assert chat.cards.buttons() == {}

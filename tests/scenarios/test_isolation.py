@@ -31,7 +31,7 @@ CLOCK = re.compile(r"\d\d:\d\d:\d\d\.\d+")
 ANSWERS = {
     **{"reason": "civil", "text": "Other words", "threshold": "9", "mode": "shadow"},
     **{"positions": "hidden", "day": "friday", "hour": "3", "time_zone": "UTC"},
-    **{"retention_days": "1", "members": "1234"},
+    **{"retention_days": "1", "members": "1234", "positions_on_cards": "off"},
 }
 
 
@@ -41,6 +41,9 @@ class Shown(list):
     async def reply(self, card, files=()):
         self.append(repr((card, [file.content for file in files if ".png" not in file.filename])))
         return ReplyToken("token", now() + timedelta(minutes=1))
+
+    async def reject(self, field, problem):
+        return False
 
     async def open(self, form):
         self.append(repr(form))

@@ -6,7 +6,7 @@ from bot import wording
 from bot.features.review import wording as review_wording
 from storage.communities import audit
 from tests.support.chats import showing
-from tests.support.desk import age, choose, dismiss, flag
+from tests.support.desk import age, choose, dismiss, fill_in, flag
 from tests.support.provider import http_error
 from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT, eventually
 
@@ -29,7 +29,8 @@ async def test_a_case_is_confirmed_reopened_and_dismissed_across_a_restart(chat,
     await showing(chat.cards, "Confirmed by admin")
     assert not {"Confirm", "Dismiss"} & chat.cards.buttons().keys()
     await chat.click(chat.admin, "Reopen")
-    await showing(await dismiss(chat, "quotation"), "Case 1 is dismissed")
+    await showing(await dismiss(chat), "Case 1 is dismissed")
+    await fill_in(chat, "Give a reason", reason="quotation")
     await showing(chat.cards, "Dismissed by admin: quotation")
 
     [case] = await bot.cases()
@@ -38,17 +39,20 @@ async def test_a_case_is_confirmed_reopened_and_dismissed_across_a_restart(chat,
     assert await logged(chat, bot) == [
         ("confirmed", "admin", None),
         ("reopened", "admin", None),
-        ("dismissed", "admin", "quotation"),
+        ("dismissed", "admin", None),
+        ("gave a reason", "admin", "quotation"),
     ]
 
 
 async def test_the_slower_of_two_moderators_is_told(chat, bot):
     bob = await chat.add_member("bob", sees_review=True)
     await flag(chat, bot, ABUSIVE)
-    assert list(chat.cards.buttons()) == ["Confirm", "Dismiss"]
-    form = await chat.click_for_form(bob, "Dismiss")
+    opened = await chat.click(
+        bob, "Case 1", on=await chat.command(bob, "queue", channel=chat.review)
+    )
+    await opened.with_button("Dismiss")
     await showing(await chat.click(chat.admin, "Confirm"), "is confirmed")
-    refusal = await showing(await chat.submit(bob, form, reason="civil"), "already decided")
+    refusal = await showing(await chat.click(bob, "Dismiss", on=opened), "already decided")
     assert "Confirmed by admin" in refusal
     assert await logged(chat, bot) == [("confirmed", "admin", None)]
 
@@ -103,7 +107,7 @@ async def test_a_dismissal_does_not_cover_a_later_edit(chat, bot):
 
 async def test_an_undecided_case_lapses_and_can_still_be_decided(chat, bot):
     await choose(chat, bot, lapse_hours=10)
-    await flag(chat, bot, ABUSIVE)
+    await flag(chat, bot)
     await age(chat, bot, 1, hours=9)
     await bot.idle()
     assert (await bot.cases())[0].status == "open"

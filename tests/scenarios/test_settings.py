@@ -61,7 +61,7 @@ async def test_a_channel_inherits_from_the_community_and_that_from_the_operator(
 
 
 async def test_hiding_positions_reaches_the_cards_already_sent(chat, bot):
-    await change(chat, Page.FLAGGING, positions="shown")
+    await change(chat, Page.FLAGGING, positions="shown", positions_on_cards="on")
     await chat.post(chat.alice, chat.general, STRIDENT)
     await bot.idle()
     await showing(chat.cards, "Authoritarian Right")
@@ -153,7 +153,7 @@ async def test_status_shows_failures_and_missing_permissions(chat, bot, llm):
     await chat.post(chat.alice, chat.general, STRIDENT_LEFT)
     await bot.idle()
     await bot.database.write(communities.set_up, chat.community, chat.id_of(chat.general), ["404"])
-    status = await showing(await chat.command(chat.admin, "status"), "Open cases: 1")
+    status = await showing(await chat.command(chat.admin, "status"), "Open cases: 2")
     for expected in ("could not be scored: 1", "open to everyone", "closed to me"):
         assert expected in status
 

@@ -50,8 +50,7 @@ async def test_a_moderators_week(chat, bot, home):
 
     # The old card still works after a restart.
     await bot.restart()
-    form = await chat.click_for_form(mo, "Dismiss", containing="Case 1")
-    await showing(await chat.submit(mo, form, reason="civil"), "is dismissed")
+    await showing(await chat.click(mo, "Dismiss", containing="Case 1"), "is dismissed")
     await showing(directs, APPEALS[AppealState.UPHELD])
     log = await showing(await chat.command(mo, "audit"), settings_wording.AUDIT_TITLE)
     assert all(entry in log for entry in ("Confirmed", "Appealed", "Dismissed", "morgan"))

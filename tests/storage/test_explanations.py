@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from bot.features.review import wording
 from bot.features.review.cards import case_card
+from core.policy import Policy
 from storage import cases
 from storage.db.database import Database
 from storage.migrations import migrate
@@ -32,6 +33,6 @@ async def test_an_upgrade_explains_only_the_cases_that_await_a_rewrite(home, url
     with closing(Database.open(home, url=url)) as database:
         waiting, settled = await database.read(cases.page, COMMUNITY, after_id=0, limit=9)
         assert await database.read(Case.first, COMMUNITY, 9, Case.needs_explanation) == [waiting]
-    assert wording.EXPLANATION_WAITING in repr(case_card(waiting, hide_positions=False))
-    card = repr(case_card(settled, hide_positions=False))
+    assert wording.EXPLANATION_WAITING in repr(case_card(waiting, Policy()))
+    card = repr(case_card(settled, Policy()))
     assert settled.text in card and "Why" not in card

@@ -11,7 +11,7 @@ from storage.cases import changes
 from storage.communities import notices, spending
 from storage.communities.spending import Charge, Spent
 from storage.reporting.backlog import overall_backlog
-from storage.tables import Case, Topic
+from storage.tables import Case, Origin, Topic
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 
@@ -58,7 +58,7 @@ async def test_the_mildest_rewrites_are_deferred_but_not_one_that_was_asked_for(
             changes.record_score,
             admission.post,
             Score(Position(x, 0)),
-            flagged=True,
+            origin=Origin.FLAG,
             reply_to=None,
             model="m",
             prompt_version="1",

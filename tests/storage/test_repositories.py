@@ -17,7 +17,7 @@ from storage.communities import spending
 from storage.intake import receipts
 from storage.intake.score_cache import StoredScores
 from storage.privacy.expiry import expire
-from storage.tables import CachedScore, DailyUsage, PendingPost, Receipt, Request
+from storage.tables import CachedScore, DailyUsage, Origin, PendingPost, Receipt, Request
 from tests.support.databases import stored
 from tests.support.rows import unscored
 from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message
@@ -40,7 +40,7 @@ async def flag(database, text):
         changes.record_score,
         admission.post,
         SCORE,
-        flagged=True,
+        origin=Origin.FLAG,
         reply_to=None,
         model="m",
         prompt_version="p",

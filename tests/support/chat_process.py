@@ -33,7 +33,7 @@ class BotProcess:
         def set_up(session, site):
             communities.set_up(session, site.community, site.review, [site.general])
             communities.find(session, site.community).choose(
-                mode=mode, cards_per_hour=cards_per_hour
+                mode=mode, cards_per_hour=cards_per_hour, incident_posts=10**6
             )
 
         for site in self.sites:

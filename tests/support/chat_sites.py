@@ -56,6 +56,26 @@ class DiscordSite(Site):
         """Return the post's id."""
         return (await self.server.post(author or self.alice, channel or self.general, text)).id
 
+    async def edit(self, post_id, text):
+        await self.server.edit(self.server.world.messages[post_id], text)
+
+    async def delete(self, post_id):
+        await self.server.delete(self.server.world.messages[post_id])
+
+    async def click(self, label, containing=""):
+        """As the admin, on the newest card that has this button."""
+        card = await wait_for(lambda: self._with_button(label, containing), label)
+        return await self.server.click(self.admin, card, label)
+
+    async def fill_in(self, label, containing="", **answers):
+        opened = await self.click(label, containing)
+        await opened.form()
+        await self.server.submit(opened, answers)
+
+    def _with_button(self, label, containing):
+        cards = reversed(self.cards_for(containing))
+        return next((card for card in cards if label in str(card.payload["components"])), None)
+
     async def post_in_thread(self, text, first_post_id):
         threads = self.server.world.threads(archived=False)
         thread = next((t["id"] for t in threads if t["name"] == first_post_id), None)
@@ -101,7 +121,7 @@ class SlackSite(Site):
 
     @property
     def environment(self):
-        return self.server.env
+        return self.server.env | {"POLQUAD_SLACK_ADMIN_TOKEN": self.server.admin_token}
 
     @property
     def is_connected(self):
@@ -116,6 +136,22 @@ class SlackSite(Site):
         delivery = await self.server.post(author, channel, text, **fields)
         self.deliveries[delivery.ts] = delivery
         return delivery.ts
+
+    async def edit(self, post_id, text):
+        await self.server.edit(self.general, post_id, text)
+
+    async def delete(self, post_id):
+        await self.server.delete(self.general, post_id)
+
+    async def click(self, label, containing=""):
+        def offering():
+            return [card for card in self.cards_for(containing) if label in card.buttons]
+
+        await self.server.click(self.admin, (await self.server.wait_for(offering))[-1], label)
+
+    async def fill_in(self, label, containing="", **answers):
+        await self.click(label, containing)
+        await self.server.submit(await self.server.wait_for_form(self.admin), **answers)
 
     async def post_in_thread(self, text, first_post_id):
         return await self.post(text, thread_ts=first_post_id)

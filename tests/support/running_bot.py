@@ -45,7 +45,7 @@ class RunningBot:
         self._chat = chat
         enter = self._stack.enter_async_context
         runtime = await enter(open_runtime(self.settings, pause_seconds=0.1))
-        self.database = runtime.database
+        self.runtime, self.database = runtime, runtime.database
         screen = await runtime.load_screen() if self._own_screen else LunchScreen()
         self._router = await enter(running_bot(runtime, screen, [chat.platform], sweep_seconds=1))
 

@@ -191,3 +191,34 @@ async def test_serving_stops_even_if_the_library_swallows_a_cancellation(
     await connecting.wait()
     serving.cancel()
     await wait_for(serving.cancelled, "serving to stop")
+
+
+async def test_a_hidden_voice_channel_without_its_fields_does_not_hide_the_server(
+    server, bot, connect, monkeypatch
+):
+    event = server.world.guild_event()
+    hidden = [{"id": server.world.new_id(), "type": kind, "flags": 1 << 17} for kind in (2, 13)]
+    event["channels"] += hidden
+    monkeypatch.setattr(server.world, "guild_event", lambda: event)
+    connection = connect(server)
+    serving = asyncio.create_task(connection.serve(bot))
+    await wait_for(lambda: connection.platform.listening, "the server")
+    serving.cancel()
+
+
+async def test_https_proxy_is_used(monkeypatch):
+    asked = []
+
+    async def refuse(reader, writer):
+        asked.append(await reader.readline())
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1", 0) as proxy:
+        for name in ("NO_PROXY", "no_proxy", "https_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        monkeypatch.setattr("discord.http.Route.BASE", "https://discord.invalid/api/v10")
+        connection = connection_module.DiscordConnection("token")
+        await connection.check()
+        await connection.close()
+    assert asked[0].startswith(b"CONNECT discord.invalid:443")

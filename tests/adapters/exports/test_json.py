@@ -110,5 +110,5 @@ def test_discord_chat_exporter(tmp_path):
     assert (first.channel, first.author, first.sent_at.hour) == ("news", "Zoë", 10)
     assert (answer.reply_to, answer.is_notice, pin.is_notice) == ("first", False, True)
     assert (bot.author, bot.is_bot) == ("helper", True)
-    assert forward.text == "look\npassed on"
+    assert forward.text == "look\n\npassed on"
     assert isinstance(bad, BadRow)

@@ -19,7 +19,7 @@ FILES = {
         message(1, "a &lt; b &amp;amp; c", thread_ts="1738317600.000001"),
         message(2, "<@U1> has joined the channel", subtype="channel_join"),
     ],
-    "random/2025-01-31.json": [message(1, "beep", bot_id="B1")],
+    "random/2025-01-31.json": [message(1, "beep", bot_id="B1", user="U9")],
 }
 
 

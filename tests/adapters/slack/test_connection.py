@@ -51,7 +51,7 @@ async def test_stray_oauth_variables_do_not_turn_on_oauth(slack, inbound, monkey
     monkeypatch.setenv("SLACK_CLIENT_SECRET", "stray")
     client = web_client(None, slack.api_url)
     interactions = Interactions(inbound, client, directory=None)
-    app = build_app(inbound, interactions, Identity("T", "U", "B"), client)
+    app = build_app(inbound, interactions, None, Identity("T", "U", "B"), client)
 
     assert (app.oauth_flow, app.installation_store) == (None, None)
     assert os.environ["SLACK_CLIENT_ID"] == "1.2"

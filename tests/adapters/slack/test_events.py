@@ -30,7 +30,9 @@ async def test_forwarded_text_is_added_but_previews_are_not(slack, bot, ann, gen
 async def test_posts_of_bots_are_marked_ours_included(
     slack, bot, ann, general, platform, community
 ):
-    await slack.post(ann, general, "from a modern app", bot_id="B1")
+    await slack.post(
+        slack.add_member("app", is_bot=True), general, "from a modern app", bot_id="B1"
+    )
     await slack.post(None, general, "from a webhook", bot_id="B2", subtype="bot_message")
     await platform.send(community, general, Card("Ours"), key="k")
 

@@ -12,6 +12,7 @@ SCOPES = set(MANIFEST["oauth_config"]["scopes"]["bot"])
 METHOD_SCOPES = {
     "apps_connections_open": set(),
     "auth_test": set(),
+    "chat_delete": {"chat:write"},
     "chat_getPermalink": set(),
     "chat_postEphemeral": {"chat:write"},
     "chat_postMessage": {"chat:write"},

@@ -7,6 +7,8 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
@@ -49,7 +51,9 @@ def elsewhere(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_package_scans_a_file(source, repository, elsewhere, environment, llm):
+def test_the_installed_package_scans_a_file_and_serves_the_console(
+    source, repository, elsewhere, environment, llm
+):
     folder, site = elsewhere
     environment.pop("PYTHONPATH", None)
     environment.update(llm.env)
@@ -71,6 +75,17 @@ def test_the_installed_package_scans_a_file(source, repository, elsewhere, envir
     assert found == [("screened", None), ("flagged", REWRITE)]
     run(polquad, "report", "--all", "--out", "report.html")
     assert "1 of 2 messages" in Path("report.html").read_text()
+
+    command = [polquad, "console", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as console:
+        try:
+            browser = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
+            queue = browser.open(console.stdout.readline().strip(), data=b"")
+            assert "traitors" in queue.read().decode()
+            for asset in ("/console.css", "/console.js"):
+                assert browser.open(urljoin(queue.url, asset)).read()
+        finally:
+            console.terminate()
 
 
 def files_in(root):

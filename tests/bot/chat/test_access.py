@@ -18,6 +18,7 @@ from core.platform import Interaction
 from core.usage import Usage
 from storage import cases, communities, requests
 from storage.cases import changes, suggestions
+from storage.tables import Origin
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 ADMIN = Member("1", "admin", is_admin=True)
@@ -36,7 +37,7 @@ async def router(database):
     [admission] = await Intake(database, None).admit([message(STRIDENT)])
     details = {"reply_to": None, "model": "m", "prompt_version": "p", "usage": Usage()}
     score = Score(Position(9, 0))
-    await database.write(changes.record_score, admission.post, score, flagged=True, **details)
+    await database.write(changes.record_score, admission.post, score, origin=Origin.FLAG, **details)
     return Router(ROUTES, None, database, {"discord": None}, scheduler=None, settings=None)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.provider import REFUSAL, http_error
-from tests.support.samples import CHAT, CIVIL, REWRITE, STRIDENT, stored_bytes
+from tests.support.provider import BROKEN_JSON, REFUSAL, http_error
+from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, stored_bytes
 
 OUTCOMES = ["screened", "flagged", "scored", "skipped"]
 
@@ -115,3 +115,45 @@ def test_a_scan_stops_when_the_provider_is_out_and_resumes(scan, llm, environmen
     llm.fault = None
     resumed = scan("--json", "--no-screen", "--no-rewrite", texts=texts)
     assert (resumed.status, resumed.column("outcome")) == (0, ["flagged"] * 8)
+
+
+def test_rows_that_each_draw_a_400_do_not_stop_the_rest(scan, llm):
+    llm.fault = lambda request: http_error(400) if "poison" in request.text else None
+    texts = [*(f"The government's poison, part {number}" for number in range(12)), STRIDENT]
+    assert scan("--json", "--no-screen", texts=texts).column("outcome") == ["failed"] * 12 + [
+        "flagged"
+    ]
+
+
+def test_junk_replies_stop_a_scan(scan, llm, environment):
+    llm.fault, environment["POLQUAD_CONCURRENCY"] = BROKEN_JSON, "1"
+    stopped = scan("--no-screen", texts=[f"{CIVIL} Number {number}." for number in range(20)])
+    assert stopped.status == 1 and "Stopped at message" in stopped.err and len(llm.requests) <= 18
+
+
+def test_unread_dates_and_blank_texts_are_named(polquad):
+    Path("a.csv").write_text("date,author,content\nlast week,kim,\nsoon,lee,\n")
+    remarks = polquad("scan", "a.csv", "--no-rewrite").err
+    assert "2 dates could not be read, the first at line 2" in remarks
+    assert "Message Content Intent" in remarks
+
+
+def test_a_folder_ends_with_its_worst_posts_and_the_cards_a_day(polquad, llm):
+    llm.scores["reckless"] = (6, 0)
+    Path("export").mkdir()
+    argument = "".join(f"2025-03-02 20:0{n},{'ab'[n % 2]},{STRIDENT} Part {n}.\n" for n in range(6))
+    Path("export/politics.csv").write_text(f"date,author,text\n{argument}")
+    others = f"2025-03-01 09:00,c,{ABUSIVE}\n2025-03-01 12:00,c,The government is reckless\n"
+    Path("export/general.csv").write_text(f"date,author,text\n{others}")
+    worst, cards = (
+        polquad("scan", "export", "--no-rewrite").out.split("worst posts:")[1].split("Cards")
+    )
+    assert worst.index("vermin") < worst.index("traitors")
+    assert [line.split()[2] for line in cards.splitlines()[1:]] == ["2.5", "2.0", "2.0"]
+
+    decided = polquad("cases", *(flag for n in range(1, 8) for flag in ("--confirm", n)), "--json")
+    assert len(set(decided.column("community"))) == 1
+    [figures] = polquad("report", "--all", "--out", "r.html", "--json").lines[0]["communities"]
+    assert (figures["incidents"], figures["abusive"]) == (1, 1)
+    # Their scores and the moment of their decision are the same, and their texts are not.
+    assert "there are 6 so far" in Path("r.html").read_text()

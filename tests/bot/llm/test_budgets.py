@@ -200,3 +200,12 @@ def test_commands_stop_at_the_cap_and_a_scan_resumes(polquad, environment, llm, 
     resumed = polquad("scan", "chat.jsonl", "--json", "--no-screen")
     assert (resumed.status, resumed.column("outcome")) == (0, ["scored"] * 4)
     assert len(llm.requests) == 5
+
+
+async def test_calls_in_flight_overshoot_by_less_than_one_call(opened, llm):
+    llm.latency_seconds = 0.05
+    async with opened(daily_tokens=5 * TOKENS + 1, concurrency=8) as runtime:
+        calls = (runtime.model.score([Post(f"Post {number}")], Meter()) for number in range(20))
+        outcomes = await asyncio.gather(*calls, return_exceptions=True)
+    assert len(llm.requests) == 6
+    assert sum(isinstance(outcome, BudgetError) for outcome in outcomes) == 14

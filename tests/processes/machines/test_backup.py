@@ -69,7 +69,7 @@ def test_a_failed_backup_leaves_the_last_one(
 
     (folder := tmp_path / "backups").mkdir()
     (folder / "copy.db").write_text("last week's")
-    monkeypatch.setattr("storage.admin.backup.os.fsync", fail)
+    monkeypatch.setattr("core.files.os.fsync", fail)
     ended, output = polquad("backup", folder / "copy.db", "--force")
     assert (ended, words in output) == (status, True)
     assert [path.read_text() for path in folder.iterdir()] == ["last week's"]

@@ -58,6 +58,9 @@ class Rest:
             ("POST", "/channels/{channel}/messages", self._send),
             ("GET", "/channels/{channel}/messages/{id}", lambda call: self._message(call).payload),
             ("PATCH", "/channels/{channel}/messages/{id}", self._edit),
+            ("DELETE", "/channels/{channel}/messages/{id}", self._delete),
+            ("PATCH", "/channels/{channel}", self._set_slow_mode),
+            ("PATCH", "/guilds/{guild}/members/{member}", self._time_out),
             ("POST", "/interactions/{id}/{token}/callback", self._callback),
             ("POST", "/webhooks/{app}/{token}", self._follow_up),
             ("PATCH", original, self._edit_original),
@@ -162,6 +165,20 @@ class Rest:
         if "guild_id" in self._channel(call):
             self._gateway.emit_soon("MESSAGE_UPDATE", self._world.message_event(message))
         return message.payload
+
+    def _delete(self, call):
+        self._message(call).deleted = True
+        self.on_send("deletion")
+
+    def _set_slow_mode(self, call):
+        self._channel(call)["rate_limit_per_user"] = call.body["rate_limit_per_user"]
+        self.on_send("slow mode")
+        return self._channel(call)
+
+    def _time_out(self, call):
+        self._member(call).update(call.body)
+        self.on_send("timeout")
+        return self._member(call)
 
     def _callback(self, call):
         exchange = _look_up(self._world.exchanges, call.ids["token"], 10062)

@@ -27,7 +27,12 @@ class Ear:
         platforms, settings = {site.name: self.platform}, Settings(**settings)
         intake = Intake(database, LunchScreen(), Exemptions(database, platforms))
         self.listener = Listener(
-            database, lambda batch: intake.admit(batch), self, ScoringBacklog(8), RecentPosts()
+            database,
+            platforms,
+            lambda batch: intake.admit(batch),
+            self,
+            ScoringBacklog(8),
+            RecentPosts(),
         )
         self._router = Router(ROUTES, self.listener.hear, database, platforms, self, settings)
         self._catch_up = CatchUp(database, self.listener, self.platform, settings)

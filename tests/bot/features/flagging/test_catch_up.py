@@ -15,8 +15,9 @@ from storage import communities
 from storage.db.database import FILENAME, Database
 from storage.db.sqlite import sqlite_engine
 from storage.migrations import migrate
-from storage.tables import Outcome
+from storage.tables import Case, Outcome
 from tests.bot.features.flagging.ear import Ear
+from tests.support import rows
 from tests.support.samples import CHAT, COMMUNITY, STRIDENT, eventually
 
 on_discord = pytest.mark.parametrize("site", ["discord"], indirect=True)
@@ -319,3 +320,22 @@ async def test_a_channel_watched_before_the_upgrade_is_read_from_the_upgrade_on(
         watched, unwatched = await database.read(communities.channels, COMMUNITY)
     assert before <= watched.watched_since == watched.read_until <= now()
     assert unwatched.read_until is None
+
+
+async def test_it_sees_edits_and_deletions_of_posts_with_open_cases(site, database, watch):
+    await watch(site.general)
+    edited, deleted, _ = ids = [await site.post(STRIDENT) for _ in range(3)]
+    place = {"community": site.community, "channel_id": site.general}
+    place["home_channel_id"] = site.general
+    await database.write(rows.add, *(rows.case(message_id=id_, **place) for id_ in ids))
+    await tick()
+    await database.write(communities.mark_channel_read, site.community, site.general, now())
+    await site.edit(edited, CHAT)
+    await site.delete(deleted)
+
+    async with Ear(site, database).listening() as ear:
+        await ear.catch_up()
+
+    found = await database.read(Case.first, site.community, None)
+    assert [case.post_state for case in found] == ["flagged", "deleted", "flagged"]
+    assert [(post.message_id, post.text) for post in ear.jobs] == [(edited, CHAT)]

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -65,19 +64,6 @@ def folder(tmp_path_factory):
     with ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, write_pages(folder)).result()
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert found, "The browser tests need chromium on PATH."
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=found)) as launched,
-    ):
-        yield launched
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from tests.support.samples import CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT
 
 
 @pytest.fixture
-def polquad(environment, llm, capsys, monkeypatch):
+def polquad(environment, llm, capsys, monkeypatch, home):
+    home.mkdir()
     environment.update(llm.env)
     monkeypatch.setattr(logging.getLogger(), "handlers", [])
     return lambda line: (main(line.split()), *capsys.readouterr())

@@ -4,15 +4,17 @@ from datetime import timedelta
 
 import pytest
 
+from bot.chat.delivery import send_card
 from bot.features.review import jobs
 from bot.jobs.tasks import JobContext
 from bot.live_path import Intake
+from core.card import Card
 from core.clock import now
 from core.compass import Position, Score
 from core.usage import Usage
 from storage import communities
 from storage.cases import cards, changes
-from storage.tables import Case, base
+from storage.tables import Case, Origin, base
 from tests.support.samples import STRIDENT, message
 
 
@@ -28,10 +30,12 @@ async def sweep(site, database, platform, monkeypatch):
     """Opens three cases. `sweep()` lets a minute pass, and says how many cards were due."""
     await database.write(communities.set_up, site.community, site.review, [site.general])
     posts = [message(STRIDENT, str(number), community=site.community) for number in range(3)]
-    origin = {"reply_to": None, "model": "test", "prompt_version": "1", "usage": Usage()}
+    details = {"reply_to": None, "model": "test", "prompt_version": "1", "usage": Usage()}
     for admission in await Intake(database, None).admit(posts):
         score = Score(Position(9, 3))
-        await database.write(changes.record_score, admission.post, score, flagged=True, **origin)
+        await database.write(
+            changes.record_score, admission.post, score, origin=Origin.FLAG, **details
+        )
     clock = [now()]
     for module in (jobs, base):
         monkeypatch.setattr(module, "now", lambda: clock[0])
@@ -65,3 +69,13 @@ async def test_cards_in_a_deleted_former_channel_are_given_up(site, database, sw
     await database.write(move_and_change)
     assert [await sweep() for _ in range(2)] == [3, 0]
     assert site.sent_to(site.other) == []
+
+
+@pytest.mark.parametrize("site", ["slack"], indirect=True)
+async def test_a_worker_that_stalled_in_a_send_takes_its_second_card_back(
+    site, database, platform, sweep
+):
+    [as_it_was_read] = await database.read(Case.first, site.community, 1)
+    await sweep()
+    await send_card(database, platform, as_it_was_read, Card("A second card"))
+    assert len(site.sent_to(site.review)) == 3 and not site.cards_for("A second card")

@@ -1,0 +1,165 @@
+"""The console beside a running bot: who gets in, and what reaches chat."""
+
+import re
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+import aiohttp
+import pytest
+
+from bot.console.server import ROUTES, serving_console
+from core.clock import now
+from core.message import Community
+from storage.communities import sign_ins
+from tests.support import rows
+from tests.support.chats import showing
+from tests.support.desk import choose, flag
+from tests.support.samples import ABUSIVE, STRIDENT, STRIDENT_LEFT
+
+pytestmark = pytest.mark.usefixtures("watching")
+on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+
+
+class Browser:
+    def __init__(self, session):
+        self.session, self.base, self.csrf = session, "", ""
+
+    async def ask(self, method, path, **options):
+        path = path if path.startswith("/") else f"{self.base}/{path}"
+        async with self.session.request(method, path, **options) as response:
+            self.response = response
+            return response.status, await response.text()
+
+    async def post(self, path, **form):
+        return await self.ask("POST", path, data={"csrf": self.csrf} | form)
+
+    async def sign_in(self, link):
+        status, page = await self.ask("POST", link)
+        if status == 200:
+            self.base = self.response.url.path.removesuffix("/queue")
+            self.csrf = re.search(r'name="csrf" value="(\w+)"', page)[1]
+        return status
+
+    async def statuses_everywhere(self, base):
+        paths = [(method, re.sub("{.*}", "1", path)) for method, path, _ in ROUTES]
+        form = {"csrf": self.csrf, "do": "confirm"}
+        answers = [
+            await self.ask(method, f"{base}/{path}?case=1", data=form if method == "POST" else None)
+            for method, path in [*paths, ("GET", "changes")]
+        ]
+        assert not any("traitors" in page for _, page in answers)
+        return {status for status, _ in answers}
+
+
+@pytest.fixture
+async def visit(chat, bot):
+    await bot.restart(console=True, console_port=0)
+    async with serving_console(bot.runtime, [chat.platform]) as address:
+
+        @asynccontextmanager
+        async def browsing(member=None):
+            jar = aiohttp.CookieJar(unsafe=True)
+            async with aiohttp.ClientSession(address, cookie_jar=jar) as session:
+                browser = Browser(session)
+                if member:
+                    assert await browser.sign_in(await link_for(chat, member)) == 200
+                yield browser
+
+        yield browsing
+
+
+async def link_for(chat, member):
+    reply = await showing(await chat.command(member, "console", channel=chat.review), "/sign-in/")
+    return re.search(r"/sign-in/[\w-]+", reply)[0]
+
+
+async def test_a_decision_here_updates_the_card_in_chat(chat, bot, visit):
+    await chat.empower()
+    await choose(chat, bot, actions=True)
+    await flag(chat, bot)
+    abuse = await flag(chat, bot, ABUSIVE)
+    async with visit(chat.admin) as admin:
+        _, page = await admin.ask("GET", "queue")
+        assert page.index("vermin") < page.index("traitors") and "#general" in page
+        _, page = await admin.post("queue?case=2", do="delete")
+        assert "The post is deleted" in page and not chat.is_there(abuse)
+        await admin.post("queue?case=1", do="dismiss", reason="civil")
+        await showing(chat.cards, "Dismissed by admin: civil")
+        status, page = await admin.post("queue?case=1", do="confirm")
+        assert status == 422 and "already decided" in page
+
+
+async def test_a_stranger_an_ex_moderator_and_a_neighbour_get_nothing(chat, bot, visit):
+    await flag(chat, bot)
+    mo = await chat.add_member("mo", sees_review=True)
+    await choose(chat, bot, moderator_members=[chat.id_of(mo)])
+    neighbours = Community(chat.name, "999")
+    await bot.database.write(rows.add, rows.case(community=neighbours, text=STRIDENT))
+    theirs = f"/c/{bot.database.digest('console', chat.name, '999')[:12]}"
+    async with visit(mo) as moderator, visit() as stranger:
+        assert "traitors" in (await moderator.ask("GET", "queue"))[1]
+        assert await stranger.statuses_everywhere(moderator.base) == {401}
+        assert {(await stranger.ask("GET", path))[0] for path in ("/", "/admin")} == {401}
+        assert await moderator.statuses_everywhere(theirs) == {403}
+        assert "no such case" in (await moderator.ask("GET", "queue?case=2"))[1]
+        assert "Only an admin" in (await moderator.post("tuning", own_threshold="3"))[1]
+
+        await choose(chat, bot, moderator_members=[chat.id_of(chat.alice)])
+        assert (await moderator.ask("GET", "queue"))[0] == 403
+        await choose(chat, bot, moderator_members=[chat.id_of(mo)])
+        assert await moderator.statuses_everywhere(moderator.base) == {401}
+    assert (await bot.cases())[0].status == "open"
+
+
+@on_slack
+async def test_a_link_survives_a_preview_works_once_and_expires(chat, bot, visit, monkeypatch):
+    link, late = [await link_for(chat, chat.admin) for _ in range(2)]
+    async with visit() as first, visit() as second:
+        assert [(await first.ask(method, link))[0] for method in ("HEAD", "GET")] == [200, 200]
+        assert [await browser.sign_in(link) for browser in (first, second)] == [200, 403]
+        second.session.cookie_jar.update_cookies({"polquad_console": late.rpartition("/")[2]})
+        assert (await second.ask("GET", "/"))[0] == 401
+
+        monkeypatch.setattr(sign_ins, "now", lambda: now() + timedelta(minutes=11))
+        assert await second.sign_in(late) == 403 and (await first.ask("GET", "queue"))[0] == 200
+        monkeypatch.setattr(sign_ins, "now", lambda: now() + timedelta(hours=13))
+        assert (await first.ask("GET", "queue"))[0] == 401
+
+
+@on_slack
+async def test_forged_requests_and_foreign_hosts_are_refused(chat, bot, visit):
+    await flag(chat, bot, f"{STRIDENT} <script>alert(1)</script>")
+    async with visit(chat.admin) as admin:
+        _, page = await admin.ask("GET", "queue")
+        assert "<script>alert" not in page and "&lt;script&gt;alert" in page
+        assert "default-src 'none'" in admin.response.headers["Content-Security-Policy"]
+        assert (await admin.post("queue?case=1", do="confirm", csrf="é"))[0] == 403
+        form = {"do": "confirm", "csrf": admin.csrf}
+        for origin in ("http://other.invalid", "null"):
+            sent = await admin.ask("POST", "queue?case=1", data=form, headers={"Origin": origin})
+            assert sent[0] == 403
+        assert (await admin.ask("GET", "queue", headers={"Host": "other.invalid"}))[0] == 421
+        for odd in ("case=99999999999999999999999", "from=0001-01-01&to=x", "page=-1&kind=%00"):
+            for path in ("queue", "report", "incidents", "status"):
+                assert (await admin.ask("GET", f"{path}?{odd}"))[0] in (200, 422)
+        assert (await admin.post("sign-out"))[0] == 200
+        assert (await admin.ask("GET", "queue"))[0] == 401
+    assert (await bot.cases())[0].status == "open"
+
+
+@on_slack
+async def test_hidden_positions_stay_hidden_and_an_incident_is_calmed(chat, bot, visit):
+    await choose(chat, bot, incident_posts=2)
+    await flag(chat, bot)
+    await flag(chat, bot, STRIDENT_LEFT, author=await chat.add_member("bob"))
+    async with visit(chat.admin) as admin:
+        pages = [(await admin.ask("GET", path))[1] for path in ("queue", "incidents/1", "report")]
+        pages.append((await admin.post("try/place", text=STRIDENT))[1])
+        assert not any(shown in page for shown in ("(x +", 'class="post" cx') for page in pages)
+        await admin.post("incidents/1", do="cool-down", notice="Easy, now.")
+        await showing(chat.posts(chat.general), "Easy, now.")
+
+
+@on_slack
+async def test_the_command_says_when_the_console_is_off(chat, bot):
+    await showing(await chat.command(chat.admin, "console"), "POLQUAD_CONSOLE=true")
