@@ -57,14 +57,15 @@ def _payload(post: _Post) -> dict[str, object]:
     """discord.py does not keep the JSON that it was sent."""
     return {
         "content": post.content,
-        "attachments": [attachment.to_dict() for attachment in post.attachments],
+        "attachments": [{"description": each.description} for each in post.attachments],
         "embeds": [embed.to_dict() for embed in post.embeds],
     }
 
 
 def _poll(poll: discord.Poll) -> dict[str, object]:
     answers = [{"poll_media": {"text": answer.text}} for answer in poll.answers]
-    return {"question": {"text": poll.question}, "answers": answers}
+    # discord.py fails on a question with no text.
+    return {"question": {"text": getattr(poll, "question", "")}, "answers": answers}
 
 
 def to_file(attachment: discord.Attachment) -> SharedFile:

@@ -189,7 +189,7 @@ async def undo(visit: Visit) -> web.Response:
 
 
 def _ids(visit: Visit) -> list[int]:
-    return list(dict.fromkeys(filter(None, map(row_id, visit.form.all("id")))))[:PAGE_SIZE]
+    return list(dict.fromkeys(filter(None, map(row_id, visit.form.all("selected")))))[:PAGE_SIZE]
 
 
 def _filters(visit: Visit) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Spoilt exports and events. `python -m tests.adapters.fuzzing KIND MINUTES` tries them for long."""
+"""Spoilt input. `python -m tests.adapters.fuzzing KIND MINUTES` keeps trying them."""
 
 import copy
 import json

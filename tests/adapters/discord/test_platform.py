@@ -134,5 +134,7 @@ async def test_a_post_is_fetched_as_it_was_heard(sim, bot):
 
 
 def test_the_documented_invite_link_asks_for_what_the_bot_needs():
+    for_actions = permissions.REQUIRED | permissions.FOR_ACTIONS
+    assert f"permissions={for_actions.value}" in (ROOT / "docs/discord.md").read_text()
     page = (ROOT / "docs" / "discord.md").read_text()
     assert f"permissions={permissions.REQUIRED.value}" in page

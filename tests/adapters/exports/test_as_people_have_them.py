@@ -186,7 +186,7 @@ def test_a_folder_of_channels_is_one_export(tmp_path):
     files = {
         "G - Text - plots [1].json": json.dumps(exporter("plots", "one", "two")),
         "G - Text - empty [2].json": json.dumps(exporter("empty")),
-        "G - Text - seeds [3].csv": 'AuthorID,Author,Date,Content\n"1","kim","2025-01-01","three"\n',
+        "G - Text - seeds [3].csv": 'AuthorID,Author,Date,Content\n"1","kim","2025-1-1","three"\n',
         "more/G - Text - plots [4].txt": DISCORD_TEXT,
         "G - Text - shed [5].html": "<!DOCTYPE html><p>hello",
         "G - Text - plots [1].json_Files/message-1.txt": "an attachment",

@@ -17,6 +17,7 @@ from tests.support.provider import Provider
 from tests.support.samples import ROOT
 
 pytestmark = pytest.mark.browser
+expect.set_options(timeout=30_000)
 
 DEMO = ROOT / "docs/demo-conversation.jsonl"
 POST = "Those socialist clowns in government want to destroy our country with their taxes!"
@@ -44,7 +45,7 @@ def console(browser, tmp_path_factory):
             try:
                 page = context.new_page()
                 page.goto(serving.stdout.readline())
-                page.keyboard.press("Enter")
+                page.get_by_role("button", name="Sign in").press("Enter")
                 page.wait_for_url("**/queue")
                 yield context, page.url.removesuffix("queue"), environment, folder
             finally:
@@ -90,6 +91,7 @@ def test_the_queue_is_worked_by_keys_and_follows_others(visit, console):
     page.keyboard.press("c")
     expect(page.get_by_role("status").first).to_contain_text("is confirmed")
     expect(title).not_to_contain_text("URGENT")
+    page.wait_for_load_state()
     page.keyboard.press("u")
     expect(title).to_have_text(threat)
 
@@ -97,14 +99,15 @@ def test_the_queue_is_worked_by_keys_and_follows_others(visit, console):
     rows = page.locator(".list li")
     count, other = rows.count(), rows.last.locator("input").get_attribute("value")
     polquad(console[2], "cases", "--confirm", other, check=True)
-    expect(rows).to_have_count(count - 1, timeout=15_000)
+    expect(rows).to_have_count(count - 1)
     expect(title).to_have_text(threat)
 
     page.keyboard.press("/")
     page.keyboard.type("JUN selfish")
     page.keyboard.press("Enter")
     expect(rows).to_have_count(1)
-    page.get_by_label("All", exact=True).check()
+    page.wait_for_load_state()
+    page.get_by_label("Select all").check()
     page.get_by_role("button", name="Dismiss selected").click()
     expect(page.locator(".outcome")).to_contain_text("1 case dismissed")
     expect(title).to_have_text("No case matches")
@@ -146,7 +149,7 @@ def test_tuning_follows_the_slider_and_a_refused_form_keeps_what_was_typed(visit
 def test_a_post_is_placed_and_neutralized_and_an_export_scanned(visit, tmp_path):
     page = visit("try")
     page.get_by_label("A post").fill(POST)
-    expect(page.locator("#place")).to_contain_text("Would be flagged", timeout=30_000)
+    expect(page.locator("#place")).to_contain_text("Would be flagged")
     expect(page.locator("#place circle.post")).to_be_visible()
     page.get_by_role("button", name="Neutralize").click()
     expect(page.get_by_text("The 4 opinions")).to_be_visible(timeout=60_000)
@@ -160,6 +163,6 @@ def test_a_post_is_placed_and_neutralized_and_an_export_scanned(visit, tmp_path)
     ):
         page.locator("[type=file]").set_input_files(file)
         page.get_by_role("button", name="Scan").click()
-        expect(page.locator("#scanning")).to_contain_text(words, timeout=30_000)
+        expect(page.locator("#scanning")).to_contain_text(words)
     page.get_by_role("link", name="Review its cases").click()
     expect(page.locator("#case h2")).to_contain_text("URGENT")

@@ -48,8 +48,8 @@ class Process:
 class Fleet:
     def __init__(self, sites, database, home, url):
         self.sites, self.database, self._home = sites, database, home
-        self._environment = {k: v for k, v in os.environ.items() if not k.startswith(_OURS)}
-        self._environment |= {
+        self.environment = {k: v for k, v in os.environ.items() if not k.startswith(_OURS)}
+        self.environment |= {
             "POLQUAD_HOME": str(home),
             "POLQUAD_DATABASE_URL": url or "",
             "POLQUAD_MONITOR_PORT": "0",
@@ -57,7 +57,7 @@ class Fleet:
             "POLQUAD_TIMEOUT_SECONDS": "600",
         }
         for site in sites:
-            self._environment |= site.environment
+            self.environment |= site.environment
 
     @asynccontextmanager
     async def started(self, command, provider, *, expected="", **settings):
@@ -66,7 +66,7 @@ class Fleet:
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "bot.cli", command),
             cwd=self._home,
-            env=self._environment | provider.env | chosen,
+            env=self.environment | provider.env | chosen,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
         )
