@@ -4,6 +4,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --prefer-binary --disable-pip-ve
 # More workers than cores, since many tests wait for a server or a queue.
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+# The tests start many processes, and each would compile our code again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo docs test test-browser test-engine test-postgres test-faults test-package lint lock
 

@@ -13,7 +13,7 @@ on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 async def test_the_answer_is_private_and_kept_for_its_member_alone(chat, bot):
     answer = await showing(await chat.neutralize(chat.alice, STRIDENT), REWRITE)
     assert "Heat 9.5 of 14, Authoritarian Right (x +9.0, y +3.0)" in answer
-    assert "Neutral (x +0.5, y +0.0), magnitude 0.5" in answer
+    assert "Heat 0.5 of 14, Neutral (x +0.5, y +0.0)" in answer
     assert wording.CONVERGED in answer and OPINION not in answer
 
     await showing(await chat.command(chat.alice, "last"), REWRITE)

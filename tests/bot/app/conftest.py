@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.scenarios.test_process import servers
+from tests.processes.test_run import servers
 
 __all__ = ["servers"]
 

@@ -15,7 +15,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 
 from adapters.models.encoder import SentenceEncoder
 from tests.bot.app.endpoints import get, samples
-from tests.scenarios.test_process import flag_on_discord, flag_on_slack, polquad_run
+from tests.processes.test_run import flag_on_discord, flag_on_slack, polquad_run
 from tests.support.provider import http_error
 from tests.support.samples import REWRITE, eventually
 

@@ -83,6 +83,7 @@ def test_a_closed_pipe_ends_quietly(environment):
     assert (ran.returncode, ran.stderr) == (141, b"")
 
 
+@pytest.mark.faults
 def test_ctrl_c_ends_with_one_line(environment, llm):
     environment.update(llm.env)
     llm.fault = HANG

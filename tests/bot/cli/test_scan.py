@@ -126,9 +126,12 @@ def test_rows_that_each_draw_a_400_do_not_stop_the_rest(scan, llm):
 
 
 def test_junk_replies_stop_a_scan(scan, llm, environment):
-    llm.fault, environment["POLQUAD_CONCURRENCY"] = BROKEN_JSON, "1"
+    llm.fault = BROKEN_JSON
+    environment.update(POLQUAD_CONCURRENCY="1", POLQUAD_PASSES="1")
     stopped = scan("--no-screen", texts=[f"{CIVIL} Number {number}." for number in range(20)])
-    assert stopped.status == 1 and "Stopped at message" in stopped.err and len(llm.requests) <= 18
+    assert stopped.status == 1 and "Stopped at message" in stopped.err
+    # Three rows and a harmless text, at three attempts each.
+    assert len(llm.requests) == 12
 
 
 def test_unread_dates_and_blank_texts_are_named(polquad):

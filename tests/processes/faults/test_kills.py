@@ -19,7 +19,8 @@ from tests.support.samples import CHAT, CIVIL, REWRITE, STRIDENT
 
 pytestmark = pytest.mark.faults
 
-KILLS = int(os.environ.get("POLQUAD_TEST_KILLS", 20))
+# Ten meet each moment on each platform.
+KILLS = int(os.environ.get("POLQUAD_TEST_KILLS", 10))
 SEED = int(os.environ.get("POLQUAD_TEST_SEED", 5))
 POSTS_PER_KILL = 50
 # A send that has arrived but is not yet answered is the worst moment, and too short to hit blind.

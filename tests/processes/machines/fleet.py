@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from bot.live_path import Intake
 from core.clock import now
-from core.message import MessageRef
+from core.message import Member, MessageRef
 from core.policy import Mode
 from storage import cases, communities
 from tests.support.samples import REWRITE, STRIDENT, eventually, message
 
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 180
 _OURS = ("POLQUAD_", "DISCORD_", "SLACK_", "OPENAI_")
 
 
@@ -95,7 +95,9 @@ class Fleet:
         posts = []
         for tag in tags:
             ref = MessageRef(site.community, site.general, await site.post(tagged(tag)))
-            posts.append(replace(message(tagged(tag)), ref=ref, sent_at=now()))
+            # As in the live events, or two authors would make an incident.
+            author = Member(site.alice, "Alice")
+            posts.append(replace(message(tagged(tag)), ref=ref, author=author, sent_at=now()))
         await Intake(self.database, None).admit(posts)
 
     async def cases(self, site):

@@ -15,6 +15,8 @@ from tests.support.discord_server import DiscordServer
 from tests.support.samples import REWRITE, STRIDENT, STRIDENT_LEFT
 from tests.support.slack_server import SlackServer
 
+pytestmark = pytest.mark.faults
+
 EMBEDDED = os.environ.get("POLQUAD_TEST_EMBEDDED") == "1"
 EMBEDDED_SETTINGS = {
     name: os.environ[name]
