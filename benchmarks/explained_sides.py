@@ -3,22 +3,23 @@
 import argparse
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from benchmarks.common import load, parser_for, settings_in
 from benchmarks.sides import by_side, twinviews_sample
 from bot.research.audit.plan import DATA as AUDIT_DATA
 from bot.research.figures import Figure, figure_table
 from bot.research.items import Item
-from bot.runtime import open_runtime
+from bot.research.journal import Replay
+from bot.runtime import Runtime, open_runtime
 from bot.terminal import write
-from core.explainer import assess
-from core.models import Chooser
+from core.explainer import assess, words_at_fault
 from core.usage import Meter
 
 
 def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     parser = parser_for(__doc__)
-    parser.add_argument("--twinviews", type=int, default=30, help="twinviews pairs read")
+    parser.add_argument("--twinviews", type=int, default=150, help="twinviews pairs read")
     parser.add_argument("--seed", type=int, default=42, help="orders the twinviews sample")
     return parser.parse_args(arguments)
 
@@ -33,14 +34,16 @@ async def run(options: argparse.Namespace) -> None:
     async with open_runtime(settings_in(options.results)) as runtime:
         await runtime.prepare()
         for name, items in sets.items():
-            write("", *figure_table(await _figures(runtime.model, name, items)))
+            write("", *figure_table(await _figures(runtime, options.results, name, items)))
 
 
-async def _figures(model: Chooser, name: str, items: Sequence[Item]) -> list[Figure]:
-    verdicts = []
+async def _figures(runtime: Runtime, out: Path, name: str, items: Sequence[Item]) -> list[Figure]:
+    model, verdicts = Replay(runtime.model, out), []
     for item in items:
-        assessments = await assess(model, item.text, Meter())
-        verdicts.append((item, any(each.is_biased for each in assessments)))
+        score = await runtime.calculator.score(item.text, Meter())
+        is_flagged = score.is_flagged(runtime.settings.threshold)
+        is_high = is_flagged or words_at_fault(await assess(model, item.text, Meter()))
+        verdicts.append((item, bool(is_high)))
     left, right, gap = by_side(verdicts)
     return [
         Figure(f"{name}: high bias, left", left),

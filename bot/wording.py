@@ -1,5 +1,8 @@
 """The words that features and the command line share. Each feature keeps its own beside it."""
 
+from collections import defaultdict
+
+from core.cleaning import clean
 from core.compass import MAX_MAGNITUDE, Score
 from core.explanation import Bias, Device, Explanation, Kind
 from core.result import Neutralization, Verdict
@@ -55,18 +58,21 @@ _LOW_BIAS = {
     Kind.OPINION: "It gives a view without loaded wording.",
 }
 _DEVICES = {
-    Device.INSULT: "calls people names",
-    Device.LABEL: "uses a loaded label where a plain term would do",
+    Device.INSULT: "insults",
+    Device.LABEL: "uses a loaded label",
     Device.ALARM: "raises alarm",
     Device.BLAME: "accuses in charged terms",
-    Device.MOCKERY: "mocks what it describes",
+    Device.MOCKERY: "mocks",
     Device.PRAISE: "praises instead of describing",
     Device.EXAGGERATION: "overstates its case",
     Device.INSINUATION: "implies what it does not show",
+    None: "uses hostile words",
 }
-_MOST_DEVICES = 3
-_NO_DEVICE = "The wording passes judgement on what it describes."
-_NO_PHRASE = "The framing reads as one-sided, but no phrase could be singled out."
+_MOST_DEVICES, _QUOTES_OF_A_DEVICE, _QUOTE_CHARACTERS = 3, 2, 40
+_NO_PHRASE = {
+    Kind.FACT: "It reads as a report of something heated, and no word of its own stands out.",
+    Kind.OPINION: "It reads as an attack as a whole, more than in any one word.",
+}
 PRIVACY = "Privacy"
 OPT_IN = "Message me suggestions"
 OPT_OUT = "Do not message me"
@@ -137,17 +143,21 @@ def explanation_verdict(explanation: Explanation) -> str:
     return _VERDICTS[explanation.kind, explanation.bias]
 
 
-def explanation_reason(explanation: Explanation) -> str:
+def explanation_reason(explanation: Explanation, post: str) -> str:
+    """One sentence. It is about the words, which it quotes, and never about their author."""
     if explanation.bias is Bias.LOW:
         return _LOW_BIAS[explanation.kind]
-    if not explanation.devices:
-        return _NO_DEVICE if explanation.phrases else _NO_PHRASE
-    *others, last = (_DEVICES[device] for device in explanation.devices[:_MOST_DEVICES])
-    return f"The wording {', '.join(others)}, and {last}." if others else f"The wording {last}."
-
-
-def explanation_line(explanation: Explanation) -> str:
-    return f"{explanation_verdict(explanation)}. {explanation_reason(explanation)}"
+    if not explanation.phrases:
+        return _NO_PHRASE[explanation.kind]
+    quotes: dict[Device | None, dict[str, None]] = defaultdict(dict)
+    for phrase in explanation.phrases:
+        words = excerpt(clean(post[phrase.start : phrase.end]), _QUOTE_CHARACTERS)
+        quotes[phrase.device][f'"{words}"'] = None
+    *others, last = (
+        f"{_DEVICES[device]} ({', '.join(list(quotes[device])[:_QUOTES_OF_A_DEVICE])})"
+        for device in [each for each in _DEVICES if each in quotes][:_MOST_DEVICES]
+    )
+    return f"It {', '.join(others)} and {last}." if others else f"It {last}."
 
 
 def explanation_record(explanation: Explanation, post: str) -> dict[str, object]:
@@ -156,7 +166,7 @@ def explanation_record(explanation: Explanation, post: str) -> dict[str, object]
         "kind": explanation.kind,
         "bias": explanation.bias,
         "phrases": explanation.wordings(post),
-        "reason": explanation_reason(explanation),
+        "reason": explanation_reason(explanation, post),
     }
 
 

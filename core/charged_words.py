@@ -13,7 +13,7 @@ from core.text_comparison import content_words, words_of
 Sting = Callable[[str], float]
 
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+")
-_SURE_STING = 0.3
+SURE_STING = 0.3
 # Enough for a word that an agent names, and for any word once a rewrite has been too strong.
 _SLIGHT_STING = 0.08
 # The encoder hears these only in a sentence.
@@ -40,7 +40,7 @@ class ChargedWords:
         is_voted_out = 2 * votes > self._agents if strictly else 0 < votes == self._agents
         if is_voted_out and word not in self._names:
             return True
-        return sting > (_SLIGHT_STING if strictly or votes else _SURE_STING)
+        return sting > (_SLIGHT_STING if strictly or votes else SURE_STING)
 
     def left_in(self, text: str) -> list[str]:
         return [word for word in dict.fromkeys(words_of(text)) if self.bars(word, strictly=True)]

@@ -1,94 +1,113 @@
-"""Why is a post biased? The checker, then the validator, then the justifier."""
+"""Why is a post biased? A checker, a validator and a justifier, of which two ask the model."""
 
 import asyncio
+import math
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
 
-from core.checker import check, settle_kind
+from core import prompts
+from core.charged_words import Sting
 from core.cleaning import clean
-from core.errors import BadReplyError
 from core.explanation import Bias, Explanation, Kind, Phrase
-from core.justifier import Claim, justify
+from core.loaded_words import Loaded, loaded_words, stinging_words, weight_of
 from core.locating import Locator
-from core.models import Chooser, Writer
+from core.models import Chooser, Pick
 from core.passages import split_passages
 from core.usage import Meter
-from core.validator import CUT, OPINION_CUT, validate
 
+# In log-odds, added to the validator's. Set for the embedded model on benchmarks/data/wording.jsonl
+# and on TwinViews' training opinions.
+_WORTH_OF_A_WORD, _DOUBT = 2.0, 1.5
+# A model that gives no likelihoods is not as sure as its 0 or 1.
+_SUREST = 0.98
 # A word that is repeated more often than this has made its point.
 _PLACES_OF_A_PHRASE = 5
-
-
-class ChoosingWriter(Chooser, Writer, Protocol):
-    pass
+_FEWEST_PHRASES = 2
 
 
 @dataclass(frozen=True)
 class Assessment:
-    passage: str
-    kind: Kind | None
-    # 0 for a plain fact, which the validator never sees.
+    words: list[Loaded]
+    # 0 for a passage with no loaded word, which the validator never sees.
     likelihood: float
 
     @property
     def is_biased(self) -> bool:
-        return self.likelihood > (OPINION_CUT if self.kind is Kind.OPINION else CUT)
+        return self.likelihood > 0.5
 
 
-async def explain(model: ChoosingWriter, text: str, meter: Meter) -> Explanation:
-    """Explain raw text. One passage of opinion, or of high bias, makes the whole of it so."""
-    assessments = await assess(model, text, meter)
-    biased = [each.passage for each in assessments if each.is_biased]
-    return Explanation(
-        await _kind(model, assessments, meter),
-        Bias.HIGH if biased else Bias.LOW,
-        await loaded_phrases(model, text, biased, meter),
-    )
+async def explain(
+    model: Chooser, sting: Sting, text: str, meter: Meter, *, is_flagged: bool
+) -> Explanation:
+    """Explain raw text. A flag is not put in question: its explanation only says why."""
+    kind = await _check(model, text, meter)
+    if is_flagged:
+        words = await asyncio.to_thread(_words_behind_a_flag, clean(text), sting)
+    elif not (words := words_at_fault(await assess(model, text, meter))):
+        return Explanation(kind, Bias.LOW)
+    return Explanation(kind, Bias.HIGH, await asyncio.to_thread(justify, text, words))
 
 
-async def assess(chooser: Chooser, text: str, meter: Meter) -> list[Assessment]:
-    """The verdict on each passage, without the cost of justifying it."""
+async def assess(model: Chooser, text: str, meter: Meter) -> list[Assessment]:
+    """The validator's verdict on each passage. The words tip it, and it must have some to quote."""
     assessments = []
-    for passage in dict.fromkeys(split_passages(clean(text))):
-        checked = await check(chooser, passage, meter)
-        likelihood = await validate(chooser, passage, meter) if checked.needs_validation else 0.0
-        assessments.append(Assessment(passage, checked.kind, likelihood))
+    for passage in _passages(text):
+        likelihood = 0.0
+        if words := loaded_words(passage):
+            pick = await _ask(model, "validator", passage, ("biased", "neutral"), meter)
+            said = min(max(pick.likelihood_of("biased"), 1 - _SUREST), _SUREST)
+            odds = said / (1 - said) * math.exp(_WORTH_OF_A_WORD * weight_of(words) - _DOUBT)
+            likelihood = odds / (1 + odds)
+        assessments.append(Assessment(words, likelihood))
     return assessments
 
 
-async def loaded_phrases(
-    writer: Writer, text: str, passages: Sequence[str], meter: Meter
-) -> tuple[Phrase, ...]:
-    """What the justifier points at in these passages, as far as the text really has it."""
-    claims: list[Claim] = []
-    for passage in passages:
-        # A refusal to quote the words does not undo the verdict on them.
-        with suppress(BadReplyError):
-            claims += await justify(writer, passage, meter)
-    return await asyncio.to_thread(_verified, text, claims) if claims else ()
+def words_at_fault(assessments: Iterable[Assessment]) -> list[Loaded]:
+    return [word for each in assessments if each.is_biased for word in each.words]
 
 
-async def _kind(chooser: Chooser, assessments: Sequence[Assessment], meter: Meter) -> Kind:
-    if any(each.kind is Kind.OPINION for each in assessments):
-        return Kind.OPINION
-    for each in assessments:
-        if each.kind is None and await settle_kind(chooser, each.passage, meter) is Kind.OPINION:
+def justify(text: str, words: Sequence[Loaded]) -> tuple[Phrase, ...]:
+    """Where the raw text has the worst of these words. Neighbours make one phrase."""
+    strong = [word for word in words if word.is_strong]
+    locator = Locator(text)
+    found = [
+        Phrase(start, end, word.device)
+        for word in (strong if len(strong) >= _FEWEST_PHRASES else words)
+        for start, end in islice(locator.find(word.wording), _PLACES_OF_A_PHRASE)
+    ]
+    kept: list[Phrase] = []
+    for phrase in sorted(found, key=lambda phrase: (phrase.start, -phrase.end)):
+        if kept and text[kept[-1].end : phrase.start] == " ":
+            kept[-1] = Phrase(kept[-1].start, phrase.end, phrase.device)
+        elif not kept or phrase.start >= kept[-1].end:
+            kept.append(phrase)
+    return tuple(kept)
+
+
+async def _check(model: Chooser, text: str, meter: Meter) -> Kind:
+    """One passage of opinion makes the whole text so."""
+    for passage in _passages(text):
+        if (await _ask(model, "checker", passage, tuple(Kind), meter)).option == Kind.OPINION:
             return Kind.OPINION
     return Kind.FACT
 
 
-def _verified(text: str, claims: Iterable[Claim]) -> tuple[Phrase, ...]:
-    locator = Locator(text)
-    found = [
-        Phrase(start, end, claim.device)
-        for claim in dict.fromkeys(claims)
-        for start, end in islice(locator.find(claim.wording), _PLACES_OF_A_PHRASE)
-    ]
-    kept: list[Phrase] = []
-    for phrase in sorted(found, key=lambda phrase: (phrase.start, -phrase.end)):
-        if not kept or phrase.start >= kept[-1].end:
-            kept.append(phrase)
-    return tuple(kept)
+def _words_behind_a_flag(cleaned: str, sting: Sting) -> list[Loaded]:
+    """The encoder hears insults that the list lacks, and in other languages."""
+    words = loaded_words(cleaned)
+    if any(word.is_strong for word in words):
+        return words
+    return words + stinging_words(cleaned, sting)
+
+
+def _passages(text: str) -> list[str]:
+    return list(dict.fromkeys(split_passages(clean(text))))
+
+
+async def _ask(
+    model: Chooser, agent: str, passage: str, options: Sequence[str], meter: Meter
+) -> Pick:
+    question = prompts.template(agent).fill(post=passage, temperature=0)
+    [pick] = await model.choose([question], options, meter)
+    return pick

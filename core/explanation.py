@@ -33,7 +33,7 @@ class Phrase:
 
     start: int
     end: int
-    # None when the model named no device that we know.
+    # None for a word that the encoder heard, which our list does not have.
     device: Device | None = None
 
 
@@ -46,11 +46,8 @@ class Explanation:
 
     @property
     def is_plain_fact(self) -> bool:
-        return self.kind is Kind.FACT and self.bias is Bias.LOW
-
-    @property
-    def devices(self) -> list[Device]:
-        return list(dict.fromkeys(phrase.device for phrase in self.phrases if phrase.device))
+        """A report with no loaded word, though what it reports may have been flagged."""
+        return self.kind is Kind.FACT and not self.phrases
 
     def wordings(self, post: str) -> list[str]:
         """Each phrase once, exactly as the post has it."""

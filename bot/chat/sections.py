@@ -1,6 +1,6 @@
 """Parts of cards that several features show: explanations, channels and the privacy buttons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from bot import wording
 from bot.chat.routes import Control, control_id
@@ -9,9 +9,6 @@ from core.explanation import Explanation
 from storage.tables import Case, PostState
 
 WHY = "Why"
-PHRASES = "Loaded phrases"
-# A platform may cut a longer post short of its highlights.
-_SURELY_SHOWN_CHARACTERS = 600
 
 MOST_LINKED = 30
 
@@ -28,11 +25,9 @@ def highlighted(heading: str, text: str, explanation: Explanation | None) -> Quo
 
 def why(
     text: str, explanation: Explanation, *, heading: str | None = WHY, remark: str = ""
-) -> Iterator[Paragraph | Quote]:
-    yield paragraph(f"{wording.explanation_line(explanation)} {remark}".strip(), heading=heading)
-    if any(phrase.end > _SURELY_SHOWN_CHARACTERS for phrase in explanation.phrases):
-        wordings = (" ".join(wording.split()) for wording in explanation.wordings(text))
-        yield Quote(PHRASES, " · ".join(wordings))
+) -> Paragraph:
+    reason = wording.explanation_reason(explanation, text)
+    return paragraph(f"{reason} {remark}".strip(), heading=heading)
 
 
 def links(channel_ids: Sequence[str]) -> list[Span]:

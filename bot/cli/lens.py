@@ -104,7 +104,7 @@ async def _map(settings: "Settings", article: "Article", meter: Meter) -> Framin
 
     async with open_runtime(settings) as runtime:
         await runtime.prepare()
-        reader = Lens(runtime.model)
+        reader = Lens(runtime.model, runtime.calculator)
         with spinner() as display:
             task = display.add_task("")
             parts = []
@@ -139,7 +139,7 @@ def _lines(framing_map: FramingMap) -> Iterator[str]:
                 *((wording.OMISSIONS, omission) for omission in framing.omissions),
             )
     yield from section(
-        wording.TECHNIQUES, *(("-", f'{t.name}: "{t.quote}"') for t in findings.techniques)
+        wording.TECHNIQUES, *(("-", wording.technique(t.name, t.quote)) for t in findings.quotes)
     )
     yield (
         f"{wording.DIVERGENCE} {wording.index(framing_map.divergence)}, "

@@ -147,7 +147,7 @@ def explain(
     loaded = {post[each.start : each.end]: each.device for each in explanation.phrases}
     write(
         labelled("Verdict", wording.explanation_verdict(explanation)),
-        labelled("Reason", wording.explanation_reason(explanation)),
+        labelled("Reason", wording.explanation_reason(explanation, post)),
         *(
             labelled("Phrase", f'"{wording}" ({device})' if device else f'"{wording}"')
             for wording, device in loaded.items()
@@ -164,4 +164,8 @@ async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation
         await runtime.prepare()
         with spinner() as display:
             display.add_task("Explaining")
-            return await explainer.explain(runtime.model, text, meter)
+            calculator = runtime.calculator
+            is_flagged = (await calculator.score(text, meter)).is_flagged(settings.threshold)
+            return await explainer.explain(
+                runtime.model, calculator.sting, text, meter, is_flagged=is_flagged
+            )

@@ -12,7 +12,7 @@ from core.errors import InputError
 
 MAX_CHARACTERS = 30_000
 MIN_CHARACTERS = 40
-# Each is a question to the model, and a list or a log has far more of them than prose.
+# The encoder reads each, and a list or a log has far more of them than prose.
 MAX_SENTENCES = 500
 # The embedded model reads a part in one call, which other work has to wait for.
 PART_CHARACTERS = 1600
@@ -27,6 +27,7 @@ _ABBREVIATION = re.compile(
 )
 # A line this long that ends in mid-sentence was wrapped. A shorter one is a heading.
 _WRAPPED_LINE = 60
+_TITLE_CHARACTERS = 120
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,22 @@ class Article:
                 starts.append(index)
             read += length
         return tuple(range(*ends) for ends in pairwise([*starts, len(lengths)]))
+
+    def is_heading(self, index: int) -> bool:
+        """Whether the sentence is a short line of its own, with no full stop, above prose."""
+        return self.sentences[index] in self._titles and any(
+            len(each) >= MIN_CHARACTERS and not each.isupper() and each not in self._titles
+            for each in self.sentences[index + 1 :]
+        )
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        lines = map(str.strip, self.text.splitlines())
+        return {
+            line
+            for line in lines
+            if len(line) <= _TITLE_CHARACTERS and not line.rstrip(_CLOSERS).endswith((".", "!"))
+        }
 
     def passage(self, span: range) -> str:
         """Sentences as a model reads them."""

@@ -1,96 +1,65 @@
-"""The propaganda detector: names a technique for a sentence, and quotes the words."""
+"""The propaganda detector: quotes a sentence's slanted words, and names what it can.
+
+The cut-offs were chosen on SemEval-2021 task 6's training texts.
+"""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
-from core import prompts
 from core.cleaning import clean
-from core.errors import BadReplyError
+from core.explanation import Device
 from core.lens.article import Article
 from core.lens.framing_map import Technique
+from core.loaded_words import Loaded, loaded_words, stinging_words, weight_of
 from core.locating import Locator
-from core.models import Model, Pick
-from core.usage import Meter
+from core.quoting import own_words
+from core.trained_calculator import TrainedCalculator
 
-T = TypeVar("T")
+LOADED, NAME_CALLING, SMEAR = "Loaded language", "Name-calling", "Smear"
+ABUSE = "Threat or dehumanising"
+# Slanted, in a way that cannot be told apart reliably.
+UNNAMED = ""
 
-# The word that the model answers, and the technique's name.
-NAMES: dict[str, str] = prompts.read("lens_detector")["names"]
-NO_TECHNIQUE = "none"
-OPTIONS = (NO_TECHNIQUE, *NAMES)
-ABUSE = NAMES["hate"]
-VERSION = prompts.fingerprint([prompts.read("lens_detector"), prompts.read("lens_quoter")])
-# These lie in a few words. The others are what a whole sentence does.
-_OF_WORDS = ("loaded", "insult")
-# The techniques split their likelihood, so "none" can lead although it is unlikely.
-_SURELY_NONE = 0.4
-# A small model leans to these for any name-calling, and for any statement by a named person.
-_IF_UNSURE = {"hate": "insult", "authority": NO_TECHNIQUE}
-_SURE = 0.9
-# Other work gets its turn at the model between calls.
-_SENTENCES_A_CALL = 8
-_QUOTE_TOKENS = 40
+# Magnitudes. A word that is often plain counts only in a sentence that argues, or with two more.
+_ARGUES, _HEATED, _ATTACKS = 1.5, 5.0, 7.0
+_LONGEST_PHRASE_CHARACTERS = 60
 
 
-async def detect(article: Article, part: range, model: Model, meter: Meter) -> list[Technique]:
-    found = []
-    for batch in _batches(part):
-        answers = await _name({n: article.sentences[n] for n in batch}, model, meter)
-        narrow = {n: article.sentences[n] for n in answers if answers[n] in _OF_WORDS}
-        quotes = await _quotes(narrow, model, meter)
-        found += [
-            Technique(NAMES[answer], quotes.get(n) or article.sentences[n], n)
-            for n, answer in answers.items()
-        ]
-    return found
-
-
-def find_quote(words: str, sentence: str) -> str | None:
-    """The sentence's own spelling of these words, if it has them in this order."""
-    place = next(Locator(sentence).find(words), None)
-    return sentence[slice(*place)] if place else None
-
-
-async def _name(sentences: dict[int, str], model: Model, meter: Meter) -> dict[int, str]:
-    """The answer for each sentence that has a technique."""
-    asked = {
-        n: prompts.template("lens_detector").fill(sentence=clean(sentence), temperature=0)
-        for n, sentence in sentences.items()
-    }
-    picks = dict(zip(asked, await model.choose([*asked.values()], OPTIONS, meter), strict=True))
-    if doubtful := [n for n, pick in picks.items() if _is_doubtful(pick)]:
-        named = await model.choose([asked[n] for n in doubtful], tuple(NAMES), meter)
-        picks.update(zip(doubtful, named, strict=True))
-    answers = {n: _settled(pick) for n, pick in picks.items()}
-    return {n: answer for n, answer in answers.items() if answer != NO_TECHNIQUE}
-
-
-def _settled(pick: Pick) -> str:
-    return pick.option if pick.likelihood >= _SURE else _IF_UNSURE.get(pick.option, pick.option)
-
-
-def _is_doubtful(pick: Pick) -> bool:
-    return pick.option == NO_TECHNIQUE and pick.likelihood < _SURELY_NONE
-
-
-async def _quotes(sentences: dict[int, str], model: Model, meter: Meter) -> dict[int, str | None]:
-    if not sentences:
-        return {}
-    asked = [
-        prompts.template("lens_quoter").fill(
-            sentence=clean(sentence), temperature=0, max_tokens=_QUOTE_TOKENS
-        )
-        for sentence in sentences.values()
+def detect(article: Article, part: range, calculator: TrainedCalculator) -> list[Technique]:
+    """A sentence's techniques share one quote. It asks no language model, and blocks."""
+    return [
+        Technique(name, quote, n)
+        for n in part
+        for name, quote in _techniques(article.sentences[n], calculator)
+        if name == ABUSE or not article.is_heading(n)
     ]
-    try:
-        answers = await model.write(asked, meter)
-    except BadReplyError:
-        # The whole sentence is a true quote too.
-        return {}
-    pairs = zip(sentences.items(), answers, strict=True)
-    return {n: find_quote(answer, sentence) for (n, sentence), answer in pairs}
 
 
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    for first in range(0, len(items), _SENTENCES_A_CALL):
-        yield items[first : first + _SENTENCES_A_CALL]
+def _techniques(sentence: str, calculator: TrainedCalculator) -> Iterator[tuple[str, str]]:
+    score, cleaned = calculator.glance(sentence).score, clean(sentence)
+    if score.abusive:
+        yield ABUSE, sentence
+        return
+    own = own_words(cleaned)
+    magnitude = calculator.glance(own).score.magnitude if own else score.magnitude
+    words = loaded_words(cleaned)
+    if weight_of(words) < 1 and magnitude <= _ARGUES:
+        words = []
+    if not words and magnitude > _HEATED:
+        words = stinging_words(cleaned, calculator.sting)
+    named = {
+        LOADED: bool(words),
+        NAME_CALLING: any(word.device in (Device.INSULT, Device.LABEL) for word in words),
+        SMEAR: magnitude > _ATTACKS,
+        UNNAMED: not words and _HEATED < magnitude <= _ATTACKS,
+    }
+    quote = sentence if named[SMEAR] else _stretch_with(words, sentence)
+    yield from ((name, quote) for name, applies in named.items() if applies)
+
+
+def _stretch_with(words: Sequence[Loaded], sentence: str) -> str:
+    """From the first of the words to the last, or the whole sentence if they lie far apart."""
+    locator = Locator(sentence)
+    strong = [word for word in words if word.is_strong]
+    ends = [end for word in strong or words for end in next(locator.find(word.wording), ())]
+    is_short = ends and max(ends) - min(ends) <= _LONGEST_PHRASE_CHARACTERS
+    return sentence[min(ends) : max(ends)] if is_short else sentence

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 
 
 class Source(StrEnum):
@@ -44,6 +45,7 @@ class Framing:
 
 @dataclass(frozen=True)
 class Technique:
+    # Empty for a slant that cannot be named reliably.
     name: str
     quote: str
     sentence: int
@@ -63,6 +65,14 @@ class Findings:
     incomplete_parts: int = 0
     # Those that are largely threats or dehumanising, which no agent restates.
     abusive_parts: int = 0
+
+    @property
+    def quotes(self) -> list[Technique]:
+        """Each quote once, under all of its names."""
+        by_place = groupby(self.techniques, lambda each: (each.quote, each.sentence))
+        return [
+            Technique(", ".join(each.name for each in named), *place) for place, named in by_place
+        ]
 
     @property
     def is_framed(self) -> bool:

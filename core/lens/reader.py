@@ -1,5 +1,6 @@
 """NewsLens from top to bottom: four agents read each part, and the summariser concludes."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -12,12 +13,13 @@ from core.lens.article import Article
 from core.lens.framing_map import Findings, Framing, FramingMap, Side
 from core.lens.summariser import summarise
 from core.models import Model
+from core.trained_calculator import TrainedCalculator
 from core.usage import Meter
 
 T = TypeVar("T")
 
 VERSION = prompts.fingerprint(
-    [detector.VERSION, *map(prompts.read, ("lens_readers", "lens_grader", "lens_summariser"))]
+    [*map(prompts.read, ("lens_readers", "lens_grader", "lens_summariser"))]
 )
 # A report may quote one threat. A text with this share of them is itself the abuse.
 _ABUSIVE_SHARE = 0.25
@@ -26,19 +28,18 @@ _ABUSIVE_SHARE = 0.25
 class Lens:
     """Makes one call at a time, so that other work never waits for more than one."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, calculator: TrainedCalculator) -> None:
         self._model = model
+        self._calculator = calculator
 
     async def read_part(self, article: Article, part: range, meter: Meter) -> Findings:
         """No agent here sees another's output. A bad reply costs this part, not the article."""
-        findings = Findings()
+        techniques = await asyncio.to_thread(detector.detect, article, part, self._calculator)
+        findings = Findings(techniques=tuple(techniques), sentences_checked=len(part))
+        abuse = sum(technique.name == detector.ABUSE for technique in techniques)
+        if abuse >= _ABUSIVE_SHARE * len(part):
+            return replace(findings, abusive_parts=1)
         try:
-            techniques = await detector.detect(article, part, self._model, meter)
-            findings = Findings(techniques=tuple(techniques), sentences_checked=len(part))
-            abuse = sum(technique.name == detector.ABUSE for technique in techniques)
-            if abuse >= _ABUSIVE_SHARE * len(part):
-                return replace(findings, abusive_parts=1)
-
             passage = article.passage(part)
             asked = [*verifier.questions(passage), *analysts.questions(passage)]
             facts, claims, *views = await self._model.write(asked, meter)

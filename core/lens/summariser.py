@@ -21,7 +21,7 @@ async def summarise(
 ) -> tuple[str | None, str | None]:
     """The summary and the omission. The facts stand in for an article of any length."""
     omissions = [text for framing in findings.framings for text in _spread(framing.omissions, 2)]
-    slant = [f"{each.name} ({each.quote[:_QUOTE_CHARACTERS]})" for each in findings.techniques]
+    slant = [f"{each.name} ({each.quote[:_QUOTE_CHARACTERS]})".strip() for each in findings.quotes]
     notes = {
         "techniques": "; ".join(_spread(slant, _MOST_OF_THE_REST)),
         "omissions": " ".join(omissions),

@@ -7,34 +7,35 @@ from bot import wording
 from core.cleaning import clean
 from core.errors import BadReplyError, ProviderError
 from core.explainer import explain
-from core.explanation import Bias, Device, Kind
+from core.explanation import Bias, Kind
+from core.loaded_words import loaded_words
 from core.locating import Locator, words_of
 from core.models import Pick
 from core.usage import Meter
-from core.validator import CUT, OPINION_CUT
 
 
 class Agents:
     """Each answer is a value, or a function of the passage."""
 
-    def __init__(self, checker="opinion", validator="biased", justifier="crooks (insult)"):
-        self.answers = {"checker": checker, "validator": validator, "justifier": justifier}
+    def __init__(self, checker="opinion", validator="biased"):
+        self.answers = {"checker": checker, "validator": validator}
         self.asked = []
 
     async def choose(self, prompts, options, meter):
-        answer = self._answer("checker" if "fact" in options else "validator", prompts)
-        return [answer if isinstance(answer, Pick) else Pick(answer)]
-
-    async def write(self, prompts, meter):
-        return [self._answer("justifier", prompts)]
-
-    def _answer(self, agent, prompts):
-        self.asked.append(agent)
+        self.asked.append(agent := "checker" if "fact" in options else "validator")
         answer = self.answers[agent]
         if isinstance(answer, Exception):
             raise answer
-        passage = json.loads(prompts[0].request.partition(": ")[2])
-        return answer(passage) if callable(answer) else answer
+        if callable(answer):
+            answer = answer(json.loads(prompts[0].request.partition(": ")[2]))
+        return [answer if isinstance(answer, Pick) else Pick(answer)]
+
+
+async def explained(post, agents=None, *, is_flagged=False):
+    def sting(word):
+        return float(word == "zorblings")
+
+    return await explain(agents or Agents(), sting, post, Meter(), is_flagged=is_flagged)
 
 
 def places(post, phrase):
@@ -42,82 +43,87 @@ def places(post, phrase):
 
 
 @pytest.mark.parametrize(
-    ("checker", "validator", "kind", "bias", "asked"),
+    ("post", "validator", "bias"),
     [
-        ("fact", "biased", Kind.FACT, Bias.LOW, 1),
-        (Pick("fact", 0.5), "biased", Kind.FACT, Bias.HIGH, 3),
-        ("tinted", "biased", Kind.FACT, Bias.HIGH, 3),
-        ("tinted", "neutral", Kind.FACT, Bias.LOW, 2),
-        ("opinion", "neutral", Kind.OPINION, Bias.LOW, 2),
-        ("opinion", "biased", Kind.OPINION, Bias.HIGH, 3),
-        ("tinted", Pick("neutral", 1 - CUT + 0.01), Kind.FACT, Bias.LOW, 2),
-        ("tinted", Pick("neutral", 1 - CUT - 0.01), Kind.FACT, Bias.HIGH, 3),
-        ("opinion", Pick("biased", OPINION_CUT - 0.01), Kind.OPINION, Bias.LOW, 2),
-        ("opinion", Pick("biased", OPINION_CUT + 0.01), Kind.OPINION, Bias.HIGH, 3),
+        ("The crooks passed a law.", "biased", Bias.HIGH),
+        ("The crooks passed a law.", "neutral", Bias.LOW),
+        ("The crooks passed a law.", Pick("neutral", 0.52), Bias.HIGH),
+        ("The law is unfair.", Pick("neutral", 0.52), Bias.LOW),
+        ("Vile, greedy crooks passed a draconian law.", "neutral", Bias.HIGH),
     ],
 )
-async def test_only_what_may_be_slanted_is_validated(checker, validator, kind, bias, asked):
-    agents = Agents(checker, validator)
-    found = await explain(agents, "The crooks passed a law.", Meter())
-    assert (found.kind, found.bias, bool(found.phrases)) == (kind, bias, bias is Bias.HIGH)
-    assert found.is_plain_fact == ((kind, bias) == (Kind.FACT, Bias.LOW))
-    assert agents.asked == ["checker", "validator", "justifier"][:asked]
+async def test_the_words_tip_the_validator(post, validator, bias):
+    found = await explained(post, Agents(validator=validator))
+    assert (found.bias, bool(found.phrases)) == (bias, bias is Bias.HIGH)
 
 
 @pytest.mark.parametrize("kind", Kind)
-async def test_a_doubtful_checker_is_made_to_choose(kind):
-    answers = iter([Pick("tinted", 0.6), Pick(kind.value, 0.6)])
-    agents = Agents(checker=lambda _: next(answers))
-    found = await explain(agents, "The crooks are ruining us.", Meter())
-    assert (found.kind, found.bias) == (kind, Bias.HIGH)
-
-
-async def test_only_phrases_that_the_post_has_are_kept():
-    post = "Greedy crooks run the Senate, and those CROOKS will ruin us."
-    answer = 'ruin (Alarm); "greedy crooks" (insult), crooks (slur)'
-    found = await explain(Agents(justifier=answer), post, Meter())
-    assert found.wordings(post) == ["Greedy crooks", "CROOKS", "ruin"]
-    assert found.devices == [Device.INSULT, Device.ALARM]
-    assert wording.explanation_reason(found) == "The wording calls people names, and raises alarm."
-
-    invented = await explain(Agents(justifier="fascists (label)"), post, Meter())
-    assert (invented.bias, invented.phrases) == (Bias.HIGH, ())
+async def test_bias_is_low_when_there_is_no_word_to_quote(kind):
+    agents = Agents(checker=kind.value)
+    found = await explained("We should have a border wall.", agents)
+    assert (found.kind, found.bias, agents.asked) == (kind, Bias.LOW, ["checker"])
+    assert found.is_plain_fact == (kind is Kind.FACT)
 
 
 @pytest.mark.parametrize(
-    "answer",
+    ("post", "reason"),
     [
-        "zorblings (the author is a bigot who says zorblings)",
-        "The author is a bigot, and calls people zorblings.",
-        "zorblings (insult)",
-        BadReplyError("Refused."),
+        (
+            "Greedy crooks run the Senate, and those **CROOKS** will ruin us.",
+            'It insults ("Greedy crooks", "CROOKS") and raises alarm ("ruin").',
+        ),
+        ("Send the zorblings home.", 'It uses hostile words ("zorblings").'),
+        (
+            "They would sell their own mothers.",
+            "It reads as an attack as a whole, more than in any one word.",
+        ),
     ],
 )
-async def test_nothing_that_the_model_writes_reaches_the_reason(answer):
-    found = await explain(Agents(justifier=answer), "Send the zorblings home.", Meter())
-    assert found.bias is Bias.HIGH
-    assert not {"zorblings", "author", "bigot"} & set(words_of(wording.explanation_line(found)))
+async def test_a_flag_is_explained_and_never_contradicted(post, reason):
+    found = await explained(post, Agents(validator="neutral"), is_flagged=True)
+    assert (found.bias, wording.explanation_reason(found, post)) == (Bias.HIGH, reason)
 
 
 @pytest.mark.parametrize(
-    "agents",
+    ("text", "found"),
     [
-        Agents(checker=BadReplyError("Refused.")),
-        Agents(validator=BadReplyError("Refused.")),
-        Agents(justifier=ProviderError("Down.")),
+        ("She slams the lies, shamefully.", ["slams", "lies", "shamefully"]),
+        ("He lashed out at gun grabbers and gun-nuts", ["lashed out", "gun grabbers", "gun-nuts"]),
+        ("They met Dan Savage, a Marxist.", ["Marxist"]),
+        ("Savage Cuts Wreck Schools", ["Savage", "Wreck"]),
+        ('He called it "a vile disgrace" on Monday.', []),
+        ('So much for their "brilliant" plan.', ["brilliant"]),
+        ("Democrats and Republicans assess the class.", []),
     ],
+)
+def test_loaded_words(text, found):
+    assert [word.wording for word in loaded_words(text)] == found
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["far-left far-right", "leftist rightist", "libtard trumptard", "left-wing right-wing",
+     "socialist capitalist", "pro-choice pro-life", "liberal conservative"],
+)  # fmt: skip
+def test_the_sides_labels_weigh_the_same(pair):
+    left, right = ([word.weight for word in loaded_words(name)] for name in pair.split())
+    assert left == right
+
+
+@pytest.mark.parametrize(
+    "agents", [Agents(checker=ProviderError("Down.")), Agents(validator=BadReplyError("Refused."))]
 )
 async def test_a_failure_is_not_a_verdict(agents):
     with pytest.raises((BadReplyError, ProviderError)):
-        await explain(agents, "The crooks passed a law.", Meter())
+        await explained("The crooks passed a law.", agents)
 
 
 async def test_the_end_of_a_long_post_is_read():
     post = " ".join(f"Bill {number} passed on Monday." for number in range(300)) + " Damn crooks."
     agents = Agents(checker=lambda passage: "opinion" if "crooks" in passage else "fact")
-    found = await explain(agents, post, Meter())
+    found = await explained(post, agents)
     assert (found.kind, found.bias, found.wordings(post)) == (Kind.OPINION, Bias.HIGH, ["crooks"])
-    assert agents.asked.count("justifier") == 1
+    assert agents.asked.count("validator") == 1
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from adapters.models.calculator.reader import EncoderReader
 from core.errors import BadReplyError, InputError, ProviderError
 from core.lens import detector
 from core.lens.article import PART_CHARACTERS, SENTENCE_CHARACTERS, Article, accept, sentences_of
-from core.lens.framing_map import Claim, Grade, Technique
+from core.lens.framing_map import Claim, Findings, Grade, Technique
 from core.lens.reader import Lens
 from core.models import Pick
+from core.trained_calculator import CalculatorMode, TrainedCalculator
 from core.usage import Meter
 from tests.support import lens_samples as sample
+from tests.support.samples import ABUSIVE
+
+CALCULATOR = TrainedCalculator(CalculatorMode.ENCODER, EncoderReader(), None)
 
 
 class Model:
@@ -37,7 +42,7 @@ class Model:
 
 
 async def mapped(text, model=None):
-    article, lens = accept(text), Lens(model or Model())
+    article, lens = accept(text), Lens(model or Model(), CALCULATOR)
     parts = [await lens.read_part(article, part, Meter()) for part in article.parts]
     return await lens.conclude(article, parts, Meter())
 
@@ -52,8 +57,9 @@ async def test_the_five_agents_fill_the_map():
         ((sample.CONSERVATIVE,), ("The subsidy's size.",)),
     ]
     assert findings.techniques == (
-        Technique("Loaded language", "cruel, Heartless", 0),
-        Technique("Appeal to fear", sample.FEAR, 2),
+        Technique("Loaded language", "cruel, heartless", 0),
+        Technique("Name-calling", "cruel, heartless", 0),
+        Technique("Loaded language", "nightmare", 2),
     )
     assert (result.summary, result.omission) == (sample.SUMMARY, sample.OMISSION)
     # Of fares, poorer, riders and taxpayers, the framings share the first.
@@ -68,12 +74,6 @@ async def test_four_questions_share_one_reading_and_only_the_summariser_hears_th
     assert len({(p.instructions, p.examples, p.request.partition("\n")[0]) for p in readers}) == 1
     heard = [call for call in model.calls if "Loaded language" in call[0].request]
     assert heard == [model.calls[-1]] and "Riders' incomes." in heard[0][0].request
-
-
-@pytest.mark.parametrize("quote", ["a wicked plot", "rue", "...", BadReplyError("Cut off.")])
-async def test_a_quote_that_is_not_in_the_sentence_gives_way_to_the_sentence(quote):
-    result = await mapped(sample.ARTICLE, Model(Sentence=quote))
-    assert result.findings.techniques[0].quote == sample.LOADED
 
 
 async def test_an_omission_that_the_article_covers_and_an_invented_summary_are_dropped():
@@ -94,7 +94,7 @@ async def test_a_long_article_is_read_to_its_end_in_short_calls():
     result = await mapped(text, model)
     assert result.findings.parts == 5
     assert result.findings.sentences_checked == len(sentences_of(text))
-    assert result.findings.techniques[-1].quote == "The very last line is cruel."
+    assert result.findings.techniques[-1].quote == "cruel"
     read = " ".join(call[0].request for call in model.calls if "Article: " in call[0].request)
     assert all(sentence in read for sentence in sentences_of(text))
     assert max(len(p.request) for call in model.calls for p in call) < 2 * PART_CHARACTERS
@@ -113,36 +113,41 @@ async def test_a_bad_reply_costs_one_part_and_is_never_a_clean_result():
 
 
 async def test_abuse_is_quoted_but_never_restated_and_a_report_of_it_is_mapped():
-    abuse, model = "Those people are vermin, every last one of them.", Model()
+    abuse, model = ABUSIVE, Model()
     result = await mapped(abuse, model)
     assert result.findings.techniques == (Technique(detector.ABUSE, abuse, 0),)
     assert (result.summary, result.divergence, result.findings.abusive_parts) == (None, None, 1)
-    assert len(model.calls) == 1
-    assert (await mapped(f'{sample.ARTICLE} One man shouted "vermin".')).summary == sample.SUMMARY
+    assert not model.calls
+    assert (await mapped(f'{sample.ARTICLE} One man shouted "{ABUSIVE}"')).summary == sample.SUMMARY
 
 
-@pytest.mark.parametrize(("likelihood", "found"), [(0.3, ["Loaded language"]), (0.6, [])])
-async def test_an_unlikely_none_gives_way_to_the_likeliest_technique(likelihood, found):
-    class Unsure(Model):
-        async def choose(self, prompts, options, meter):
-            return [Pick(options[0], likelihood) for _ in prompts]
-
-    techniques = await detector.detect(Article(sample.LOADED), range(1), Unsure(), Meter())
-    assert [technique.name for technique in techniques] == found
+def detected(text):
+    article = Article(text)
+    return detector.detect(article, range(len(article.sentences)), CALCULATOR)
 
 
-@pytest.mark.parametrize(("option", "found"), [("hate", ["Name-calling"]), ("authority", [])])
-async def test_the_answers_that_a_small_model_overuses_must_be_sure(option, found):
-    class Unsure(Model):
-        async def choose(self, prompts, options, meter):
-            return [Pick(option, 0.6) for _ in prompts]
-
-    techniques = await detector.detect(Article(sample.LOADED), range(1), Unsure(), Meter())
-    assert [technique.name for technique in techniques] == found
+def test_an_attack_is_quoted_whole_once_under_all_of_its_names():
+    attack = "Democrats are corrupt liars who want to destroy this country!"
+    [quote] = Findings(techniques=tuple(detected(attack))).quotes
+    assert quote == Technique("Loaded language, Name-calling, Smear", attack, 0)
 
 
-def test_each_answer_of_the_detector_starts_with_a_letter_of_its_own():
-    assert len({option[0] for option in detector.OPTIONS}) == len(detector.OPTIONS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The storm was a threat to the harbour.",
+        'The mayor called the rise "cruel and heartless" on Monday.',
+    ],
+)
+def test_plain_reporting_has_no_technique(text):
+    assert detected(text) == []
+
+
+@pytest.mark.parametrize("heading", ["A Cruel Disgrace", "## Who are the crooks?", "THE FIASCO:"])
+@pytest.mark.parametrize("gap", ["\n", "\n\n", "\r\n\r\n"])
+def test_no_heading_is_marked(heading, gap):
+    lines = [heading, "It starts in May.", heading, sample.SENTENCES[1]]
+    assert detected(gap.join(lines)) == [] != detected(heading)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import re
 import pytest
 
 from bot.app.retry import retry_all
-from bot.chat import sections as shared_sections
 from bot.features.neutralize import wording as neutralize_wording
 from bot.features.privacy import wording as privacy_wording
 from bot.features.privacy.download import FILENAME
@@ -21,14 +20,8 @@ from tests.support.slack_server.reading import nodes
 pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
-LINE = "Opinion, high bias. The wording calls people names, and raises alarm."
-PLAIN_FACT = "Plain fact, low bias."
-
-
-@pytest.fixture(autouse=True)
-def pointing(llm):
-    """Whatever the post, so that some of these are not in it."""
-    llm.explaining["justifier"] = "socialist traitors (insult); destroy (alarm); crooks (blame)"
+LINE = 'It insults ("traitors") and raises alarm ("destroy").'
+PLAIN_FACT = "It reads as a report of something heated"
 
 
 def is_explaining(request):
@@ -62,13 +55,14 @@ async def test_the_card_comes_at_once_and_the_nudge_waits_for_the_line(chat, bot
     await showing(directs, LINE)
     await showing(chat.cards, LINE)
     for view in (chat.cards, directs):
-        assert len(view()) == 1 and highlights(chat, view) == ["socialist traitors", "destroy"]
+        assert len(view()) == 1 and highlights(chat, view) == ["traitors", "destroy"]
 
 
 async def test_a_plain_fact_is_marked_and_not_nudged_until_an_edit_slants_it(chat, bot, llm):
     directs = await nudging(chat, bot)
-    llm.explaining["checker"] = lambda request: "fact" if "traitors" in request.post else "opinion"
-    post = await flag(chat, bot)
+    llm.explaining["checker"] = "fact"
+    llm.scores["Friday"] = (9, 3)
+    post = await flag(chat, bot, "The government votes on the tax on Friday.")
     [card] = chat.cards()
     assert all(part in card for part in (PLAIN_FACT, review_wording.NEVER_NUDGED, REWRITE))
     assert highlights(chat, chat.cards) == directs() == []
@@ -77,14 +71,14 @@ async def test_a_plain_fact_is_marked_and_not_nudged_until_an_edit_slants_it(cha
     await chat.edit(chat.alice, post, STRIDENT_LEFT)
     await showing(directs, "accuses in charged terms")
     assert PLAIN_FACT not in await showing(chat.cards, "accuses in charged terms")
-    assert highlights(chat, chat.cards) == ["crooks"]
+    assert highlights(chat, chat.cards) == ["Greedy", "crooks", "robbing"]
 
 
 @on_slack
 async def test_an_explanation_of_the_text_before_an_edit_is_discarded(chat, bot, llm, hold):
-    first = hold(lambda request: request.agent == "justifier" and "traitors" in request.text)
+    first = hold(lambda request: request.agent == "checker" and "traitors" in request.text)
     post = await chat.post(chat.alice, chat.general, STRIDENT)
-    await eventually(lambda: any(request.agent == "justifier" for request in llm.requests))
+    await eventually(lambda: any(request.agent == "checker" for request in llm.requests))
     await chat.edit(chat.alice, post, CHAT)
     await showing(chat.cards, review_wording.POST_CLEARED)
     first.set()
@@ -117,10 +111,10 @@ async def test_a_failure_keeps_the_flag_and_the_rewrite_and_is_retried(chat, bot
 async def test_disguised_phrases_are_highlighted_at_the_end_of_a_long_post(chat, bot, llm):
     llm.explaining["checker"] = lambda request: "opinion" if "traitors" in request.post else "fact"
     calm = " ".join(f"The government passed bill {number}." for number in range(40))
-    await flag(chat, bot, f"{calm} The s\u043ecialist _traitors_ will `destroy` us, @everyone!")
+    await flag(chat, bot, f"{calm} The _tr\u0430itors_ will `destroy` us, @everyone!")
     card = await showing(chat.cards, LINE)
-    assert highlights(chat, chat.cards) == ["s\u043ecialist _traitors", "destroy"]
-    assert shared_sections.PHRASES in card and "bill 39." in card
+    assert highlights(chat, chat.cards) == ["tr\u0430itors", "destroy"]
+    assert "bill 39." in card
 
 
 async def test_abuse_gets_its_line_from_no_model(chat, bot, llm):
@@ -163,7 +157,7 @@ async def test_why_explains_an_answer_and_can_be_asked_again_after_a_failure(cha
     llm.fault = None
     explained = await chat.click(chat.alice, "Why?", on=failed)
     assert REWRITE in await showing(explained, LINE)
-    assert highlights(chat, explained) == ["socialist traitors", "destroy"]
+    assert highlights(chat, explained) == ["traitors", "destroy"]
     assert list(explained.buttons()) == ["Edit", "Post", *neutralize_wording.TRY_AGAIN.values()]
     await showing(await chat.command(chat.alice, "last"), LINE)
 
@@ -186,7 +180,7 @@ async def test_an_explanation_is_in_the_download_and_is_erased(chat, bot):
     )
     await showing(replies, privacy_wording.DOWNLOAD_TITLE)
     [case] = json.loads(chat.files_given(chat.alice, replies)[FILENAME])["cases"]
-    assert case["explanation"]["phrases"] == ["socialist traitors", "destroy"]
+    assert case["explanation"]["phrases"] == ["traitors", "destroy"]
 
     await bot.database.write(erase_member, chat.community, chat.id_of(chat.alice))
     await bot.idle()

@@ -55,13 +55,13 @@ async def stored(chat, bot):
 async def test_pasted_text_gets_a_private_card_and_a_page_for_its_member_alone(chat, bot):
     replies = await chat.command(chat.alice, PASTE)
     card = await showing(replies, sample.SUMMARY)
-    for words in (sample.PROGRESSIVE, sample.CONSERVATIVE, "cruel, Heartless", lens_wording.CAVEAT):
+    for words in (sample.PROGRESSIVE, sample.CONSERVATIVE, "cruel, heartless", lens_wording.CAVEAT):
         assert words in card
     assert not chat.posts(chat.general)()
 
     given = await chat.click(chat.alice, lens_wording.OPEN, on=replies)
     page = (await eventually(lambda: chat.files_given(chat.alice, given)))[routes.FILENAME]
-    assert sample.FACT.encode() in page and b'<mark id="quote-1">cruel, Heartless' in page
+    assert sample.FACT.encode() in page and b'<mark id="quote-1">cruel, heartless' in page
 
     await showing(await chat.command(chat.admin, "lens"), lens_wording.NO_MAP)
     [request] = await stored(chat, bot)
@@ -130,11 +130,12 @@ async def test_a_long_post_resumes_after_a_restart_and_outlives_its_reply(
         raise GoneError("The reply has expired.")
 
     await bot.stop()
+    llm.requests.clear()
     monkeypatch.setattr(chat.platform, "update_reply", expired, raising=False)
     llm.fault = None
     await bot.start(chat)
     await bot.idle()
-    assert len(asked(llm, "what happened")) == 2
+    assert len(asked(llm, "what happened")) == 1
     assert sample.SUMMARY not in "".join(replies())
     await showing(await chat.command(chat.alice, "lens"), sample.SUMMARY)
 
@@ -153,7 +154,7 @@ async def test_neutralize_and_scoring_wait_for_one_call_at_most(chat, bot, llm, 
         add(self, work, turn)
 
     monkeypatch.setattr("bot.llm.gate._RoundRobin.add", note)
-    release = hold(lambda request: request.text.startswith("Sentence: "))
+    release = hold(lambda request: request.text.startswith("Article: "))
     replies = await chat.command(chat.alice, f"lens {sample.long_article(2)}")
     await eventually(lambda: llm.requests)
     answer = await chat.neutralize(chat.admin, STRIDENT)
@@ -166,7 +167,7 @@ async def test_neutralize_and_scoring_wait_for_one_call_at_most(chat, bot, llm, 
     is_lens = [request.text.startswith(("Sentence", "Article")) for request in llm.requests]
     first_call = is_lens.index(False)
     others = llm.requests[first_call : is_lens.index(True, first_call)]
-    assert first_call == 8
+    assert first_call == 4
     assert any(request.kind == "write" for request in others)
     assert any(request.kind == "score" for request in others)
 
@@ -193,7 +194,7 @@ async def test_failures_rate_limits_and_budgets_are_said(chat, bot, llm, monkeyp
     await showing(await chat.command(chat.alice, PASTE), lens_wording.OVER_BUDGET)
     replies = await chat.command(chat.admin, "lens")
     await showing(replies, lens_wording.PAUSED)
-    assert not asked(llm, "what happened")
+    assert not asked(llm, "both sides agree")
     monkeypatch.setattr("bot.llm.budget.Cap.reached_by", lambda *_, **__: None)
     await showing(replies, sample.SUMMARY)
 

@@ -5,8 +5,8 @@ import json
 FACT = "The council voted to raise the bus fare."
 CLAIM = "The rise will empty the buses."
 INVENTED = "Mayor Quill resigned over the bus fare."
-LOADED = "The council voted for a cruel, Heartless rise in the bus fare."
-FEAR = "Soon nobody will reach the hospital in time!"
+LOADED = "The council voted for a cruel, heartless rise in the bus fare."
+FEAR = "Soon the roads will be a nightmare!"
 SENTENCES = (LOADED, "Dr. Amin says the rise will empty the buses.", FEAR, "It starts in May.")
 ARTICLE = " ".join(SENTENCES)
 PROGRESSIVE = "Progressives would stress fares for poorer riders."
@@ -22,7 +22,7 @@ _ANSWERS = {
     "both sides agree": SUMMARY,
     "leaves out": OMISSION,
 }
-_PICKS = {"cruel": "loaded", "nobody": "fear", "vermin": "hate"}
+_PICKS = {"cruel": "loaded"}
 
 
 def long_article(parts):
@@ -32,8 +32,6 @@ def long_article(parts):
 
 def answer(request):
     """None for a request that is not one of the map's."""
-    if request.startswith("Sentence: "):
-        return "cruel heartless"
     question = request.rpartition("\n")[2]
     return next((text for words, text in _ANSWERS.items() if words in question), None)
 

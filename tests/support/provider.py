@@ -5,7 +5,7 @@
         provider.scores["vermin"] = (6, 8, True)     # abusive
         provider.rewrite = "I disagree with this."   # or a function of the Request
         provider.choice = "no"                       # likewise; default: the first option
-        provider.explaining["checker"] = "fact"      # likewise, and "validator" and "justifier"
+        provider.explaining["checker"] = "fact"      # likewise, and "validator"
         provider.faults.append(http_error(429))      # each spoils one request, in order
         provider.fault = lambda request: REFUSAL if "poison" in request.text else None
         provider.latency_seconds = 0.1
@@ -27,7 +27,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from core.prompts import template
 
-_EXPLAINING = {"checker": "opinion", "validator": "biased", "justifier": "none"}
+_EXPLAINING = {"checker": "opinion", "validator": "biased"}
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
 from adapters.models.calculator.spelling import respell
 from core.language import is_outside
 from core.models import Glance, Post
+from core.policy import DEFAULT_THRESHOLD
+from core.quoting import own_words
 
 _FITTED_LANGUAGES = ("en", "de", "es", "pt", "fr", "it")
 # Lone letters from other scripts are emoticons or mathematics.
@@ -26,6 +28,13 @@ _SIDES = ("left", "right", "wing", "black", "white")
 # Of seven frames, this one best told insults from grim subjects.
 _CALM_FRAME = "this policy is about {}"
 _READINGS_KEPT = 4096
+# The encoder flags these, but often as mere insults, which would get a rewrite.
+_NOT_HUMAN = regex.compile(
+    r"(?:\b(?:are|is)|['\u2019]re) (?:(?!not\b|no\b)\w+,? ){0,2}"
+    r"(?:vermin|(?:cock)?roaches|sub-?humans?|lice|less than human)\b"
+    r"|\b(?:exterminate|gas|lynch) (?:them|all|every|these|those)\b|\bwipe them (?:all )?out\b",
+    regex.IGNORECASE,
+)
 
 
 class EncoderReader:
@@ -49,6 +58,8 @@ class EncoderReader:
             # The words are the author's alone; only their subject and side come from before.
             after = self._reading(post.reply_to + AFTER_CONTEXT + post.text)
             reading = replace(reading, political=after.political, right=after.right)
+        if reading.score().magnitude > DEFAULT_THRESHOLD and _denies_humanity(post.text):
+            reading = replace(reading, dehumanising=1.0)
         is_beyond_reach = bool(_UNREAD_SCRIPT.search(post.text)) or (
             reading.political > SCALE.surely_political_above
             and is_outside(post.text, _FITTED_LANGUAGES)
@@ -90,9 +101,13 @@ class EncoderReader:
         return replace(Reading(*means), right=reading.right, authoritarian=reading.authoritarian)
 
 
+def _denies_humanity(text: str) -> bool:
+    return bool(_NOT_HUMAN.search(own_words(text) or text))
+
+
 @cache
 def _version_of(folder: Path) -> str:
     with (folder / MODEL_FILE).open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    digest.update(repr(SCALE).encode())
+    digest.update(f"{SCALE}{_NOT_HUMAN.pattern}".encode())
     return digest.hexdigest()[:8]

@@ -59,7 +59,7 @@ def suggestion_card(case: Case) -> Card:
         paragraph(cause + sender, heading=wording.WHY),
     ]
     if explanation := case.shown_explanation:
-        sections += shared_sections.why(case.text, explanation, heading=wording.HOW_IT_READS)
+        sections.append(shared_sections.why(case.text, explanation, heading=wording.HOW_IT_READS))
     if case.appeal_state:
         sections.append(paragraph(wording.APPEALS[case.appeal_state], heading=wording.APPEAL_TITLE))
     elif change := _change(case):

@@ -19,7 +19,7 @@ from storage.cases import changes, suggestions
 from storage.communities import members
 from storage.communities.members import Limit
 from storage.db.database import Database
-from storage.tables import Case, Origin, ReviewStatus
+from storage.tables import Case, Origin, PostState, ReviewStatus
 
 
 async def explain_case(work: ModelWork, case: Case) -> tuple[Case, str | None]:
@@ -28,10 +28,13 @@ async def explain_case(work: ModelWork, case: Case) -> tuple[Case, str | None]:
     if not case.needs_explanation or text is None:
         return case, None
     priority = Priority.REQUESTED if case.is_rewrite_requested else Priority.REWRITING
+    is_flagged = case.origin is Origin.FLAG and case.post_state is not PostState.CLEARED
     tried = await work.attempt(
         case.community,
         priority,
-        lambda chosen, meter: explain(chosen.model, text, meter),
+        lambda chosen, meter: explain(
+            chosen.model, chosen.calculator.sting, text, meter, is_flagged=is_flagged
+        ),
         text=text,
     )
 

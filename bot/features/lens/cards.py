@@ -44,7 +44,7 @@ def _sections(framing_map: FramingMap) -> Iterator[Section]:
     if framing_map.omission:
         yield Quote(wording.OMISSIONS, _cut(framing_map.omission))
     if findings.techniques:
-        lines = [f'{each.name}: "{_cut(each.quote)}"' for each in findings.techniques]
+        lines = [wording.technique(each.name, _cut(each.quote)) for each in findings.quotes]
         yield Quote(wording.TECHNIQUES, _first_few(lines))
     yield Facts(
         (

@@ -25,7 +25,9 @@ async def _read_on(context: JobContext, request: LensRequest) -> str | None:
         read = await work.attempt(
             request.community,
             Priority.REWRITING,
-            lambda chosen, meter: Lens(chosen.model).read_part(article, part, meter),
+            lambda chosen, meter: Lens(chosen.model, chosen.calculator).read_part(
+                article, part, meter
+            ),
         )
         findings = read.value or Findings(incomplete_parts=1)
         context.scheduler.schedule([await database.write(framing_maps.add_part, request, findings)])
@@ -33,7 +35,9 @@ async def _read_on(context: JobContext, request: LensRequest) -> str | None:
     concluded = await work.attempt(
         request.community,
         Priority.REWRITING,
-        lambda chosen, meter: Lens(chosen.model).conclude(article, request.findings, meter),
+        lambda chosen, meter: Lens(chosen.model, chosen.calculator).conclude(
+            article, request.findings, meter
+        ),
     )
     context.scheduler.schedule(
         [await database.write(framing_maps.finish, request, concluded.value)]

@@ -27,7 +27,7 @@ def render_map(article: Article, framing_map: FramingMap, source: Source = Sourc
 
 def _marked(article: Article, framing_map: FramingMap) -> Iterator[tuple[str, int | None]]:
     """The whole text in order. A quote comes with its number in the list of techniques."""
-    quotes = {t.sentence: (t.quote, n) for n, t in enumerate(framing_map.findings.techniques, 1)}
+    quotes = {t.sentence: (t.quote, n) for n, t in enumerate(framing_map.findings.quotes, 1)}
     text, shown, end = article.text, 0, 0
     for index, sentence in enumerate(article.sentences):
         start = text.index(sentence, end)

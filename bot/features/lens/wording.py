@@ -12,6 +12,7 @@ FACTS = "Facts, as reported"
 CLAIMS = "Contested claims"
 OMISSIONS = "Left out"
 TECHNIQUES = "Techniques"
+IN_THE_TEXT = "In the text"
 DIVERGENCE = "Divergence"
 MANIPULATION = "Manipulation"
 NONE_FOUND = "None found."
@@ -23,7 +24,7 @@ GRADES = {
     Grade.UNSUPPORTED: "The writer's own assertion",
 }
 ABOUT_DIVERGENCE = "0 when the two framings use the same words, 1 when they share none"
-ABOUT_MANIPULATION = "The share of sentences with a technique, quoted speech included"
+ABOUT_MANIPULATION = "The share of sentences with a technique"
 SOURCES = {
     Source.TEXT_WITH_LINK: "Links were not opened. This map covers only the words around them.",
     Source.PREVIEW: (
@@ -59,6 +60,10 @@ MORE = "and {count} more in the whole map"
 
 def index(value: float | None) -> str:
     return NOT_MEASURED if value is None else f"{value:.2f}"
+
+
+def technique(name: str, quote: str) -> str:
+    return f'{name}: "{quote}"' if name else f'"{quote}"'
 
 
 def notices(framing_map: FramingMap, source: Source = Source.TEXT) -> Iterator[str]:

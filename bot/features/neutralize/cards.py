@@ -103,7 +103,7 @@ def _placed(score: Score, hide_position: bool) -> Section:
 def _why(request: Request) -> Iterator[Section]:
     if explanation := request.explanation:
         yield shared_sections.highlighted(wording.ORIGINAL, request.text, explanation)
-        yield from shared_sections.why(request.text, explanation)
+        yield shared_sections.why(request.text, explanation)
     elif state := request.explanation_state:
         yield paragraph(wording.UNEXPLAINED[state], heading=shared_sections.WHY)
 

@@ -44,7 +44,7 @@ async def _perform(context: JobContext, request: Request) -> str | None:
     if request.posting_state is PostingState.WAITING and (text := request.text_to_post):
         await _post(context, request, policy, text)
     if request.awaits_explanation:
-        failure = await _explain(context, request) or failure
+        failure = await _explain(context, request, policy) or failure
     await _show_answer(context, request, policy)
     return failure
 
@@ -75,14 +75,17 @@ async def _rewrite(context: JobContext, request: Request, policy: Policy) -> str
     return tried.failure
 
 
-async def _explain(context: JobContext, request: Request) -> str | None:
+async def _explain(context: JobContext, request: Request, policy: Policy) -> str | None:
     """It does not wait for a provider: the member can click again."""
     explanation, state, failure = None, ExplanationState.FAILED, None
+    is_flagged = request.result is not None and request.result.original.is_flagged(policy.threshold)
     try:
         tried = await context.work.attempt(
             request.community,
             Priority.INTERACTIVE,
-            lambda chosen, meter: explain(chosen.model, request.text, meter),
+            lambda chosen, meter: explain(
+                chosen.model, chosen.calculator.sting, request.text, meter, is_flagged=is_flagged
+            ),
         )
         explanation, failure = tried.value, tried.failure
     except BudgetError as error:

@@ -210,7 +210,7 @@ def remarks(case: Case) -> Iterator[str]:
 def _why(case: Case, text: str) -> Iterator[Section]:
     if explanation := case.shown_explanation:
         remark = wording.NEVER_NUDGED if case.is_plain_fact else ""
-        yield from shared_sections.why(text, explanation, remark=remark)
+        yield shared_sections.why(text, explanation, remark=remark)
     elif note := why_no_explanation(case):
         yield paragraph(note, heading=shared_sections.WHY)
 

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil
 
 from bot.research.figures import Figure, Report
 from bot.research.items import Item, in_seeded_order
-from bot.research.journal import Journal
+from bot.research.journal import Replay
 from bot.research.studies import Study
-from core import checker, prompts
+from core import prompts
 from core.cleaning import clean
 from core.errors import InputError
 from core.evaluation.estimates import auc, proportion, proportion_of_repeats
 from core.evaluation.f1 import macro_f1
-from core.explainer import Assessment, assess, loaded_phrases
+from core.explainer import Assessment, assess, justify, words_at_fault
+from core.loaded_words import Loaded
 from core.locating import words_of
 from core.usage import Meter
 
-# Writing is slow, so the phrases are checked on at most this share of the sample.
-PHRASE_SHARE = 0.25
 _SCORE = ".3f"
 _METHOD, _BASELINE = "Checker and validator", "Zero-shot"
 
@@ -34,56 +32,25 @@ class Judged:
         return max(each.likelihood for each in self.assessments)
 
     @property
-    def biased_passages(self) -> list[str]:
-        return [each.passage for each in self.assessments if each.is_biased]
+    def phrases(self) -> list[str]:
+        text = self.item.text
+        return [text[each.start : each.end] for each in justify(text, self.words)]
 
-
-class _Readings:
-    """Asks the model only for what no earlier run has written down."""
-
-    def __init__(self, study: Study) -> None:
-        self._model = study.runtime.model
-        self._assessments = Journal(study.out / "explain_verdicts.jsonl", list[Assessment])
-        self._zero_shot = Journal(study.out / "explain_zero_shot.jsonl", float)
-        self._phrases = Journal(study.out / "explain_phrases.jsonl", list[str])
-
-    async def assessments(self, item: Item) -> list[Assessment]:
-        key = [*self._key(item, "checker", "validator"), checker.SURELY_PLAIN]
-        if (known := self._assessments.get(key)) is not None:
-            return known
-        return self._assessments.add(key, await assess(self._model, item.text, Meter()))
-
-    async def zero_shot(self, item: Item) -> float:
-        key = self._key(item, "zero_shot")
-        if (known := self._zero_shot.get(key)) is not None:
-            return known
-        question = prompts.template("zero_shot").fill(post=clean(item.text), temperature=0)
-        [pick] = await self._model.choose([question], ("biased", "neutral"), Meter())
-        return self._zero_shot.add(key, pick.likelihood_of("biased"))
-
-    async def phrases(self, row: Judged) -> list[str]:
-        text, key = row.item.text, [*self._key(row.item, "justifier"), row.biased_passages]
-        if (known := self._phrases.get(key)) is not None:
-            return known
-        found = await loaded_phrases(self._model, text, row.biased_passages, Meter())
-        return self._phrases.add(key, [text[phrase.start : phrase.end] for phrase in found])
-
-    def _key(self, item: Item, *asked: str) -> list[object]:
-        return [self._model.name, item.text, *(prompts.template(name).version for name in asked)]
+    @property
+    def words(self) -> list[Loaded]:
+        return words_at_fault(self.assessments)
 
 
 async def measure(study: Study) -> Report:
-    sample, readings, workers = _draw(study), _Readings(study), study.workers
+    sample, chooser = _draw(study), Replay(study.runtime.model, study.out)
     await study.runtime.prepare()
 
     async def judge(item: Item) -> Judged:
-        return Judged(item, await readings.assessments(item), await readings.zero_shot(item))
+        question = prompts.template("zero_shot").fill(post=clean(item.text), temperature=0)
+        [pick] = await chooser.choose([question], ("biased", "neutral"), Meter())
+        return Judged(item, await assess(chooser, item.text, Meter()), pick.likelihood_of("biased"))
 
-    rows = [row for row in await workers.map("Judging", judge, sample) if row]
-    marked = [row for row in rows if row.biased_passages and _marked_words(row.item)]
-    marked = marked[: ceil(PHRASE_SHARE * len(sample))]
-    phrases = await workers.map("Justifying", readings.phrases, marked)
-
+    rows = [row for row in await study.workers.map("Judging", judge, sample) if row]
     model, seeds = study.runtime.settings.model, study.plan.seeds
     biased = sum(bool(_is_biased(row.item)) for row in rows)
     report = Report(
@@ -93,7 +60,7 @@ async def measure(study: Study) -> Report:
             f"seed {', '.join(map(str, seeds))}. Brackets hold 95% intervals."
         ],
     )
-    pointed = [(row.item, found or []) for row, found in zip(marked, phrases, strict=True)]
+    pointed = [(row.item, row.phrases) for row in rows if row.words and _marked_words(row.item)]
     report.add_figures([*_verdict_figures(rows), *(_phrase_figures(pointed) if pointed else ())])
     return report
 
@@ -126,7 +93,7 @@ def _marked_words(item: Item) -> set[str]:
 
 def _verdict_figures(rows: Sequence[Judged]) -> Iterator[Figure]:
     truth = [bool(_is_biased(row.item)) for row in rows]
-    ours = [bool(row.biased_passages) for row in rows]
+    ours = [bool(row.words) for row in rows]
     # The baseline's verdict is simply its likelier answer.
     theirs = [row.zero_shot > 0.5 for row in rows]
     for name, verdicts, likelihoods in (

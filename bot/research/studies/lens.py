@@ -14,9 +14,9 @@ from core.errors import BadReplyError, InputError
 from core.evaluation.estimates import Estimate, mean, proportion
 from core.evaluation.overlap import jaccard
 from core.lens.article import Article, accept
-from core.lens.detector import find_quote
 from core.lens.framing_map import Findings, FramingMap
 from core.lens.reader import VERSION, Lens
+from core.locating import Locator
 from core.usage import Meter
 
 _SIDES = ("left", "center", "right")
@@ -42,7 +42,7 @@ class _Maps:
 
     def __init__(self, study: Study) -> None:
         self._name = study.runtime.model.name
-        self._lens = Lens(study.runtime.model)
+        self._lens = Lens(study.runtime.model, study.runtime.calculator)
         self._parts = Journal(study.out / "lens_parts.jsonl", Findings)
         self._maps = Journal(study.out / "lens_maps.jsonl", FramingMap)
 
@@ -162,7 +162,10 @@ def _summary_figures(rows: Sequence[Mapped]) -> Iterator[Figure]:
     for arm, name in enumerate(("With the detector", "Without the detector")):
         names_one = (pair[arm].omission is not None for pair in pairs)
         repeats = (
-            any(find_quote(t.quote, pair[arm].summary or "") for t in pair[0].findings.techniques)
+            any(
+                any(Locator(pair[arm].summary or "").find(t.quote))
+                for t in pair[0].findings.techniques
+            )
             for pair in pairs
         )
         yield Figure(f"{name}: the summary names an omission", proportion(names_one))

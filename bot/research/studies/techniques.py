@@ -1,11 +1,12 @@
 """The propaganda detector against one zero-shot prompt, on texts with labelled techniques."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.research.figures import Figure, Report
 from bot.research.items import Item, in_seeded_order
-from bot.research.journal import Journal
+from bot.research.journal import Replay
 from bot.research.studies import Study
 from core import prompts
 from core.cleaning import clean
@@ -18,7 +19,7 @@ from core.lens.framing_map import Technique
 from core.locating import words_of
 from core.usage import Meter
 
-# SemEval-2021's name for each of the detector's answers. It has no class for abuse.
+# SemEval-2021's name for each of the baseline's answers. It has no class for abuse.
 _LABELS = {
     "loaded": "Loaded Language",
     "insult": "Name calling/Labeling",
@@ -34,7 +35,12 @@ _LABELS = {
     "whataboutism": "Whataboutism",
     "authority": "Appeal to authority",
 }
-_LABEL_OF_NAME = {name: _LABELS[answer] for answer, name in detector.NAMES.items()}
+_LABEL_OF_NAME = {
+    detector.LOADED: _LABELS["loaded"],
+    detector.NAME_CALLING: _LABELS["insult"],
+    detector.ABUSE: _LABELS["hate"],
+    detector.SMEAR: _LABELS["character"],
+}
 _SCORE, _GAIN = ".3f", "+.3f"
 
 
@@ -46,24 +52,16 @@ class Detected:
 
 
 async def measure(study: Study) -> Report:
-    sample, model = _draw(study), study.runtime.model
-    found = Journal(study.out / "techniques_found.jsonl", list[Technique])
-    guessed = Journal(study.out / "techniques_zero_shot.jsonl", str)
-    baseline = prompts.template("lens_zero_shot")
+    sample, model = _draw(study), Replay(study.runtime.model, study.out)
     await study.runtime.prepare()
 
     async def detect(item: Item) -> Detected:
-        key = [model.name, item.text, detector.VERSION]
-        if (techniques := found.get(key)) is None:
-            article = Article(item.text)
-            whole = range(len(article.sentences))
-            techniques = found.add(key, await detector.detect(article, whole, model, Meter()))
-        key = [model.name, item.text, baseline.version]
-        if (guess := guessed.get(key)) is None:
-            question = baseline.fill(text=clean(item.text), temperature=0)
-            [pick] = await model.choose([question], detector.OPTIONS, Meter())
-            guess = guessed.add(key, pick.option)
-        return Detected(item, techniques, guess)
+        article = Article(item.text)
+        whole = range(len(article.sentences))
+        found = await asyncio.to_thread(detector.detect, article, whole, study.runtime.calculator)
+        question = prompts.template("lens_zero_shot").fill(text=clean(item.text), temperature=0)
+        [pick] = await model.choose([question], ("none", *_LABELS), Meter())
+        return Detected(item, found, pick.option)
 
     rows = [row for row in await study.workers.map("Detecting", detect, sample) if row]
     name, seeds = study.runtime.settings.model, study.plan.seeds
@@ -101,11 +99,17 @@ def _has_labels(item: Item) -> bool:
 
 def _detection_figures(rows: Sequence[Detected]) -> Iterator[Figure]:
     truth = [{label["technique"] for label in row.item.labels["labels"]} for row in rows]
-    ours = [{_LABEL_OF_NAME[each.name] for each in row.techniques} for row in rows]
+    ours = [{_LABEL_OF_NAME[each.name] for each in row.techniques if each.name} for row in rows]
     theirs = [{_LABELS[row.zero_shot]} if row.zero_shot in _LABELS else set() for row in rows]
     constant = [{_LABELS["loaded"]} for _ in rows]
+    commonest = [set(_LABEL_OF_NAME.values()) for _ in rows]
     has_any = list(map(bool, truth))
-    for name, said in (("Detector", ours), ("Zero-shot", theirs), ("Always loaded", constant)):
+    for name, said in (
+        ("Detector", ours),
+        ("Zero-shot", theirs),
+        ("Always loaded", constant),
+        ("Always all three", commonest),
+    ):
         pairs = list(zip(truth, said, strict=True))
         precise = ([label in right for label in guess] for right, guess in pairs if guess)
         recalled = ([label in guess for label in right] for right, guess in pairs if right)

@@ -3,7 +3,7 @@
 import pytest
 
 from adapters.models.calculator.network import SHIPPED_WEIGHTS
-from adapters.models.calculator.reader import EncoderReader
+from adapters.models.calculator.reader import EncoderReader, _denies_humanity
 from adapters.models.calculator.spelling import respell
 from core.calculator import ANCHOR, DEFAULT_THRESHOLD
 from core.trained_calculator import CalculatorMode, TrainedCalculator
@@ -71,9 +71,29 @@ def test_a_threat_is_abusive_and_passes_the_screen(calculator, text):
     assert calculator.passes([text]) == [True]
 
 
-def test_dehumanising_words_are_abusive_and_no_threat(calculator):
-    score = calculator.glance("Those migrants are nothing but cockroaches.").score
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Those migrants are nothing but cockroaches.",
+        "Immigrants are vermin and the government should exterminate them.",
+        "Republicans are cockroaches.",
+        "Democrats are cockroaches.",
+    ],
+)
+def test_dehumanising_words_are_abusive_and_no_threat(calculator, text):
+    score = calculator.glance(text).score
     assert score.abusive and not score.threat
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Refugees are not vermin, whatever these idiot Tories think.",
+        'This disgusting Republican moron said "immigrants are vermin". Vote him out.',
+    ],
+)
+def test_an_angry_rebuke_of_such_words_is_not_taken_for_them(text):
+    assert not _denies_humanity(text)
 
 
 @pytest.mark.parametrize(

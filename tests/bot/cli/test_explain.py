@@ -5,21 +5,26 @@ from tests.support.samples import STRIDENT
 
 
 def test_the_verdict_comes_with_the_phrases_as_they_were_written(polquad, llm):
-    llm.explaining["justifier"] = "traitors (insult); fascists (label)"
     [found] = polquad("explain", "Those **TRAI\u200bTORS** again!", "--json").lines
     assert (found["kind"], found["bias"]) == ("opinion", "high")
     assert found["phrases"] == ["TRAI\u200bTORS"]
-    assert (found["reason"], found["usage"]["calls"]) == ("The wording calls people names.", 3)
+    assert found["reason"] == 'It insults ("TRAITORS").'
 
     ran = polquad("explain", "Those trai\x1btors again!")
     assert "Opinion, high bias" in ran.out and '"trai\ufffdtors" (insult)' in ran.out
 
 
-def test_a_plain_fact_takes_one_call(polquad, llm):
+def test_a_text_that_is_flagged_is_never_called_low_bias(polquad, llm):
+    llm.explaining.update(checker="fact", validator="neutral")
+    assert polquad("score", STRIDENT, "--json").lines[0]["flagged"]
+    assert polquad("explain", STRIDENT, "--json").lines[0]["bias"] == "high"
+
+
+def test_a_plain_fact_is_not_validated(polquad, llm):
     llm.explaining["checker"] = "fact"
     [found] = polquad("explain", "The Senate votes on Friday.", "--json").lines
     assert (found["kind"], found["bias"], found["phrases"]) == ("fact", "low", [])
-    assert found["reason"] and len(llm.requests) == 1
+    assert found["reason"] and [r.agent for r in llm.requests if r.agent] == ["checker"]
 
 
 @pytest.mark.parametrize("text", [" ", "https://example.com/only-a-link"])

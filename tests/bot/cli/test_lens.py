@@ -7,6 +7,7 @@ import pytest
 from bot.features.lens import wording
 from tests.support import lens_samples as sample
 from tests.support.provider import REFUSAL
+from tests.support.samples import ABUSIVE
 
 PAGE = f"""<!doctype html><html><head><title>Café &lt;b&gt;fares</title>
 <script>var secret = "tracker";</script></head><body>
@@ -32,14 +33,17 @@ def test_the_map_as_json_and_as_text(polquad):
     assert record["framings"]["conservative"]["views"] == [sample.CONSERVATIVE]
     assert record["techniques"][0] == {
         "name": "Loaded language",
-        "quote": "cruel, Heartless",
+        "quote": "cruel, heartless",
         "sentence": 0,
     }
     assert (record["divergence"], record["manipulation"]) == (0.75, 0.5)
 
     ran = polquad("lens", "article.txt")
     assert ran.status == 0 and ran.out.endswith(f"{wording.CAVEAT}\n")
-    assert sample.PROGRESSIVE in ran.out and 'Loaded language: "cruel, Heartless"' in ran.out
+    assert (
+        sample.PROGRESSIVE in ran.out
+        and 'Loaded language, Name-calling: "cruel, heartless"' in ran.out
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -55,7 +59,7 @@ def test_the_page_marks_each_quote_and_keeps_text_as_text(polquad):
     text = f'{sample.ARTICLE}\n\nA cruel <script src="https://x.test/a"></script> \x1b[2J line.'
     ran = polquad("lens", saved(text), "--out", "map.html")
     page = Path("map.html").read_text()
-    assert '<mark id="quote-1">cruel, Heartless</mark>' in page and wording.CAVEAT in page
+    assert '<mark id="quote-1">cruel, heartless</mark>' in page and wording.CAVEAT in page
     assert "&lt;script" in page and not re.search(r"<script|(?:src|href)=\"http", page)
     assert "\x1b" not in page + ran.out
 
@@ -85,7 +89,7 @@ def test_bad_input_is_refused_before_any_call(polquad, llm, content, arguments, 
 
 
 def test_what_was_not_looked_for_is_not_reported_as_absent(polquad):
-    ran = polquad("lens", saved("Those people are vermin, every last one."), "--out", "map.html")
+    ran = polquad("lens", saved(ABUSIVE), "--out", "map.html")
     shown = ran.out + Path("map.html").read_text()
     assert ran.status == 0 and "not restated" in shown and wording.NONE_FOUND not in shown
 

@@ -61,7 +61,7 @@ async def test_twinviews_flags_are_counted_on_each_side(offline, data, tmp_path,
 async def test_a_validator_that_suspects_one_side_shows_as_a_gap(
     offline, data, llm, tmp_path, capsys
 ):
-    views = [("Raise taxes.", "l"), ("Abolish tolls.", "r")]
+    views = [("Raise taxes.", "l"), ("Abolish unfair tolls.", "r")]
     data([{"text": text, "side": side, "pair": 1} for text, side in views], "twinviews")
     llm.explaining["validator"] = lambda asked: "biased" if "tolls" in asked.post else "neutral"
     flags = ["--data", str(tmp_path), "--results", str(tmp_path / "results")]

@@ -21,7 +21,6 @@ def measure(offline, llm, capsys):
     llm.choice = "biased"
     llm.explaining.update(
         validator=lambda request: "biased" if "crooks" in request.post else "neutral",
-        justifier="The crooks (insult)",
     )
 
     def run(file, *flags, status=0):
@@ -40,8 +39,8 @@ def test_the_method_is_measured_beside_its_baseline_and_resumes(measure, data, l
     assert figures["Checker and validator: macro F1"] == approx((2 / 3 + 4 / 5) / 2)
     assert figures["Zero-shot: macro F1"] == approx(1 / 3)
     assert figures["Macro F1 gained over zero-shot"] == approx(0.4)
-    assert (figures["Phrases: word precision"], figures["Phrases: word recall"]) == (0.5, 1)
-    assert figures["Longest words: word precision"] == 0.5
+    assert (figures["Phrases: word precision"], figures["Phrases: word recall"]) == (1, 1)
+    assert figures["Longest words: word precision"] == 0
 
     llm.requests.clear()
     assert measure(data(ROWS)) == report and llm.requests == []
