@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from core import prompts
-from core.charged_words import Sting
 from core.cleaning import clean
 from core.explanation import Bias, Explanation, Kind, Phrase
-from core.loaded_words import Loaded, loaded_words, stinging_words, weight_of
+from core.loaded_words import Loaded, Sting, loaded_words, stinging_words, weight_of
 from core.locating import Locator
 from core.models import Chooser, Pick
 from core.passages import split_passages

@@ -2,12 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from core.charged_words import SURE_STING, Sting
 from core.explanation import Device
 from core.quoting import own_words
 from core.text_comparison import content_words
@@ -19,6 +18,10 @@ _WEIGHTS = {"strong": 1.0, "mild": 0.35}
 # After one of these, a capital letter does not show a name.
 _SENTENCE_OPENS = re.compile(r"(?:\A|[.!?:\"\u201c\n])\W*\Z")
 
+SURE_STING = 0.3
+
+# How likely a word is to be an insult, from 0 to 1. Blocks for milliseconds.
+Sting = Callable[[str], float]
 Words = tuple[str, ...]
 
 

@@ -8,11 +8,12 @@ from typing import Protocol
 
 from core import prompts
 from core.calculator import TextScorer
-from core.charged_words import ChargedWords, Sting
+from core.charged_words import ChargedWords
 from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
 from core.judge import Rejected, is_no_point, may_be_pointless, rewrite_prompt
+from core.loaded_words import Sting
 from core.models import Steering, Writer
 from core.opinion_agent import gather_opinions
 from core.policy import DEFAULT_THRESHOLD

@@ -48,3 +48,11 @@ def test_a_word_goes_if_all_agents_name_it_or_the_encoder_seconds_one():
     charged = ChargedWords("I hope so", opinions, lambda word: sting.get(word, 0.01))
     words = ["Cronies", "mandates", "Democrats", "hacks", "sheep", "hope", "worry"]
     assert list(filter(charged.bars, words)) == ["Cronies", "hacks", "worry"]
+
+
+def test_no_insult_gives_way_to_another_or_to_praise():
+    post = 'That vile group, led by Dan Savage, will wreck our amazing town. He said "idiots".'
+    charged = ChargedWords(post, (), lambda _: 0.0)
+    words = ["vile", "nasty", "great", "wreck", "Savage", "amazing", "idiots", "harm"]
+    assert list(filter(charged.bars, words)) == ["vile", "nasty", "great"]
+    assert charged.left_in(post) == ["vile", "wreck"]

@@ -45,7 +45,7 @@ async def test_an_election_night_makes_three_messages_besides_its_threat(chat, b
     assert "Incident 1: an argument is" in incident and "43 of 43" in incident
     assert all(name in incident for name in ("alice", "bo", "cy", "di", "ed"))
     assert incident.index("THREAT") < incident.index("heat 9.5")
-    # The same night took 437 calls, scores included, before there were incidents.
+    # Only the two posts before the incident are rewritten.
     assert sum(request.kind != "score" for request in llm.requests) <= 20
 
     await showing(await chat.click(chat.admin, "Confirm all"), "Cases confirmed: 42")
