@@ -107,11 +107,16 @@ def shown(message):
 
 
 def shown_embeds(embeds):
-    """The words in embed payloads, with markdown escapes undone."""
+    """The words in embed payloads, without markdown escapes or the bold of marked phrases."""
     lines = []
     for embed in embeds:
         markdown = [embed.get("title"), embed.get("description")]
         markdown += [field[part] for field in embed.get("fields", ()) for part in ("name", "value")]
-        lines += [re.sub(r"\\(.)", r"\1", text) for text in markdown if text]
+        unmarked = [re.sub(r"(?m)^> .*", _without_bold, text) for text in markdown if text]
+        lines += [re.sub(r"\\(.)", r"\1", text) for text in unmarked]
         lines.append(embed.get("footer", {}).get("text", ""))
     return "\n".join(lines).replace("\u200b", "").strip()
+
+
+def _without_bold(quoted_line):
+    return re.sub(r"(\\.)|\*\*", r"\1", quoted_line[0])
