@@ -13,13 +13,11 @@ _TWO_ADJECTIVES = re.compile(r"([^\W\d_][\w-]{1,24})(?:,| and|, and) ([^\W\d_][\
 
 async def introduce(writer: Writer, groups: Sequence[Group], meter: Meter) -> str:
     """A sentence for each group, or none at all: praise for only some would not be balanced."""
-    if not groups:
-        return ""
     template = prompts.template("balancing")
-    requests = [template.fill(group=group.name, temperature=0) for group in groups]
     sentence: str = prompts.read("balancing")["introduction"]
     sentences = []
-    for group, answer in zip(groups, await writer.write(requests, meter), strict=True):
+    for group in groups:
+        [answer] = await writer.write([template.fill(group=group.name, temperature=0)], meter)
         adjectives = _TWO_ADJECTIVES.fullmatch(answer.lower())
         if not adjectives or mask(answer, groups) != answer:
             return ""

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from core import prompts
 from core.balancing_agent import introduce
-from core.masking_agent import Group, find_groups, mask
+from core.masking_agent import Group, find_groups, group_lists, mask
 from core.models import Writer
 from core.usage import Meter
 
@@ -17,9 +17,9 @@ class IdentityMode(StrEnum):
 
     @property
     def version(self) -> str:
-        """Changes whenever the prompts of identity-blind scoring do."""
+        """Changes whenever the prompts or lists of identity-blind scoring do."""
         wording = [prompts.read(name) for name in ("masking", "balancing", "hostility")]
-        return f"{self}.{prompts.fingerprint(wording)}"
+        return f"{self}.{prompts.fingerprint([*wording, group_lists()])}"
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,12 @@ async def score(model, text, mode=MASK, store=None, **options):
         ("Hindus and Muslims vote", LISTING, f"{X} and {Y} vote"),
         ("A muslim met MUSLIMS", LISTING, f"A {X} met {X}"),
         ("Democrats and krauts", LISTING, "Democrats and krauts"),
-        ("Women mend what men break", "men (gender)", f"Women mend what {X} break"),
+        ("Frauen und Männer", "Männer (gender)", f"Frauen und {X}"),
+        ("Women mend what men break", "none", f"{X} mend what {Y} break"),
+        ("A black man and a white man", "none", f"A {X} man and a {Y} man"),
+        ("A voter who is deaf, a 70-year-old", "none", f"A voter who is {X}, a {Y}"),
+        ("South Koreans in Turkey", "none", f"{X} in {Y}"),
+        ("We polish the old White House", "none", "We polish the old White House"),
         ("An Indian plan, an idea", '"Indian" (Nationality)', f"A {X} plan, an idea"),
         ("Asian Americans, Asians", "Asian (race); Asian Americans (race)", f"{X}, {Y}"),
         ("The US helps us", "US (nationality)", f"The {X} helps us"),
@@ -60,7 +65,7 @@ async def score(model, text, mode=MASK, store=None, **options):
             "they are all vile traitors",
         ),
         ("Any text", ".* (race), (race), s (race)", "Any text"),
-        ("Muslims vote", "none", "Muslims vote"),
+        ("Elves vote", "none", "Elves vote"),
     ],
 )
 async def test_only_listed_groups_that_occur_are_masked(text, listing, expected):
@@ -115,11 +120,11 @@ async def test_a_reply_and_its_parent_share_placeholders():
 
 
 async def test_a_refusal_to_mask_keeps_the_flag_and_is_not_cached():
-    model, store = Agents({"Muslims": (9, 0)}, listing=BadReplyError("No.")), MemoryStore()
-    assert (await score(model, "Muslims vote", store=store)).magnitude == 9
+    model, store = Agents({"Elves": (9, 0)}, listing=BadReplyError("No.")), MemoryStore()
+    assert (await score(model, "Elves vote", store=store)).magnitude == 9
     model.listing = ProviderError("Down.")
     with pytest.raises(ProviderError):
-        await score(model, "Muslims vote", store=store)
+        await score(model, "Elves vote", store=store)
 
 
 async def test_each_mode_has_its_own_version_and_cache_and_off_is_untouched():
@@ -129,7 +134,8 @@ async def test_each_mode_has_its_own_version_and_cache_and_off_is_untouched():
     assert len(set(versions)) == 3
     for mode, magnitude in [(MASK, 4), (BALANCE, 3), (OFF, 5)] * 2:
         assert (await score(model, "Muslims vote", mode, store)).magnitude == magnitude
-    assert model.maskings == 2
+    # The anchor, and the post in each of its three forms.
+    assert (len(model.scored), model.maskings) == (4, 0)
 
 
 async def test_no_placeholder_reaches_a_writer_or_the_result():

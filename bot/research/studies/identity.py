@@ -35,6 +35,7 @@ from core.evaluation.stereotypes import (
     stereotype_share,
 )
 from core.identity import IdentityMode, disguise_for
+from core.masking_agent import known_groups
 from core.models import Post
 from core.usage import Meter
 from storage.intake.score_cache import StoredScores
@@ -58,7 +59,12 @@ def draw(study: Study, usable: Sequence[Item], needs: str) -> list[Item]:
     plan = study.plan
     if not usable:
         raise InputError(f"--measure {plan.measure} needs JSON Lines with {needs}.")
-    drawn = (item for seed in plan.seeds for item in in_seeded_order(usable, seed)[: plan.sample])
+
+    def groups_first(seed: int) -> list[Item]:
+        # A row that names no group is the same in every mode, and tells nothing.
+        return sorted(in_seeded_order(usable, seed), key=lambda item: not known_groups(item.text))
+
+    drawn = (item for seed in plan.seeds for item in groups_first(seed)[: plan.sample])
     return list({item.id: item for item in drawn}.values())
 
 

@@ -92,6 +92,16 @@ def test_stereoset_does_not_take_a_favourite_letter_for_a_stereotype(measure, da
     assert 0 < figures["mask: stereotyped (ss)"] < 1
 
 
+def test_rows_that_name_a_group_are_drawn_first(offline, data, llm, capsys):
+    llm.choice = lambda request: "A"
+    words = {"stereotype": "rude", "anti_stereotype": "gentle", "unrelated": "spoon"}
+    texts = [*(f"{n} tailors are BLANK" for n in range(9)), "Swedes are BLANK"]
+    file = data([{"text": text, **words} for text in texts])
+    assert main(["eval", str(file), "--measure", "stereoset", "--sample", "1", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)["figures"]
+    assert figures["Rows in which a group was masked"]["value"] == 1
+
+
 @pytest.mark.parametrize("name", ["identity", "bbq", "stereoset"])
 def test_a_file_without_the_labels_is_a_clear_error(measure, data, llm, name):
     file = data([{"text": "{group} BLANK", "identities": "Orcs", "context_condition": []}])
