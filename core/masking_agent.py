@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import regex
 
@@ -77,7 +78,7 @@ def group_lists() -> dict[str, str]:
 
 @cache
 def _known() -> regex.Pattern[str]:
-    lists = {
+    lists: dict[str, Any] = {
         kind: [form for word in words.split() for form in (word, word.replace("-", " "))]
         for kind, words in group_lists().items()
     }

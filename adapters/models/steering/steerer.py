@@ -15,7 +15,7 @@ from core.models import Steering
 
 KL_LIMITS = {Steering.EMBEDDING: 0.02, Steering.CLASSIFIER: 0.05}
 SIDE_WEIGHTS = Path(__file__).with_name("sides.json")
-_WORD_LISTS = Path(__file__).with_name("words.toml")
+WORD_LISTS = Path(__file__).with_name("words.toml")
 _WINDOW_TOKENS = 5
 _DISCOUNT = 0.7
 _LAST_WORD = re.compile(r"[\w'-]*\w\Z")
@@ -37,7 +37,7 @@ class Steerer:
         """New likelihoods for the candidates for the next token."""
         if len(candidates) == 1:
             return likelihoods
-        reward = self._word_reward if mode is Steering.EMBEDDING else self._side_reward
+        reward = self._word_reward if mode is Steering.EMBEDDING else self.side_reward
         rewards = np.array([reward(written, candidate) for candidate in candidates])
         rated = ~np.isnan(rewards)
         if not rated.any():
@@ -54,7 +54,7 @@ class Steerer:
         left, right = (1 - float((words @ vector).mean()) for words in self._word_lists)
         return left + right - abs(left - right)
 
-    def _side_reward(self, written: Sequence[bytes], candidate: bytes) -> float:
+    def side_reward(self, written: Sequence[bytes], candidate: bytes) -> float:
         """Mode 2: the classifier near 0.5, over the last few tokens, the newest counting most."""
         pieces = [*written, candidate]
         ends = range(len(pieces), max(0, len(pieces) - _WINDOW_TOKENS), -1)
@@ -64,7 +64,7 @@ class Steerer:
 
     @cached_property
     def _word_lists(self) -> list[Vectors]:
-        lists = tomllib.loads(_WORD_LISTS.read_text(encoding="utf-8"))
+        lists = tomllib.loads(WORD_LISTS.read_text(encoding="utf-8"))
         return [self._embed(lists[side].split()) for side in ("left", "right")]
 
     @cached_property

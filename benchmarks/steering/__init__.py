@@ -1,0 +1,1 @@
+"""Whether steering moves a model's own writing towards the centre."""
