@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from core import prompts
 from core.added_details import added_details, feelings_in
+from core.explanation import Device
 from core.language import ENGLISH, differ_in_language, language_of
+from core.loaded_words import loaded_words
 from core.models import Chooser, Encoder, Entailment
 from core.text_comparison import content_words, coverage
 from core.usage import Meter
@@ -80,6 +82,8 @@ class Faithfulness:
             return
         if invented := added_details(original, rewrite):
             yield wording["invented"].format(items=", ".join(invented))
+        if taunts := _taunts(rewrite) - _taunts(original):
+            yield wording["taunt"].format(words=", ".join(sorted(taunts)))
         if _has_new_aside(original, rewrite):
             yield wording["added"]
         if self._encoder.similarity(original, rewrite) < MIN_SIMILARITY:
@@ -104,6 +108,12 @@ def _has_new_aside(original: str, rewrite: str) -> bool:
     known = content_words(original)
     asides = map(content_words, _ASIDE.findall(rewrite))
     return any(len(words) >= _WORDS_OF_A_CLAIM and not words & known for words in asides)
+
+
+def _taunts(text: str) -> set[str]:
+    """Insults made of harmless words, which neither a barred word nor a score shows."""
+    insults = (each for each in loaded_words(text) if each.device is Device.INSULT)
+    return {each.wording.casefold() for each in insults if each.is_strong and " " in each.wording}
 
 
 def _process_words(text: str) -> set[str]:

@@ -41,6 +41,7 @@ async def test_a_calm_version_passes(rewrite):
         ("I would like to try a new recipe for soup.", "vague"),
         ("Los demócratas quieren subir el impuesto a la gasolina.", "language"),
         ("Some want to raise the gas tax, while others want to help drivers.", "debate"),
+        (f"{CALM} Please go back to your country.", "'back to your country', a taunt"),
         (" ".join([CALM] * 4), "longer"),
         (CALM.replace(".", ", which has closed many rural stations."), "claims"),
         (CALM.replace(".", " because oil imports fell last winter."), "claims"),
