@@ -1,5 +1,6 @@
 """The queue: a list of cases beside the one in hand, and the decisions on them."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -14,12 +15,15 @@ from bot.chat.context import NotAllowedError, checked_text, chosen_number
 from bot.chat.moderating import decide_many
 from bot.chat.names import describe, names_in
 from bot.chat.routes import row_id
-from bot.chat.sections import highlighted
 from bot.console.visit import Outcome, Route, Visit
 from bot.features.flagging.rewriting import explain_case, rewrite_case
 from bot.features.incidents import wording as incident_wording
 from bot.features.review import actions, wording
 from bot.jobs.attempts import ModelWork
+from core.card import Quote
+from core.cleaning import clean
+from core.explainer import justify
+from core.loaded_words import loaded_words
 from core.message import Community
 from storage import cases
 from storage.cases import CaseFilter, Kind, changes, incidents
@@ -76,7 +80,7 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         filters=filters,
         listing=listing,
         case=case,
-        post=highlighted("", case.text, case.shown_explanation) if case and case.text else None,
+        post=await asyncio.to_thread(_marked_post, case) if case and case.text else None,
         incident=await database.read(incidents.find, community, (case and case.digest_id) or 0),
         following=_after(case, listing.cases),
         history=[other for other in history if case and other.id != case.id],
@@ -90,6 +94,13 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         counted_up_to=COUNTED_UP_TO,
         searched=CASES_SEARCHED,
     )
+
+
+def _marked_post(case: Case) -> Quote:
+    """A scanned case has no explanation, but the list of loaded words needs no model."""
+    text, explanation = case.text or "", case.shown_explanation
+    phrases = explanation.phrases if explanation else justify(text, loaded_words(clean(text)))
+    return Quote("", text, tuple((phrase.start, phrase.end) for phrase in phrases))
 
 
 async def act(visit: Visit) -> web.Response:

@@ -106,6 +106,7 @@ def test_the_queue_is_worked_by_keys_and_follows_others(visit, console):
     page.keyboard.type("JUN selfish")
     page.keyboard.press("Enter")
     expect(rows).to_have_count(1)
+    expect(page.locator(".post mark").filter(has_text="selfish")).to_have_count(1)
     page.wait_for_load_state()
     page.get_by_label("Select all").check()
     page.get_by_role("button", name="Dismiss selected").click()
