@@ -32,7 +32,9 @@ def highlights(chat, view):
     """The bold parts of the quotes in the newest message."""
     message = view.messages()[-1]
     if chat.name == "discord":
-        quoted = "\n".join(line for line in view()[-1].splitlines() if line.startswith("> "))
+        [embed] = message.embeds
+        markdown = "\n".join([embed.description or "", *(field.value for field in embed.fields)])
+        quoted = "\n".join(line for line in markdown.splitlines() if line.startswith("> "))
         return re.findall(r"\*\*(.+?)\*\*", quoted)
     quotes = [node for node in nodes(message.payload) if node.get("type") == "rich_text_quote"]
     return [part["text"] for quote in quotes for part in quote["elements"] if "style" in part]
