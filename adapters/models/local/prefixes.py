@@ -68,6 +68,9 @@ def _find_whole(folder: Path, name: str) -> Path | None:
 
 
 def _keep(partial: Path, name: str) -> None:
+    # Two releases of the engine can report one build and refuse each other's files.
+    for refused in partial.parent.glob(f"{name}.*"):
+        refused.unlink(missing_ok=True)
     partial.replace(partial.with_name(name + _checksum(partial)))
     newest_first = sorted(partial.parent.iterdir(), key=lambda path: -path.stat().st_mtime)
     for stale in newest_first[_FILES_KEPT:]:

@@ -1,6 +1,7 @@
 """The embedded engine's mechanics, on a model too small to judge politics."""
 
 import asyncio
+import zlib
 from dataclasses import replace
 
 import aiohttp
@@ -83,6 +84,17 @@ async def test_a_damaged_prefix_file_is_computed_again(open_model, tmp_path):
     saved.write_bytes(whole[:2000] + bytes(len(whole) - 2000))
     assert await open_model().write([capital_of("France")], Meter()) == [answer]
     assert saved.read_bytes() == whole
+
+
+async def test_a_prefix_file_of_another_engine_release_is_replaced(open_model, tmp_path):
+    [answer] = await open_model().write([capital_of("France")], Meter())
+    [saved] = (tmp_path / "prefixes").iterdir()
+    whole = saved.read_bytes()
+    other_version = whole[:4] + bytes(4) + whole[8:]
+    saved.unlink()
+    saved.with_suffix(f".{zlib.crc32(other_version):08x}").write_bytes(other_version)
+    assert await open_model().write([capital_of("France")], Meter()) == [answer]
+    assert list((tmp_path / "prefixes").iterdir()) == [saved]
 
 
 async def test_a_cut_off_answer_is_retried_and_then_fails(open_model):
