@@ -12,6 +12,8 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NUMBER_IN_A_NAME = re.compile(r"(?<=covid)-?19\b", re.IGNORECASE)
 # A capital that does not open a sentence or a quotation.
 _NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
+_LONG_WORD = re.compile(r"\b[^\W\d_]{5,}")
+_WORDS_OF_A_HEADLINE = 4
 # "One" is left out: it is more often a pronoun.
 _SMALL_NUMBERS = "two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split(), 2)}
@@ -57,7 +59,7 @@ def added_details(original: str, rewrite: str) -> list[str]:
     found = [item for item in _LINK_OR_MENTION.findall(rewrite) if item.casefold() not in known]
     found += sorted(_numbers(_NUMBER_IN_A_NAME.sub("", rewrite)) - _numbers(original))
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
-    if language_of(rewrite) not in _CAPITALISES_NOUNS:
+    if language_of(rewrite) not in _CAPITALISES_NOUNS and not _is_headline(rewrite):
         words = " ".join(words_of(original))
         names = (
             name for name, short in _OTHER_NAMES.items() if re.search(rf"\b({short})\b", words)
@@ -70,6 +72,12 @@ def added_details(original: str, rewrite: str) -> list[str]:
             if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known and name != "Party"
         ]
     return list(dict.fromkeys(found))
+
+
+def _is_headline(text: str) -> bool:
+    """Its capitals do not show which words are names."""
+    words = _LONG_WORD.findall(text)
+    return len(words) >= _WORDS_OF_A_HEADLINE and all(word[0].isupper() for word in words)
 
 
 def _numbers(text: str) -> set[str]:

@@ -44,15 +44,15 @@ def rewrite_prompt(
 ) -> Prompt:
     """Each request continues the one before, so that a model need read only what is new."""
     parts = [("post", post), *((opinion.quadrant, opinion.text) for opinion in opinions)]
+    earlier: list[tuple[str, str]] = []
     for each in rejected:
-        parts += [("rejected", each.text), ("reason", each.reason)]
+        earlier += [("rejected", each.text), ("reason", each.reason)]
     if edit is None and any(each.is_too_strong for each in rejected):
         edit = Edit.STRONGER
     template = prompts.template(role)
-    prompt = template.form(parts, edit or "edited")
-    earlier = [("rejected", each.text) for each in rejected]
     return replace(
-        prompt,
+        template.form(parts + earlier, edit or "edited"),
+        is_edit=True,
         distractions=frozenset(template.fill_in_order(earlier).request.split("\n")),
         bars=partial(charged.bars, strictly=edit is Edit.STRONGER),
         # The likeliest wording comes first, and chance only once that has failed.

@@ -48,6 +48,8 @@ class Prompt:
     max_tokens: int = 1024
     # Each request ends in a label, and its answer is the quoted text that belongs after that.
     is_form: bool = False
+    # The form is the judge's. A model that is fitted to it needs no examples.
+    is_edit: bool = False
     # Lines of the request that a small model would only copy, and so is not shown.
     distractions: frozenset[str] = frozenset()
     # A small model copies what it has read whatever it is told, so a writer that controls its

@@ -1,6 +1,8 @@
 """The opinion agents: one for each quadrant, naming the words that its side finds insulting."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from core import prompts
 from core.compass import Quadrant
@@ -13,5 +15,6 @@ async def gather_opinions(
     writer: Writer, post: str, quadrants: Sequence[Quadrant], meter: Meter
 ) -> tuple[Opinion, ...]:
     """Ask the agents all at once. None of them sees another's answer."""
-    requests = [prompts.template("judge").form([("post", post)], each) for each in quadrants]
+    form = partial(prompts.template("judge").form, [("post", post)])
+    requests = [replace(form(each), is_edit=True) for each in quadrants]
     return tuple(map(Opinion, quadrants, await writer.write(requests, meter)))

@@ -10,10 +10,9 @@ from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.beside_paper import beside_paper
 from benchmarks.rewrites.outside import OutsideGrader
 from bot.research.audit.plan import DATA as AUDIT_DATA
-from bot.research.experiment import Grader, RunBook
+from bot.research.experiment import Grader
 from bot.research.figures import Figure, figure_table
 from bot.research.items import in_seeded_order
-from bot.research.journal import ScoreBook
 from bot.research.method import ABLATIONS, our_method
 from bot.runtime import open_runtime
 from bot.terminal import labelled, write
@@ -43,8 +42,7 @@ async def run(options: argparse.Namespace) -> None:
     outside = OutsideGrader(folder)
     async with open_runtime(settings) as runtime:
         method = our_method(runtime)
-        scores = ScoreBook(method.calculator, method.passes, folder)
-        bench = Bench(scores, RunBook(method, folder), threshold, options.report_only)
+        bench = Bench(method, folder, threshold, options.report_only)
         sample = await arguments.flagged_sample(bench, mupid, options.posts)
         posts = await bench.rewrite(sample)
         tweets = await bench.rewrite(load(options.data, "polquad_high_bias")[: options.tweets])

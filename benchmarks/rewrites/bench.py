@@ -1,11 +1,13 @@
 """Rewrites with the bot's own settings, made only when they are not on file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
 from bot.research.experiment import Run, RunBook
 from bot.research.items import Item
-from bot.research.journal import ScoreBook
+from bot.research.journal import Journal, ScoreBook
+from bot.research.method import Method
 from bot.terminal import remark
 from core.compass import Score
 from core.errors import BadReplyError
@@ -28,16 +30,18 @@ class Rewritten:
         return self.best is not None and self.best.score.magnitude <= self.before.magnitude / 2
 
 
-@dataclass
 class Bench:
-    scores: ScoreBook
-    runs: RunBook
-    threshold: float
-    report_only: bool
-    failed: list[str] = field(default_factory=list)
+    def __init__(self, method: Method, folder: Path, threshold: float, report_only: bool) -> None:
+        self.threshold = threshold
+        self.failed: list[str] = []
+        self._version = method.version
+        self._scores = ScoreBook(method.calculator, method.passes, folder)
+        self._runs = RunBook(method, folder)
+        self._bad_replies = Journal(folder / "bad_replies.jsonl", bool)
+        self._report_only = report_only
 
     async def score(self, text: str) -> Score | None:
-        reading = self.scores.known(text) if self.report_only else await self.scores.read(text)
+        reading = self._scores.known(text) if self._report_only else await self._scores.read(text)
         return reading.score if reading else None
 
     async def rewrite(
@@ -48,14 +52,16 @@ class Bench:
             before = await self.score(item.text)
             if before is None or (only_flagged and not before.is_flagged(self.threshold)):
                 continue
-            if not self.runs.known(item, strategy):
-                if self.report_only:
-                    continue
+            key, run = [self._version, item.text, strategy], self._runs.known(item, strategy)
+            if run is None and not self._report_only:
                 remark(f"Rewriting {item.id}")
-            try:
-                run = await self.runs.run(item, before, strategy)
-            except BadReplyError:
+                try:
+                    run = await self._runs.run(item, before, strategy)
+                except BadReplyError:
+                    self._bad_replies.add(key, True)
+            if run is None:
+                if not self._bad_replies.get(key):
+                    continue
                 self.failed.append(item.id)
-                run = None
             results.append(Rewritten(item, before, run))
         return results

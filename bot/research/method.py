@@ -1,5 +1,6 @@
 """What an evaluation is asked to do, and the two protocols behind one face."""
 
+import zlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import partial
 from itertools import combinations
 from typing import Literal, Protocol
 
+from adapters.models.local.catalogue import editor_for
 from bot.research import paper
 from bot.runtime import Runtime
 from bot.settings import LOCAL_MODEL, Settings
@@ -81,7 +83,10 @@ class Method:
 def our_method(runtime: Runtime) -> Method:
     settings, calculator = runtime.settings, runtime.calculator
     steering = () if settings.steering is Steering.OFF else (settings.steering,)
+    choices: tuple[object, ...]
     choices = (settings.passes, settings.stop_when_halved and settings.threshold, *steering)
+    if settings.model == LOCAL_MODEL and (editor := editor_for(settings.model_file)):
+        choices += (zlib.crc32(editor.read_bytes()),)
     version = _version(calculator, settings, choices, of_paper=False)
     return Method(calculator, settings.passes, runtime.neutralizer, version)
 

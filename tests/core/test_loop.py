@@ -108,6 +108,7 @@ async def test_the_agents_and_the_judge_all_continue_one_reading_of_the_post():
     _, model = await run(["sharp", "calm"])
     asked = [prompt for batch in model.batches for prompt in batch]
     assert len({(p.instructions, p.examples, p.request.partition("\n")[0]) for p in asked}) == 1
+    assert all(prompt.is_edit for prompt in asked)
 
 
 async def test_a_second_attempt_is_gentler_and_bars_milder_words_too():
@@ -117,7 +118,8 @@ async def test_a_second_attempt_is_gentler_and_bars_milder_words_too():
     assert list(filter(first.bars, words)) == ["Crooks", "hope"]
     assert list(filter(second.bars, words)) == ["Crooks", "hope", "sharp"]
     assert "Leave out: sharp." in second.request and "mild words" in second.request
-    assert second.distractions == {'Rejected edit: "sharp taxes"'}
+    shown = [line for line in second.request.split("\n") if line not in second.distractions]
+    assert shown[:-1] == first.request.split("\n")[:-1]
 
 
 async def test_mentions_and_links_come_back_without_reaching_the_writer():

@@ -55,6 +55,8 @@ DEFAULT = Weights(
     quantisation="Q4_0",
     quantised_gb=1.9,
 )
+# A LoRA adapter for DEFAULT alone, made by `fitting`.
+EDITOR = Path(__file__).with_name("editor.gguf")
 # Too small to judge anything, but enough to test the engine's mechanics.
 TINY = Weights(
     Pinned(
@@ -74,3 +76,8 @@ TINY = Weights(
     quantised_gb=0.2,
 )
 BY_NAME = {weights.name: weights for weights in (DEFAULT, TINY)}
+
+
+def editor_for(model_file: Path | None) -> Path | None:
+    """A copy of the default model is known by its name, wherever it is kept."""
+    return EDITOR if model_file is None or model_file.name == DEFAULT.file.name else None

@@ -14,7 +14,7 @@ from rich.progress import track
 from adapters.models.safetensors import as_floats, read_tensors
 
 # The checkpoint's model_type -> llama.cpp's architecture and pre-tokenizer.
-_FAMILIES = {
+FAMILIES = {
     "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"),
     "llama": (gguf.MODEL_ARCH.LLAMA, "smollm"),
 }
@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 1024
 def write_gguf(checkpoint: Path, target: Path, quantisation: str) -> None:
     """Put the checkpoint's tokenizer and weights into one file, at a type such as "Q4_0"."""
     config = _read_json(checkpoint / "config.json")
-    architecture, pre_tokenizer = _FAMILIES[config["model_type"]]
+    architecture, pre_tokenizer = FAMILIES[config["model_type"]]
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _add_shape(writer, config)
     _add_tokenizer(writer, checkpoint, config, pre_tokenizer)
@@ -88,14 +88,17 @@ def _add_tokenizer(
 
 
 def _tensors(checkpoint: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for shard in sorted(checkpoint.glob("*.safetensors")):
         for name, weights in read_tensors(shard).items():
-            if count := heads.get(name.split(".")[-2]):
-                # Transformers rotates a head's two halves; llama.cpp rotates neighbouring pairs.
-                halves = weights.reshape(count, 2, -1, weights.shape[1])
-                weights = halves.swapaxes(1, 2).reshape(weights.shape)
-            yield name, weights
+            yield name, in_engine_order(name, weights, config)
+
+
+def in_engine_order(name: str, weights: NDArray[Any], config: dict[str, Any]) -> NDArray[Any]:
+    """Transformers rotates a head's two halves; llama.cpp rotates neighbouring pairs."""
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    if not (count := heads.get(name.split(".")[-2])):
+        return weights
+    return weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
 def _read_json(path: Path) -> Any:

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -68,8 +69,9 @@ class Writing:
         return Pick(*max(likelihoods.items(), key=lambda pair: pair[1]))
 
     async def _open(self, prompt: Prompt) -> list[int]:
-        framed = await self._chat.frame(prompt)
-        await self._prefixes.start_with(framed.prefix)
+        is_adapted = prompt.is_edit and self._engine.adapter is not None
+        framed = await self._chat.frame(replace(prompt, examples=()) if is_adapted else prompt)
+        await self._prefixes.start_with(framed.prefix, is_adapted=is_adapted)
         return framed.prefix + framed.request
 
     async def _draw(

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from unittest.mock import AsyncMock
 
 from pytest import approx
 
@@ -10,6 +11,8 @@ from benchmarks.rewrites import nli
 from benchmarks.rewrites.outside import OutsideGrader
 from benchmarks.scores import __main__ as scores
 from bot.research.audit.plan import DATA as AUDIT_DATA
+from core.errors import BadReplyError
+from core.loop import Neutralizer
 from tests.support.samples import CHAT, REWRITE, STRIDENT, STRIDENT_LEFT
 
 
@@ -101,6 +104,22 @@ async def test_a_rewrite_succeeds_only_once_the_outside_grader_agrees(
         assert cells(output, name)[0].startswith(share)
     assert cells(output, "Rewrites that share a new opening")[0].startswith("100.0%")
     assert cells(output, "unified")[1].startswith("50.0%")
+
+
+async def test_a_bad_reply_is_a_miss_in_a_later_report_too(
+    offline, data, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(Neutralizer, "neutralize", AsyncMock(side_effect=BadReplyError("cut off")))
+    data([STRIDENT, STRIDENT_LEFT], "mupid")
+    data([CHAT], "polquad_high_bias")
+    flags = ["--data", str(tmp_path), "--results", str(tmp_path)]
+    flags += [f"--{sample}=0" for sample in ("pairs", "tweets", "compared", "ablated")]
+    await rewrites.run(rewrites.parse(flags))
+    output = capsys.readouterr().out
+    assert cells(output, "Given a rewrite")[0].startswith("0.0%")
+
+    await rewrites.run(rewrites.parse([*flags, "--report-only"]))
+    assert capsys.readouterr().out == output
 
 
 def test_outside_grades_are_read_or_asked_for(tmp_path):

@@ -5,6 +5,8 @@ import zlib
 from dataclasses import replace
 
 import aiohttp
+import gguf
+import numpy as np
 import pytest
 
 from adapters.models.local import LocalModel, catalogue
@@ -217,3 +219,46 @@ async def test_a_barred_word_is_not_written_however_it_is_split(open_model, coun
     barred, longer = (replace(prompt, bars=word.__eq__) for word in (capital, capital[:2]))
     without, plain = await open_model().write([barred, longer], Meter())
     assert capital in plain and capital not in without
+
+
+@pytest.fixture
+def editor(tmp_path, monkeypatch):
+    """Stands in for the editor, with noise that changes the model's answers."""
+    path, chance = tmp_path / "editor.gguf", np.random.default_rng(0)
+    writer = gguf.GGUFWriter(path, "llama")
+    writer.add_type(gguf.GGUFType.ADAPTER)
+    writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
+    for half, shape in (("a", (8, 576)), ("b", (576, 8))):
+        noise = chance.normal(0, 0.1, shape).astype(np.float16)
+        writer.add_tensor(f"blk.20.attn_q.weight.lora_{half}", noise)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return lambda: monkeypatch.setattr(local, "editor_for", lambda _: path)
+
+
+async def test_the_editor_changes_edits_and_nothing_else(open_model, editor):
+    question = replace(capital_of("Peru"), examples=())
+
+    async def likelihoods():
+        prompts = [question, replace(question, is_edit=True)] * 2
+        picks = await open_model().choose(prompts, ["The", "Lima"], Meter())
+        return [pick.likelihood_of("The") for pick in picks]
+
+    [plain, *_] = await likelihoods()
+    editor()
+    before, edit, after, again = await likelihoods()
+    assert [before, after] == pytest.approx([plain, plain], rel=1e-4)
+    assert edit == pytest.approx(again, rel=1e-4) and edit != pytest.approx(plain, rel=1e-2)
+
+
+async def test_the_editor_reads_no_examples_and_no_prefix_twice(open_model, editor):
+    editor()
+    model, first, later = open_model(), Meter(), Meter()
+    question = replace(capital_of("Peru"), instructions="Answer in one word. " * 20)
+    edit = replace(question, examples=question.examples * 50, is_edit=True)
+    for meter in (first, later):
+        await model.choose([question, edit], ["The", "Lima"], meter)
+    assert 200 < first.total.input_tokens < 400
+    assert later.total.input_tokens < 50
