@@ -94,6 +94,9 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("tyranny", "I doubt the COVID-19 rules", ["COVID"]),
         ("2 million wasted", "It cost 2 billion", ["billion"]),
         ("socialism fails", "It failed in Cuba for two decades", ["2", "Cuba"]),
+        ("Crooked Senators Wreck Border Plan", "Senators Decline Latest Border Plan", []),
+        ("Crooked Senators Wreck Plan", "Senators Decline Latest Plan Again In 2020", ["2020"]),
+        ("Crooks ruin it", "Ask Biden", ["Biden"]),
         ("Die Grünen sind alle dumme Verbrecher", "Ich habe Zweifel an der Politik der Grünen", []),
     ],
 )
