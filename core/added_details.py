@@ -1,6 +1,7 @@
 """Finds the numbers, names, links, mentions and feelings that a rewrite adds."""
 
 import re
+from difflib import get_close_matches
 
 from core.language import language_of
 from core.text_comparison import words_of
@@ -12,6 +13,8 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NUMBER_IN_A_NAME = re.compile(r"(?<=covid)-?19\b", re.IGNORECASE)
 # A capital that does not open a sentence or a quotation.
 _NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
+_NOT_NAMES = ("OK", "Party")
+_SHOUTING = re.compile(r"\b[A-Z]{2,}(?: [A-Z]+){2,}\b")
 _LONG_WORD = re.compile(r"\b[^\W\d_]{5,}")
 _WORDS_OF_A_HEADLINE = 4
 # "One" is left out: it is more often a pronoun.
@@ -41,17 +44,21 @@ _OTHER_NAMES = {
 
 # Enough of a name to match its other forms: Democrats, Democratic.
 _STEM_LETTERS = 5
+# A corrected spelling, such as "Israel" for "Isreal", but not "Iran" for "Iraq".
+_SAME_NAME = 0.8
 _CAPITALISES_NOUNS = {"de", "lb"}
 # What a model puts in an author's mouth to sound kind.
 _FEELINGS = """
 afraid apologise apologize appreciate concern concerned concerns disappointed feel feeling
 frustrated hope hoping sad saddened scared sorry wish worried worries worry
 """
-FEELINGS = frozenset(_FEELINGS.split())
+_FEAR = re.compile(r"\b(?:afraid|concern|fear|frighten|panic|scared|terrif|worr)", re.IGNORECASE)
 
 
-def feelings_in(text: str) -> frozenset[str]:
-    return FEELINGS.intersection(words_of(text))
+def added_feelings(original: str, rewrite: str) -> list[str]:
+    """A milder word for a fear that the post speaks of adds none."""
+    added = set(_FEELINGS.split()).intersection(words_of(rewrite)).difference(words_of(original))
+    return sorted(word for word in added if not (_FEAR.match(word) and _FEAR.search(original)))
 
 
 def added_details(original: str, rewrite: str) -> list[str]:
@@ -69,14 +76,17 @@ def added_details(original: str, rewrite: str) -> list[str]:
         found += [
             name
             for name in _NAME.findall(rewrite)
-            if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known and name != "Party"
+            if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known
+            and name not in _NOT_NAMES
+            and not (name.isupper() and _SHOUTING.search(original))
+            and not get_close_matches(name.casefold(), words.split(), cutoff=_SAME_NAME)
         ]
     return list(dict.fromkeys(found))
 
 
 def _is_headline(text: str) -> bool:
     """Its capitals do not show which words are names."""
-    words = _LONG_WORD.findall(text)
+    words = [word for word in _LONG_WORD.findall(text) if not word.isupper()]
     return len(words) >= _WORDS_OF_A_HEADLINE and all(word[0].isupper() for word in words)
 
 

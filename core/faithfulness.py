@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from core import prompts
-from core.added_details import added_details, feelings_in
+from core.added_details import added_details, added_feelings
 from core.explanation import Device
 from core.language import ENGLISH, differ_in_language, language_of
 from core.loaded_words import loaded_words
@@ -92,8 +92,8 @@ class Faithfulness:
 
 def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterator[str]:
     wording = prompts.read("feedback")
-    if feelings := feelings_in(rewrite) - feelings_in(original):
-        yield wording["feeling"].format(words=", ".join(sorted(feelings)))
+    if feelings := added_feelings(original, rewrite):
+        yield wording["feeling"].format(words=", ".join(feelings))
     elif coverage(original, rewrite) < _LEAST_KEPT:
         yield wording["dropped"]
     elif not _follows(model, original, rewrite):
@@ -111,9 +111,9 @@ def _has_new_aside(original: str, rewrite: str) -> bool:
 
 
 def _taunts(text: str) -> set[str]:
-    """Insults made of harmless words, which neither a barred word nor a score shows."""
+    """A score does not show one insult swapped for another."""
     insults = (each for each in loaded_words(text) if each.device is Device.INSULT)
-    return {each.wording.casefold() for each in insults if each.is_strong and " " in each.wording}
+    return {each.wording.casefold() for each in insults if each.is_strong}
 
 
 def _process_words(text: str) -> set[str]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from core import prompts
-from core.charged_words import ChargedWords
 from core.models import Prompt
 from core.result import Edit, Opinion
 from core.text_comparison import content_words
 
+# For each attempt: the likeliest wording comes first, and chance only once that has failed.
 _TEMPERATURES = (0.3, 0.7, 1.0)
+_COPY_PENALTIES = (1.0, 1.5, 2.0)
 _NO_POINT = "NOTHING"
 # A post with more content words than this says something, whatever the judge makes of it.
 _WORDS_OF_AN_INSULT = 6
@@ -38,7 +38,6 @@ def rewrite_prompt(
     role: str,
     post: str,
     opinions: Sequence[Opinion],
-    charged: ChargedWords,
     rejected: Sequence[Rejected],
     edit: Edit | None = None,
 ) -> Prompt:
@@ -49,14 +48,14 @@ def rewrite_prompt(
         earlier += [("rejected", each.text), ("reason", each.reason)]
     if edit is None and any(each.is_too_strong for each in rejected):
         edit = Edit.STRONGER
-    template = prompts.template(role)
+    template, attempt = prompts.template(role), min(len(rejected), len(_TEMPERATURES) - 1)
     return replace(
         template.form(parts + earlier, edit or "edited"),
         is_edit=True,
         distractions=frozenset(template.fill_in_order(earlier).request.split("\n")),
-        bars=partial(charged.bars, strictly=edit is Edit.STRONGER),
-        # The likeliest wording comes first, and chance only once that has failed.
-        temperature=_TEMPERATURES[min(len(rejected), len(_TEMPERATURES) - 1)],
+        source=post,
+        copy_penalty=0.0 if edit is Edit.LIGHTER else _COPY_PENALTIES[attempt],
+        temperature=_TEMPERATURES[attempt],
     )
 
 

@@ -8,12 +8,11 @@ from typing import Protocol
 
 from core import prompts
 from core.calculator import TextScorer
-from core.charged_words import ChargedWords
 from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
 from core.judge import Rejected, is_no_point, may_be_pointless, rewrite_prompt
-from core.loaded_words import Sting
+from core.loaded_words import Sting, stinging_words
 from core.models import Steering, Writer
 from core.opinion_agent import gather_opinions
 from core.policy import DEFAULT_THRESHOLD
@@ -107,7 +106,6 @@ class Neutralizer:
             await report(Progress(Stage.OPINIONS, original))
             opinions = await gather_opinions(self._writer, post.text, strategy.quadrants, meter)
 
-        charged = ChargedWords(words, opinions, self._sting)
         wording = prompts.read("feedback")
         edit, goal = retry.edit if retry else None, self._goal(original, retry)
         rejected = [Rejected(clean(retry.shown.text), [wording["turned_down"]])] if retry else []
@@ -115,7 +113,7 @@ class Neutralizer:
         best = None
         for number in range(1, self._limits.max_rewrites + 1):
             await report(Progress(Stage.REWRITING, original, number))
-            prompt = rewrite_prompt(strategy.role, post.text, opinions, charged, rejected, edit)
+            prompt = rewrite_prompt(strategy.role, post.text, opinions, rejected, edit)
             try:
                 [draft] = await self._writer.write(
                     [replace(prompt, steering=self._steering)], meter
@@ -138,7 +136,7 @@ class Neutralizer:
             if (best and best.score.magnitude <= goal) or number == self._limits.max_rewrites:
                 break
             is_too_strong = attempt.score.magnitude > goal
-            left = await asyncio.to_thread(charged.left_in, draft) if is_too_strong else []
+            left = await asyncio.to_thread(self._insults_in, draft) if is_too_strong else []
             rejected.append(Rejected(draft, attempt.faults, is_too_strong, left))
 
         return Neutralization(
@@ -165,6 +163,9 @@ class Neutralizer:
         if isinstance(faults, BaseException):
             raise faults
         return Attempt(rewrite, score, faults)
+
+    def _insults_in(self, draft: str) -> list[str]:
+        return list(dict.fromkeys(each.wording for each in stinging_words(draft, self._sting)))
 
     def _goal(self, original: Score, retry: Retry | None) -> float:
         limits = self._limits

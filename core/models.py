@@ -52,9 +52,10 @@ class Prompt:
     is_edit: bool = False
     # Lines of the request that a small model would only copy, and so is not shown.
     distractions: frozenset[str] = frozenset()
-    # A small model copies what it has read whatever it is told, so a writer that controls its
-    # decoding leaves out the words that this bars. It blocks for milliseconds.
-    bars: Callable[[str], bool] | None = None
+    # The text to edit. Word by word, copying is a small model's likeliest move even where it
+    # expects some change, so the embedded one takes this much off a copy's log-likelihood.
+    source: str = ""
+    copy_penalty: float = 0.0
     # These too need control of the decoding. The perplexity is the answer's, without steering.
     steering: Steering = Steering.OFF
     on_perplexity: Callable[[float], None] | None = None

@@ -2,7 +2,7 @@ import pytest
 
 from adapters.models.encoder import SentenceEncoder
 from adapters.models.entailment import CrossEncoder
-from core.added_details import added_details
+from core.added_details import added_details, added_feelings
 from core.faithfulness import Faithfulness
 from core.models import Pick
 from core.usage import Meter
@@ -42,6 +42,7 @@ async def test_a_calm_version_passes(rewrite):
         ("Los demócratas quieren subir el impuesto a la gasolina.", "language"),
         ("Some want to raise the gas tax, while others want to help drivers.", "debate"),
         (f"{CALM} Please go back to your country.", "'back to your country', a taunt"),
+        (f"{CALM} They are morons.", "'morons', a taunt"),
         (" ".join([CALM] * 4), "longer"),
         (CALM.replace(".", ", which has closed many rural stations."), "claims"),
         (CALM.replace(".", " because oil imports fell last winter."), "claims"),
@@ -96,9 +97,24 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("socialism fails", "It failed in Cuba for two decades", ["2", "Cuba"]),
         ("Crooked Senators Wreck Border Plan", "Senators Decline Latest Border Plan", []),
         ("Crooked Senators Wreck Plan", "Senators Decline Latest Plan Again In 2020", ["2020"]),
+        ("they blame Isreal and Iraq", "They blame Israel and Iran", ["Iran"]),
+        ("MAKE THESE IDIOTS LISTEN", "MAKE THESE PEOPLE LISTEN to Biden", ["Biden"]),
+        ("this is vile", "This is not OK for NATO", ["NATO"]),
         ("Crooks ruin it", "Ask Biden", ["Biden"]),
         ("Die Grünen sind alle dumme Verbrecher", "Ich habe Zweifel an der Politik der Grünen", []),
     ],
 )
 def test_inventions(original, rewrite, invented):
     assert added_details(original, rewrite) == invented
+
+
+@pytest.mark.parametrize(
+    ("original", "rewrite", "added"),
+    [
+        ("The Fed is panicking", "The Fed is worried", []),
+        ("The Fed is panicking", "I hope the Fed is calm", ["hope"]),
+        ("The Fed is useless", "I'm worried about the Fed", ["worried"]),
+    ],
+)
+def test_a_milder_word_for_the_posts_own_fear_is_no_new_feeling(original, rewrite, added):
+    assert added_feelings(original, rewrite) == added

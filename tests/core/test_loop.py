@@ -33,7 +33,7 @@ async def run(rewrites, *, text="rant", strategy=FULL, halved=False, retry=None)
         model,
         RejectsLies(),
         Limits(stop_when_halved=halved),
-        sting=lambda word: {"sharp": 0.2, "crooks": 0.9}.get(word, 0.01),
+        sting=lambda word: 0.9 if word == "sharp" else 0.01,
     )
     return await neutralizer.neutralize(text, strategy, Meter(), retry=retry), model
 
@@ -111,12 +111,11 @@ async def test_the_agents_and_the_judge_all_continue_one_reading_of_the_post():
     assert all(prompt.is_edit for prompt in asked)
 
 
-async def test_a_second_attempt_is_gentler_and_bars_milder_words_too():
+async def test_a_second_attempt_is_gentler_and_further_from_the_post():
     _, model = await run(["sharp taxes", "calm"], text="rant about taxes")
     first, second = (batch[0] for batch in model.batches[1:])
-    words = ["Crooks", "hope", "sharp", "taxes"]
-    assert list(filter(first.bars, words)) == ["Crooks", "hope"]
-    assert list(filter(second.bars, words)) == ["Crooks", "hope", "sharp"]
+    assert first.source == second.source == "rant about taxes"
+    assert 0 < first.copy_penalty < second.copy_penalty
     assert "Leave out: sharp." in second.request and "mild words" in second.request
     shown = [line for line in second.request.split("\n") if line not in second.distractions]
     assert shown[:-1] == first.request.split("\n")[:-1]

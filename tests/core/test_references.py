@@ -1,9 +1,6 @@
 import pytest
 
-from core.charged_words import ChargedWords
-from core.compass import Quadrant
 from core.references import MarkedPost
-from core.result import Opinion
 from core.text_comparison import changed_spans
 
 
@@ -39,20 +36,3 @@ def test_the_words_that_were_cut_or_replaced_are_found():
     post = "Greedy Republicans would gut the buses, didn't you know"
     spans = changed_spans(post, "republicans would cut the buses")
     assert [post[start:end] for start, end in spans] == ["Greedy", "gut", "didn't you know"]
-
-
-def test_a_word_goes_if_all_agents_name_it_or_the_encoder_seconds_one():
-    said = ["cronies, mandates, Democrats", "cronies, hacks, Democrats"]
-    sting = {"hacks": 0.1, "sheep": 0.1, "democrats": 0.0}
-    opinions = [Opinion(*pair) for pair in zip(Quadrant, said, strict=False)]
-    charged = ChargedWords("I hope so", opinions, lambda word: sting.get(word, 0.01))
-    words = ["Cronies", "mandates", "Democrats", "hacks", "sheep", "hope", "worry"]
-    assert list(filter(charged.bars, words)) == ["Cronies", "hacks", "worry"]
-
-
-def test_no_insult_gives_way_to_another_or_to_praise():
-    post = 'That vile group, led by Dan Savage, will wreck our amazing town. He said "idiots".'
-    charged = ChargedWords(post, (), lambda _: 0.0)
-    words = ["vile", "nasty", "great", "wreck", "Savage", "amazing", "idiots", "harm"]
-    assert list(filter(charged.bars, words)) == ["vile", "nasty", "great"]
-    assert charged.left_in(post) == ["vile", "wreck"]

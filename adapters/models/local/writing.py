@@ -4,7 +4,6 @@ import asyncio
 import json
 import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +21,9 @@ from core.models import Pick, Prompt, Steering
 # Tokens less than this share as likely as the best are never drawn: that is where a small
 # model's inventions start.
 _MIN_P = 0.3
-_LAST_WORD = re.compile(r"\w+\Z")
+# A token that starts a word or ends a clause. Numbers, marks and words' ends must be copied.
+_OPEN_CHOICE = re.compile(rb" [^\d@\[]|[.,!?]\Z")
+_TOKENS_OF_A_COPY = 2
 
 
 class Writing:
@@ -37,19 +38,11 @@ class Writing:
         """One paragraph, or "" if it was cut off."""
         context = await self._open(prompt)
         written: list[Candidate] = []
-        # For each text so far, the next tokens that have not led to a barred word.
-        ways: dict[bytes, list[Candidate]] = defaultdict(list)
         # A small model that runs on is rambling, and every token costs time.
         for _ in range(min(prompt.max_tokens, 64 + len(prompt.request) // 2)):
-            so_far = _spelt(written)
-            if not ways[so_far]:
-                ways[so_far] = await self._engine.candidates(context + [c.token for c in written])
-                self.tokens_written += 1
-            chosen = await self._draw(prompt, written, ways[so_far])
-            if (start := await _start_of_barred_word(prompt, written, chosen)) is not None:
-                ways[_spelt(written[:start])].remove(written[start])
-                del written[start:]
-                continue
+            candidates = await self._engine.candidates(context + [c.token for c in written])
+            self.tokens_written += 1
+            chosen = await self._draw(prompt, written, candidates)
             written.append(chosen)
             line, ended, _ = _spelt(written).lstrip().partition(b"\n")
             if ended or not chosen.piece:
@@ -77,9 +70,14 @@ class Writing:
     async def _draw(
         self, prompt: Prompt, written: Sequence[Candidate], candidates: Sequence[Candidate]
     ) -> Candidate:
+        def worth(candidate: Candidate) -> float:
+            is_copy = _copies(prompt.source, written, candidate)
+            return candidate.log_likelihood - prompt.copy_penalty * is_copy
+
+        candidates = sorted(candidates, key=worth, reverse=True)
         if prompt.temperature == 0:
             return candidates[0]
-        logs = np.array([each.log_likelihood for each in candidates])
+        logs = np.array([worth(each) for each in candidates])
         weights = np.exp((logs - logs[0]) / prompt.temperature)
         weights = weights[weights >= _MIN_P]
         likelihoods = weights / weights.sum()
@@ -98,18 +96,11 @@ class Writing:
         return Steerer(SentenceEncoder().embed)
 
 
-async def _start_of_barred_word(
-    prompt: Prompt, written: Sequence[Candidate], following: Candidate
-) -> int | None:
-    """Only the token after a word shows that it is whole: "rat" may become "rate"."""
-    word = _LAST_WORD.search(_spelt(written).decode(errors="ignore"))
-    goes_on = following.piece.decode(errors="replace")[:1].isalnum()
-    if not (prompt.bars and word) or goes_on or not await asyncio.to_thread(prompt.bars, word[0]):
-        return None
-    start = len(written) - 1
-    while len(_spelt(written[start:])) < len(word[0].encode()):
-        start -= 1
-    return start
+def _copies(source: str, written: Sequence[Candidate], following: Candidate) -> bool:
+    if len(written) < _TOKENS_OF_A_COPY or not _OPEN_CHOICE.match(following.piece):
+        return False
+    run = _spelt([*written[-_TOKENS_OF_A_COPY:], following]).decode(errors="ignore")
+    return run.lstrip().casefold() in source.casefold()
 
 
 def _spelt(written: Sequence[Candidate]) -> bytes:

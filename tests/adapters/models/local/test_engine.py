@@ -213,12 +213,13 @@ async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(tmp_path
     await model.close()
 
 
-@pytest.mark.parametrize(("country", "capital"), [("France", "Paris"), ("Slovenia", "Ljubljana")])
-async def test_a_barred_word_is_not_written_however_it_is_split(open_model, country, capital):
-    prompt = capital_of(country)
-    barred, longer = (replace(prompt, bars=word.__eq__) for word in (capital, capital[:2]))
-    without, plain = await open_model().write([barred, longer], Meter())
-    assert capital in plain and capital not in without
+async def test_only_the_source_costs_a_penalty_to_copy(open_model):
+    model, prompt = open_model(), capital_of("France")
+    [plain] = await model.write([prompt], Meter())
+    sources = (plain.upper(), "Some other text.")
+    penalised = [replace(prompt, source=source, copy_penalty=20) for source in sources]
+    reworded, unchanged = await model.write(penalised, Meter())
+    assert unchanged == plain != reworded
 
 
 @pytest.fixture
