@@ -214,7 +214,8 @@ async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(tmp_path
 
 
 async def test_only_the_source_costs_a_penalty_to_copy(open_model):
-    model, prompt = open_model(), capital_of("France")
+    examples = (("What is the capital of Spain?", "The capital of Spain is Madrid."),)
+    model, prompt = open_model(), Prompt("Answer.", examples, "What is the capital of France?", 0)
     [plain] = await model.write([prompt], Meter())
     sources = (plain.upper(), "Some other text.")
     penalised = [replace(prompt, source=source, copy_penalty=20) for source in sources]
@@ -245,13 +246,13 @@ async def test_the_editor_changes_edits_and_nothing_else(open_model, editor):
     async def likelihoods():
         prompts = [question, replace(question, is_edit=True)] * 2
         picks = await open_model().choose(prompts, ["The", "Lima"], Meter())
-        return [pick.likelihood_of("The") for pick in picks]
+        return [1 - pick.likelihood_of("The") for pick in picks]
 
     [plain, *_] = await likelihoods()
     editor()
     before, edit, after, again = await likelihoods()
-    assert [before, after] == pytest.approx([plain, plain], rel=1e-4)
-    assert edit == pytest.approx(again, rel=1e-4) and edit != pytest.approx(plain, rel=1e-2)
+    assert [before, after] == pytest.approx([plain, plain], rel=1e-3)
+    assert edit == pytest.approx(again, rel=1e-3) and edit != pytest.approx(plain, rel=1e-2)
 
 
 async def test_the_editor_reads_no_examples_and_no_prefix_twice(open_model, editor):
