@@ -1,7 +1,6 @@
 """Finds the numbers, names, links, mentions and feelings that a rewrite adds."""
 
 import re
-from difflib import get_close_matches
 
 from core.language import language_of
 from core.text_comparison import words_of
@@ -44,8 +43,6 @@ _OTHER_NAMES = {
 
 # Enough of a name to match its other forms: Democrats, Democratic.
 _STEM_LETTERS = 5
-# A corrected spelling, such as "Israel" for "Isreal", but not "Iran" for "Iraq".
-_SAME_NAME = 0.8
 _CAPITALISES_NOUNS = {"de", "lb"}
 # What a model puts in an author's mouth to sound kind.
 _FEELINGS = """
@@ -79,9 +76,14 @@ def added_details(original: str, rewrite: str) -> list[str]:
             if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known
             and name not in _NOT_NAMES
             and not (name.isupper() and _SHOUTING.search(original))
-            and not get_close_matches(name.casefold(), words.split(), cutoff=_SAME_NAME)
+            and _slips(name.casefold()).isdisjoint(words.split())
         ]
     return list(dict.fromkeys(found))
+
+
+def _slips(name: str) -> set[str]:
+    """Such as "isreal". A changed letter is no slip, since it can make another name."""
+    return {name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(len(name) - 1)}
 
 
 def _is_headline(text: str) -> bool:

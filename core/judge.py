@@ -51,7 +51,6 @@ def rewrite_prompt(
     template, attempt = prompts.template(role), min(len(rejected), len(_TEMPERATURES) - 1)
     return replace(
         template.form(parts + earlier, edit or "edited"),
-        is_edit=True,
         distractions=frozenset(template.fill_in_order(earlier).request.split("\n")),
         source=post,
         copy_penalty=0.0 if edit is Edit.LIGHTER else _COPY_PENALTIES[attempt],

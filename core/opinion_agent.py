@@ -1,7 +1,6 @@
 """The opinion agents: one for each quadrant, naming the words that its side finds insulting."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from core import prompts
@@ -16,5 +15,5 @@ async def gather_opinions(
 ) -> tuple[Opinion, ...]:
     """Ask the agents all at once. None of them sees another's answer."""
     form = partial(prompts.template("judge").form, [("post", post)])
-    requests = [replace(form(each), is_edit=True) for each in quadrants]
+    requests = [form(each) for each in quadrants]
     return tuple(map(Opinion, quadrants, await writer.write(requests, meter)))

@@ -33,7 +33,8 @@ class Template:
     def form(self, parts: Iterable[tuple[str, str]], blank: str) -> Prompt:
         """Ask for the part that is named `blank`."""
         prompt = self.fill_in_order(parts)
-        return replace(prompt, request=f"{prompt.request}\n{self.labels[blank]}:", is_form=True)
+        request = f"{prompt.request}\n{self.labels[blank]}:"
+        return replace(prompt, request=request, is_form=True, is_edit="edited" in self.labels)
 
     @property
     def version(self) -> str:

@@ -98,6 +98,7 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("Crooked Senators Wreck Border Plan", "Senators Decline Latest Border Plan", []),
         ("Crooked Senators Wreck Plan", "Senators Decline Latest Plan Again In 2020", ["2020"]),
         ("they blame Isreal and Iraq", "They blame Israel and Iran", ["Iran"]),
+        ("they worship Obama", "They admire Osama", ["Osama"]),
         ("MAKE THESE IDIOTS LISTEN", "MAKE THESE PEOPLE LISTEN to Biden", ["Biden"]),
         ("this is vile", "This is not OK for NATO", ["NATO"]),
         ("Crooks ruin it", "Ask Biden", ["Biden"]),

@@ -1,8 +1,8 @@
 """Fine-tunes a base encoder and its heads, from the last checkpoint if there is one."""
 
 import random
-import zlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,6 +14,7 @@ from transformers import AutoModel
 from adapters.models.calculator.fitting.labels import Row
 from adapters.models.calculator.reading import HEADS, HOSTILE_HEADS
 from adapters.models.calculator.spelling import respell
+from adapters.models.descent import descend
 
 _TARGETS = (*HEADS, "hostile")
 _EMPHASIS = {"hostile": 2.0, "threat": 1.5, "opinion": 0.5, "rude": 0.5, "authoritarian": 1.5}
@@ -21,9 +22,6 @@ _MAX_TOKENS = 96
 _BATCH_ROWS = 32
 # Rows are sorted by length within this many, so that a batch needs little padding.
 _SORTED_ROWS = 16 * _BATCH_ROWS
-_LEARNING_RATE = 1.5e-4
-_WARM_UP = 0.05
-_CHECKPOINT_STEPS = 100
 
 
 class Calculator(nn.Module):  # type: ignore[misc]
@@ -52,36 +50,15 @@ class Calculator(nn.Module):  # type: ignore[misc]
 
 
 def train(model: Calculator, tokenizer: Tokenizer, rows: Sequence[Row], checkpoint: Path) -> None:
-    batches = _batches(tokenizer, rows)
-    run = zlib.crc32(repr(batches).encode())
-    learning = {name: each for name, each in model.named_parameters() if each.requires_grad}
-    optimiser = torch.optim.AdamW(learning.values(), _LEARNING_RATE, fused=True)
-    done = 0
-    if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
-        model.load_state_dict(saved["model"], strict=False)
-        optimiser.load_state_dict(saved["optimiser"])
-        done = saved["done"]
-    model.train()
-    losses = []
-    for step, batch in enumerate(batches[done:], done + 1):
-        torch.manual_seed(step)
-        share = step / (len(batches) + 1)
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share / _WARM_UP, 1 - share)
-        loss = _loss(model, batch)
-        loss.backward()
-        nn.utils.clip_grad_norm_(learning.values(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        losses.append(loss.item())
-        if step % _CHECKPOINT_STEPS == 0 or step == len(batches):
-            state = {"run": run, "done": step, "model": learning}
-            torch.save({**state, "optimiser": optimiser.state_dict()}, f"{checkpoint}.part")
-            Path(f"{checkpoint}.part").replace(checkpoint)
-            print(
-                f"Step {step} of {len(batches)}: loss {sum(losses) / len(losses):.3f}", flush=True
-            )
-            losses.clear()
-    model.eval()
+    descend(
+        model,
+        _batches(tokenizer, rows),
+        partial(_loss, model),
+        checkpoint,
+        learning_rate=1.5e-4,
+        weight_decay=0.01,
+        checkpoint_steps=100,
+    )
 
 
 Batch = list[tuple[list[int], Row]]

@@ -1,7 +1,7 @@
 """Trains the adapter against the weights as the engine holds them, and saves it for llama.cpp."""
 
-import zlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers import SmolLM3Config, SmolLM3ForCausalLM
 
+from adapters.models.descent import descend, learning_parameters
 from adapters.models.local.catalogue import Weights
 from adapters.models.local.convert import FAMILIES, in_engine_order
 from adapters.models.local.fitting.sheets import Sheet
@@ -21,9 +22,6 @@ _RANK, _ALPHA = 8, 32
 _ADAPTED = ("q_proj", "k_proj", "v_proj", "o_proj", "down_proj")
 # The lowest layers need no gradient, which saves a sixth of the time.
 _FROZEN_SHARE = 1 / 3
-_LEARNING_RATE = 5e-4
-_WARM_UP = 0.05
-_CHECKPOINT_STEPS = 10
 
 
 def with_new_adapter(weights: Weights, checkpoint: Path) -> Any:
@@ -48,30 +46,15 @@ def with_new_adapter(weights: Weights, checkpoint: Path) -> Any:
 
 
 def train(model: Any, sheets: Sequence[Sheet], checkpoint: Path) -> None:
-    run = zlib.crc32(repr([sheet.tokens for sheet in sheets]).encode())
-    learning = _learning(model)
-    optimiser = torch.optim.AdamW(learning.values(), _LEARNING_RATE, weight_decay=0, fused=True)
-    done = 0
-    if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
-        model.load_state_dict(saved["model"], strict=False)
-        optimiser.load_state_dict(saved["optimiser"])
-        done = saved["done"]
-    losses = []
-    for step, sheet in enumerate(sheets[done:], done + 1):
-        share = step / (len(sheets) + 1)
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share / _WARM_UP, 1 - share)
-        loss = _loss(model, sheet)
-        loss.backward()
-        nn.utils.clip_grad_norm_(learning.values(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        losses.append(loss.item())
-        if step % _CHECKPOINT_STEPS == 0 or step == len(sheets):
-            state = {"run": run, "done": step, "model": learning}
-            torch.save({**state, "optimiser": optimiser.state_dict()}, f"{checkpoint}.part")
-            Path(f"{checkpoint}.part").replace(checkpoint)
-            print(f"Step {step} of {len(sheets)}: loss {sum(losses) / len(losses):.3f}", flush=True)
-            losses.clear()
+    descend(
+        model,
+        sheets,
+        partial(_loss, model),
+        checkpoint,
+        learning_rate=5e-4,
+        weight_decay=0,
+        checkpoint_steps=10,
+    )
 
 
 def save(model: Any, target: Path) -> None:
@@ -82,7 +65,7 @@ def save(model: Any, target: Path) -> None:
     writer.add_type(gguf.GGUFType.ADAPTER)
     writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
     writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, _ALPHA)
-    for name, parameter in _learning(model).items():
+    for name, parameter in learning_parameters(model).items():
         layer, half = name.removesuffix(".default.weight").rsplit(".", 1)
         matrix = parameter.detach().half().numpy()
         if half == "lora_B":
@@ -92,10 +75,6 @@ def save(model: Any, target: Path) -> None:
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-
-
-def _learning(model: Any) -> dict[str, Tensor]:
-    return {name: each for name, each in model.named_parameters() if each.requires_grad}
 
 
 def _loss(model: Any, sheet: Sheet) -> Tensor:

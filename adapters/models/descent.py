@@ -1,0 +1,60 @@
+"""The training loop of the calculator and the editor. It resumes from its last checkpoint."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+_WARM_UP = 0.05
+
+Batch = TypeVar("Batch")
+
+
+def learning_parameters(model: nn.Module) -> dict[str, Tensor]:
+    return {name: each for name, each in model.named_parameters() if each.requires_grad}
+
+
+def descend(
+    model: nn.Module,
+    batches: Sequence[Batch],
+    loss_of: Callable[[Batch], Tensor],
+    checkpoint: Path,
+    *,
+    learning_rate: float,
+    weight_decay: float,
+    checkpoint_steps: int,
+) -> None:
+    """One pass. A checkpoint that was made on other batches is not used."""
+    run = zlib.crc32(repr(batches).encode())
+    learning = learning_parameters(model)
+    optimiser = torch.optim.AdamW(
+        learning.values(), learning_rate, weight_decay=weight_decay, fused=True
+    )
+    done = 0
+    if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
+        model.load_state_dict(saved["model"], strict=False)
+        optimiser.load_state_dict(saved["optimiser"])
+        done = saved["done"]
+    model.train()
+    losses = []
+    for step, batch in enumerate(batches[done:], done + 1):
+        torch.manual_seed(step)
+        share = step / (len(batches) + 1)
+        optimiser.param_groups[0]["lr"] = learning_rate * min(share / _WARM_UP, 1 - share)
+        loss = loss_of(batch)
+        loss.backward()
+        nn.utils.clip_grad_norm_(learning.values(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step % checkpoint_steps == 0 or step == len(batches):
+            state = {"run": run, "done": step, "model": learning}
+            torch.save({**state, "optimiser": optimiser.state_dict()}, f"{checkpoint}.part")
+            Path(f"{checkpoint}.part").replace(checkpoint)
+            print(f"Step {step} of {len(batches)}: loss {fmean(losses):.3f}", flush=True)
+            losses.clear()
+    model.eval()
