@@ -10,7 +10,7 @@ from core.explanation import Device
 from core.language import ENGLISH, differ_in_language, language_of
 from core.loaded_words import loaded_words
 from core.models import Chooser, Encoder, Entailment
-from core.text_comparison import content_words, coverage
+from core.text_comparison import content_words, coverage, words_of
 from core.usage import Meter
 
 # Unrelated political sentences come out at about 0.1 to 0.3.
@@ -20,6 +20,8 @@ _SURE_ENOUGH = 0.7
 _LEAST_ENTAILED = 0.1
 # The share of a post's content words, insults included, under which its main claim is gone.
 _LEAST_KEPT = 0.25
+# In a shorter text, every content word may be an insult.
+_WORDS_TO_KEEP_FROM = 5
 # What takes an insult's place. The entailment model does not see that the insult implied it.
 _DISAPPROVAL = re.compile(
     r"(?:(?<=[.!?])|,(?: and)?) (?:I disagree(?: with (?:them|that))?|(?:that|it|this)(?:'s| is) "
@@ -71,7 +73,7 @@ class Faithfulness:
 
     def _plain_faults(self, original: str, rewrite: str) -> Iterator[str]:
         wording = prompts.read("feedback")
-        if _process_words(rewrite) - _process_words(original):
+        if _process_words(rewrite) - set(words_of(original)):
             yield wording["mentions_agents"]
         if _FENCE_SITTING.search(rewrite) and not _FENCE_SITTING.search(original):
             yield wording["fence_sitting"]
@@ -94,10 +96,15 @@ def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterat
     wording = prompts.read("feedback")
     if feelings := added_feelings(original, rewrite):
         yield wording["feeling"].format(words=", ".join(feelings))
-    elif coverage(original, rewrite) < _LEAST_KEPT:
+    elif _drops_most(original, rewrite):
         yield wording["dropped"]
     elif not _follows(model, original, rewrite):
         yield wording["does_not_follow"]
+
+
+def _drops_most(original: str, rewrite: str) -> bool:
+    is_long = len(content_words(original)) >= _WORDS_TO_KEEP_FROM
+    return is_long and coverage(original, rewrite) < _LEAST_KEPT
 
 
 def _follows(model: Entailment, original: str, rewrite: str) -> bool:
@@ -117,4 +124,5 @@ def _taunts(text: str) -> set[str]:
 
 
 def _process_words(text: str) -> set[str]:
-    return {words.casefold() for words in _ABOUT_THE_PROCESS.findall(text)}
+    """The last word of each phrase, which a post about an author or a panel has too."""
+    return {words_of(phrase)[-1] for phrase in _ABOUT_THE_PROCESS.findall(text)}

@@ -119,3 +119,15 @@ def test_inventions(original, rewrite, invented):
 )
 def test_a_milder_word_for_the_posts_own_fear_is_no_new_feeling(original, rewrite, added):
     assert added_feelings(original, rewrite) == added
+
+
+async def test_a_post_about_an_author_may_still_speak_of_the_author():
+    check = Faithfulness(ScriptedModel({}), ENCODER)
+    post = "The dimwitted author of this gas tax bill is wrong."
+    assert await check.faults(post, post.replace("dimwitted ", ""), Meter()) == ()
+
+
+@pytest.mark.engine
+async def test_a_short_insult_may_lose_all_of_its_words():
+    check = Faithfulness(ScriptedModel({}), ENCODER, CrossEncoder())
+    assert await check.faults("You are a tyrant.", "You have too much power.", Meter()) == ()
