@@ -34,6 +34,7 @@ _OTHER_NAMES = {
     "president": r"potus",
     "supreme court": r"scotus",
     "chinese communist party": r"ccp|china",
+    "china": r"chinese",
     "senator": r"sen",
     "governor": r"gov",
     "communist": r"commies?",

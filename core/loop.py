@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from typing import Protocol
 
 from core import prompts
@@ -11,10 +12,10 @@ from core.calculator import TextScorer
 from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
-from core.judge import Rejected, is_no_point, may_be_pointless, rewrite_prompt
+from core.judge import Rejected, is_no_point, rewrite_prompt
 from core.language import ENGLISH, language_of
 from core.loaded_words import Sting, stinging_words
-from core.models import Steering, Writer
+from core.models import Prompt, Steering, Writer
 from core.opinion_agent import gather_opinions
 from core.policy import DEFAULT_THRESHOLD
 from core.references import MarkedPost
@@ -113,18 +114,20 @@ class Neutralizer:
 
         edit, goal = retry.edit if retry else None, self._goal(original, retry)
         turned_down = (prompts.read("feedback")["turned_down"],)
-        revision = Revision(
-            post.text,
-            opinions,
-            [Rejected(clean(retry.shown.text), turned_down)] if retry else [],
-            self._hostility if language_of(words) == ENGLISH else None,
-        )
+        shown = [Rejected(clean(retry.shown.text), turned_down)] if retry else []
+        hostility = self._hostility if language_of(words) == ENGLISH else None
+        revision = Revision(post.text, opinions, shown, hostility)
+        ask = partial(self._request, strategy, edit, may_decline=hostility is not None)
         attempts: list[Attempt] = []
         best = None
         for number in range(1, self._limits.max_rewrites + 1):
             await report(Progress(Stage.REWRITING, original, number))
+            if revision.is_split and not best and 1 < number == self._limits.max_rewrites:
+                # A looser edit of the whole post is better than none.
+                last = Rejected(clean(attempts[-1].text), is_too_strong=True)
+                revision = Revision(post.text, opinions, [last], None)
             try:
-                drafts = await self._draft(revision, number, strategy, edit, meter)
+                drafts = await self._draft(revision, ask, meter)
                 if best is None and revision.has_no_point(drafts):
                     return Neutralization(original, Verdict.NO_POINT, opinions=opinions)
                 edited, faults = await asyncio.to_thread(revision.take, drafts)
@@ -152,27 +155,26 @@ class Neutralizer:
             attempts=tuple(attempts),
         )
 
-    async def _draft(
-        self, revision: Revision, number: int, strategy: Strategy, edit: Edit | None, meter: Meter
-    ) -> list[Draft]:
-        parts = await asyncio.to_thread(revision.to_edit, number)
-        requests = [
-            replace(
-                rewrite_prompt(strategy.role, part.original, part.opinions, part.rejected, edit),
-                steering=self._steering,
-                may_decline=revision.is_by_sentence,
-            )
-            for part in parts
-        ]
-        answers = await self._writer.write(requests, meter)
-        return [await self._check(*pair, meter) for pair in zip(parts, answers, strict=True)]
+    def _request(
+        self, strategy: Strategy, edit: Edit | None, part: Part, *, may_decline: bool
+    ) -> Prompt:
+        prompt = rewrite_prompt(strategy.role, part.original, part.opinions, part.rejected, edit)
+        return replace(prompt, steering=self._steering, may_decline=may_decline)
 
-    async def _check(self, part: Part, answer: str, meter: Meter) -> Draft:
-        before = MarkedPost.unmarked(part.original)
+    async def _draft(
+        self, revision: Revision, ask: Callable[[Part], Prompt], meter: Meter
+    ) -> list[Draft]:
+        parts = await asyncio.to_thread(revision.to_edit)
+        answers = await self._writer.write([ask(part) for part in parts], meter)
+        return [
+            await self._check(revision, *pair, meter) for pair in zip(parts, answers, strict=True)
+        ]
+
+    async def _check(self, revision: Revision, part: Part, answer: str, meter: Meter) -> Draft:
         if not is_no_point(answer):
-            after = MarkedPost.unmarked(answer)
+            before, after = map(MarkedPost.unmarked, (part.original, answer))
             return Draft(part, answer, await self._faithfulness.faults(before, after, meter))
-        if may_be_pointless(before):
+        if revision.may_cut(part):
             return Draft(part, "")
         return Draft(part, answer, (prompts.read("feedback")["has_a_point"],))
 

@@ -1,7 +1,7 @@
 """A post while it is being edited: whole, or one hostile sentence at a time.
 
 A small model that edits a long post drops and bends its calm sentences too, and a check of the
-whole can miss that. Apart, those sentences are never written again.
+whole can miss that. Here those sentences are copied, and each edit is checked by itself.
 """
 
 import re
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from core import prompts
 from core.judge import Rejected, may_be_pointless
-from core.loaded_words import loaded_words
+from core.loaded_words import loaded_words, plain_words
 from core.references import MarkedPost
 from core.result import Opinion
 from core.text_comparison import content_words, words_of
@@ -18,12 +18,13 @@ from core.text_comparison import content_words, words_of
 # How likely a text is to be hostile, whatever its subject. Blocks for milliseconds.
 Hostility = Callable[[str], float]
 
-# For each attempt, the charge from which a sentence is edited.
-_CHARGED = (0.35, 0.2, 0.1)
+_CHARGED = 0.35
 # What an insult adds to the charge: the encoder misses some in a sentence without its post.
 _INSULT = 0.35
 # A wording must lose a fifth of the charge to be worth the change.
 _CALMER = 0.8
+# A sentence with more plain words than this, and no insult, makes a claim.
+_WORDS_OF_A_JIBE = 2
 _NO_OBJECTION = content_words("none")
 # A stop, but not after a title, an initial or a list's number.
 _SENTENCE_END = re.compile(
@@ -31,6 +32,7 @@ _SENTENCE_END = re.compile(
     r"|(?P<stop>[.!?][\"')]?)(?= )",
     re.IGNORECASE,
 )
+_UNSTOPPED = re.compile(r"(?<=[^\W\d])\Z")
 
 
 @dataclass(eq=False)
@@ -61,7 +63,6 @@ class Revision:
         hostility: Hostility | None,
     ) -> None:
         """Without `hostility`, the post is one part."""
-        self.is_by_sentence = hostility is not None
         self._post = post
         self._hostility = hostility or (lambda _: 0.0)
         self._parts = [Part(post, opinions, post, [*rejected])]
@@ -70,12 +71,24 @@ class Revision:
                 Part(each, _about(each, opinions), each, [*rejected]) for each in sentences
             ]
 
-    def to_edit(self, attempt: int) -> list[Part]:
-        """The charged parts, or else the one that comes nearest. Counts from 1, and blocks."""
-        least = _CHARGED[min(attempt, len(_CHARGED)) - 1]
+    @property
+    def is_split(self) -> bool:
+        return len(self._parts) > 1
+
+    def to_edit(self) -> list[Part]:
+        """The charged parts, or else the one that comes nearest. Blocks."""
         worded = [part for part in self._parts if _has_words(part.wording)] or self._parts
         charges = {part: self._charge(part, part.wording) for part in worded}
-        return [part for part in worded if charges[part] >= min(least, max(charges.values()))]
+        least = min(_CHARGED, max(charges.values()))
+        return [part for part in worded if charges[part] >= least]
+
+    def may_cut(self, part: Part) -> bool:
+        """Whether to believe that it is only an insult."""
+        words = MarkedPost.unmarked(part.original)
+        if not self.is_split:
+            return may_be_pointless(words)
+        is_jibe = len(plain_words(words)) <= _WORDS_OF_A_JIBE or _has_insult(words)
+        return is_jibe and part.wording == part.original
 
     def has_no_point(self, drafts: Sequence[Draft]) -> bool:
         is_short = may_be_pointless(MarkedPost.unmarked(self._post))
@@ -87,6 +100,7 @@ class Revision:
         Each draft that is faithful and clearly calmer stands from now on. If none is, the others
         are tried in place, for the calculator to judge.
         """
+        drafts = [draft for draft in drafts if draft.text != draft.part.original]
         faithful = [draft for draft in drafts if not draft.faults]
         if not _has_words(self._text(faithful)):
             return self._text([]), (prompts.read("feedback")["has_a_point"],)
@@ -99,7 +113,9 @@ class Revision:
 
     def _text(self, drafts: Sequence[Draft]) -> str:
         tried = {draft.part: draft.text for draft in drafts}
-        return " ".join(filter(None, (tried.get(part, part.wording) for part in self._parts)))
+        texts = [text for part in self._parts if (text := tried.get(part, part.wording))]
+        # The editor may leave out the stop that parts a sentence from the next.
+        return " ".join([*(_UNSTOPPED.sub(".", text) for text in texts[:-1]), *texts[-1:]])
 
     def _is_calmer(self, draft: Draft) -> bool:
         part = draft.part
@@ -109,9 +125,8 @@ class Revision:
         if not _has_words(wording):
             return 0.0
         words = MarkedPost.unmarked(wording)
-        is_listed = any(each.is_strong for each in loaded_words(words))
         is_named = bool(_about(words, part.opinions))
-        return self._hostility(words) + _INSULT * (is_listed + is_named)
+        return self._hostility(words) + _INSULT * (_has_insult(words) + is_named)
 
 
 def sentences_of(post: str) -> list[str]:
@@ -123,6 +138,15 @@ def _has_words(marked: str) -> bool:
     return bool(words_of(MarkedPost.unmarked(marked)))
 
 
+def _has_insult(words: str) -> bool:
+    return any(each.is_strong for each in loaded_words(words))
+
+
 def _about(sentence: str, opinions: Sequence[Opinion]) -> list[Opinion]:
-    words = content_words(sentence)
-    return [each for each in opinions if content_words(each.text) & words - _NO_OBJECTION]
+    """Those that name a word of it which no earlier one has: each costs time to read."""
+    unnamed, heard = content_words(sentence) - _NO_OBJECTION, []
+    for opinion in opinions:
+        if named := content_words(opinion.text) & unnamed:
+            heard.append(opinion)
+            unnamed -= named
+    return heard

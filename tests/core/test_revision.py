@@ -82,9 +82,22 @@ async def test_no_rewrite_is_offered_while_a_sentence_keeps_it_flagged():
     assert (result.verdict, result.best) == (Verdict.NO_IMPROVEMENT, None)
 
 
+async def test_the_last_attempt_edits_the_whole_post_if_there_is_no_rewrite_yet():
+    post = "Fares are RANT. EDGY buses."
+    editor = Editor({post: ["Fares and buses are poor."]})
+    assert (await run(post, editor)).best.text == "Fares and buses are poor."
+    assert [each.source for each in editor.asked] == ["Fares are RANT."] * 2 + [post]
+
+
 async def test_a_sentence_that_is_only_an_insult_is_cut_but_not_its_mention():
     result = await run("<@4> you RANT! Fares rose.", Editor({"@1 you RANT!": ["NOTHING"]}))
     assert result.best.text == "<@4> Fares rose."
+
+
+async def test_a_sentence_with_a_claim_is_not_cut():
+    claim = "The RUDE mayor doubled fares."
+    result = await run(f"{claim} Vote.", Editor({claim: ["NOTHING", "The mayor doubled fares"]}))
+    assert result.best.text == "The mayor doubled fares. Vote."
 
 
 async def test_a_post_of_nothing_but_insults_has_no_point():
@@ -93,8 +106,8 @@ async def test_a_post_of_nothing_but_insults_has_no_point():
 
 
 async def test_a_longer_post_is_never_cut_down_to_nothing():
-    sentences = ["RANT mayor doubled fares.", "RUDE council cancelled buses."]
-    editor = Editor({each: ["NOTHING"] * 3 for each in sentences})
+    sentences = ["RANT mayor.", "RUDE council.", "RUDE drivers.", "RUDE voters.", "RUDE press."]
+    editor = Editor({each: ["NOTHING"] * 2 for each in [*sentences, " ".join(sentences)]})
     result = await run(" ".join(sentences), editor)
     assert result.verdict is Verdict.NO_IMPROVEMENT
     assert all("has a point" in attempt.faults[0] for attempt in result.attempts)
