@@ -74,8 +74,6 @@ class Runtime:
             limits,
             settings.steering,
             calculator.sting,
-            # Only the embedded model needs this. A hosted one does better with the whole post.
-            calculator.hostility if chosen.entailment else None,
         )
 
     async def with_best_direction(self, score: Score, text: str, meter: Meter) -> Score:

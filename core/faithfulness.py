@@ -8,9 +8,9 @@ from core import prompts
 from core.added_details import added_details, added_feelings
 from core.explanation import Device
 from core.language import ENGLISH, differ_in_language, language_of
-from core.loaded_words import loaded_words, plain_words
+from core.loaded_words import loaded_words
 from core.models import Chooser, Encoder, Entailment
-from core.text_comparison import content_words, words_of
+from core.text_comparison import content_words, coverage, words_of
 from core.usage import Meter
 
 # Unrelated political sentences come out at about 0.1 to 0.3.
@@ -18,10 +18,8 @@ MIN_SIMILARITY = 0.35
 # A small model that only leans towards "faithful" has usually seen something added.
 _SURE_ENOUGH = 0.7
 _LEAST_ENTAILED = 0.1
-# The share of a text's plain words under which its main claim is gone.
-_LEAST_KEPT = 1 / 3
-# Fewer may all belong to one figure of speech.
-_WORDS_TO_KEEP_FROM = 5
+# The share of a post's content words, insults included, under which its main claim is gone.
+_LEAST_KEPT = 0.25
 # What takes an insult's place. The entailment model does not see that the insult implied it.
 _DISAPPROVAL = re.compile(
     r"(?:(?<=[.!?])|,(?: and)?) (?:I disagree(?: with (?:them|that))?|(?:that|it|this)(?:'s| is) "
@@ -96,16 +94,10 @@ def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterat
     wording = prompts.read("feedback")
     if feelings := added_feelings(original, rewrite):
         yield wording["feeling"].format(words=", ".join(feelings))
-    elif _drops_most(original, rewrite):
+    elif coverage(original, rewrite) < _LEAST_KEPT:
         yield wording["dropped"]
     elif not _follows(model, original, rewrite):
         yield wording["does_not_follow"]
-
-
-def _drops_most(original: str, rewrite: str) -> bool:
-    words = plain_words(original)
-    kept = words & content_words(rewrite)
-    return len(words) >= _WORDS_TO_KEEP_FROM and len(kept) < _LEAST_KEPT * len(words)
 
 
 def _follows(model: Entailment, original: str, rewrite: str) -> bool:

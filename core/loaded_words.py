@@ -68,12 +68,6 @@ def stinging_words(cleaned: str, sting: Sting) -> list[Loaded]:
     ]
 
 
-def plain_words(cleaned: str) -> set[str]:
-    """The stems of the content words that are not on our list."""
-    loaded = " ".join(each.wording for each in loaded_words(cleaned))
-    return content_words(cleaned) - content_words(loaded)
-
-
 def weight_of(words: Iterable[Loaded]) -> float:
     return sum(word.weight for word in words)
 

@@ -56,8 +56,6 @@ class Prompt:
     # expects some change, so the embedded one takes this much off a copy's log-likelihood.
     source: str = ""
     copy_penalty: float = 0.0
-    # The editor may give `source` back as it is, where it could only guess at an edit.
-    may_decline: bool = False
     # These too need control of the decoding. The perplexity is the answer's, without steering.
     steering: Steering = Steering.OFF
     on_perplexity: Callable[[float], None] | None = None
@@ -141,9 +139,6 @@ class Reader(Protocol):
 
     def sting(self, word: str) -> float:
         """How likely the word is to be an insult: 0 for the name of a side or of a group."""
-
-    def hostility(self, text: str) -> float:
-        """How likely the text is to be hostile, whatever its subject."""
 
 
 class Screen(Protocol):

@@ -79,9 +79,6 @@ class TrainedCalculator:
     def sting(self, word: str) -> float:
         return self._reader.sting(word)
 
-    def hostility(self, text: str) -> float:
-        return self._reader.hostility(text)
-
     def needs_model(self, glance: Glance) -> bool:
         if self._mode is CalculatorMode.AUTO:
             return glance.is_beyond_reach and not glance.score.is_flagged(DEFAULT_THRESHOLD)

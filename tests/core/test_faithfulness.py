@@ -99,6 +99,7 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("Crooked Senators Wreck Plan", "Senators Decline Latest Plan Again In 2020", ["2020"]),
         ("they blame Isreal and Iraq", "They blame Israel and Iran", ["Iran"]),
         ("they worship Obama", "They admire Osama", ["Osama"]),
+        ("they sold us to the Chinese", "They favour China", []),
         ("MAKE THESE IDIOTS LISTEN", "MAKE THESE PEOPLE LISTEN to Biden", ["Biden"]),
         ("this is vile", "This is not OK for NATO", ["NATO"]),
         ("Crooks ruin it", "Ask Biden", ["Biden"]),
@@ -125,9 +126,3 @@ async def test_a_post_about_an_author_may_still_speak_of_the_author():
     check = Faithfulness(ScriptedModel({}), ENCODER)
     post = "The dimwitted author of this gas tax bill is wrong."
     assert await check.faults(post, post.replace("dimwitted ", ""), Meter()) == ()
-
-
-@pytest.mark.engine
-async def test_a_short_insult_may_lose_all_of_its_words():
-    check = Faithfulness(ScriptedModel({}), ENCODER, CrossEncoder())
-    assert await check.faults("You are a tyrant.", "You have too much power.", Meter()) == ()

@@ -77,9 +77,6 @@ class EncoderReader:
             return 0.0
         return self._network.read(_CALM_FRAME.format(word)).hostile
 
-    def hostility(self, text: str) -> float:
-        return self._reading(text).hostile
-
     def _reading(self, text: str) -> Reading:
         key = hash(text)
         if (reading := self._readings.get(key)) is None:

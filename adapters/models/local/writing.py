@@ -24,9 +24,6 @@ _MIN_P = 0.3
 # A token that starts a word or ends a clause. Numbers, marks and words' ends must be copied.
 _OPEN_CHOICE = re.compile(rb" [^\d@\[]|[.,!?]\Z")
 _TOKENS_OF_A_COPY = 2
-# In nats, for a whole edit and for each character of its source. The editor's less likely edits
-# mostly bend the claim.
-_MOST_SURPRISAL, _SURPRISAL_PER_CHAR = 9.0, 0.03
 
 
 class Writing:
@@ -41,20 +38,16 @@ class Writing:
         """One paragraph, or "" if it was cut off."""
         context = await self._open(prompt)
         written: list[Candidate] = []
-        may_decline = prompt.may_decline and self._engine.adapter is not None
-        most_surprisal = _MOST_SURPRISAL + _SURPRISAL_PER_CHAR * len(prompt.source)
         # A small model that runs on is rambling, and every token costs time.
         for _ in range(min(prompt.max_tokens, 64 + len(prompt.request) // 2)):
             candidates = await self._engine.candidates(context + [c.token for c in written])
             self.tokens_written += 1
             chosen = await self._draw(prompt, written, candidates)
             written.append(chosen)
-            surprisal = -sum(each.log_likelihood for each in written)
-            if may_decline and surprisal > most_surprisal:
-                return prompt.source
             line, ended, _ = _spelt(written).lstrip().partition(b"\n")
             if ended or not chosen.piece:
                 if prompt.on_perplexity and line:
+                    surprisal = -sum(each.log_likelihood for each in written)
                     prompt.on_perplexity(math.exp(surprisal / len(written)))
                 text = line.decode(errors="ignore").strip()
                 # An agent may find nothing to object to.

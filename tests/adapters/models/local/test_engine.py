@@ -264,12 +264,3 @@ async def test_the_editor_reads_no_examples_and_no_prefix_twice(open_model, edit
         await model.choose([question, edit], ["The", "Lima"], meter)
     assert 200 < first.total.input_tokens < 400
     assert later.total.input_tokens < 50
-
-
-async def test_the_editor_gives_back_a_text_that_it_could_only_guess_at(open_model, editor):
-    story = Prompt("Answer.", (), "Invent a long, strange sentence.", 0, source="As it was.")
-    prompts = [replace(story, may_decline=True), story]
-    assert story.source not in await open_model().write(prompts, Meter())
-    editor()
-    declined, guessed = await open_model().write(prompts, Meter())
-    assert declined == story.source != guessed
