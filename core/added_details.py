@@ -26,8 +26,8 @@ _LARGE_NUMBER = re.compile(
 )
 # Spelling out a short form, or calling a party by its name, adds nothing.
 _OTHER_NAMES = {
-    "republican party gop": r"gop|republicans?|rethug\w*|trump\w*|maga\w*|rinos?|red",
-    "democrat party dems": r"dems?|demon?c?rat\w*|blue",
+    "republican party gop": r"g[oq]p|republicans?|rethug\w*|trump\w*|maga\w*|rinos?|red",
+    "democrat party dems": r"dems?|d s|demon?c?rat\w*|d\w+crats?|blue",
     "united states america us": r"usa?|america",
     "united kingdom britain british": r"uk",
     "european union": r"eu",
@@ -35,6 +35,8 @@ _OTHER_NAMES = {
     "supreme court": r"scotus",
     "chinese communist party": r"ccp|china",
     "china": r"chinese",
+    "november": r"nov",
+    "january": r"jan",
     "senator": r"sen",
     "governor": r"gov",
     "communist": r"commies?",

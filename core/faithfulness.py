@@ -10,6 +10,7 @@ from core.explanation import Device
 from core.language import ENGLISH, differ_in_language, language_of
 from core.loaded_words import loaded_words
 from core.models import Chooser, Encoder, Entailment
+from core.negation import flipped_phrases
 from core.text_comparison import content_words, coverage, words_of
 from core.usage import Meter
 
@@ -20,6 +21,7 @@ _SURE_ENOUGH = 0.7
 _LEAST_ENTAILED = 0.1
 # The share of a post's content words, insults included, under which its main claim is gone.
 _LEAST_KEPT = 0.25
+_LEAST_KEPT_OF_A_CALM_EDIT = 0.6
 # What takes an insult's place. The entailment model does not see that the insult implied it.
 _DISAPPROVAL = re.compile(
     r"(?:(?<=[.!?])|,(?: and)?) (?:I disagree(?: with (?:them|that))?|(?:that|it|this)(?:'s| is) "
@@ -90,12 +92,20 @@ class Faithfulness:
             yield wording["off_topic"]
 
 
+def loses_a_claim(calm: str, calmer: str) -> bool:
+    """A post's own words cannot show this, since a good edit cuts many of them."""
+    lost = content_words(calm) - content_words(calmer)
+    return len(lost) >= _WORDS_OF_A_CLAIM and coverage(calm, calmer) < _LEAST_KEPT_OF_A_CALM_EDIT
+
+
 def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterator[str]:
     wording = prompts.read("feedback")
     if feelings := added_feelings(original, rewrite):
         yield wording["feeling"].format(words=", ".join(feelings))
     elif coverage(original, rewrite) < _LEAST_KEPT:
         yield wording["dropped"]
+    elif flipped_phrases(original, rewrite):
+        yield wording["reversed"]
     elif not _follows(model, original, rewrite):
         yield wording["does_not_follow"]
 

@@ -9,8 +9,9 @@ from core.result import Edit, Opinion
 from core.text_comparison import content_words
 
 # For each attempt: the likeliest wording comes first, and chance only once that has failed.
-_TEMPERATURES = (0.3, 0.7, 1.0)
-_COPY_PENALTIES = (1.0, 1.5, 2.0)
+# Any further from the post, and most edits change its meaning.
+_TEMPERATURES = (0.3, 0.7)
+_COPY_PENALTIES = (1.0, 1.5)
 _NO_POINT = "NOTHING"
 # A post with more content words than this says something, whatever the judge makes of it.
 _WORDS_OF_AN_INSULT = 6

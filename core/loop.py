@@ -11,6 +11,7 @@ from core.calculator import TextScorer
 from core.cleaning import clean
 from core.compass import Score
 from core.errors import BadReplyError
+from core.faithfulness import loses_a_claim
 from core.judge import Rejected, is_no_point, may_be_pointless, rewrite_prompt
 from core.loaded_words import Sting, stinging_words
 from core.models import Steering, Writer
@@ -131,6 +132,8 @@ class Neutralizer:
                 break
             if retry and attempt.text == retry.shown.text:
                 attempt = replace(attempt, faults=(wording["turned_down"],))
+            elif best and self._is_calmer_by_saying_less(attempt, best):
+                attempt = replace(attempt, faults=(wording["says_less"],))
             attempts.append(attempt)
             best = _best(attempts, original, self._limits.threshold)
             if (best and best.score.magnitude <= goal) or number == self._limits.max_rewrites:
@@ -163,6 +166,12 @@ class Neutralizer:
         if isinstance(faults, BaseException):
             raise faults
         return Attempt(rewrite, score, faults)
+
+    def _is_calmer_by_saying_less(self, attempt: Attempt, best: Attempt) -> bool:
+        """Else the search for a low magnitude would favour the attempt that lost the most."""
+        if attempt.faults or best.score.is_flagged(self._limits.threshold):
+            return False
+        return loses_a_claim(clean(best.text), clean(attempt.text))
 
     def _insults_in(self, draft: str) -> list[str]:
         return [each.wording for each in stinging_words(draft, self._sting)]

@@ -65,6 +65,19 @@ async def test_the_best_attempt_is_kept_not_the_last():
     assert (result.best.text, result.converged) == ("mild", False)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "offered"),
+    [
+        ("sharp: fares doubled, buses vanished, drivers quit", "calm: fares doubled", 0),
+        ("sharp: fares doubled, buses vanished", "calm: fares doubled, buses went", 1),
+        ("rude: fares doubled, buses vanished, drivers quit", "calm: fares doubled", 1),
+    ],
+)
+async def test_saying_less_beats_only_an_edit_that_is_still_flagged(first, second, offered):
+    result, _ = await run([first, second, "worse"], text="worse")
+    assert result.best.text == (first, second)[offered]
+
+
 async def test_no_rewrite_when_nothing_beats_the_original():
     result, _ = await run(["worse", "rude", "threat"])
     assert (result.verdict, result.best, result.converged) == (Verdict.NO_IMPROVEMENT, None, False)
