@@ -1,4 +1,4 @@
-"""Races `polquad neutralize` against another installed release. Each time includes its start."""
+"""Races `polquad neutralize` against another installed release, with and without their starts."""
 
 import json
 import subprocess
@@ -13,6 +13,7 @@ from benchmarks.loopback import POST
 from bot.research.figures import table
 from bot.research.items import in_seeded_order
 from bot.terminal import remark
+from core.calculator import ANCHOR
 from core.errors import InputError
 
 
@@ -26,6 +27,7 @@ def race_release(data: Path, other: Path, posts: int) -> list[str]:
         remark("Calibrating and warming the prefixes")
         _seconds(ours, our_home, POST)
         _seconds(other, their_home, POST)
+        our_start, their_start = _start(ours, our_home), _start(other, their_home)
         for item in in_seeded_order(load(data, "mupid"), 42):
             if len(rows) == posts:
                 break
@@ -35,19 +37,30 @@ def race_release(data: Path, other: Path, posts: int) -> list[str]:
             if new and (old := _seconds(other, their_home, item.text)):
                 remark(f"{item.id}: {new:.1f} s against {old:.1f} s")
                 rows.append((item.id, new, old))
-    ratio = median(old for _, _, old in rows) / median(new for _, new, _ in rows)
+    new, old = median(row[1] for row in rows), median(row[2] for row in rows)
     cells = [(name, f"{new:.1f} s", f"{old:.1f} s") for name, new, old in rows]
     return [
         *table(("Post", "Ours", "The other"), cells),
-        f"The median is {ratio:.1f} times faster.",
+        f"The medians are {new:.1f} s and {old:.1f} s: {old / new:.1f} times faster.",
+        f"Less starts of {our_start:.1f} s and {their_start:.1f} s, which a running bot has made: "
+        f"{(old - their_start) / (new - our_start):.1f} times faster.",
     ]
+
+
+def _start(command: Path, home: str) -> float:
+    """The time for a post that needs no rewrite, and whose score is kept after the first run."""
+    return median(_run(command, home, ANCHOR)[0] for _ in range(3))
 
 
 def _seconds(command: Path, home: str, text: str) -> float | None:
     """None if it failed, or made no attempt."""
+    seconds, has_tried = _run(command, home, text)
+    return seconds if has_tried else None
+
+
+def _run(command: Path, home: str, text: str) -> tuple[float, bool]:
     arguments = ("neutralize", "--json", "--model", "local", "--home", home, "--", text)
     start = time.perf_counter()
     run = subprocess.run([command.absolute(), *arguments], capture_output=True, cwd=home)
-    if run.returncode or not json.loads(run.stdout)["attempts"]:
-        return None
-    return time.perf_counter() - start
+    seconds = time.perf_counter() - start
+    return seconds, not run.returncode and bool(json.loads(run.stdout)["attempts"])
