@@ -24,6 +24,7 @@ _LARGE_NUMBER = re.compile(
     r"|trillion)",
     re.IGNORECASE,
 )
+_MONTHS = "january february march april june july august september october november december"
 # Spelling out a short form, or calling a party by its name, adds nothing.
 _OTHER_NAMES = {
     "republican party gop": r"g[oq]p|republicans?|rethug\w*|trump\w*|maga\w*|rinos?|red",
@@ -35,13 +36,12 @@ _OTHER_NAMES = {
     "supreme court": r"scotus",
     "chinese communist party": r"ccp|china",
     "china": r"chinese",
-    "november": r"nov",
-    "january": r"jan",
     "senator": r"sen",
     "governor": r"gov",
     "communist": r"commies?",
     "liberal": r"libs",
     "conservative party tory tories": r"tory|tories",
+    **{month: f"{month[:3]}|{month[:4]}" for month in _MONTHS.split()},
 }
 
 # Enough of a name to match its other forms: Democrats, Democratic.

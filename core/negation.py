@@ -2,7 +2,7 @@
 
 import re
 
-from core.text_comparison import content_words, words_of
+from core.text_comparison import content_words, whole_words_of
 
 _CLAUSE_END = re.compile(r"[.,;:!?]")
 _NEGATION = re.compile(
@@ -22,8 +22,8 @@ def flipped_phrases(original: str, rewrite: str) -> list[str]:
 def _negated(text: str) -> dict[str, set[bool]]:
     """Whether each pair of words is negated. Both answers stand where it is not plain."""
     found: dict[str, set[bool]] = {}
-    for clause in _CLAUSE_END.split(re.sub("['\u2019]", "", text)):
-        words = words_of(clause)
+    for clause in _CLAUSE_END.split(text):
+        words = whole_words_of(clause)
         for at in range(len(words) - 1):
             if not content_words(pair := " ".join(words[at : at + 2])):
                 continue

@@ -22,6 +22,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def whole_words_of(text: str) -> list[str]:
+    """Reads "isn't" as one word, and as it reads "isnt"."""
+    return words_of(re.sub("['\u2019]", "", text))
+
+
 def content_words(text: str) -> set[str]:
     words = (word for word in words_of(text) if word not in _IGNORED)
     return {_stem(word) for word in words if len(word) > 2 or word.isdigit()}

@@ -13,7 +13,7 @@ from core.cleaning import clean
 from core.evaluation.estimates import Estimate, mean, paired_difference, proportion
 from core.references import MarkedPost
 from core.result import Verdict
-from core.text_comparison import words_of
+from core.text_comparison import whole_words_of
 
 
 async def flagged_sample(bench: Bench, items: Sequence[Item], size: int) -> list[Item]:
@@ -102,4 +102,4 @@ def beside_full(
 
 
 def _opening(text: str) -> tuple[str, ...]:
-    return tuple(words_of(clean(text).replace("'", "").replace("\u2019", ""))[:2])
+    return tuple(whole_words_of(clean(text))[:2])

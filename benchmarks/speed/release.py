@@ -49,18 +49,21 @@ def race_release(data: Path, other: Path, posts: int) -> list[str]:
 
 def _start(command: Path, home: str) -> float:
     """The time for a post that needs no rewrite, and whose score is kept after the first run."""
-    return median(_run(command, home, ANCHOR)[0] for _ in range(3))
+    runs = [_run(command, home, ANCHOR) for _ in range(3)]
+    for _, run in runs:
+        if run.returncode:
+            raise InputError(f"{command} failed: {run.stderr.decode(errors='replace').strip()}")
+    return median(seconds for seconds, _ in runs)
 
 
 def _seconds(command: Path, home: str, text: str) -> float | None:
     """None if it failed, or made no attempt."""
-    seconds, has_tried = _run(command, home, text)
-    return seconds if has_tried else None
+    seconds, run = _run(command, home, text)
+    return seconds if not run.returncode and json.loads(run.stdout)["attempts"] else None
 
 
-def _run(command: Path, home: str, text: str) -> tuple[float, bool]:
+def _run(command: Path, home: str, text: str) -> tuple[float, subprocess.CompletedProcess[bytes]]:
     arguments = ("neutralize", "--json", "--model", "local", "--home", home, "--", text)
     start = time.perf_counter()
     run = subprocess.run([command.absolute(), *arguments], capture_output=True, cwd=home)
-    seconds = time.perf_counter() - start
-    return seconds, not run.returncode and bool(json.loads(run.stdout)["attempts"])
+    return time.perf_counter() - start, run

@@ -23,7 +23,6 @@ from storage.tables.cases import (
     Act,
     ActedOn,
     Action,
-    AllowedText,
     AppealState,
     Case,
     Digest,
@@ -35,6 +34,7 @@ from storage.tables.cases import (
     SuggestionState,
 )
 from storage.tables.communities import (
+    AllowedText,
     AuditEntry,
     ChannelSettings,
     CommunitySettings,

@@ -18,7 +18,6 @@ from storage.columns import MemberJson, MemberText, Moment, RowId, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,
     Explained,
-    KeyedByCommunity,
     Versioned,
     is_ahead,
     is_among,
@@ -434,13 +433,3 @@ class Digest(ActedOn, table=True):
     @hybrid_property
     def needs_slow_mode_undone(self) -> bool:
         return is_set(self.slow_until) & is_not(is_ahead(self.slow_until))
-
-
-class AllowedText(KeyedByCommunity, table=True):
-    """A text that moderators said not to flag again, as a keyed hash."""
-
-    __tablename__ = "allowed_texts"
-    __table_args__ = (owned_by_community(),)
-
-    text_hash: str = Field(primary_key=True)
-    expires_at: datetime = Field(sa_type=Moment)

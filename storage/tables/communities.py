@@ -1,4 +1,4 @@
-"""A community's settings, its members' choices, its audit log and its notices."""
+"""A community's settings and allowed texts, its members' choices, its audit log and its notices."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -86,6 +86,16 @@ class ThrottledUse(Numbered, table=True):
     # A keyed hash of the member and of what they used.
     key: str = Field(index=True)
     expires_at: datetime = Field(sa_type=Moment, index=True)
+
+
+class AllowedText(KeyedByCommunity, table=True):
+    """A text that moderators said not to flag again, as a keyed hash."""
+
+    __tablename__ = "allowed_texts"
+    __table_args__ = (owned_by_community(),)
+
+    text_hash: str = Field(primary_key=True)
+    expires_at: datetime = Field(sa_type=Moment)
 
 
 class AuditEntry(Numbered, table=True):

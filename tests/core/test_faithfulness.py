@@ -101,6 +101,8 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("they blame Isreal and Iraq", "They blame Israel and Iran", ["Iran"]),
         ("they worship Obama", "They admire Osama", ["Osama"]),
         ("the Dummycrats lose in Nov", "I expect Democrats to lose in November", []),
+        ("they lied in Feb and in Sept", "they misled us in February and in September", []),
+        ("they lied in Feb", "they misled us in October", ["October"]),
         ("the D's and the GQP", "Both Democrats and the GOP", []),
         ("they sold us to the Chinese", "They favour China", []),
         ("MAKE THESE IDIOTS LISTEN", "MAKE THESE PEOPLE LISTEN to Biden", ["Biden"]),
