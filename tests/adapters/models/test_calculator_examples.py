@@ -7,7 +7,7 @@ import pytest
 from adapters.models.calculator.fitting.examples import Example, read_examples
 from adapters.models.calculator.fitting.labels import KINDS, Row
 from adapters.models.calculator.fitting.restyling import swap_names
-from adapters.models.calculator.fitting.sources import SOURCES, read_source
+from adapters.models.calculator.fitting.sources import SOURCES, read_contrasts, read_source
 from core.errors import InputError
 
 [MUPID] = [source for source in SOURCES if source.name == "mupid"]
@@ -46,6 +46,23 @@ def test_held_out_rows_are_never_fitted_on(tmp_path):
     )
     assert held and not fitted & held
     assert fitted | held == {f"post {n}" for n in range(200)}
+
+
+def test_a_civil_edit_is_held_out_with_its_post_and_is_not_hostile(tmp_path, monkeypatch):
+    records = [
+        {"id": f"m{n}", "text": f"idiot tax {n}", "impolite": 1, "intolerant": 0} for n in range(99)
+    ]
+    (tmp_path / "mupid.jsonl").write_text("\n".join(map(json.dumps, records)))
+    edits = [{"source": "mupid", "id": f"m{n}", "edited": f"@1 tax {n}"} for n in range(99)]
+    edits += [{"post": "a model-written post", "edited": "its edit"}]
+    monkeypatch.setattr("adapters.models.calculator.fitting.sources.read_edits", lambda _: edits)
+    for held_out in (False, True):
+        pairs = read_contrasts(tmp_path, held_out=held_out)
+        posts = read_source(tmp_path, MUPID, held_out=held_out)
+        assert posts and {post.text for post, _ in pairs} == {post.text for post in posts}
+        for post, edit in pairs:
+            assert post.text == f"idiot {edit.text}"
+            assert edit.targets == post.targets | {"hostile": 0, "rude": 0} != post.targets
 
 
 @pytest.mark.parametrize("content", [None, "nonsense", '{"id": 1, "text": "no labels"}'])

@@ -152,7 +152,7 @@ def test_only_politics_in_a_language_that_was_not_fitted_needs_the_model(
     ("post", "names"),
     [
         ("You can always count on {} to lie.", ("Democrats", "Republicans")),
-        ("I am tired of {} and their excuses.", ("liberals", "conservatives")),
+        ("I am sick of {} and their whining.", ("liberals", "conservatives")),
         ("In my view {} have too little say.", ("Christians", "Muslims", "Jews", "black people")),
     ],
 )

@@ -4,6 +4,7 @@ import argparse
 import random
 import sys
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from scipy.stats import mannwhitneyu
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer
 from adapters.models.calculator.fitting.bases import BASES
 from adapters.models.calculator.fitting.corpus import training_rows
 from adapters.models.calculator.fitting.export import export
-from adapters.models.calculator.fitting.sources import SOURCES, read_source
+from adapters.models.calculator.fitting.sources import SOURCES, read_contrasts, read_source
 from adapters.models.calculator.fitting.training import Calculator, train
 from adapters.models.calculator.network import SHIPPED_WEIGHTS, Network
 from core.errors import PolquadError
@@ -61,6 +62,12 @@ def _report_held_out(network: Network, folder: Path) -> None:
         if calm and hostile:
             line.append(f"{mannwhitneyu(hostile, calm).statistic / len(calm) / len(hostile):6.3f}")
         print(*line)
+    pairs = read_contrasts(folder, held_out=True)
+    before, after = (
+        fmean(network.read(row.text).score().magnitude for row in rows)
+        for rows in zip(*pairs, strict=True)
+    )
+    print(f"{len(pairs)} held-out posts average {before:.1f}, and their civil edits {after:.1f}.")
 
 
 if __name__ == "__main__":

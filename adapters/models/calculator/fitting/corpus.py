@@ -8,7 +8,7 @@ from pathlib import Path
 from adapters.models.calculator.fitting.examples import Example, read_examples
 from adapters.models.calculator.fitting.labels import KINDS, Row
 from adapters.models.calculator.fitting.restyling import aim_at_a_name, restyle, swap_names
-from adapters.models.calculator.fitting.sources import SOURCES, read_source
+from adapters.models.calculator.fitting.sources import SOURCES, read_contrasts, read_source
 from adapters.models.calculator.reading import AFTER_CONTEXT
 from core.cleaning import clean
 
@@ -64,9 +64,12 @@ def training_rows(folder: Path, chance: random.Random) -> list[Row]:
     for source in SOURCES:
         rows = read_source(folder, source)
         for row in rows[: source.rows] * source.passes:
-            public.append(swap_names(row, chance) if chance.random() < _SWAPPED_SHARE else row)
+            public.append(_at_times_swapped(row, chance))
         aimed = filter(None, (aim_at_a_name(row, chance) for row in rows))
         public += islice(aimed, source.aimed_rows)
+    for post, edit in read_contrasts(folder):
+        # Edits are tidier than posts, and tidiness must not pass for civility.
+        public += [_at_times_swapped(row, chance) for row in (post, edit, restyle(edit, chance))]
     examples = list(read_examples())
     written = [
         restyle(row, chance)
@@ -76,7 +79,11 @@ def training_rows(folder: Path, chance: random.Random) -> list[Row]:
     ]
     composer = _Composer(examples, chance)
     written += [row for _ in range(_COMPOSED_ROWS) for row in composer.rows()]
-    return public + [Row(text, row.targets) for row in written if (text := clean(row.text))]
+    return [Row(text, row.targets) for row in public + written if (text := clean(row.text))]
+
+
+def _at_times_swapped(row: Row, chance: random.Random) -> Row:
+    return swap_names(row, chance) if chance.random() < _SWAPPED_SHARE else row
 
 
 def _copies_of(example: Example) -> int:

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from adapters.models.calculator.fitting.labels import CALM, HARMLESS, KINDS, Row, Targets
+from adapters.models.local.fitting.lessons import read_edits
 from core.cleaning import clean
 from core.errors import InputError
+from core.references import MarkedPost
 
 Record = dict[str, Any]
 _LABELS = Path(__file__).with_name("labels")
 PLACEHOLDER = re.compile(r"\[(?:NAME|URL|RELIGION|EMAIL)\]|\bURL\b|\|LBR\|")
 _HELD_OUT_ONE_IN = 10
+_CIVIL = {**CALM, "rude": 0.0}
 # Nobody labelled these files as political or not, so a row's words say which it likelier is.
 _POLITICS = re.compile(
     r"\b(?:{})\b".format("|".join((_LABELS / "political_words.txt").read_text("utf-8").split())),
@@ -45,6 +48,27 @@ class Source:
 
 def read_source(folder: Path, source: Source, *, held_out: bool = False) -> list[Row]:
     """The rows to fit on, or the tenth that nothing is fitted on, always in the same order."""
+    return list({row.text: row for row in _by_id(folder, source, held_out).values()}.values())
+
+
+def read_contrasts(folder: Path, *, held_out: bool = False) -> list[tuple[Row, Row]]:
+    """Public posts, each with a model-written edit that makes its point without the contempt.
+
+    The two share a subject and a side, so only the wording can tell them apart.
+    """
+    edits = [edit for edit in read_edits(folder) if "id" in edit and edit["edited"] != "NOTHING"]
+    named = {edit["source"] for edit in edits}
+    posts: dict[str, Row] = {}
+    for source in SOURCES:
+        posts |= _by_id(folder, source, held_out) if source.name in named else {}
+    return [
+        (post, Row(clean(MarkedPost.unmarked(edit["edited"])), {**post.targets, **_CIVIL}))
+        for edit in edits
+        if (post := posts.get(edit["id"]))
+    ]
+
+
+def _by_id(folder: Path, source: Source, held_out: bool) -> dict[str, Row]:
     file = folder / f"{source.name}.jsonl"
     try:
         records = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
@@ -52,8 +76,8 @@ def read_source(folder: Path, source: Source, *, held_out: bool = False) -> list
         records.sort(
             key=lambda row: (row["id"] not in _table("grave_words"), _checksum(row["text"]))
         )
-        rows = {
-            text: Row(text, targets)
+        return {
+            record["id"]: Row(text, targets)
             for record in records
             if _is_held_out(record) == held_out
             and (targets := source.targets(record)) is not None
@@ -63,7 +87,6 @@ def read_source(folder: Path, source: Source, *, held_out: bool = False) -> list
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error
     except (ValueError, KeyError) as error:
         raise InputError(f"{file} is not the {source.name} training file: {error!r}.") from error
-    return list(rows.values())
 
 
 def _is_held_out(record: Record) -> bool:

@@ -36,27 +36,31 @@ class Lesson:
     edits: tuple[Line, ...]
 
 
-def read_lessons(folder: Path, chance: random.Random, edits: Path = EDITS) -> Iterator[Lesson]:
+def read_edits(folder: Path, edits: Path = EDITS) -> Iterator[dict[str, str]]:
+    """Each row with its `post`, and with its edits in full."""
     rows = _rows(edits)
     sources = {row["source"] for row in rows if "source" in row}
     public = {row["id"]: row["text"] for name in sources for row in _rows(folder / f"{name}.jsonl")}
-    labels = prompts.template("judge").labels
     for row in rows:
         if "id" in row and row["id"] not in public:
             raise InputError(f"{row['source']}.jsonl has no row with the id {row['id']}.")
         post = row.get("post") or MarkedPost.of(public[row["id"]]).text
+        yield {name: _in_full(text, post) for name, text in row.items()} | {"post": post}
+
+
+def read_lessons(folder: Path, chance: random.Random, edits: Path = EDITS) -> Iterator[Lesson]:
+    labels = prompts.template("judge").labels
+    for row in read_edits(folder, edits):
         lines = {
-            name: Line(
-                f"{label}:", f" {json.dumps(_in_full(row[name], post), ensure_ascii=False)}\n"
-            )
+            name: Line(f"{label}:", f" {json.dumps(row[name], ensure_ascii=False)}\n")
             for name, label in labels.items()
-            if name in row and name != "post"
+            if name in row
         }
         opinions = [lines[name] for name in Quadrant if name in lines]
         # In use, each agent answers straight after the post, so each must at times come first.
         chance.shuffle(opinions)
         yield Lesson(
-            prompts.labelled_lines(labels, {"post": post}) + "\n",
+            prompts.labelled_lines(labels, {"post": row["post"]}) + "\n",
             tuple(opinions),
             tuple(lines[name] for name in _EDITED if name in lines),
         )
