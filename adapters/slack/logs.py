@@ -19,10 +19,18 @@ def _without_urls(record: logging.LogRecord) -> bool:
     return True
 
 
+def _closing_is_no_error(record: logging.LogRecord) -> bool:
+    # An event that arrives as the socket closes goes unacknowledged, so Slack sends it again.
+    if "closing transport" in record.getMessage():
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
+    return True
+
+
 # Slack's libraries log whole payloads at DEBUG, so theirs stays off whatever the root's level.
 library_log = logging.getLogger("adapters.slack.library")
 library_log.setLevel(logging.WARNING)
 library_log.addFilter(_without_urls)
+library_log.addFilter(_closing_is_no_error)
 
 
 def log_failure(what: str, error: BaseException) -> None:
