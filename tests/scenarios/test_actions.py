@@ -123,9 +123,10 @@ async def test_a_card_links_to_its_author_and_names_what_the_post_mentions(chat,
     await flag(chat, bot, text)
     [card] = chat.cards()
     assert "@bob @crew see #other" in card and f"/{chat.id_of(chat.alice)})" in card
-    assert "Heat" in card and not any(word in card for word in ("Magnitude", "Authorit", "(x"))
+    assert "Heat" in card and not any(word in card for word in ("Magnitude", "Right", "(x"))
+    assert "Authoritarian" not in card
     await choose(chat, bot, hide_positions=False, positions_on_cards=True)
-    assert "Authoritarian" in await showing(
+    assert "Authoritarian (x" in await showing(
         await chat.click(chat.admin, "Case 1", on=await chat.command(chat.admin, "queue")), "@bob"
     )
 

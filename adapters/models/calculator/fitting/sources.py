@@ -60,7 +60,8 @@ def read_contrasts(folder: Path, *, held_out: bool = False) -> list[tuple[Row, R
     named = {edit["source"] for edit in edits}
     posts: dict[str, Row] = {}
     for source in SOURCES:
-        posts |= _by_id(folder, source, held_out) if source.name in named else {}
+        if source.name in named:
+            posts |= _by_id(folder, source, held_out)
     return [
         (post, Row(clean(MarkedPost.unmarked(edit["edited"])), {**post.targets, **_CIVIL}))
         for edit in edits
