@@ -61,5 +61,10 @@ async def test_no_action_is_done_twice_and_slow_mode_is_undone(bot, sites):
         for site in sites:
             await bot.until(lambda it=site: it.cards_for("the outcome is not known"))
         await bot.stop()
-    assert [place for _, place in arrived] == ["timeout", "slow mode", "deletion", "slow mode"]
+    # A kill may come before a card's turn, and that card then arrives from a later process.
+    actions = [place for _, place in arrived if place not in (discord.review, slack.review)]
+    assert actions == ["timeout", "slow mode", "deletion", "slow mode"]
+    for site in sites:
+        titles = [card.text.partition("\n")[0] for card in site.sent_to(site.review)]
+        assert len(titles) == len(set(titles))
     assert [case.status for site in sites for case in await bot.cases(site)] == ["open"] * 4
