@@ -1,6 +1,7 @@
 """Races `polquad neutralize` against another installed release, with and without their starts."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -49,7 +50,8 @@ def race_release(data: Path, other: Path, posts: int) -> list[str]:
 
 def _start(command: Path, home: str) -> float:
     """The time for a post that needs no rewrite, and whose score is kept after the first run."""
-    runs = [_run(command, home, ANCHOR) for _ in range(3)]
+    # In its default mode, ours would not load the model for such a post.
+    runs = [_run(command, home, ANCHOR, POLQUAD_CALCULATOR="model") for _ in range(3)]
     for _, run in runs:
         if run.returncode:
             raise InputError(f"{command} failed: {run.stderr.decode(errors='replace').strip()}")
@@ -62,8 +64,12 @@ def _seconds(command: Path, home: str, text: str) -> float | None:
     return seconds if not run.returncode and json.loads(run.stdout)["attempts"] else None
 
 
-def _run(command: Path, home: str, text: str) -> tuple[float, subprocess.CompletedProcess[bytes]]:
+def _run(
+    command: Path, home: str, text: str, **settings: str
+) -> tuple[float, subprocess.CompletedProcess[bytes]]:
     arguments = ("neutralize", "--json", "--model", "local", "--home", home, "--", text)
     start = time.perf_counter()
-    run = subprocess.run([command.absolute(), *arguments], capture_output=True, cwd=home)
+    run = subprocess.run(
+        [command.absolute(), *arguments], capture_output=True, cwd=home, env=os.environ | settings
+    )
     return time.perf_counter() - start, run

@@ -10,18 +10,14 @@ from bot import wording
 from bot.cli import options
 from bot.cli.results import rewrite_lines, rewrite_record, score_record
 from bot.terminal import labelled, remark, write, write_json
+from core.compass import Score
 from core.errors import InputError, PolquadError
 from core.explanation import Explanation
 from core.result import Neutralization
 from core.usage import Meter
 
 if TYPE_CHECKING:
-    from bot.settings import Settings
-
-if TYPE_CHECKING:
-    from bot.settings import Settings
-
-if TYPE_CHECKING:
+    from bot.runtime import Runtime
     from bot.settings import Settings
 
 
@@ -45,11 +41,9 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
 
     meter = Meter()
     async with open_runtime(settings) as runtime:
-        if runtime.calculator.needs_model(runtime.calculator.glance(text)):
-            await runtime.prepare()
+        result = await _scored(runtime, text, meter)
         with spinner() as display:
             display.add_task("Scoring")
-            result = await runtime.calculator.score(text, meter)
             try:
                 result = await runtime.with_best_direction(result, text, meter)
             except PolquadError as error:
@@ -63,6 +57,17 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
     else:
         verdict = "Flagged: over" if flagged else "Not flagged: within"
         write(wording.reading(result), f"{verdict} the threshold of {settings.threshold:g}.")
+
+
+async def _scored(runtime: "Runtime", text: str, meter: Meter) -> Score:
+    """The language model is fetched and loaded only if the score needs it."""
+    from bot.terminal import spinner
+
+    if runtime.calculator.needs_model(runtime.calculator.glance(text)):
+        await runtime.prepare()
+    with spinner() as display:
+        display.add_task("Scoring")
+        return await runtime.calculator.score(text, meter)
 
 
 def neutralize(
@@ -112,7 +117,9 @@ async def _neutralize(
     from core.loop import Progress, Stage
 
     async with open_runtime(settings) as runtime:
-        await runtime.prepare()
+        original = await _scored(runtime, text, meter)
+        if original.magnitude > settings.tau and not original.abusive:
+            await runtime.prepare()
         with spinner() as display:
             task = display.add_task("Scoring")
 
@@ -122,7 +129,7 @@ async def _neutralize(
                 display.update(task, description=step)
 
             return await runtime.neutralizer.neutralize(
-                text, runtime.strategy(strategy), meter, on_progress=show
+                text, runtime.strategy(strategy), meter, original=original, on_progress=show
             )
 
 

@@ -32,6 +32,8 @@ def test_scores_and_scans_need_no_language_model(polquad, environment, monkeypat
     assert scan.column("threat") == [None, False, False, True]
     assert polquad("cases", "--json").column("threat") == [False, True]
     assert "not installed" in polquad("neutralize", STRIDENT).err
+    for text, verdict in ((CHAT, "already_neutral"), (THREAT, "abusive")):
+        assert polquad("neutralize", text, "--json").column("verdict") == [verdict]
 
 
 @pytest.mark.parametrize("mode", ["encoder", "auto", "model"])
