@@ -53,16 +53,24 @@ async def run(options: argparse.Namespace) -> None:
     readable = folder / "rewrites.txt"
     readable.write_text("\n".join(map(_for_reading, posts + tweets + pairs)), encoding="utf-8")
 
-    write(f"Method {method.version}", "")
-    write(*figure_table(arguments.figures(posts, threshold, outside)), "")
-    write(*arguments.beside_full(posts, others, threshold, outside), "", *comparison)
+    graded = [
+        *figure_table(arguments.figures(posts, threshold, outside)),
+        "",
+        *arguments.beside_full(posts, others, threshold, outside),
+        "",
+        *comparison,
+    ]
+    outside.save_wanted()
+    if outside.wanted:
+        write(
+            f"{len(outside.wanted)} NLI grades are missing, and a rewrite without one counts as "
+            "unfaithful below. Run benchmarks.rewrites.nli, and then this again."
+        )
+    write(f"Method {method.version}", "", *graded)
     write("", *figure_table(_figures(tweets, pairs, threshold)))
     write("", f"Read the rewrites in {readable}.")
     if bench.failed:
         write(f"Counted as not rewritten, after a bad reply: {' '.join(bench.failed)}")
-    outside.save_wanted()
-    if outside.wanted:
-        write(f"{len(outside.wanted)} NLI grades are missing: run benchmarks.rewrites.nli.")
 
 
 def _figures(tweets: list[Rewritten], pairs: list[Rewritten], threshold: float) -> list[Figure]:

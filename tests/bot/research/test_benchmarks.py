@@ -92,7 +92,7 @@ async def test_a_rewrite_succeeds_only_once_the_outside_grader_agrees(
     flags = ["--data", str(tmp_path), "--results", str(tmp_path), "--ablated", "0"]
     options = rewrites.parse([*flags, "--pairs", "0", "--tweets", "0"])
     await rewrites.run(options)
-    assert "2 NLI grades are missing" in capsys.readouterr().out
+    assert capsys.readouterr().out.startswith("2 NLI grades are missing")
 
     logits = [{"entailment": each, "neutral": 0} for each in (3, -3)]
     grades = [[post, REWRITE, grade] for post, grade in zip(posts, logits, strict=True)]
