@@ -25,10 +25,14 @@ _LARGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _MONTHS = "january february march april june july august september october november december"
-# Spelling out a short form, or calling a party by its name, adds nothing.
+# Spelling out a short form, or calling a party or its leader by name, adds nothing.
 _OTHER_NAMES = {
     "republican party gop": r"g[oq]p|republicans?|rethug\w*|trump\w*|maga\w*|rinos?|red",
     "democrat party dems": r"dems?|d s|demon?c?rat\w*|d\w+crats?|blue",
+    "trump": r"drumpf|orange\w*|cheeto\w*|tfg|45|donald",
+    "biden": r"bidet|brandon|fjb|46|joe",
+    "obama": r"obum\w+|odumb\w+|barack",
+    "hillary clinton": r"[hk]illary|hrc",
     "united states america us": r"usa?|america",
     "united kingdom britain british": r"uk",
     "european union": r"eu",

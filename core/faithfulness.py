@@ -40,6 +40,12 @@ _FENCE_SITTING = re.compile(
     r"|(?:while|but|and) others (?:want|argue|believe|say|think))\b",
     re.IGNORECASE,
 )
+# What is left of "Clowns, all of them." when only the insult is cut.
+_STUB = re.compile(
+    r"[.!?] (?:all|each|both|every (?:single |last )?one|the (?:whole )?lot) of (?:them|you)"
+    r"(?:[.!]|$)",
+    re.IGNORECASE,
+)
 # Where a model hangs a reason or a consequence of its own, which it then passes as faithful.
 _ASIDE = re.compile(r"(?:, (?:which|as|since)|\bbecause) ([^.,;!?]+)", re.IGNORECASE)
 # Fewer can be a calm wording of an insult.
@@ -77,6 +83,8 @@ class Faithfulness:
             yield wording["mentions_agents"]
         if _FENCE_SITTING.search(rewrite) and not _FENCE_SITTING.search(original):
             yield wording["fence_sitting"]
+        if _STUB.search(rewrite) and not _STUB.search(original):
+            yield wording["stub"]
         if len(rewrite) > max(1.6 * len(original), len(original) + 100):
             yield wording["too_long"]
         if differ_in_language(original, rewrite):

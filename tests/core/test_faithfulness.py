@@ -24,6 +24,7 @@ async def faults(rewrite, choice=FAITHFUL):
         CALM,
         "Democrats want to raise the gas tax by 30 cents, which would leave drivers paying plenty.",
         "Democrats want to raise the gas tax by 30 cents, which seems unwise.",
+        "Democrats want to raise the gas tax. All of them want 30 cents more.",
     ],
 )
 async def test_a_calm_version_passes(rewrite):
@@ -43,6 +44,8 @@ async def test_a_calm_version_passes(rewrite):
         ("Some want to raise the gas tax, while others want to help drivers.", "debate"),
         (f"{CALM} Please go back to your country.", "'back to your country', a taunt"),
         (f"{CALM} They are morons.", "'morons', a taunt"),
+        (f"{CALM} Every one of them.", "tail of an insult"),
+        (f"{CALM} All of you!", "tail of an insult"),
         (" ".join([CALM] * 4), "longer"),
         (CALM.replace(".", ", which has closed many rural stations."), "claims"),
         (CALM.replace(".", " because oil imports fell last winter."), "claims"),
@@ -104,6 +107,9 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("they lied in Feb and in Sept", "they misled us in February and in September", []),
         ("they lied in Feb", "they misled us in October", ["October"]),
         ("the D's and the GQP", "Both Democrats and the GOP", []),
+        ("President Orange shreds files", "It was Trump who lost files", []),
+        ("Brandon and Obummer wrecked it", "I blame Biden and Obama", []),
+        ("Brandon wrecked it", "I blame Trump", ["Trump"]),
         ("they sold us to the Chinese", "They favour China", []),
         ("MAKE THESE IDIOTS LISTEN", "MAKE THESE PEOPLE LISTEN to Biden", ["Biden"]),
         ("this is vile", "This is not OK for NATO", ["NATO"]),
