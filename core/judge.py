@@ -8,10 +8,10 @@ from core.models import Prompt
 from core.result import Edit, Opinion
 from core.text_comparison import content_words
 
-# For each attempt: the likeliest wording comes first, and chance only once that has failed.
-# Any further from the post, and most edits change its meaning.
+# For the first try at a kind of edit, and for a repeat: the likeliest wording comes first, and
+# chance only once that has failed. Any further from the post, and most edits change its meaning.
 _TEMPERATURES = (0.3, 0.7)
-_COPY_PENALTIES = (1.0, 1.5)
+_COPY_PENALTIES = (0.5, 1.2)
 _NO_POINT = "NOTHING"
 # A post with more content words than this says something, whatever the judge makes of it.
 _WORDS_OF_AN_INSULT = 6
@@ -47,15 +47,14 @@ def rewrite_prompt(
     earlier: list[tuple[str, str]] = []
     for each in rejected:
         earlier += [("rejected", each.text), ("reason", each.reason)]
-    if edit is None and any(each.is_too_strong for each in rejected):
-        edit = Edit.STRONGER
-    template, attempt = prompts.template(role), min(len(rejected), len(_TEMPERATURES) - 1)
+    template, kind = prompts.template(role), edit or _kind_after(rejected)
+    is_repeat = bool(rejected) and kind == (edit or _kind_after(rejected[:-1]))
     return replace(
-        template.form(parts + earlier, edit or "edited"),
+        template.form(parts + earlier, kind),
         distractions=frozenset(template.fill_in_order(earlier).request.split("\n")),
         source=post,
-        copy_penalty=0.0 if edit is Edit.LIGHTER else _COPY_PENALTIES[attempt],
-        temperature=_TEMPERATURES[attempt],
+        copy_penalty=0.0 if edit is Edit.LIGHTER else _COPY_PENALTIES[is_repeat],
+        temperature=_TEMPERATURES[is_repeat],
     )
 
 
@@ -65,3 +64,7 @@ def is_no_point(answer: str) -> bool:
 
 def may_be_pointless(post: str) -> bool:
     return len(content_words(post)) <= _WORDS_OF_AN_INSULT
+
+
+def _kind_after(rejected: Sequence[Rejected]) -> str:
+    return Edit.STRONGER if any(each.is_too_strong for each in rejected) else "edited"

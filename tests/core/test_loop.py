@@ -124,11 +124,12 @@ async def test_the_agents_and_the_judge_all_continue_one_reading_of_the_post():
     assert all(prompt.is_edit for prompt in asked)
 
 
-async def test_a_second_attempt_is_gentler_and_further_from_the_post():
-    _, model = await run(["sharp taxes", "calm"], text="rant about taxes")
-    first, second = (batch[0] for batch in model.batches[1:])
+async def test_a_second_attempt_is_gentler_and_its_repeat_is_further_from_the_post():
+    _, model = await run(["sharp taxes", "sharp taxes", "calm"], text="rant about taxes")
+    first, second, third = (batch[0] for batch in model.batches[1:])
     assert first.source == second.source == "rant about taxes"
-    assert 0 < first.copy_penalty < second.copy_penalty
+    assert 0 < first.copy_penalty == second.copy_penalty < third.copy_penalty
+    assert first.temperature == second.temperature < third.temperature
     assert "Leave out: sharp." in second.request and "mild words" in second.request
     shown = [line for line in second.request.split("\n") if line not in second.distractions]
     assert shown[:-1] == first.request.split("\n")[:-1]
