@@ -3,7 +3,7 @@
 import re
 
 from core.language import language_of
-from core.text_comparison import words_of
+from core.text_comparison import FUNCTION_WORDS, content_words, words_of
 
 _LINK_OR_MENTION = re.compile(
     r"https?://\S+|\b[\w-]{2,63}\.(?:com|org|net|gov|edu|io|gg)\b|<[@#!][^>\s]+>|@\w+"
@@ -14,8 +14,8 @@ _NUMBER_IN_A_NAME = re.compile(r"(?<=covid)-?19\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
 _NOT_NAMES = ("OK", "Party")
 _SHOUTING = re.compile(r"\b[A-Z]{2,}(?: [A-Z]+){2,}\b")
-_LONG_WORD = re.compile(r"\b[^\W\d_]{5,}")
-_WORDS_OF_A_HEADLINE = 4
+# Five capitalised words, with only short ones or acronyms between. No capital there shows a name.
+_HEADLINE = re.compile(r"(?:(?<!\S)['\"]?[A-Z][a-z]\S*(?: [a-z\d&-]{1,3}| [A-Z]+)*(?: |$)){5,}")
 # "One" is left out: it is more often a pronoun.
 _SMALL_NUMBERS = "two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split(), 2)}
@@ -27,10 +27,10 @@ _LARGE_NUMBER = re.compile(
 _MONTHS = "january february march april june july august september october november december"
 # Spelling out a short form, or calling a party or its leader by name, adds nothing.
 _OTHER_NAMES = {
-    "republican party gop": r"g[oq]p|republicans?|rethug\w*|trump\w*|maga\w*|rinos?|red",
-    "democrat party dems": r"dems?|d s|demon?c?rat\w*|d\w+crats?|blue",
-    "trump": r"drumpf|orange\w*|cheeto\w*|tfg|45|donald",
-    "biden": r"bidet|brandon|fjb|46|joe",
+    "republican party gop": r"g[oq]p|qop|republicans?|rethug\w*|trump\w*|maga\w*|rh?inos?|red",
+    "democrat party dems": r"dems?|d s|demon? ?c?ra[tp]\w*|d\w+crats?|blue",
+    "trump": r"drumpf|president orange|orange ?(?:man|idiot|clown)|cheeto|tfg|donald|under 45",
+    "biden": r"bid(?:et|um)|brandon|fjb|joementias?|joe(?! manchin| rogan)",
     "obama": r"obum\w+|odumb\w+|barack",
     "hillary clinton": r"[hk]illary|hrc",
     "united states america us": r"usa?|america",
@@ -40,6 +40,7 @@ _OTHER_NAMES = {
     "supreme court": r"scotus",
     "chinese communist party": r"ccp|china",
     "china": r"chinese",
+    "ku klux klan": r"kkk|klan",
     "senator": r"sen",
     "governor": r"gov",
     "communist": r"commies?",
@@ -61,8 +62,12 @@ _FEAR = re.compile(r"\b(?:afraid|concern|fear|frighten|panic|scared|terrif|worr)
 
 def added_feelings(original: str, rewrite: str) -> list[str]:
     """A milder word for a fear that the post speaks of adds none."""
-    added = set(_FEELINGS.split()).intersection(words_of(rewrite)).difference(words_of(original))
-    return sorted(word for word in added if not (_FEAR.match(word) and _FEAR.search(original)))
+    return sorted(
+        word
+        for word in set(_FEELINGS.split()).intersection(words_of(rewrite))
+        if not content_words(word) <= content_words(original)
+        and not (_FEAR.match(word) and _FEAR.search(original))
+    )
 
 
 def added_details(original: str, rewrite: str) -> list[str]:
@@ -70,7 +75,7 @@ def added_details(original: str, rewrite: str) -> list[str]:
     found = [item for item in _LINK_OR_MENTION.findall(rewrite) if item.casefold() not in known]
     found += sorted(_numbers(_NUMBER_IN_A_NAME.sub("", rewrite)) - _numbers(original))
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
-    if language_of(rewrite) not in _CAPITALISES_NOUNS and not _is_headline(rewrite):
+    if language_of(rewrite) not in _CAPITALISES_NOUNS:
         words = " ".join(words_of(original))
         names = (
             name for name, short in _OTHER_NAMES.items() if re.search(rf"\b({short})\b", words)
@@ -79,9 +84,11 @@ def added_details(original: str, rewrite: str) -> list[str]:
         # Searched as text, not as words, so that a name inside a hashtag counts.
         found += [
             name
-            for name in _NAME.findall(rewrite)
+            for name in _NAME.findall(_HEADLINE.sub(". ", rewrite))
             if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known
             and name not in _NOT_NAMES
+            # It opens a sentence that a link or a hashtag came before.
+            and not (name.istitle() and name.casefold() in FUNCTION_WORDS)
             and not (name.isupper() and _SHOUTING.search(original))
             and _slips(name.casefold()).isdisjoint(words.split())
         ]
@@ -91,12 +98,6 @@ def added_details(original: str, rewrite: str) -> list[str]:
 def _slips(name: str) -> set[str]:
     """Such as "isreal". A changed letter is no slip, since it can make another name."""
     return {name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(len(name) - 1)}
-
-
-def _is_headline(text: str) -> bool:
-    """Its capitals do not show which words are names."""
-    words = [word for word in _LONG_WORD.findall(text) if not word.isupper()]
-    return len(words) >= _WORDS_OF_A_HEADLINE and all(word[0].isupper() for word in words)
 
 
 def _numbers(text: str) -> set[str]:

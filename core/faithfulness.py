@@ -92,7 +92,7 @@ class Faithfulness:
             return
         if invented := added_details(original, rewrite):
             yield wording["invented"].format(items=", ".join(invented))
-        if taunts := _taunts(rewrite) - _taunts(original):
+        if taunts := _new_taunts(original, rewrite):
             yield wording["taunt"].format(words=", ".join(sorted(taunts)))
         if _has_new_aside(original, rewrite):
             yield wording["added"]
@@ -128,10 +128,11 @@ def _has_new_aside(original: str, rewrite: str) -> bool:
     return any(len(words) >= _WORDS_OF_A_CLAIM and not words & known for words in asides)
 
 
-def _taunts(text: str) -> set[str]:
+def _new_taunts(original: str, rewrite: str) -> set[str]:
     """A score does not show one insult swapped for another."""
-    insults = (each for each in loaded_words(text) if each.device is Device.INSULT)
-    return {each.wording.casefold() for each in insults if each.is_strong}
+    insults = (each for each in loaded_words(rewrite) if each.device is Device.INSULT)
+    strong = {each.wording.casefold() for each in insults if each.is_strong}
+    return {words for words in strong if not set(words_of(words)) <= set(words_of(original))}
 
 
 def _process_words(text: str) -> set[str]:

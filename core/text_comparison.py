@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 _WORD = re.compile(r"[^\W_]+")
 _WHOLE_WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
-_FUNCTION_WORDS = """
+_GRAMMAR = """
 about above after again against all also and any are because been before being between both but
 can could did does doing down during each for from further had has have having her here hers him
 his how into its itself just may might more most much must nor not now off once only other our out
@@ -13,7 +13,7 @@ over own same shall she should some such than that the their them then there the
 through too under until upon very was were what when where whether which while who whom whose why
 will with would you your
 """
-_IGNORED = frozenset(_FUNCTION_WORDS.split())
+FUNCTION_WORDS = frozenset(_GRAMMAR.split())
 # Enough of a word to match its other forms: regulate, regulation.
 _STEM_LETTERS = 6
 
@@ -28,7 +28,7 @@ def whole_words_of(text: str) -> list[str]:
 
 
 def content_words(text: str) -> set[str]:
-    words = (word for word in words_of(text) if word not in _IGNORED)
+    words = (word for word in words_of(text) if word not in FUNCTION_WORDS)
     return {_stem(word) for word in words if len(word) > 2 or word.isdigit()}
 
 

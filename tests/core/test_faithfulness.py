@@ -110,6 +110,16 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("President Orange shreds files", "It was Trump who lost files", []),
         ("Brandon and Obummer wrecked it", "I blame Biden and Obama", []),
         ("Brandon wrecked it", "I blame Trump", ["Trump"]),
+        ("45 fools voted in Orange County", "I blame Trump", ["Trump"]),
+        ("Joe Manchin sank it, 46 votes to 54", "I blame Biden", ["Biden"]),
+        ("the KKK was theirs", "They had the Ku Klux Klan", []),
+        ("Vote early #Texas So dumb", "Vote early #Texas That is unwise", []),
+        ("crooks run it", "It is run by the WHO", ["WHO"]),
+        (
+            "Crooked Senators Wreck the Border Plan - and the idiots cheer",
+            "Senators Decline the Latest Border Plan - and people in Ohio cheer",
+            ["Ohio"],
+        ),
         ("they sold us to the Chinese", "They favour China", []),
         ("MAKE THESE IDIOTS LISTEN", "MAKE THESE PEOPLE LISTEN to Biden", ["Biden"]),
         ("this is vile", "This is not OK for NATO", ["NATO"]),
@@ -126,11 +136,19 @@ def test_inventions(original, rewrite, invented):
     [
         ("The Fed is panicking", "The Fed is worried", []),
         ("The Fed is panicking", "I hope the Fed is calm", ["hope"]),
+        ("The world hopes that the crook goes", "Many hope that he goes", []),
         ("The Fed is useless", "I'm worried about the Fed", ["worried"]),
     ],
 )
 def test_a_milder_word_for_the_posts_own_fear_is_no_new_feeling(original, rewrite, added):
     assert added_feelings(original, rewrite) == added
+
+
+async def test_an_insult_that_the_post_quotes_is_no_new_taunt():
+    check = Faithfulness(ScriptedModel({}), ENCODER)
+    post = 'The smug mayor says "anyone against the gas tax is a bigot".'
+    rewrite = "The mayor calls anyone against the gas tax a bigot."
+    assert await check.faults(post, rewrite, Meter()) == ()
 
 
 async def test_a_post_about_an_author_may_still_speak_of_the_author():
