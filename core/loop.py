@@ -82,6 +82,14 @@ class Neutralizer:
         self._steering = steering
         self._sting = sting
 
+    def without_a_rewrite(self, original: Score) -> Neutralization | None:
+        """The outcome for a post that gets no rewrite, and so needs no model."""
+        if original.abusive:
+            return Neutralization(original, Verdict.ABUSIVE)
+        if original.magnitude <= self._limits.tau:
+            return Neutralization(original, Verdict.ALREADY_NEUTRAL, converged=True)
+        return None
+
     async def neutralize(
         self,
         text: str,
@@ -96,10 +104,8 @@ class Neutralizer:
         """Rewrite raw text. Pass its score as `original` when that is already known."""
         report = on_progress or _ignore_progress
         original = original or await self._calculator.score(text, meter, reply_to=reply_to)
-        if original.abusive:
-            return Neutralization(original, Verdict.ABUSIVE)
-        if original.magnitude <= self._limits.tau:
-            return Neutralization(original, Verdict.ALREADY_NEUTRAL, converged=True)
+        if outcome := self.without_a_rewrite(original):
+            return outcome
 
         post, words = MarkedPost.of(text), clean(text)
         opinions: tuple[Opinion, ...] = ()

@@ -118,8 +118,9 @@ async def _neutralize(
 
     async with open_runtime(settings) as runtime:
         original = await _scored(runtime, text, meter)
-        if original.magnitude > settings.tau and not original.abusive:
-            await runtime.prepare()
+        if outcome := runtime.neutralizer.without_a_rewrite(original):
+            return outcome
+        await runtime.prepare()
         with spinner() as display:
             task = display.add_task("Scoring")
 
