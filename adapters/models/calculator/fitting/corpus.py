@@ -67,11 +67,12 @@ def training_rows(folder: Path, chance: random.Random) -> list[Row]:
             public.append(_at_times_swapped(row, chance))
         aimed = filter(None, (aim_at_a_name(row, chance) for row in rows))
         public += islice(aimed, source.aimed_rows)
-    for post, edit in read_contrasts(folder):
-        # Edits are tidier than posts, and tidiness must not pass for civility.
-        public += [_at_times_swapped(row, chance) for row in (post, edit, restyle(edit, chance))]
+    contrasts = read_contrasts(folder)
+    public += [_at_times_swapped(row, chance) for pair in contrasts for row in pair]
+    # Edits are tidier than posts, and tidiness must not pass for civility.
+    written = [_at_times_swapped(restyle(edit, chance), chance) for _, edit in contrasts]
     examples = list(read_examples())
-    written = [
+    written += [
         restyle(row, chance)
         for example in examples
         for _ in range(_copies_of(example))
@@ -79,7 +80,7 @@ def training_rows(folder: Path, chance: random.Random) -> list[Row]:
     ]
     composer = _Composer(examples, chance)
     written += [row for _ in range(_COMPOSED_ROWS) for row in composer.rows()]
-    return [Row(text, row.targets) for row in public + written if (text := clean(row.text))]
+    return public + [Row(text, row.targets) for row in written if (text := clean(row.text))]
 
 
 def _at_times_swapped(row: Row, chance: random.Random) -> Row:
