@@ -27,7 +27,9 @@ _LARGE_NUMBER = re.compile(
 _MONTHS = "january february march april june july august september october november december"
 # Spelling out a short form, or calling a party or its leader by name, adds nothing.
 _OTHER_NAMES = {
-    "republican party gop": r"g[oq]p|qop|republicans?|rethug\w*|trump\w*|maga\w*|rh?inos?|red",
+    "republican party gop": (
+        r"g[oq]p|qop|republicans?|rethug\w*|trump\w*|maga\w*|rh?inos?|red|th(?:e|ese|ose) rs?|r s"
+    ),
     "democrat party dems": r"dems?|d s|demon? ?c?ra[tp]\w*|d\w+crats?|blue",
     "trump": r"drumpf|president orange|orange ?(?:man|idiot|clown)|cheeto|tfg|donald|under 45",
     "biden": r"bid(?:et|um)|brandon|fjb|joementias?|joe(?! manchin| rogan)",

@@ -112,6 +112,8 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("Brandon wrecked it", "I blame Trump", ["Trump"]),
         ("45 fools voted in Orange County", "I blame Trump", ["Trump"]),
         ("Joe Manchin sank it, 46 votes to 54", "I blame Biden", ["Biden"]),
+        ("tell these R fools", "tell these Republicans", []),
+        ("you r all fools", "you are all Republicans", ["Republicans"]),
         ("the KKK was theirs", "They had the Ku Klux Klan", []),
         ("Vote early #Texas So dumb", "Vote early #Texas That is unwise", []),
         ("crooks run it", "It is run by the WHO", ["WHO"]),
