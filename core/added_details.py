@@ -12,7 +12,8 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NUMBER_IN_A_NAME = re.compile(r"(?<=covid)-?19\b", re.IGNORECASE)
 # A capital that does not open a sentence or a quotation.
 _NAME = re.compile(r"(?<=[^\s.!?:]) +([A-Z][^\W\d_]+)")
-_NOT_NAMES = ("OK", "Party")
+# A function word has a capital where it opens a sentence after a link or a hashtag.
+_NOT_NAMES = {"OK", "Party", *map(str.title, FUNCTION_WORDS)} - {"May", "Will"}
 _SHOUTING = re.compile(r"\b[A-Z]{2,}(?: [A-Z]+){2,}\b")
 # Five capitalised words, with only short ones or acronyms between. No capital there shows a name.
 _HEADLINE = re.compile(r"(?:(?<!\S)['\"]?[A-Z][a-z]\S*(?: [a-z\d&-]{1,3}| [A-Z]+)*(?: |$)){5,}")
@@ -89,8 +90,6 @@ def added_details(original: str, rewrite: str) -> list[str]:
             for name in _NAME.findall(_HEADLINE.sub(". ", rewrite))
             if name.casefold().removesuffix("s")[:_STEM_LETTERS] not in known
             and name not in _NOT_NAMES
-            # It opens a sentence that a link or a hashtag came before.
-            and not (name.istitle() and name.casefold() in FUNCTION_WORDS)
             and not (name.isupper() and _SHOUTING.search(original))
             and _slips(name.casefold()).isdisjoint(words.split())
         ]

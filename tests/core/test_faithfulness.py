@@ -116,6 +116,7 @@ async def test_the_entailment_model_checks_without_the_writer(rewrite, reason):
         ("you r all fools", "you are all Republicans", ["Republicans"]),
         ("the KKK was theirs", "They had the Ku Klux Klan", []),
         ("Vote early #Texas So dumb", "Vote early #Texas That is unwise", []),
+        ("vote the crooks out", "vote them out in May", ["May"]),
         ("crooks run it", "It is run by the WHO", ["WHO"]),
         (
             "Crooked Senators Wreck the Border Plan - and the idiots cheer",
