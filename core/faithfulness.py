@@ -11,6 +11,7 @@ from core.language import ENGLISH, differ_in_language, language_of
 from core.loaded_words import loaded_words
 from core.models import Chooser, Encoder, Entailment
 from core.negation import flipped_phrases
+from core.phrases import first_in
 from core.text_comparison import content_words, coverage, words_of
 from core.usage import Meter
 
@@ -132,7 +133,7 @@ def _new_taunts(original: str, rewrite: str) -> set[str]:
     """A score does not show one insult swapped for another."""
     insults = (each for each in loaded_words(rewrite) if each.device is Device.INSULT)
     strong = {each.wording.casefold() for each in insults if each.is_strong}
-    return {words for words in strong if not set(words_of(words)) <= set(words_of(original))}
+    return {words for words in strong if not first_in(original, [words])}
 
 
 def _process_words(text: str) -> set[str]:

@@ -154,6 +154,13 @@ async def test_an_insult_that_the_post_quotes_is_no_new_taunt():
     assert await check.faults(post, rewrite, Meter()) == ()
 
 
+async def test_a_taunt_is_new_though_the_post_has_each_of_its_words():
+    check = Faithfulness(ScriptedModel({}), ENCODER)
+    post = "Your stupid gas tax will go on to set this country back."
+    rewrite = "Your gas tax is unwise, so go back to your country."
+    assert "a taunt" in " ".join(await check.faults(post, rewrite, Meter()))
+
+
 async def test_a_post_about_an_author_may_still_speak_of_the_author():
     check = Faithfulness(ScriptedModel({}), ENCODER)
     post = "The dimwitted author of this gas tax bill is wrong."
