@@ -65,12 +65,10 @@ _FEAR = re.compile(r"\b(?:afraid|concern|fear|frighten|panic|scared|terrif|worr)
 
 def added_feelings(original: str, rewrite: str) -> list[str]:
     """A milder word for a fear that the post speaks of adds none."""
-    return sorted(
-        word
-        for word in set(_FEELINGS.split()).intersection(words_of(rewrite))
-        if not content_words(word) <= content_words(original)
-        and not (_FEAR.match(word) and _FEAR.search(original))
-    )
+    known, has_fear = content_words(original), _FEAR.search(original)
+    feelings = set(_FEELINGS.split()).intersection(words_of(rewrite))
+    added = (word for word in feelings if not content_words(word) <= known)
+    return sorted(word for word in added if not (has_fear and _FEAR.match(word)))
 
 
 def added_details(original: str, rewrite: str) -> list[str]:
