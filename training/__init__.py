@@ -1,0 +1,1 @@
+"""Fits the shipped weights. Not part of the wheel."""
