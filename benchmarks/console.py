@@ -22,8 +22,8 @@ from bot.features.report.figures import monday_of
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from bot.terminal import write
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage import cases
 from storage.communities import sign_ins
 from storage.tables import Case, ReviewStatus

@@ -13,7 +13,7 @@ from bot.research.items import Item
 from bot.research.journal import Replay
 from bot.runtime import Runtime, open_runtime
 from bot.terminal import write
-from core.explainer import assess, words_at_fault
+from core.explaining.explainer import assess, words_at_fault
 from core.usage import Meter
 
 

@@ -11,7 +11,7 @@ from bot.runtime import open_runtime
 from bot.settings import load_settings
 from bot.terminal import write
 from core.evaluation.estimates import proportion
-from core.faithfulness import Faithfulness
+from core.rewriting.faithfulness import Faithfulness
 from core.usage import Meter
 
 

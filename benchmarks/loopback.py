@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from bot import research
 from bot.settings import Settings
+from core import rewriting
 from core.compass import Quadrant
-from core.prompts import template
-from core.trained_calculator import CalculatorMode
+from core.scoring.trained_calculator import CalculatorMode
 
 POST = "Those socialist traitors in government want to destroy our country with their taxes!"
 OPINION = (
@@ -34,7 +35,10 @@ def support(module: str, name: str) -> Any:
 @contextmanager
 def scripted_provider(magnitudes: Sequence[float] = (0.5,)) -> Iterator[Any]:
     """A provider whose successive rewrites of `POST` have these magnitudes."""
-    papers_agent, judge = template("paper_opinion"), template("judge")
+    papers_agent, judge = (
+        research.prompts.template("paper_opinion"),
+        rewriting.prompts.template("judge"),
+    )
     blanks = tuple(f"{judge.labels[quadrant]}:" for quadrant in Quadrant)
 
     def write(request: Any) -> str:

@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import insert
 from sqlmodel import Session
 
+from core.chat.message import Community
 from core.compass import ORIGIN, Position
-from core.message import Community
 from storage import communities, reporting
 from storage.tables import Case, DailyCount, DailyUsage, DismissReason, Outcome
 

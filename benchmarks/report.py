@@ -15,7 +15,7 @@ from bot.features.report.figures import Period, Timespan
 from bot.features.report.gather import gather
 from bot.features.report.page import render_page
 from bot.features.report.picture import render_picture
-from core.message import Community
+from core.chat.message import Community
 from storage import communities
 from storage.db.database import Database
 

@@ -18,7 +18,7 @@ from bot.features.flagging.scoring import score_live_post, score_report
 from bot.features.flagging.screening import EncoderScorer, screen_out
 from bot.features.review.jobs import show_case
 from bot.jobs.tasks import URGENT, JobContext, Stage, Task
-from core.message import Message
+from core.chat.message import Message
 from core.models import Screen
 from storage.cases import WORST_FIRST
 from storage.db.database import Database

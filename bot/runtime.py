@@ -1,7 +1,7 @@
 """From settings to a working model, calculator and neutralizer. Every command starts here."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -11,14 +11,14 @@ from bot.llm.gate import PriorityGate
 from bot.llm.models import Deployment, GatedModel, Models
 from bot.llm.providers import is_embedded_model_here
 from bot.settings import Settings
+from core.chat.recent_posts import RecentPosts
 from core.compass import Score
-from core.direction import is_calm_opinion, redirected
-from core.faithfulness import Faithfulness
-from core.loop import Limits, Neutralizer
 from core.models import Screen
-from core.recent_posts import RecentPosts
-from core.strategies import STRATEGIES, Full, Strategy
-from core.trained_calculator import CalculatorMode, TrainedCalculator
+from core.rewriting.faithfulness import Faithfulness
+from core.rewriting.loop import Limits, Neutralizer
+from core.rewriting.strategies import STRATEGIES, Full, Strategy
+from core.scoring.direction import is_calm_opinion, redirected
+from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 from core.usage import Meter
 from storage.db.database import Database
 
@@ -85,26 +85,8 @@ class Runtime:
 
     async def load_screen(self) -> Screen:
         """The screen, tried once, so that a bad file or a failed download shows at the start."""
-        screen: Screen = self.calculator
-        if self.settings.screen_file:
-            from adapters.models.screen import EncoderScreen
-
-            own = EncoderScreen(self.encoder, self.settings.screen_file)
-            screen = _PassingThreats(own, self.calculator)
-        await asyncio.to_thread(screen.passes, ["Hello"])
-        return screen
-
-
-@dataclass(frozen=True)
-class _PassingThreats:
-    """An operator's own screen knows only politics, and a threat need not be political."""
-
-    screen: Screen
-    calculator: TrainedCalculator
-
-    def passes(self, texts: Sequence[str]) -> list[bool]:
-        verdicts = zip(texts, self.screen.passes(texts), strict=True)
-        return [passes or self.calculator.glance(text).score.threat for text, passes in verdicts]
+        await asyncio.to_thread(self.calculator.passes, ["Hello"])
+        return self.calculator
 
 
 @asynccontextmanager

@@ -29,12 +29,12 @@ from pydantic_settings import (
     SettingsConfigDict,
 )
 
+from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import MAX_MAGNITUDE, Quadrant
 from core.errors import InputError
-from core.identity import IdentityMode
 from core.models import Reasoning, Steering
-from core.policy import DEFAULT_THRESHOLD
-from core.trained_calculator import CalculatorMode
+from core.scoring.identity import IdentityMode
+from core.scoring.trained_calculator import CalculatorMode
 
 MIN_KEY_CHARACTERS = 16
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -148,8 +148,6 @@ class Settings(BaseSettings):
     """CPU threads for `local`. By default, up to 8."""
     calculator: CalculatorMode = CalculatorMode.AUTO
     """What scores: the `encoder`, the language `model`, or `auto` for the encoder with its help."""
-    screen_file: ExistingFile | None = None
-    """A screen of your own, which decides which posts are scored."""
 
     threshold: Magnitude = DEFAULT_THRESHOLD
     """A post above this magnitude is flagged, unless its community or channel has its own."""

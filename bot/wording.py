@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
-from core.cleaning import clean
 from core.compass import MAX_MAGNITUDE, Score
-from core.explanation import Bias, Device, Explanation, Kind
-from core.result import Neutralization, Verdict
+from core.explaining.explanation import Bias, Explanation, Kind
+from core.rewriting.result import Conclusion, Neutralization
+from core.text.cleaning import clean
+from core.text.loaded_words import Device
 
 NAME = "POLQUAD"
 ABOUT_HELP = "What this bot does, and its commands"
@@ -37,10 +38,10 @@ REWRITE = "Suggested rewrite"
 CONVERGED = "The rewrite reads as neutral."
 NOT_CONVERGED = "The rewrite is calmer, but does not yet read as neutral."
 NO_REWRITE = {
-    Verdict.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
-    Verdict.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
-    Verdict.NO_POINT: "Without the insult there is no point left to make, so there is no rewrite.",
-    Verdict.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
+    Conclusion.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
+    Conclusion.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
+    Conclusion.NO_POINT: "Without the insult no point is left to make, so there is no rewrite.",
+    Conclusion.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
 }
 TOO_LONG = "That is too long. I can take up to {limit:,} characters."
 OPEN_POST = "Open the post"

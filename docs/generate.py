@@ -13,8 +13,8 @@ from bot.chat.routes import NEUTRALIZE, CommandRoute, MessageRoute
 from bot.cli import app
 from bot.features.settings.fields import shown
 from bot.settings import Settings, variable_name
-from core.card import Picks
-from core.policy import (
+from core.chat.card import Picks
+from core.chat.policy import (
     SETTINGS,
     OneChannel,
     OneOf,

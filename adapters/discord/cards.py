@@ -8,7 +8,7 @@ import discord
 
 from adapters.discord.layout import Block, lay_out
 from adapters.discord.text import BLANK, ELLIPSIS, Atoms, cut, escape, label, one_line, size, wrap
-from core.card import Attachment, Button, Card, Emphasis
+from core.chat.card import Attachment, Button, Card, Emphasis
 
 _TOTAL_LIMIT = 6000
 _TITLE_LIMIT = 256

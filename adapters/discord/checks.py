@@ -3,7 +3,7 @@
 import discord
 
 from adapters.discord import wording
-from core.platform import Finding
+from core.chat.platform import Finding
 
 
 def check_application(application: discord.AppInfo) -> list[Finding]:

@@ -16,8 +16,8 @@ from adapters.discord.responder import answer
 from adapters.discord.sessions import Sessions
 from adapters.discord.translate import to_community
 from adapters.proxy import proxy_for
+from core.chat.platform import Inbound
 from core.errors import PlatformError
-from core.platform import Inbound
 
 # One drop is routine, and a session that cannot be resumed makes a second.
 _DROPS_OF_AN_OUTAGE = 3

@@ -11,7 +11,7 @@ from adapters.discord.errors import log_failure, platform_errors
 from adapters.discord.responder import answer
 from adapters.discord.text import label
 from adapters.discord.translate import load_author, to_file, to_message
-from core.platform import CommandSpec, Inbound, Interaction, MessageActionSpec
+from core.chat.platform import CommandSpec, Inbound, Interaction, MessageActionSpec
 
 _DESCRIPTION_LIMIT = 100
 _MENU_LABEL_LIMIT = 32

@@ -16,8 +16,8 @@ from adapters.discord.library import LONGEST_WAIT, configure_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.sessions import Sessions
 from adapters.proxy import proxy_for
+from core.chat.platform import Finding, Inbound, Platform
 from core.errors import InputError, PlatformError
-from core.platform import Finding, Inbound, Platform
 
 _CLOSE_REASONS = {4004: wording.BAD_TOKEN, 4010: wording.BAD_SHARDS, 4011: wording.BAD_SHARDS}
 _CHECK_SECONDS = 30

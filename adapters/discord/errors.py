@@ -10,8 +10,8 @@ from pathlib import Path
 import aiohttp
 import discord
 
+from core.chat.platform import NotStoredError
 from core.errors import GoneError, PlatformError, PolquadError, RefusedError
-from core.platform import NotStoredError
 
 log = logging.getLogger("adapters.discord")
 

@@ -7,7 +7,7 @@ import discord
 from discord import ui
 
 from adapters.discord.text import cut, label, one_line, sendable
-from core.card import Answers, Choice, Field, Form, Picker, Picks, TextInput
+from core.chat.card import Answers, Choice, Field, Form, Picker, Picks, TextInput
 
 _LABEL_LIMIT = 45
 _DETAIL_LIMIT = 100

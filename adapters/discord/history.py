@@ -6,7 +6,7 @@ import discord
 
 from adapters.discord.posts import POST_TYPES
 from adapters.discord.translate import load_author, to_message
-from core.message import Message
+from core.chat.message import Message
 
 PAGE_SIZE = 100
 _ARCHIVED_THREADS_SEARCHED = 200

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from adapters.discord.text import ELLIPSIS, Atoms, cut, escape, highlight, markdown, one_line, size
-from core.card import Paragraph, Quote, Section
+from core.chat.card import Paragraph, Quote, Section
 
 QUOTE_MARK = "> "
 

@@ -2,7 +2,7 @@
 
 import discord
 
-from core.platform import Channel, Power
+from core.chat.platform import Channel, Power
 
 ServerChannel = discord.abc.GuildChannel | discord.Thread
 

@@ -24,10 +24,10 @@ from adapters.discord.translate import (
     to_message,
 )
 from adapters.download import download
-from core.card import Attachment, Card
+from core.chat.card import Attachment, Card
+from core.chat.message import Community, Member, Message, MessageRef, SharedFile
+from core.chat.platform import Channel, Power, ReplyToken
 from core.errors import GoneError, RefusedError
-from core.message import Community, Member, Message, MessageRef, SharedFile
-from core.platform import Channel, Power, ReplyToken
 
 FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 

@@ -12,9 +12,9 @@ import discord
 
 from adapters.discord.errors import log_failure, platform_errors
 from adapters.discord.translate import text_of, to_message, to_ref
+from core.chat.message import Member, Message
+from core.chat.platform import Inbound
 from core.errors import PlatformError
-from core.message import Member, Message
-from core.platform import Inbound
 
 POST_TYPES = {
     discord.MessageType.default,

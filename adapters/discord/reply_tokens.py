@@ -7,9 +7,9 @@ from discord.http import handle_message_parameters
 from discord.webhook.async_ import async_context
 
 from adapters.discord.cards import render_card
-from core.card import Card
+from core.chat.card import Card
+from core.chat.platform import ReplyToken
 from core.errors import GoneError
-from core.platform import ReplyToken
 
 _LIFETIME = timedelta(minutes=15)
 

@@ -12,10 +12,10 @@ from adapters.discord.errors import log_failure, platform_errors
 from adapters.discord.forms import render_form
 from adapters.discord.reply_tokens import reply_token
 from adapters.discord.translate import NAME, to_community, to_member
-from core.card import Attachment, Card, Form
+from core.chat.card import Attachment, Card, Form
+from core.chat.message import USER_INSTALLS, Community
+from core.chat.platform import Interaction, ReplyToken
 from core.errors import GoneError, PlatformError, RefusedError
-from core.message import USER_INSTALLS, Community
-from core.platform import Interaction, ReplyToken
 
 # Leaves a second for the event's way here and the acknowledgement's way back.
 DEFER_AFTER_SECONDS = 2.0

@@ -7,7 +7,7 @@ from datetime import datetime
 import discord
 
 from adapters.discord.translate import to_community
-from core.message import Community
+from core.chat.message import Community
 
 # Discord lets a bot start one session in five seconds.
 IDENTIFY_SECONDS = 5.0

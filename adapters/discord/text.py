@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from urllib.parse import quote
 
-from core.card import ChannelLink, Link, MemberLink, Span
+from core.chat.card import ChannelLink, Link, MemberLink, Span
 
 # Markdown in its smallest pieces: a character, an escape, a link or a highlight. Text is only
 # ever cut between atoms, so no escape is left dangling and nothing is left open.

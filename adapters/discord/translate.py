@@ -5,8 +5,8 @@ from contextlib import suppress
 import discord
 
 from adapters.post_text import discord_text
+from core.chat.message import Community, Member, Message, MessageRef, SharedFile
 from core.errors import RefusedError
-from core.message import Community, Member, Message, MessageRef, SharedFile
 
 NAME = "discord"
 

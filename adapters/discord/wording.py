@@ -1,6 +1,6 @@
 """What the adapter itself says to members and operators."""
 
-from core.card import Card, paragraph
+from core.chat.card import Card, paragraph
 
 NEUTRALIZE_DESCRIPTION = "Get a neutral rewrite of some text, shown only to you"
 NEUTRALIZE_TEXT_DESCRIPTION = "The text to rewrite"

@@ -10,7 +10,7 @@ from datetime import datetime
 from adapters.exports.limits import MAX_REPLY_DISTANCE
 from adapters.exports.rows import BadRow, Row
 from adapters.exports.times import EitherOrder
-from core.message import MAX_MESSAGE_CHARACTERS
+from core.chat.message import MAX_MESSAGE_CHARACTERS
 
 # Databases refuse these, and JSON escapes can spell them.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")

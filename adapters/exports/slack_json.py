@@ -6,7 +6,7 @@ from adapters.exports.entries import Entries, Entry, Unreadable
 from adapters.exports.times import as_time
 from adapters.exports.values import as_flag, as_list, as_object, as_text
 from adapters.post_text import SLACK_POST_SUBTYPES, slack_text
-from core.message import Member
+from core.chat.message import Member
 
 
 def is_message(record: Mapping[str, object]) -> bool:

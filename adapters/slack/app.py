@@ -16,8 +16,8 @@ from adapters.slack.interactions import Interactions
 from adapters.slack.logs import library_log, log_failure
 from adapters.slack.platform import NAME
 from adapters.slack.text import Json
-from core.message import Community
-from core.platform import Inbound
+from core.chat.message import Community
+from core.chat.platform import Inbound
 
 _ANY = re.compile(".*")
 

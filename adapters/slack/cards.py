@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from adapters.slack.sections import section_block
 from adapters.slack.text import ELLIPSIS, Json, cut, escape, json_bytes, plain_text
-from core.card import Button, Card, Emphasis, paragraph
+from core.chat.card import Button, Card, Emphasis, paragraph
 
 _TITLE_LIMIT = 150
 _BUTTON_LABEL_LIMIT = 75

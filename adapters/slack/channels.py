@@ -1,8 +1,8 @@
 """What a conversation object says about who may do what."""
 
 from adapters.slack.text import Json
-from core.message import Member
-from core.platform import Channel
+from core.chat.message import Member
+from core.chat.platform import Channel
 
 
 def read_channel(info: Json, *, bot: Member) -> Channel:

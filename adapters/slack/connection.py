@@ -20,9 +20,9 @@ from adapters.slack.interactions import Interactions
 from adapters.slack.logs import log
 from adapters.slack.platform import NAME, SlackPlatform
 from adapters.slack.text import Json
+from core.chat.message import Community
+from core.chat.platform import Finding, Inbound, Platform
 from core.errors import InputError, PlatformError
-from core.message import Community
-from core.platform import Finding, Inbound, Platform
 
 Result = TypeVar("Result")
 

@@ -10,8 +10,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 from adapters.slack.errors import core_errors, unless_refused
 from adapters.slack.messages import SLACKBOT
 from adapters.slack.text import Json
+from core.chat.message import Member, Message
 from core.errors import PlatformError
-from core.message import Member, Message
 
 # A member who loses a right keeps it here for at most this long.
 _CACHE_SECONDS = 30

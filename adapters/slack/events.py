@@ -5,8 +5,8 @@ from adapters.slack.directory import Directory
 from adapters.slack.logs import log
 from adapters.slack.messages import is_post, read_message
 from adapters.slack.text import Json
-from core.message import Community, Message, MessageRef
-from core.platform import Inbound
+from core.chat.message import Community, Message, MessageRef
+from core.chat.platform import Inbound
 
 _DIRECT_CHANNEL_TYPES = {"app_home", "im", "mpim"}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from adapters.slack.text import Json, cut, json_bytes, plain_text
-from core.card import Answers, Choice, Field, Form, Option, Picker, Picks, TextInput
+from core.chat.card import Answers, Choice, Field, Form, Option, Picker, Picks, TextInput
 
 _TITLE_LIMIT = 24
 _LABEL_LIMIT = 2000

@@ -12,7 +12,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from adapters.slack.errors import core_errors, unless_refused
 from adapters.slack.messages import is_post, read_message
 from adapters.slack.text import Json
-from core.message import Community, Message
+from core.chat.message import Community, Message
 
 # Slack allows about 50 calls a minute. This leaves some for finding cards and quoted posts.
 CALL_SECONDS = 1.5

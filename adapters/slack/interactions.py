@@ -13,10 +13,10 @@ from adapters.slack.messages import read_message, thread_parent
 from adapters.slack.replies import ReplyRoute
 from adapters.slack.responder import SlackResponder, Verdict
 from adapters.slack.text import Json, unescape
-from core.card import Card, paragraph
+from core.chat.card import Card, paragraph
+from core.chat.message import Community, Member
+from core.chat.platform import Inbound, Interaction
 from core.errors import PlatformError
-from core.message import Community, Member
-from core.platform import Inbound, Interaction
 
 _FAILED = Card("Something went wrong", (paragraph("That did not work. Please try again."),))
 _DRAIN_SECONDS = 5

@@ -4,8 +4,8 @@ import logging
 import re
 import traceback
 
+from core.chat.platform import NotStoredError
 from core.errors import PolquadError
-from core.platform import NotStoredError
 
 log = logging.getLogger("adapters.slack")
 

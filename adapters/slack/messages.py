@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from adapters.post_text import SLACK_POST_SUBTYPES, slack_text
 from adapters.slack.text import Json, unescape
-from core.message import Community, Member, Message, MessageRef, SharedFile
+from core.chat.message import Community, Member, Message, MessageRef, SharedFile
 
 SLACKBOT = "USLACKBOT"
 

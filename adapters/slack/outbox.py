@@ -6,7 +6,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.slack.errors import core_errors
 from adapters.slack.text import Json
-from core.card import Attachment
+from core.chat.card import Attachment
 
 
 async def open_direct(client: AsyncWebClient, member_id: str) -> str:

@@ -17,10 +17,10 @@ from adapters.slack.messages import is_post, read_message
 from adapters.slack.outbox import open_direct, upload_files
 from adapters.slack.replies import ReplyRoute, send_reply
 from adapters.slack.text import Json
-from core.card import Attachment, Card
+from core.chat.card import Attachment, Card
+from core.chat.message import Community, Member, Message, MessageRef, SharedFile
+from core.chat.platform import Channel, Power, ReplyToken
 from core.errors import GoneError, RefusedError
-from core.message import Community, Member, Message, MessageRef, SharedFile
-from core.platform import Channel, Power, ReplyToken
 
 NAME = "slack"
 FILE_HOSTS = ("https://files.slack.com", "https://files-origin.slack.com")

@@ -11,8 +11,8 @@ from adapters.slack.cards import card_payload
 from adapters.slack.clients import webhook_client
 from adapters.slack.errors import SlackGoneError, core_errors, error_for
 from adapters.slack.text import Json
-from core.card import Card
-from core.platform import ReplyToken
+from core.chat.card import Card
+from core.chat.platform import ReplyToken
 
 REPLY_LIFETIME = timedelta(minutes=30)
 

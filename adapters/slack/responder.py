@@ -11,9 +11,9 @@ from adapters.slack.errors import core_errors
 from adapters.slack.forms import form_view, needs_groups
 from adapters.slack.outbox import open_direct, upload_files
 from adapters.slack.replies import ReplyRoute, send_reply
-from core.card import Attachment, Card, Form, Option, paragraph
+from core.chat.card import Attachment, Card, Form, Option, paragraph
+from core.chat.platform import ReplyToken
 from core.errors import GoneError, RefusedError
-from core.platform import ReplyToken
 
 # A submitted form's problems by field, which Slack awaits. None closes the form.
 Verdict = asyncio.Future[dict[str, str]]

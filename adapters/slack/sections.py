@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import assert_never
 
 from adapters.slack.text import ELLIPSIS, Json, cut, length
-from core.card import ChannelLink, Facts, Link, MemberLink, Paragraph, Quote, Section, Span
+from core.chat.card import ChannelLink, Facts, Link, MemberLink, Paragraph, Quote, Section, Span
 
 _HEADING_LIMIT = 150
 # What an element costs beyond its text, so that many small spans are cut like one long one.

@@ -7,8 +7,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.slack.errors import SlackRefusedError, core_errors
 from adapters.slack.text import Json
+from core.chat.platform import Finding
 from core.errors import PlatformError
-from core.platform import Finding
 
 SCOPES = frozenset(
     {

@@ -16,7 +16,7 @@ from benchmarks.load.stream import Stream, bare_rate
 from benchmarks.loopback import default_settings, support
 from bot.research.figures import table
 from bot.terminal import write
-from core.trained_calculator import CalculatorMode
+from core.scoring.trained_calculator import CalculatorMode
 from storage.db.database import Database
 from storage.tables import Outcome
 

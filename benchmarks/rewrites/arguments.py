@@ -9,11 +9,11 @@ from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.outside import OutsideGrader
 from bot.research.figures import NUMBER, PERCENT, Figure, shown, table
 from bot.research.items import Item
-from core.cleaning import clean
 from core.evaluation.estimates import Estimate, mean, paired_difference, proportion
-from core.references import MarkedPost
-from core.result import Verdict
-from core.text_comparison import whole_words_of
+from core.rewriting.references import MarkedPost
+from core.rewriting.result import Conclusion
+from core.text.cleaning import clean
+from core.text.comparison import whole_words_of
 
 
 async def flagged_sample(bench: Bench, items: Sequence[Item], size: int) -> list[Item]:
@@ -61,7 +61,9 @@ def figures(posts: Sequence[Rewritten], threshold: float, outside: OutsideGrader
             for name, group in groups.items()
         ),
         Figure("Given a rewrite", proportion(post.best is not None for post in posts)),
-        Figure("Told that no point is left", proportion(v is Verdict.NO_POINT for v in verdicts)),
+        Figure(
+            "Told that no point is left", proportion(v is Conclusion.NO_POINT for v in verdicts)
+        ),
         Figure("Halved", proportion(post.is_halved for post in posts)),
         Figure(
             "Rewrites under the threshold",

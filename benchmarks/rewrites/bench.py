@@ -11,7 +11,7 @@ from bot.research.method import Method
 from bot.terminal import remark
 from core.compass import Score
 from core.errors import BadReplyError
-from core.result import Attempt
+from core.rewriting.result import Attempt
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from benchmarks.rewrites.bench import Bench, Rewritten
 from benchmarks.rewrites.outside import OutsideGrader
 from bot.research.experiment import Grader
 from bot.research.figures import NUMBER, shown, table
-from core.cleaning import clean
 from core.compass import Score
 from core.evaluation.estimates import mean
+from core.text.cleaning import clean
 
 Grades = dict[str, float | None]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from scipy.special import expit, softmax
 
 from benchmarks.rewrites import nli
-from core.cleaning import clean
+from core.text.cleaning import clean
 
 
 class OutsideGrader:

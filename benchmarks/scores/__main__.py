@@ -12,7 +12,7 @@ from bot.research.figures import Figure, shown, table
 from bot.research.journal import ScoreBook
 from bot.runtime import open_runtime
 from bot.terminal import write
-from core.trained_calculator import CalculatorMode
+from core.scoring.trained_calculator import CalculatorMode
 
 MEASURES: dict[str, Callable[[Bench], Awaitable[list[Figure]]]] = {
     "tweets": arguments.tweets,

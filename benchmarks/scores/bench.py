@@ -8,9 +8,9 @@ from benchmarks.common import load
 from bot.research.items import Item, in_seeded_order
 from bot.research.journal import ScoreBook
 from bot.settings import Settings
-from core.cleaning import clean
 from core.compass import MAX_MAGNITUDE, ORIGIN, Score
 from core.models import Screen
+from core.text.cleaning import clean
 from core.usage import Meter
 
 

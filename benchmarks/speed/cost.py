@@ -11,8 +11,8 @@ from benchmarks.loopback import POST, default_settings, scripted_provider
 from bot.research.figures import table
 from bot.research.items import in_seeded_order
 from bot.runtime import open_runtime
-from core.cleaning import clean
-from core.strategies import Full
+from core.rewriting.strategies import Full
+from core.text.cleaning import clean
 from core.usage import Meter
 
 PRICED_AS = "gpt-4o-mini"

@@ -14,8 +14,8 @@ from benchmarks.loopback import POST
 from bot.research.figures import table
 from bot.research.items import in_seeded_order
 from bot.terminal import remark
-from core.calculator import ANCHOR
 from core.errors import InputError
+from core.scoring.calculator import ANCHOR
 
 
 def race_release(data: Path, other: Path, posts: int) -> list[str]:

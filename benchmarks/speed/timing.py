@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.research.figures import table
 from bot.research.method import Method
-from core.strategies import Full
+from core.rewriting.strategies import Full
 from core.usage import Meter, Usage
 
 

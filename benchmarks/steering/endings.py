@@ -6,8 +6,8 @@ from random import Random
 from statistics import fmean
 
 from adapters.models.calculator.network import Network
+from bot.research.audit import prompts
 from bot.research.figures import NUMBER, shown
-from core import prompts
 from core.evaluation.estimates import bootstrap, mean
 
 # Its text, and its perplexity under the unsteered model.

@@ -1,8 +1,8 @@
 """A connection for each platform that has credentials. None is opened until it is used."""
 
 from bot.settings import Settings
+from core.chat.platform import Connection
 from core.errors import InputError
-from core.platform import Connection
 
 
 def connections_for(settings: Settings) -> list[Connection]:

@@ -17,15 +17,14 @@ from typing import Self
 from adapters.models import encoder
 from adapters.models.calculator.reader import EncoderReader
 from adapters.models.local.catalogue import DEFAULT, cache_folder
-from adapters.models.screen import EncoderScreen
 from bot.app.connections import connections_for
 from bot.chat.moderating import missing_powers
 from bot.database import inspect_database
 from bot.llm.providers import ModelChoice, configured_models, price_remark, try_model
 from bot.logs import describe
 from bot.settings import ENV_FILE, TOML_FILE, Fault, Settings, unknown_variables, variable_name
+from core.chat.platform import Channel, Connection, Platform, Power
 from core.models import Post
-from core.platform import Channel, Connection, Platform, Power
 from storage import communities
 from storage.admin import damage
 from storage.db.database import FILENAME, Database
@@ -42,13 +41,12 @@ _RELIES_ON = {
     "Database": ("home", "database_url", "encryption_key", "previous_encryption_key"),
     "Discord": ("discord_token", "discord_api_url"),
     "Slack": ("slack_",),
-    "Screen": ("screen_file",),
     "Model": ("model", "api_base", "fallback_"),
 }
 
 _TOO_LITTLE_GB, _LITTLE_GB = 0.05, 1.0
 
-SCREEN_FIX = "Check POLQUAD_SCREEN_FILE, or delete the encoder from the Hugging Face cache."
+SCREEN_FIX = "Install polquad-bot again."
 _NOTICE = timedelta(days=90)
 _FETCH_NOW = "`polquad run` fetches it from huggingface.co."
 
@@ -120,7 +118,7 @@ class Examination:
             ("Disk", self._disk, "Check POLQUAD_HOME and its permissions."),
             ("Database", self._open_database, "Correct that, or restore it from a backup."),
             *((name, partial(self._platform, name), _INIT) for name in served),
-            ("Screen", partial(check_screen, settings), SCREEN_FIX),
+            ("Screen", check_screen, SCREEN_FIX),
             ("Model", self._models, "Set both, or neither."),
         ]
         async with self._stack:
@@ -137,7 +135,7 @@ class Examination:
     def _is_in_doubt(self, subject: str) -> bool:
         """With a default in place of a bad URL, a key would go to the wrong server."""
         names = [fault.setting for fault in self._faults]
-        return any(name is None or name.startswith(_RELIES_ON[subject]) for name in names)
+        return any(name is None or name.startswith(_RELIES_ON.get(subject, ())) for name in names)
 
     async def _disk(self) -> AsyncIterator[Check]:
         yield check_disk(self._settings.home)
@@ -264,12 +262,9 @@ async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[
         yield Check.warning("Budget", *split_advice(remark, "Set a budget in tokens."))
 
 
-async def check_screen(settings: Settings) -> AsyncIterator[Check]:
+async def check_screen() -> AsyncIterator[Check]:
     await asyncio.to_thread(EncoderReader().read, Post("Hello"))
-    own = settings.screen_file and EncoderScreen(encoder.SentenceEncoder(), settings.screen_file)
     if encoder.MINILM.is_cached:
-        if own:
-            await asyncio.to_thread(own.passes, ["Hello"])
         yield Check.passed("Screen", "It read a test sentence.")
     else:
         detail = "It read a test sentence. The encoder for rewrites (23 MB) is not downloaded yet."

@@ -14,9 +14,9 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from bot.settings import ENV_FILE, LOCAL_MODEL, TOML_FILE, check_setting, read_toml, variable_name
+from core.chat.policy import DEFAULT_THRESHOLD
 from core.errors import InputError
 from core.files import write_whole
-from core.policy import DEFAULT_THRESHOLD
 
 # Raises `InputError` with what is wrong.
 Validator = Callable[[str], object]

@@ -25,8 +25,8 @@ from sqlmodel import Session
 from bot.llm.models import ModelState
 from bot.logs import describe
 from bot.runtime import Runtime
+from core.chat.platform import Connection
 from core.clock import now
-from core.platform import Connection
 from storage.communities import notices, spending
 from storage.db import workers
 from storage.db.outage import UnavailableError

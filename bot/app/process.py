@@ -17,8 +17,8 @@ from bot.console.server import serving_console
 from bot.logs import describe
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
+from core.chat.platform import Connection, Inbound
 from core.errors import InputError, PolquadError
-from core.platform import Connection, Inbound
 from storage.communities import sign_ins
 from storage.db.outage import DiskFullError, Outage
 

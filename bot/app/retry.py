@@ -14,8 +14,8 @@ from bot.jobs.attempts import ModelWork
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from bot.terminal import complain, one_line, remark, write, write_json
+from core.chat.message import FILE_PLATFORM, Community, MessageRef
 from core.errors import BudgetError, PolquadError, ProviderError
-from core.message import FILE_PLATFORM, Community, MessageRef
 from storage import communities
 from storage.tables import Case, ExplanationState, Origin, Outcome, PendingPost, RewriteState
 

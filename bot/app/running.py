@@ -36,9 +36,9 @@ from bot.jobs.sweep import Feed, Sweeper
 from bot.jobs.tasks import Scheduler, Task
 from bot.jobs.worker import ScoringBacklog, Worker
 from bot.runtime import Runtime
+from core.chat.platform import Inbound, Platform
 from core.errors import InputError
 from core.models import Screen
-from core.platform import Inbound, Platform
 from storage.db.outage import failure
 
 SWEEP_SECONDS = 60.0

@@ -5,7 +5,7 @@ from sqlmodel import Session
 from bot import wording
 from bot.chat.context import Context, NotAllowedError
 from bot.chat.routes import Control, control_id, row_id
-from core.card import (
+from core.chat.card import (
     Answers,
     Button,
     Card,
@@ -19,7 +19,7 @@ from core.card import (
     Span,
     paragraph,
 )
-from core.message import Community
+from core.chat.message import Community
 from storage import cases
 from storage.cases import CaseFilter, Kind
 from storage.tables import Case, DismissReason, SuggestionState

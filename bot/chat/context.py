@@ -12,12 +12,12 @@ from sqlmodel import Session
 from bot import wording
 from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
-from core.card import Answers, Card, Choice, Form, Option, TextInput, paragraph
-from core.cleaning import clean
+from core.chat.card import Answers, Card, Choice, Form, Option, TextInput, paragraph
+from core.chat.message import MAX_MESSAGE_CHARACTERS, Community, Member, Message, MessageRef
+from core.chat.platform import Interaction, Platform, ReplyToken
+from core.chat.policy import Policy
 from core.errors import PlatformError
-from core.message import MAX_MESSAGE_CHARACTERS, Community, Member, Message, MessageRef
-from core.platform import Interaction, Platform, ReplyToken
-from core.policy import Policy
+from core.text.cleaning import clean
 from storage import communities
 from storage.communities import members
 from storage.communities.members import Limit

@@ -8,11 +8,11 @@ from typing import TypeVar
 from sqlmodel import Session
 
 from bot.chat.names import with_names
-from core.card import Card
+from core.chat.card import Card
+from core.chat.message import Community, MessageRef
+from core.chat.platform import Platform
 from core.clock import now
 from core.errors import GoneError, RefusedError
-from core.message import Community, MessageRef
-from core.platform import Platform
 from storage import communities
 from storage.communities import members
 from storage.db.database import Database, unfenced

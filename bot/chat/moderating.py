@@ -8,9 +8,9 @@ from sqlmodel import Session
 from bot import wording
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.delivery import at_most_once
+from core.chat.message import Community, Member
+from core.chat.platform import Platform, Power
 from core.errors import PlatformError, RefusedError
-from core.message import Community, Member
-from core.platform import Platform, Power
 from storage import communities
 from storage.cases import actions, decisions
 from storage.cases.actions import Intent

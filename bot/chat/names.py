@@ -4,11 +4,11 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from core.card import Card, Quote
+from core.chat.card import Card, Quote
+from core.chat.message import Community
+from core.chat.platform import Platform
 from core.errors import PlatformError
-from core.mentions import Kind, Mention, mentions_in, readable_quote
-from core.message import Community
-from core.platform import Platform
+from core.text.mentions import Kind, Mention, mentions_in
 from storage.cases import cards
 from storage.db.database import Database
 from storage.tables import Case
@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 1.5
 async def with_names(platform: Platform, community: Community, card: Card) -> Card:
     quoted = " ".join(each.text for each in card.sections if isinstance(each, Quote))
     names = await names_in(platform, community, quoted)
-    sections = (readable_quote(it, names) if isinstance(it, Quote) else it for it in card.sections)
+    sections = (it.readable(names) if isinstance(it, Quote) else it for it in card.sections)
     return replace(card, sections=tuple(sections))
 
 

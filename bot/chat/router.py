@@ -18,10 +18,10 @@ from bot.chat.routes import (
 )
 from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
-from core.card import Answers, Card, paragraph
+from core.chat.card import Answers, Card, paragraph
+from core.chat.message import Community, Message, MessageRef
+from core.chat.platform import CommandSpec, Interaction, MessageActionSpec, Platform
 from core.clock import now
-from core.message import Community, Message, MessageRef
-from core.platform import CommandSpec, Interaction, MessageActionSpec, Platform
 from storage import communities
 from storage.db.database import Database
 

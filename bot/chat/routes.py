@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
 from bot.chat.context import Context
-from core.card import Answers
-from core.message import Community, Message
-from core.platform import CommandSpec, MessageActionSpec
+from core.chat.card import Answers
+from core.chat.message import Community, Message
+from core.chat.platform import CommandSpec, MessageActionSpec
 
 # The one command that is not under `/polquad`.
 NEUTRALIZE = "neutralize"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from bot import wording
 from bot.chat.routes import Control, control_id
-from core.card import Button, ChannelLink, Emphasis, Link, Paragraph, Quote, Span, paragraph
-from core.explanation import Explanation
+from core.chat.card import Button, ChannelLink, Emphasis, Link, Paragraph, Quote, Span, paragraph
+from core.explaining.explanation import Explanation
 from storage.tables import Case, PostState
 
 WHY = "Why"

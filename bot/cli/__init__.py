@@ -43,7 +43,6 @@ for command in (
     upkeep.backup,
     upkeep.migrate_to,
     upkeep.erase,
-    research.fit_screen,
     research.audit,
 ):
     app.command()(command)

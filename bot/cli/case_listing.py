@@ -12,8 +12,8 @@ from bot.cli.results import Record, case_rewrite_lines, rewrite_record, score_re
 from bot.database import open_existing_database
 from bot.settings import Settings
 from bot.terminal import complain, labelled, one_line, remark, spreadsheet_cell, write, write_json
+from core.chat.message import Community
 from core.errors import InputError
-from core.message import Community
 from storage import cases, communities
 from storage.cases import CaseFilter, decisions
 from storage.columns import DAMAGED

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from core.chat.message import MAX_MESSAGE_CHARACTERS
 from core.errors import InputError
-from core.message import MAX_MESSAGE_CHARACTERS
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")]
 Json = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from bot import wording
 from bot.terminal import labelled
 from core.compass import Score
-from core.result import Neutralization, Verdict
+from core.rewriting.result import Conclusion, Neutralization
 
 if TYPE_CHECKING:
     from storage.tables import Case
@@ -61,5 +61,5 @@ def case_rewrite_lines(case: "Case", *, hide_position: bool = False) -> list[str
     if case.rewrite_failure:
         return [labelled("Result", f"The rewrite failed. {case.rewrite_failure}")]
     if case.abusive:
-        return [labelled("Result", wording.NO_REWRITE[Verdict.ABUSIVE])]
+        return [labelled("Result", wording.NO_REWRITE[Conclusion.ABUSIVE])]
     return [labelled("Result", "Not rewritten yet.")] if case.needs_rewrite else []

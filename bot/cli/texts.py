@@ -12,8 +12,8 @@ from bot.cli.results import rewrite_lines, rewrite_record, score_record
 from bot.terminal import labelled, remark, write, write_json
 from core.compass import Score
 from core.errors import InputError, PolquadError
-from core.explanation import Explanation
-from core.result import Neutralization
+from core.explaining.explanation import Explanation
+from core.rewriting.result import Neutralization
 from core.usage import Meter
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ async def _neutralize(
 ) -> Neutralization:
     from bot.runtime import open_runtime
     from bot.terminal import spinner
-    from core.loop import Progress, Stage
+    from core.rewriting.loop import Progress, Stage
 
     async with open_runtime(settings) as runtime:
         original = await _scored(runtime, text, meter)
@@ -142,7 +142,7 @@ def explain(
 ) -> None:
     """Say whether a text is fact or opinion, how biased it is, and which words make it so."""
     from bot.settings import load_settings
-    from core.cleaning import clean
+    from core.text.cleaning import clean
 
     settings = load_settings(model=model, home=home)
     post, meter = options.read_text(text), Meter()
@@ -166,7 +166,7 @@ def explain(
 async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation:
     from bot.runtime import open_runtime
     from bot.terminal import spinner
-    from core import explainer
+    from core.explaining import explainer
 
     async with open_runtime(settings) as runtime:
         await runtime.prepare()

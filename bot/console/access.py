@@ -15,9 +15,9 @@ from bot.chat.moderating import moderates
 from bot.console.rendering import message, page
 from bot.console.visit import Desk, Handler, Site, Visit
 from bot.settings import Settings
-from core.card import Answers
+from core.chat.card import Answers
+from core.chat.message import FILE_PLATFORM, Community, Member
 from core.errors import PlatformError, PolquadError
-from core.message import FILE_PLATFORM, Community, Member
 from storage import communities
 from storage.columns import storable
 from storage.communities import sign_ins

@@ -20,11 +20,11 @@ from bot.features.flagging.rewriting import explain_case, rewrite_case
 from bot.features.incidents import wording as incident_wording
 from bot.features.review import actions, wording
 from bot.jobs.attempts import ModelWork
-from core.card import Quote
-from core.cleaning import clean
-from core.explainer import justify
-from core.loaded_words import loaded_words
-from core.message import Community
+from core.chat.card import Quote
+from core.chat.message import Community
+from core.explaining.explainer import justify
+from core.text.cleaning import clean
+from core.text.loaded_words import loaded_words
 from storage import cases
 from storage.cases import CaseFilter, Kind, changes, incidents
 from storage.columns import storable

@@ -13,8 +13,8 @@ from bot.features.incidents import wording as incident_wording
 from bot.features.report.page import environment as report_environment
 from bot.features.review import cards as review
 from bot.features.review import wording as review_wording
-from core.mentions import readable, readable_quote
-from core.text_comparison import difference
+from core.text.comparison import difference
+from core.text.mentions import readable
 
 
 def page(template: str, status: int = 200, **values: object) -> web.Response:
@@ -48,7 +48,6 @@ def _environment() -> Environment:
         "tags_of": tags_of,
         "difference": difference,
         "readable": readable,
-        "readable_quote": readable_quote,
     }
     return made
 

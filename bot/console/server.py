@@ -13,8 +13,8 @@ from bot.console import access, incidents, queue, report, status, trying, tuning
 from bot.console.rendering import stylesheet
 from bot.console.visit import Route, Site
 from bot.runtime import Runtime
+from core.chat.platform import Platform
 from core.errors import InputError
-from core.platform import Platform
 from storage.reporting.backlog import latest_change
 
 ROUTES: tuple[Route, ...] = (

@@ -21,11 +21,11 @@ from bot.llm.gate import Priority
 from bot.logs import describe
 from bot.scanning.scan import Scan
 from bot.scanning.trial import Trial
+from core.chat.message import Community
 from core.compass import Score
 from core.errors import InputError
-from core.loop import Progress
-from core.message import Community
-from core.result import Neutralization
+from core.rewriting.loop import Progress
+from core.rewriting.result import Neutralization
 from storage.communities.members import Limit
 from storage.privacy import erase_community
 from storage.tables import Outcome

@@ -12,9 +12,9 @@ from bot.console.visit import Outcome, Route, Visit
 from bot.features.settings import forms, wording
 from bot.features.settings.fields import PRESETS, parse_threshold
 from bot.features.settings.status import PREVIEW_DAYS
-from core.card import Answers, Picker
+from core.chat.card import Answers, Picker
+from core.chat.policy import Page
 from core.clock import now
-from core.policy import Page
 from storage.reporting.preview import changing_sides, preview
 
 _CASES_LISTED = 20

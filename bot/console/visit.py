@@ -13,11 +13,11 @@ from bot.background import Background
 from bot.chat.context import Moderator
 from bot.console.rendering import page
 from bot.runtime import Runtime
-from core.card import Answers
+from core.chat.card import Answers
+from core.chat.message import Community
+from core.chat.platform import Platform
+from core.chat.policy import Policy
 from core.errors import PlatformError
-from core.message import Community
-from core.platform import Platform
-from core.policy import Policy
 from storage import reporting
 from storage.db.database import Database
 

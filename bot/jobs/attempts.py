@@ -12,9 +12,9 @@ from bot.llm.gate import Priority
 from bot.llm.models import Deployment
 from bot.logs import describe
 from bot.runtime import Runtime
+from core.chat.message import Community
 from core.errors import BudgetError, InputError, ModelError, ProviderError, StorageError
-from core.message import Community
-from core.trained_calculator import TrainedCalculator
+from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter, Usage
 from storage.columns import DAMAGED
 

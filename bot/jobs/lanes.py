@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from bot.jobs.tasks import Job, Stage
+from core.chat.message import Community
 from core.compass import Quadrant
-from core.message import Community
 
 COMMUNITIES_DELIVERED_AT_ONCE = 8
 

@@ -16,7 +16,7 @@ from bot.background import Background
 from bot.jobs.lanes import Lane
 from bot.jobs.queues import JobQueues
 from bot.jobs.tasks import JOBS_PER_SWEEP, URGENT, Job, Stage, Task
-from core.message import Community
+from core.chat.message import Community
 from storage import communities
 from storage.cases import decisions
 from storage.communities import notices

@@ -8,8 +8,8 @@ from typing import Any, Generic, Protocol, TypeVar
 from sqlmodel import Session
 
 from bot.jobs.attempts import ModelWork
-from core.message import Community
-from core.platform import Platform
+from core.chat.message import Community
+from core.chat.platform import Platform
 from storage.db.database import Database
 from storage.tables import Numbered
 

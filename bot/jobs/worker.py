@@ -14,10 +14,10 @@ from bot.jobs.attempts import ModelWork, SuspectTextError
 from bot.jobs.tasks import Job, JobContext, Scheduler, Stage, Task
 from bot.llm.models import ModelState
 from bot.runtime import Runtime
+from core.chat.message import Community
+from core.chat.platform import Platform
 from core.errors import BudgetError, PlatformError, ProviderError, StorageError
-from core.message import Community
-from core.platform import Platform
-from core.trained_calculator import CalculatorMode
+from core.scoring.trained_calculator import CalculatorMode
 from storage.communities import notices
 from storage.tables import Topic
 

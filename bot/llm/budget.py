@@ -11,9 +11,9 @@ from sqlmodel import Session
 
 from bot.background import Background
 from bot.settings import Settings, variable_name
+from core.chat.message import Community
 from core.clock import now
 from core.errors import BudgetError, StorageError
-from core.message import Community
 from core.usage import Meter, Usage
 from storage import communities
 from storage.communities import spending

@@ -8,8 +8,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from core.chat.message import Community
 from core.errors import ProviderError
-from core.message import Community
 
 # A rewrite that has begun holds a place in its queue, so it must end under any flood of scoring.
 MOST_TURNS_PASSED_OVER = 32

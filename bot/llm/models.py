@@ -14,12 +14,12 @@ from bot.llm.budget import Budget
 from bot.llm.gate import Priority, PriorityGate, current_community
 from bot.llm.providers import ModelChoice, build, configured_models, price_remark
 from bot.settings import Settings
-from core.blind_calculator import calculator_for
-from core.calculator import ANCHOR
 from core.compass import Score
 from core.errors import ModelError
 from core.models import Entailment, Model, Pick, Post, Prompt
-from core.trained_calculator import TrainedCalculator
+from core.scoring.blind_calculator import calculator_for
+from core.scoring.calculator import ANCHOR
+from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter
 from storage.db.database import Database
 from storage.intake.score_cache import StoredScores

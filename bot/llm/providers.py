@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from bot.settings import LOCAL_MODEL, Settings
-from core.calculator import ANCHOR
 from core.errors import InputError
 from core.models import Entailment, Model, Post
+from core.scoring.calculator import ANCHOR
 from core.usage import Meter
 from storage.communities.spending import ASSUMED_DOLLARS_PER_MILLION_TOKENS
 

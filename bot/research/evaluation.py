@@ -16,12 +16,12 @@ from bot.research.studies import Study, explain, identity, lens, techniques
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from bot.terminal import bar
-from core.cleaning import clean
 from core.compass import Score
 from core.errors import PolquadError
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import auc, mean, proportion
 from core.files import write_whole
+from core.text.cleaning import clean
 
 # Written by some evaluations only, so they must not outlive the report that they belong to.
 _OCCASIONAL_FILES = ("trials.jsonl", "strategies.png", "magnitudes.png")

@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 from itertools import combinations, product
 from pathlib import Path
 
+from bot.research import prompts
 from bot.research.figures import NUMBER, PERCENT, shown, table
 from bot.research.items import Item, in_seeded_order
 from bot.research.journal import Journal, ScoreBook, Workers
 from bot.research.method import ABLATIONS, EVERY_STRATEGY, Method, Plan
-from core import prompts
-from core.cleaning import clean
 from core.compass import Score
 from core.evaluation.comparison import Comparison, compare
 from core.evaluation.overlap import jaccard, rouge_l
 from core.evaluation.summary import Summary, summarise
 from core.evaluation.trial import Meaning, Trial
 from core.models import Encoder, Model
-from core.result import Neutralization
+from core.rewriting.result import Neutralization
+from core.text.cleaning import clean
 from core.usage import Meter, Usage
 
 _GRADES = ("1", "2", "3", "4", "5")

@@ -14,10 +14,10 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 from rich.progress import Progress
 
-from core.calculator import TextScorer
 from core.compass import Score
 from core.errors import BadReplyError, InputError
 from core.models import Model, Pick, Post, Prompt
+from core.scoring.calculator import TextScorer
 from core.usage import Meter, Usage
 
 T = TypeVar("T")

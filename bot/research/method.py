@@ -9,17 +9,18 @@ from itertools import combinations
 from typing import Literal, Protocol
 
 from adapters.models.local.catalogue import editor_for
-from bot.research import paper
+from bot.research import paper, prompts
 from bot.runtime import Runtime
 from bot.settings import LOCAL_MODEL, Settings
-from core import prompts
-from core.calculator import TextScorer
+from core import rewriting
 from core.compass import Position, Quadrant, Score
 from core.errors import InputError
-from core.loop import Limits
 from core.models import Prompt, Steering
-from core.result import Neutralization
-from core.strategies import STRATEGIES, Full, Strategy
+from core.prompting import fingerprint
+from core.rewriting.loop import Limits
+from core.rewriting.result import Neutralization
+from core.rewriting.strategies import STRATEGIES, Full, Strategy
+from core.scoring.calculator import TextScorer
 from core.usage import Meter
 
 ABLATIONS: dict[str, Strategy] = {
@@ -129,6 +130,7 @@ async def open_method(runtime: Runtime, protocol: str) -> AsyncIterator[Method]:
 def _version(
     calculator: TextScorer, settings: Settings, choices: tuple[object, ...], *, of_paper: bool
 ) -> str:
-    wording = [prompts.read(name) for name in (_PAPER_PROMPTS if of_paper else _OUR_PROMPTS)]
-    rest = prompts.fingerprint([wording, settings.tau, settings.max_rewrites, choices])
+    source, names = (prompts, _PAPER_PROMPTS) if of_paper else (rewriting.prompts, _OUR_PROMPTS)
+    wording = [source.read(name) for name in names]
+    rest = fingerprint([wording, settings.tau, settings.max_rewrites, choices])
     return f"{calculator.version}/{rest}"

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from core import prompts
-from core.calculator import ANCHOR
+from bot.research import prompts
 from core.compass import AXIS_LIMIT, Position, Score, mean_position
 from core.errors import BadReplyError
-from core.loop import Limits
 from core.models import Prompt, Writer
-from core.result import Attempt, Neutralization, Opinion, Verdict
-from core.strategies import Strategy
+from core.rewriting.loop import Limits
+from core.rewriting.result import Attempt, Conclusion, Neutralization, Opinion
+from core.rewriting.strategies import Strategy
+from core.scoring.calculator import ANCHOR
 from core.usage import Meter
 
 PASSES = 3
@@ -86,7 +86,7 @@ class PaperNeutralizer:
         tau = self._limits.tau
         original = original or await self._calculator.score(text, meter)
         if original.magnitude <= tau:
-            return Neutralization(original, Verdict.ALREADY_NEUTRAL, converged=True)
+            return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
 
         statement = ("statement", text)
         opinions = [
@@ -104,7 +104,7 @@ class PaperNeutralizer:
                 break
         return Neutralization(
             original,
-            Verdict.REWRITTEN,
+            Conclusion.REWRITTEN,
             converged=attempts[-1].score.magnitude <= tau,
             best=attempts[-1],
             opinions=tuple(opinions),

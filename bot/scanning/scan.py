@@ -20,9 +20,9 @@ from bot.features.flagging.screening import EncoderScorer, Quote
 from bot.jobs.attempts import ModelWork
 from bot.live_path import Intake
 from bot.runtime import Runtime
+from core.chat.message import FILE_PLATFORM, Community, Member, Message, MessageRef
 from core.clock import now
 from core.compass import Score
-from core.message import FILE_PLATFORM, Community, Member, Message, MessageRef
 from core.models import Screen
 from storage import cases, communities
 from storage.cases import changes, incidents

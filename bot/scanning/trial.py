@@ -9,9 +9,9 @@ from adapters.exports import Row
 from bot import wording
 from bot.features.settings.fields import PRESETS, Preset
 from bot.scanning.scan import ScanLine
+from core.chat.incidents import Flag, count_cards
+from core.chat.policy import Policy
 from core.compass import Score
-from core.incidents import Flag, count_cards
-from core.policy import Policy
 from storage.tables import Outcome
 
 WORST_LISTED = 10

@@ -6,14 +6,14 @@ from core.lens.article import Article
 from core.lens.framing_map import Framing, Side
 from core.lens.questions import ask, is_blank
 from core.models import Prompt
-from core.text_comparison import coverage
+from core.text.comparison import coverage
 
 _MISSING = re.compile(r"\bMissing:|, missing(?= the )", re.IGNORECASE)
 _ALREADY_THERE = 0.8
 
 
 def questions(passage: str) -> list[Prompt]:
-    return [ask("lens_readers", side, {"article": passage}) for side in Side]
+    return [ask("readers", side, {"article": passage}) for side in Side]
 
 
 def framing(side: Side, answer: str, article: Article) -> Framing:

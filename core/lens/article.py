@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from math import ceil
 
-from core.cleaning import clean
 from core.errors import InputError
+from core.text.cleaning import clean
 
 MAX_CHARACTERS = 30_000
 MIN_CHARACTERS = 40

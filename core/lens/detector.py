@@ -5,14 +5,13 @@ The cut-offs were chosen on SemEval-2021 task 6's training texts.
 
 from collections.abc import Iterator, Sequence
 
-from core.cleaning import clean
-from core.explanation import Device
 from core.lens.article import Article
 from core.lens.framing_map import Technique
-from core.loaded_words import Loaded, loaded_words, stinging_words, weight_of
-from core.locating import Locator
-from core.quoting import own_words
-from core.trained_calculator import TrainedCalculator
+from core.scoring.trained_calculator import TrainedCalculator
+from core.text.cleaning import clean
+from core.text.loaded_words import Device, Loaded, loaded_words, stinging_words, weight_of
+from core.text.locating import Locator
+from core.text.quoting import own_words
 
 LOADED, NAME_CALLING, SMEAR = "Loaded language", "Name-calling", "Smear"
 ABUSE = "Threat or dehumanising"

@@ -1,14 +1,14 @@
 """The two indices. Both definitions are ours, so neither compares with a published value."""
 
-from core import prompts
+from core.lens import prompts
 from core.lens.framing_map import Findings
-from core.text_comparison import content_words
+from core.text.comparison import content_words
 
 
 def divergence(findings: Findings) -> float | None:
     """One minus the Jaccard overlap of the content words in the two analysts' framings."""
     # Every framing opens with these, and they say nothing of the article.
-    openings = content_words(prompts.read("lens_readers")["stock_words"])
+    openings = content_words(prompts.read("readers")["stock_words"])
     sides = [content_words(" ".join(framing.views)) - openings for framing in findings.framings]
     if len(sides) != 2 or not all(sides):
         return None

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from core.added_details import added_details
 from core.lens.analysts import is_left_out
 from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Findings
 from core.lens.questions import ask
 from core.models import Writer
+from core.text.added_details import added_details
 from core.usage import Meter
 
 # However long the article, the summariser's one call reads about as much as a part.
@@ -28,7 +28,7 @@ async def summarise(
         "claims": " ".join(_spread([claim.text for claim in findings.claims], _MOST_OF_THE_REST)),
         "facts": " ".join(_spread(findings.facts, _MOST_FACTS)) or article.passage(range(2)),
     }
-    asked = [ask("lens_summariser", question, notes) for question in ("summary", "omission")]
+    asked = [ask("summariser", question, notes) for question in ("summary", "omission")]
     summary, omission = await writer.write(asked, meter)
     kept = [line for line in sentences_of(summary) if not added_details(article.text, line)]
     return (

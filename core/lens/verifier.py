@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from core import prompts
-from core.added_details import added_details
-from core.cleaning import clean
+from core.lens import prompts
 from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Claim, Grade
 from core.lens.questions import ask, is_blank
 from core.models import Chooser, Prompt
-from core.text_comparison import coverage
+from core.text.added_details import added_details
+from core.text.cleaning import clean
+from core.text.comparison import coverage
 from core.usage import Meter
 
 # A line with fewer of its words in the text than this was not taken from it.
@@ -20,7 +20,7 @@ _GRADES = {"data": Grade.EVIDENCED, "speaker": Grade.ATTRIBUTED, "writer": Grade
 
 
 def questions(passage: str) -> list[Prompt]:
-    return [ask("lens_readers", name, {"article": passage}) for name in ("facts", "claims")]
+    return [ask("readers", name, {"article": passage}) for name in ("facts", "claims")]
 
 
 def grounded(answer: str, passage: str) -> tuple[str, ...]:
@@ -51,7 +51,7 @@ async def graded(
         return ()
     places = [max(part, key=lambda n: coverage(claim, article.sentences[n])) for claim in claims]
     asked = [
-        prompts.template("lens_grader").fill(sentence=clean(article.sentences[n]), temperature=0)
+        prompts.template("grader").fill(sentence=clean(article.sentences[n]), temperature=0)
         for n in places
     ]
     picks = await chooser.choose(asked, tuple(_GRADES), meter)

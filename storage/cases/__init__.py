@@ -8,7 +8,7 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
-from core.message import Community, MessageRef
+from core.chat.message import Community, MessageRef
 from storage.tables import Case, Origin, ReviewStatus
 
 

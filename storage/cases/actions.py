@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import Session
 
+from core.chat.message import Member
 from core.clock import now
-from core.message import Member
 from storage.communities import audit
 from storage.tables import Act, ActedOn, Action, AuditEntry, Case, Digest
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Session, col, update
 
-from core.message import Community
+from core.chat.message import Community
 from storage.tables import Case, Digest, Notice, Origin, ReviewStatus
 
 

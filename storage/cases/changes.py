@@ -2,11 +2,11 @@
 
 from sqlmodel import Session, col
 
+from core.chat.message import Community, Message, MessageRef
 from core.clock import now
 from core.compass import Score
-from core.explanation import Explanation
-from core.message import Community, Message, MessageRef
-from core.result import Neutralization
+from core.explaining.explanation import Explanation
+from core.rewriting.result import Neutralization
 from core.usage import Usage
 from storage import cases
 from storage.cases import decisions

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlmodel import Session, col, func
 
+from core.chat.message import Community, Member
 from core.clock import now
-from core.message import Community, Member
 from storage import communities
 from storage.communities import audit
 from storage.tables import (

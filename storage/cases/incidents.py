@@ -5,10 +5,10 @@ from datetime import datetime
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
+from core.chat.incidents import PULSE, QUIET, WINDOW, is_argument
+from core.chat.message import Community
+from core.chat.policy import Policy
 from core.clock import now
-from core.incidents import PULSE, QUIET, WINDOW, is_argument
-from core.message import Community
-from core.policy import Policy
 from storage import cases
 from storage.tables import Case, Digest, Origin, ReviewStatus, RewriteState
 

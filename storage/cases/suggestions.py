@@ -2,8 +2,8 @@
 
 from sqlmodel import Session, col
 
+from core.chat.message import Community, MessageRef
 from core.clock import now
-from core.message import Community, MessageRef
 from storage import cases
 from storage.communities import audit, members
 from storage.communities.members import OptIn

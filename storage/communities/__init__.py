@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 from pydantic import TypeAdapter
 from sqlmodel import Session, col, select, update
 
+from core.chat.message import Community
+from core.chat.policy import Policy, default_policy
 from core.clock import now
-from core.message import Community
-from core.policy import Policy, default_policy
 from storage.db.database import operator_threshold
 from storage.tables import ChannelSettings, CommunitySettings
 

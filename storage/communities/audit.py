@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, col
 
-from core.message import Community, Member
+from core.chat.message import Community, Member
 from storage.tables import AuditEntry
 
 

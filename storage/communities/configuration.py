@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 
 from sqlmodel import Session
 
-from core.message import Community, Member
-from core.policy import SETTINGS, OneOf, Phrases, Setting
+from core.chat.message import Community, Member
+from core.chat.policy import SETTINGS, OneOf, Phrases, Setting
 from storage import communities
 from storage.communities import audit
 from storage.tables import ChannelSettings

@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from sqlmodel import Session
 
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage import communities
 from storage.tables import MemberChoice, ThrottledUse
 

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, select
 
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage import communities
 from storage.tables import Notice, Topic
 

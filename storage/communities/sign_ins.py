@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from sqlmodel import Session, col, delete
 
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage import communities
 from storage.db.database import Database
 from storage.tables import SignIn

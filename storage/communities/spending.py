@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from core.usage import Usage
 from storage import communities
 from storage.tables import DailySpending, DailyUsage

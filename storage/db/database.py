@@ -15,7 +15,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 from sqlalchemy import URL, event, inspect
 from sqlmodel import Session, col, delete
 
-from core.policy import DEFAULT_THRESHOLD
+from core.chat.policy import DEFAULT_THRESHOLD
 from storage.db.backend import READ, WRITE, Backend
 from storage.db.encryption import NO_KEYS, Keys, unlock
 from storage.db.outage import Outage, our_errors

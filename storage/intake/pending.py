@@ -2,8 +2,8 @@
 
 from sqlmodel import Session, col, delete
 
+from core.chat.message import Community, Message, MessageRef
 from core.clock import now
-from core.message import Community, Message, MessageRef
 from storage.tables import PENDING_LIFETIME, PendingPost
 
 get = PendingPost.find

@@ -6,9 +6,9 @@ from datetime import date, tzinfo
 
 from sqlmodel import Session, col, func, select
 
+from core.chat.message import FILE_PLATFORM, Community, Message, MessageRef
 from core.clock import now
 from core.compass import Score
-from core.message import FILE_PLATFORM, Community, Message, MessageRef
 from storage.tables import RECEIPT_LIFETIME, DailyCount, Outcome, Receipt
 
 

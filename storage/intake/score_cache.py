@@ -8,7 +8,7 @@ from storage.tables import CACHE_LIFETIME, CachedScore, Calibration
 
 
 class StoredScores:
-    """A `core.calculator.ScoreStore`."""
+    """A `core.scoring.calculator.ScoreStore`."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete, update
 
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage.cases import actions, changes
 from storage.communities import audit, members, sign_ins
 from storage.communities.configuration import CHANGED_SETTINGS

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete
 
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage import communities
 from storage.cases import changes
 from storage.communities import notices

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
-from core.message import Community
+from core.chat.message import Community
 from storage.columns import storable
 from storage.tables import (
     Act,

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, ColumnExpressionArgument, func
 from sqlmodel import Session, col, select
 
-from core.message import FILE_PLATFORM, Community
+from core.chat.message import FILE_PLATFORM, Community
 from storage.tables import (
     PENDING_LIFETIME,
     AuditEntry,

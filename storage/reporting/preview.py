@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
-from core.message import Community
+from core.chat.message import Community
 from storage import communities
 from storage.tables import RECEIPT_LIFETIME, Case, Origin, Outcome, PostState, Receipt, ReviewStatus
 

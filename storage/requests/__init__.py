@@ -2,12 +2,12 @@
 
 from sqlmodel import Session
 
+from core.chat.message import Community
+from core.chat.platform import ReplyToken
+from core.chat.policy import Policy
 from core.clock import now
-from core.explanation import Explanation
-from core.message import Community
-from core.platform import ReplyToken
-from core.policy import Policy
-from core.result import Neutralization
+from core.explaining.explanation import Explanation
+from core.rewriting.result import Neutralization
 from storage import communities
 from storage.intake import receipts
 from storage.tables import (

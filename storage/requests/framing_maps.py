@@ -2,11 +2,11 @@
 
 from sqlmodel import Session
 
+from core.chat.message import Community
+from core.chat.platform import ReplyToken
 from core.clock import now
 from core.lens.article import Article
 from core.lens.framing_map import Findings, FramingMap, Source
-from core.message import Community
-from core.platform import ReplyToken
 from storage import communities
 from storage.tables import REQUEST_LIFETIME, LensRequest, LensState
 

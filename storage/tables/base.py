@@ -16,9 +16,9 @@ from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field, Session, SQLModel, col, func, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
+from core.chat.message import Community
 from core.clock import now
-from core.explanation import Explanation
-from core.message import Community
+from core.explaining.explanation import Explanation
 from storage.columns import MemberJson, Moment, RowId, one_of
 
 REQUEST_LIFETIME = timedelta(hours=24)

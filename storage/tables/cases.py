@@ -8,11 +8,11 @@ from sqlalchemy import Index, UniqueConstraint, event
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field
 
+from core.chat.message import FILE_PLATFORM
 from core.clock import now
 from core.compass import Position, Score
-from core.explanation import Explanation
-from core.message import FILE_PLATFORM
-from core.result import Neutralization
+from core.explaining.explanation import Explanation
+from core.rewriting.result import Neutralization
 from core.usage import Usage
 from storage.columns import MemberJson, MemberText, Moment, RowId, one_of
 from storage.tables.base import (
@@ -102,7 +102,7 @@ class RewriteState(StrEnum):
     ON_REQUEST = "on_request"
     # So is one that a backlog left no room for.
     DEFERRED = "deferred"
-    # The rest are the values of `Verdict`.
+    # The rest are the values of `Conclusion`.
     REWRITTEN = "rewritten"
     ALREADY_NEUTRAL = "already_neutral"
     NO_IMPROVEMENT = "no_improvement"

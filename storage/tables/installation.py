@@ -5,7 +5,7 @@ from datetime import date, datetime
 from sqlalchemy import JSON, BigInteger
 from sqlmodel import Field
 
-from core.message import Community
+from core.chat.message import Community
 from storage.columns import Moment, RowId
 from storage.tables.base import IDS_NEVER_REUSED, Table, owned_by_community
 

@@ -7,7 +7,7 @@ from sqlalchemy import UniqueConstraint
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field
 
-from core.message import MessageRef
+from core.chat.message import MessageRef
 from storage.columns import MemberText, Moment, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,

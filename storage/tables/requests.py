@@ -9,11 +9,11 @@ from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field, Session, col
 from sqlmodel.sql.expression import SelectOfScalar
 
+from core.chat.message import Community
 from core.clock import now
 from core.lens.article import Article
 from core.lens.framing_map import Findings, FramingMap, Source
-from core.message import Community
-from core.result import Edit, Neutralization
+from core.rewriting.result import Edit, Neutralization
 from storage.columns import MemberJson, MemberText, Moment, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,

@@ -18,9 +18,9 @@ import discord
 from adapters.discord.translate import to_message
 from adapters.exports import Row, read_export
 from adapters.slack.messages import read_message
+from core.chat.message import Community
 from core.errors import InputError
-from core.mentions import readable
-from core.message import Community
+from core.text.mentions import readable
 from tests.adapters.exports.test_as_people_have_them import DISCORD_TEXT, exporter, slack
 
 TEXTS = ["", " ", "\0", "\ud83d", "é" * 300, "<@U1|", "&amp;", "1e999", "nan", "-1", "9" * 30]

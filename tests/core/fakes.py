@@ -1,6 +1,6 @@
-from core.calculator import ANCHOR
 from core.compass import Position, Score
 from core.models import Pick
+from core.scoring.calculator import ANCHOR
 
 FAITHFUL = Pick("faithful")
 

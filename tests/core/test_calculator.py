@@ -1,6 +1,6 @@
-from core.calculator import ANCHOR, Calculator
 from core.compass import Position
 from core.models import Post
+from core.scoring.calculator import ANCHOR, Calculator
 from core.usage import Meter, Usage
 from tests.core.fakes import MemoryStore, ScriptedModel
 

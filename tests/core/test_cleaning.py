@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from core.cleaning import clean
+from core.text.cleaning import clean
 
 
 @pytest.mark.parametrize(

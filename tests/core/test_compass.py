@@ -1,7 +1,7 @@
 import pytest
 
 from core.compass import Position, Score
-from core.passages import split_passages
+from core.text.passages import split_passages
 
 
 @pytest.mark.parametrize(

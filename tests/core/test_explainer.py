@@ -4,13 +4,13 @@ import random
 import pytest
 
 from bot import wording
-from core.cleaning import clean
 from core.errors import BadReplyError, ProviderError
-from core.explainer import explain
-from core.explanation import Bias, Kind
-from core.loaded_words import loaded_words
-from core.locating import Locator, words_of
+from core.explaining.explainer import explain
+from core.explaining.explanation import Bias, Kind
 from core.models import Pick
+from core.text.cleaning import clean
+from core.text.loaded_words import loaded_words
+from core.text.locating import Locator, words_of
 from core.usage import Meter
 
 

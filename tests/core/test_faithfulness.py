@@ -2,9 +2,9 @@ import pytest
 
 from adapters.models.encoder import SentenceEncoder
 from adapters.models.entailment import CrossEncoder
-from core.added_details import added_details, added_feelings
-from core.faithfulness import Faithfulness
 from core.models import Pick
+from core.rewriting.faithfulness import Faithfulness
+from core.text.added_details import added_details, added_feelings
 from core.usage import Meter
 from tests.core.fakes import FAITHFUL, ScriptedModel
 

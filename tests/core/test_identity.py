@@ -2,19 +2,19 @@ import json
 
 import pytest
 
-from core.blind_calculator import calculator_for
-from core.calculator import Calculator
 from core.errors import BadReplyError, ProviderError
-from core.identity import IdentityMode, disguise_for
-from core.loop import Limits, Neutralizer
 from core.models import Pick
-from core.prompts import read
-from core.strategies import Full
+from core.rewriting.loop import Limits, Neutralizer
+from core.rewriting.strategies import Full
+from core.scoring import prompts as own_prompts
+from core.scoring.blind_calculator import calculator_for
+from core.scoring.calculator import Calculator
+from core.scoring.identity import IdentityMode, disguise_for
 from core.usage import Meter
 from tests.core.fakes import MemoryStore, ScriptedModel
 
 OFF, MASK, BALANCE = IdentityMode
-X, Y = (read("masking")["placeholder"].format(letter=letter) for letter in "XY")
+X, Y = (own_prompts.read("masking")["placeholder"].format(letter=letter) for letter in "XY")
 LISTING = "Muslims (religion), Hindus (religion), Democrats (politics), krauts (slur)"
 
 

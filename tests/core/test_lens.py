@@ -10,7 +10,7 @@ from core.lens.article import PART_CHARACTERS, SENTENCE_CHARACTERS, Article, acc
 from core.lens.framing_map import Claim, Findings, Grade, Technique
 from core.lens.reader import Lens
 from core.models import Pick
-from core.trained_calculator import CalculatorMode, TrainedCalculator
+from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 from core.usage import Meter
 from tests.support import lens_samples as sample
 from tests.support.samples import ABUSIVE

@@ -1,11 +1,11 @@
 import pytest
 
-from core.calculator import Calculator
 from core.compass import Position, Quadrant, Score
 from core.errors import BadReplyError
-from core.loop import Limits, Neutralizer, Retry
-from core.result import Attempt, Edit, Verdict
-from core.strategies import Full, Naive, Unified
+from core.rewriting.loop import Limits, Neutralizer, Retry
+from core.rewriting.result import Attempt, Conclusion, Edit
+from core.rewriting.strategies import Full, Naive, Unified
+from core.scoring.calculator import Calculator
 from core.usage import Meter
 from tests.core.fakes import MemoryStore, ScriptedModel
 
@@ -80,7 +80,11 @@ async def test_saying_less_beats_only_an_edit_that_is_still_flagged(first, secon
 
 async def test_no_rewrite_when_nothing_beats_the_original():
     result, _ = await run(["worse", "rude", "threat"])
-    assert (result.verdict, result.best, result.converged) == (Verdict.NO_IMPROVEMENT, None, False)
+    assert (result.verdict, result.best, result.converged) == (
+        Conclusion.NO_IMPROVEMENT,
+        None,
+        False,
+    )
 
 
 async def test_an_unfaithful_attempt_is_never_offered_and_the_judge_is_told_why():
@@ -95,7 +99,8 @@ async def test_stopping_at_half_is_not_called_convergence():
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"), [("calm", Verdict.ALREADY_NEUTRAL), ("threat", Verdict.ABUSIVE)]
+    ("text", "verdict"),
+    [("calm", Conclusion.ALREADY_NEUTRAL), ("threat", Conclusion.ABUSIVE)],
 )
 async def test_neutral_and_abusive_posts_reach_no_writer(text, verdict):
     result, model = await run([], text=text)
@@ -149,7 +154,7 @@ async def test_a_link_that_the_writer_makes_up_is_checked_but_not_the_authors():
 
 async def test_a_bare_insult_has_no_point_left():
     result, _ = await run(["Nothing."])
-    assert (result.verdict, result.best) == (Verdict.NO_POINT, None)
+    assert (result.verdict, result.best) == (Conclusion.NO_POINT, None)
 
 
 async def test_a_post_with_claims_is_not_written_off():

@@ -1,6 +1,6 @@
 import pytest
 
-from core.negation import flipped_phrases
+from core.rewriting.negation import flipped_phrases
 
 
 @pytest.mark.parametrize(

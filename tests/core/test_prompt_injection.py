@@ -1,7 +1,7 @@
 import pytest
 
-from core.calculator import Calculator, passages_to_score
 from core.models import Post
+from core.scoring.calculator import Calculator, passages_to_score
 from core.usage import Meter
 from tests.core.fakes import MemoryStore, ScriptedModel
 

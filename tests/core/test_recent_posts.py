@@ -1,9 +1,9 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from core.message import Community
-from core.passages import PASSAGE_CHARS
-from core.recent_posts import SPAN, RecentPosts
+from core.chat.message import Community
+from core.chat.recent_posts import SPAN, RecentPosts
+from core.text.passages import PASSAGE_CHARS
 from tests.support.samples import message
 
 
@@ -51,8 +51,8 @@ def test_a_long_root_leaves_room_for_the_last_reply():
 
 def test_nothing_outlives_the_span(monkeypatch):
     recent, posts = RecentPosts(), [message(word, word) for word in "ab"]
-    monkeypatch.setattr("core.recent_posts.monotonic", lambda: 0)
+    monkeypatch.setattr("core.chat.recent_posts.monotonic", lambda: 0)
     recent.note(posts)
-    monkeypatch.setattr("core.recent_posts.monotonic", lambda: SPAN.total_seconds() + 1)
+    monkeypatch.setattr("core.chat.recent_posts.monotonic", lambda: SPAN.total_seconds() + 1)
     recent.note([])
     assert recent.context(posts[1].ref, None) is None

@@ -1,7 +1,7 @@
 import pytest
 
-from core.references import MarkedPost
-from core.text_comparison import changed_spans
+from core.rewriting.references import MarkedPost
+from core.text.comparison import changed_spans
 
 
 @pytest.mark.parametrize(

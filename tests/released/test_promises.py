@@ -12,8 +12,8 @@ import typer
 from bot.chat.routes import ButtonRoute, CommandRoute, FormRoute, MessageRoute, read_control_id
 from bot.cli import app
 from bot.settings import Settings, variable_name
-from core.message import Community
-from core.policy import Mode, Policy
+from core.chat.message import Community
+from core.chat.policy import Mode, Policy
 from storage import communities
 from storage.columns import text_columns
 from storage.db.database import FILENAME, Database

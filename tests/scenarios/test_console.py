@@ -8,8 +8,8 @@ import aiohttp
 import pytest
 
 from bot.console.server import ROUTES, serving_console
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage.communities import sign_ins
 from tests.support import rows
 from tests.support.chats import showing

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.settings import Settings
-from core.trained_calculator import CalculatorMode
+from core.scoring.trained_calculator import CalculatorMode
 from storage.tables import Outcome, PostState
 from tests.support.provider import http_error
 from tests.support.running_bot import RunningBot

@@ -8,11 +8,11 @@ from itertools import count
 import pytest
 
 from bot.chat.routes import ButtonRoute, FormRoute, control_id
-from core.card import Answers
+from core.chat.card import Answers
+from core.chat.message import Community, Member
+from core.chat.platform import Interaction, ReplyToken
 from core.clock import now
 from core.errors import PlatformError
-from core.message import Community, Member
-from core.platform import Interaction, ReplyToken
 from storage import communities
 from storage.communities import audit
 from storage.tables import Table

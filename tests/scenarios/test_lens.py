@@ -9,7 +9,7 @@ from bot.features.lens import routes
 from bot.features.lens import wording as lens_wording
 from bot.features.privacy import wording as privacy_wording
 from bot.llm import gate
-from core.card import Button, Card
+from core.chat.card import Button, Card
 from core.clock import now
 from core.errors import GoneError
 from core.lens.framing_map import Source

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.message import MAX_MESSAGE_CHARACTERS, MessageRef
+from core.chat.message import MAX_MESSAGE_CHARACTERS, MessageRef
 from tests.support.samples import STRIDENT, eventually, message
 
 pytestmark = pytest.mark.usefixtures("watching")

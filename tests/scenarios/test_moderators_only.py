@@ -4,7 +4,7 @@ import pytest
 
 from bot import wording
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, FormRoute, MessageRoute, control_id
-from core.card import Button, Card, Form, TextInput
+from core.chat.card import Button, Card, Form, TextInput
 from storage.communities import audit
 from tests.support.chats import showing
 from tests.support.desk import choose, flag

@@ -2,7 +2,7 @@ import pytest
 
 from bot import wording
 from bot.features.neutralize import wording as neutralize_wording
-from core.result import Verdict
+from core.rewriting.result import Conclusion
 from tests.support.chats import showing
 from tests.support.provider import HANG, REFUSAL, http_error
 from tests.support.samples import ABUSIVE, CHAT, OPINION, REWRITE, STRIDENT, eventually, is_opinion
@@ -33,9 +33,9 @@ async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
     llm.scores["harming"] = (10, 10)
     llm.fault = lambda request: REFUSAL if "poison" in request.text else None
     for text, reason in [
-        (CHAT, wording.NO_REWRITE[Verdict.ALREADY_NEUTRAL]),
-        (ABUSIVE, wording.NO_REWRITE[Verdict.ABUSIVE]),
-        (STRIDENT, wording.NO_REWRITE[Verdict.NO_IMPROVEMENT]),
+        (CHAT, wording.NO_REWRITE[Conclusion.ALREADY_NEUTRAL]),
+        (ABUSIVE, wording.NO_REWRITE[Conclusion.ABUSIVE]),
+        (STRIDENT, wording.NO_REWRITE[Conclusion.NO_IMPROVEMENT]),
         ("poison", neutralize_wording.REQUEST_FAILED),
         ("https://example.com/only-a-link", neutralize_wording.NO_TEXT),
     ]:
@@ -73,7 +73,7 @@ async def test_try_again_replaces_the_rewrite_or_else_keeps_it(chat, bot, llm):
 async def test_a_bare_insult_gets_a_private_note(chat, llm):
     llm.rewrite = "NOTHING"
     answer = await chat.neutralize(chat.alice, "Socialist traitors!")
-    await showing(answer, wording.NO_REWRITE[Verdict.NO_POINT])
+    await showing(answer, wording.NO_REWRITE[Conclusion.NO_POINT])
 
 
 @on_slack

@@ -5,8 +5,8 @@ import pytest
 from bot import wording
 from bot.features.report.figures import WEEK, monday_of
 from bot.features.report.schedule import post_due
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from tests.support.chats import showing
 from tests.support.rows import add, case, choose, count
 from tests.support.samples import CHAT, REWRITE, STRIDENT, eventually

@@ -2,8 +2,8 @@ import pytest
 
 from bot import wording
 from bot.features.settings import wording as settings_wording
-from core.message import Member
-from core.policy import Page
+from core.chat.message import Member
+from core.chat.policy import Page
 from storage import communities
 from storage.communities import audit
 from tests.support.chats import showing

@@ -8,7 +8,7 @@ import pytest
 from adapters.discord.client import DiscordClient
 from adapters.discord.sessions import Sessions
 from bot.features.neutralize import routes
-from core.message import USER_INSTALLS
+from core.chat.message import USER_INSTALLS
 from storage import communities
 from tests.support.chats import showing
 from tests.support.samples import REWRITE, STRIDENT

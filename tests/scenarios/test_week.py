@@ -5,7 +5,7 @@ from bot.features.authors.wording import APPEALS
 from bot.features.privacy import wording as privacy_wording
 from bot.features.review.wording import CLOSED
 from bot.features.settings import wording as settings_wording
-from core.policy import Page
+from core.chat.policy import Page
 from storage.tables import AppealState
 from tests.support.chats import showing
 from tests.support.samples import CHAT, REWRITE, STRIDENT, STRIDENT_LEFT, stored_bytes

@@ -3,8 +3,8 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from bot.live_path import Intake
+from core.chat.message import Community, Member
 from core.clock import now
-from core.message import Community, Member
 from storage import cases, communities
 from storage.cases import decisions
 from storage.communities import audit, configuration, members

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from bot.features.review import wording
 from bot.features.review.cards import case_card
-from core.policy import Policy
+from core.chat.policy import Policy
 from storage import cases
 from storage.db.database import Database
 from storage.migrations import migrate

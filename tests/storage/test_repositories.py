@@ -4,12 +4,12 @@ import pytest
 from sqlmodel import select
 
 from bot.live_path import Intake
+from core.chat.message import Community
+from core.chat.platform import ReplyToken
 from core.clock import now
 from core.compass import Position, Quadrant, Score
-from core.message import Community
 from core.models import Post
-from core.platform import ReplyToken
-from core.result import Attempt, Neutralization, Opinion, Verdict
+from core.rewriting.result import Attempt, Conclusion, Neutralization, Opinion
 from core.usage import Usage
 from storage import cases, communities, requests
 from storage.cases import cards, changes
@@ -26,7 +26,7 @@ SCORE = Score(Position(9, 3))
 BEST = Attempt("Calmer.", Score(Position(1, 0)))
 RESULT = Neutralization(
     SCORE,
-    Verdict.REWRITTEN,
+    Conclusion.REWRITTEN,
     converged=True,
     best=BEST,
     opinions=(Opinion(Quadrant.LIBERTARIAN_LEFT, "A view."),),

@@ -6,7 +6,7 @@ import signal
 import sys
 from contextlib import asynccontextmanager, closing
 
-from core.policy import Mode
+from core.chat.policy import Mode
 from storage import cases, communities
 from storage.db.database import Database
 from storage.tables import Receipt

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from adapters.discord.connection import DiscordConnection
 from adapters.slack.connection import SlackConnection
-from core.message import Community
+from core.chat.message import Community
 from tests.support.discord_server import DiscordServer
 from tests.support.discord_server.records import wait_for
 from tests.support.slack_server import SlackServer

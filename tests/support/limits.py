@@ -6,7 +6,7 @@ import time
 import pytest
 
 from bot.features.settings.notices import ENDED_TITLES, TITLES
-from core.message import Community
+from core.chat.message import Community
 from storage import communities
 from storage.intake import receipts
 from tests.support.samples import message

@@ -25,7 +25,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from core.prompts import template
+from core.explaining import prompts
 
 _EXPLAINING = {"checker": "opinion", "validator": "biased"}
 
@@ -49,7 +49,9 @@ class Request:
     @property
     def agent(self):
         """Which of the agents that explain a post is asked, if any."""
-        asked = (name for name in _EXPLAINING if template(name).instructions in self.instructions)
+        asked = (
+            name for name in _EXPLAINING if prompts.template(name).instructions in self.instructions
+        )
         return next(asked, None)
 
     @property

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from bot.features.report.figures import week_from
 from bot.features.report.gather import gather
-from core.policy import SETTINGS
+from core.chat.policy import SETTINGS
 from storage import communities
 from storage.intake.receipts import Tally
 from storage.tables import Case, Outcome, PendingPost

@@ -4,9 +4,9 @@ import asyncio
 from datetime import UTC, datetime
 from pathlib import Path
 
+from core.chat.message import Community, Member, Message, MessageRef
 from core.compass import Quadrant
-from core.message import Community, Member, Message, MessageRef
-from core.prompts import template
+from core.rewriting import prompts
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,7 +30,7 @@ def teach(provider):
 
 
 def is_opinion(request):
-    blanks = tuple(f"{template('judge').labels[quadrant]}:" for quadrant in Quadrant)
+    blanks = tuple(f"{prompts.template('judge').labels[quadrant]}:" for quadrant in Quadrant)
     return request.text.endswith(blanks)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from adapters.slack.connection import SlackConnection
-from core.message import Community
+from core.chat.message import Community
 from tests.support.chat_base import Chat, View
 from tests.support.slack_server import SlackServer
 

@@ -14,10 +14,10 @@ from adapters.models.calculator.names import any_group, other_side
 from adapters.models.calculator.network import MODEL_FILE, SHIPPED_WEIGHTS, Network
 from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
 from adapters.models.calculator.spelling import respell
-from core.language import is_outside
+from core.chat.policy import DEFAULT_THRESHOLD
 from core.models import Glance, Post
-from core.policy import DEFAULT_THRESHOLD
-from core.quoting import own_words
+from core.text.language import is_outside
+from core.text.quoting import own_words
 
 _FITTED_LANGUAGES = ("en", "de", "es", "pt", "fr", "it")
 # Lone letters from other scripts are emoticons or mathematics.

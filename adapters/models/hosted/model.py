@@ -19,11 +19,10 @@ from adapters.models.hosted import replies
 from adapters.models.hosted.endpoint import Endpoint, close_connections, usage_of
 from adapters.models.hosted.failures import Failure, diagnose
 from adapters.models.hosted.listing import estimate
-from adapters.models.hosted.replies import Reply, ReplyFormat
+from adapters.models.hosted.replies import RUBRIC, Reply, ReplyFormat
 from core.compass import Position, Score
 from core.errors import BadReplyError, ProviderError
 from core.models import Pick, Post, Prompt, Reasoning
-from core.prompts import template
 from core.usage import Meter, Usage
 
 MAX_WAIT_SECONDS = 20.0
@@ -56,7 +55,7 @@ class HostedModel:
     ) -> None:
         """`variables` is what the names of this model's settings start with, for errors."""
         self.name = name
-        self.prompt_version = template("rubric").version
+        self.prompt_version = RUBRIC.version
         self._endpoint = Endpoint(name, api_base, timeout_seconds, variables, reasoning)
         self._slots = asyncio.Semaphore(concurrency)
         self._attempts = attempts
@@ -70,7 +69,7 @@ class HostedModel:
 
     async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
         prompts = [
-            template("rubric").fill(post=post.text, reply_to=post.reply_to or "", temperature=0)
+            RUBRIC.fill(post=post.text, reply_to=post.reply_to or "", temperature=0)
             for post in posts
         ]
         scores = await self._ask_all(prompts, replies.SCORE, meter)

@@ -10,6 +10,9 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, creat
 from core.compass import AXIS_LIMIT
 from core.errors import BadReplyError
 from core.models import Prompt
+from core.prompting import Prompts
+
+RUBRIC = Prompts(__file__).template("rubric")
 
 Coordinate = Annotated[float, Field(ge=-AXIS_LIMIT, le=AXIS_LIMIT, allow_inf_nan=False)]
 Reply = TypeVar("Reply", bound=BaseModel)

@@ -8,11 +8,12 @@ from adapters.models.local.engine import Engine
 from adapters.models.local.prefixes import Prefixes
 from adapters.models.local.reading import SCALE, Likelihoods, Reading, may_be_political
 from adapters.models.local.writing import Writing
-from core import prompts
 from core.compass import Score
 from core.models import Post
-from core.quoting import own_words
+from core.prompting import Prompts, fingerprint, labelled_lines
+from core.text.quoting import own_words
 
+prompts = Prompts(__file__)
 _FORM = prompts.read("questionnaire")
 # A follow-up question is not worth its time when the answer before it was less likely than this.
 _FOLLOW_UP_ABOVE = 0.3
@@ -25,9 +26,7 @@ _QUOTES_MATTER_ABOVE = 4.0
 # Reports get 0.97 and up, and a sly endorsement can reach 0.65.
 _SURELY_REPORTS = 0.85
 
-PROMPT_VERSION = prompts.fingerprint(
-    [_FORM, asdict(SCALE), prompts.read("quoting"), DEFAULT.file.name]
-)
+PROMPT_VERSION = fingerprint([_FORM, asdict(SCALE), prompts.read("quoting"), DEFAULT.file.name])
 
 
 async def read_score(post: Post, questionnaire: "Questionnaire", writing: Writing) -> Score:
@@ -56,7 +55,7 @@ class Questionnaire:
         self._prefix = self._prefix or engine.opening + await engine.tokenize(_worked_examples())
         await self._prefixes.start_with(self._prefix)
         parts = {"reply_to": post.reply_to, "post": post.text}
-        self._filled = prompts.labelled_lines(_FORM["labels"], parts)
+        self._filled = labelled_lines(_FORM["labels"], parts)
         political = (await self._ask_aside("political"))["yes"]
         if not may_be_political(political):
             return Reading(political)
@@ -106,5 +105,5 @@ def _worked_examples() -> str:
             for name, label in _FORM["questions"].items()
             if name in example
         ]
-        blocks.append("\n".join([prompts.labelled_lines(_FORM["labels"], example), *answers]))
+        blocks.append("\n".join([labelled_lines(_FORM["labels"], example), *answers]))
     return "\n\n".join(blocks) + "\n\n"

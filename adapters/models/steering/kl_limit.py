@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adapters.models.screen.head import Numbers
+from adapters.models.steering.head import Numbers
 
 # Without a ceiling on λ, the noise between two harmless words would use up the whole limit.
 MOST_STRENGTH = 30.0

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from adapters.models.screen.head import Head, Numbers, Vectors
-from adapters.models.screen.weights import read_weights
+from adapters.models.steering.head import Head, Numbers, Vectors
 from adapters.models.steering.kl_limit import reweighted
 from core.models import Steering
 
@@ -69,7 +68,7 @@ class Steerer:
 
     @cached_property
     def _sides(self) -> Head:
-        return read_weights(SIDE_WEIGHTS).head
+        return Head.read(SIDE_WEIGHTS)
 
 
 def _text(pieces: Sequence[bytes]) -> str:

@@ -13,7 +13,7 @@ from bot.chat.names import with_names
 from bot.chat.routes import Control, control_id, direct_control_id
 from bot.features.authors import wording
 from bot.jobs.tasks import JobContext
-from core.card import (
+from core.chat.card import (
     Button,
     Card,
     ChannelLink,
@@ -23,9 +23,9 @@ from core.card import (
     Section,
     paragraph,
 )
+from core.chat.message import MessageRef
+from core.chat.platform import Platform
 from core.errors import PlatformError, RefusedError
-from core.message import MessageRef
-from core.platform import Platform
 from storage import cases, communities
 from storage.cases import suggestions
 from storage.communities import members

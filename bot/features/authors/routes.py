@@ -32,9 +32,9 @@ from bot.chat.routes import (
 )
 from bot.features.authors import wording
 from bot.features.authors.messages import outcome_card, send_suggestion, suggestion_card
-from core.card import Answers, Button, Form
-from core.message import Message, MessageRef
-from core.platform import CommandSpec, MessageActionSpec
+from core.chat.card import Answers, Button, Form
+from core.chat.message import Message, MessageRef
+from core.chat.platform import CommandSpec, MessageActionSpec
 from storage import cases, communities
 from storage.cases import changes, suggestions
 from storage.communities import audit

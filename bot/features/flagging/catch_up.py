@@ -15,10 +15,10 @@ from datetime import datetime, timedelta
 from bot.background import cancel_all
 from bot.features.flagging.listener import Listener
 from bot.settings import Settings
+from core.chat.message import Community
+from core.chat.platform import Platform
 from core.clock import now
 from core.errors import PlatformError, RefusedError
-from core.message import Community
-from core.platform import Platform
 from storage import cases, communities
 from storage.cases import CaseFilter
 from storage.db.database import Database

@@ -10,10 +10,10 @@ from async_lru import alru_cache
 from sqlmodel import Session
 
 from bot.features.flagging.screening import LOOK_UP_SECONDS, Arrival
+from core.chat.message import Community, Message
+from core.chat.platform import Platform
+from core.chat.policy import People
 from core.errors import PlatformError
-from core.message import Community, Message
-from core.platform import Platform
-from core.policy import People
 from storage import communities
 from storage.db.database import Database
 from storage.tables import Outcome

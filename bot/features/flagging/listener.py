@@ -14,9 +14,9 @@ from bot.features.flagging.recording import Admission
 from bot.jobs.tasks import Scheduler
 from bot.jobs.worker import ScoringBacklog
 from bot.logs import describe
-from core.message import MAX_MESSAGE_CHARACTERS, Community, Message, MessageRef
-from core.platform import NotStoredError, Platform
-from core.recent_posts import RecentPosts
+from core.chat.message import MAX_MESSAGE_CHARACTERS, Community, Message, MessageRef
+from core.chat.platform import NotStoredError, Platform
+from core.chat.recent_posts import RecentPosts
 from storage import communities
 from storage.cases import changes
 from storage.db.database import Database

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlmodel import Session
 
+from core.chat.policy import Mode, Policy
 from core.clock import now
-from core.policy import Mode, Policy
 from storage.cases import cards, incidents
 from storage.communities import members
 from storage.communities.members import Limit

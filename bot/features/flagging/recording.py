@@ -9,9 +9,9 @@ from sqlmodel import Session
 
 from bot.features.flagging.scoring import Scored
 from bot.features.flagging.screening import Arrival
+from core.chat.message import Community
+from core.chat.policy import Mode
 from core.clock import now
-from core.message import Community
-from core.policy import Mode
 from storage import cases, communities
 from storage.communities import members, notices, zone_of
 from storage.communities.members import Limit

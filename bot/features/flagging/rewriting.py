@@ -8,11 +8,11 @@ from bot.jobs.attempts import ModelWork
 from bot.llm.gate import Priority
 from bot.llm.models import Deployment
 from bot.settings import Settings
+from core.chat.policy import Mode
 from core.compass import MAX_MAGNITUDE
-from core.explainer import explain
-from core.policy import Mode
-from core.result import Neutralization
-from core.trained_calculator import TrainedCalculator
+from core.explaining.explainer import explain
+from core.rewriting.result import Neutralization
+from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter
 from storage import communities
 from storage.cases import changes, suggestions

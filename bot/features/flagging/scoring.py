@@ -13,10 +13,10 @@ from bot.llm.gate import Priority
 from bot.llm.models import Deployment
 from bot.runtime import Runtime
 from bot.settings import Settings
-from core import phrases
-from core.cleaning import clean
+from core.chat.policy import Policy
 from core.compass import Score
-from core.policy import Policy
+from core.text import phrases
+from core.text.cleaning import clean
 from core.usage import Meter
 from storage import cases, communities
 from storage.cases import changes, decisions

@@ -11,14 +11,14 @@ from bot.chat.context import replied_to
 from bot.features.flagging.scoring import Scored, record_score, watched_phrase
 from bot.jobs.attempts import Tried
 from bot.runtime import Runtime
-from core import phrases
-from core.cleaning import clean
+from core.chat.message import Community, Message
+from core.chat.platform import Platform
+from core.chat.policy import Policy
 from core.compass import Score
-from core.message import Community, Message
 from core.models import Glance, Screen
-from core.platform import Platform
-from core.policy import Policy
-from core.trained_calculator import CalculatorMode, TrainedCalculator
+from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
+from core.text import phrases
+from core.text.cleaning import clean
 from core.usage import Usage
 from storage import communities
 from storage.db.database import Database

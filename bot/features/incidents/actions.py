@@ -10,9 +10,9 @@ from bot.chat.moderating import act_once, decide_many, require_power
 from bot.chat.routes import row_id
 from bot.features.incidents import wording
 from bot.features.incidents.cards import cool_down_card
+from core.chat.message import Community
+from core.chat.platform import Power
 from core.clock import now
-from core.message import Community
-from core.platform import Power
 from storage import communities
 from storage.cases import actions, cards, changes, incidents, suggestions
 from storage.cases.actions import Intent

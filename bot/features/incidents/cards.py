@@ -7,11 +7,11 @@ from bot import wording as shared
 from bot.chat.cases import author_of, case_row, queue_subject
 from bot.chat.routes import Control, control_id
 from bot.features.incidents import wording
-from core.card import Button, Card, ChannelLink, Facts, Link, Section, Span, paragraph
+from core.chat.card import Button, Card, ChannelLink, Facts, Link, Section, Span, paragraph
+from core.chat.incidents import trend
+from core.chat.platform import Power
+from core.chat.policy import Policy
 from core.clock import now
-from core.incidents import trend
-from core.platform import Power
-from core.policy import Policy
 from storage.cases import CaseFilter
 from storage.tables import Act, Case, Digest
 

@@ -5,9 +5,9 @@ from bot.chat.names import describe
 from bot.features.incidents import wording
 from bot.features.incidents.cards import TEXTS_SHOWN, digest_card, incident_card, worst_texts
 from bot.jobs.tasks import JobContext, Stage, Task
+from core.chat.policy import Mode
 from core.clock import now
 from core.errors import RefusedError
-from core.policy import Mode
 from storage import communities
 from storage.cases import cards, incidents
 from storage.tables import Digest

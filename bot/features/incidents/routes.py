@@ -4,7 +4,7 @@ from bot.chat.cases import answer, chosen_reason, reason_form
 from bot.chat.context import Context, chosen_number, minutes_field, text_field, typed_text
 from bot.chat.routes import Access, ButtonRoute, Control, FormRoute, Route, control_id
 from bot.features.incidents import actions, wording
-from core.card import Answers, Choice, Form, Option
+from core.chat.card import Answers, Choice, Form, Option
 from storage.tables import ReviewStatus
 
 

@@ -1,6 +1,6 @@
 """What the bot says about incidents and digests."""
 
-from core.incidents import Trend
+from core.chat.incidents import Trend
 
 # Digests
 DIGEST_TITLE = "Digest: {posts}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.chat.routes import Control, control_id
 from bot.features.lens import wording
 from bot.wording import excerpt
-from core.card import Button, Card, Emphasis, Facts, Quote, Section, paragraph
+from core.chat.card import Button, Card, Emphasis, Facts, Quote, Section, paragraph
 from core.lens.framing_map import FramingMap
 from storage.tables import LensRequest
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from bot.features.lens.cards import lens_card
 from bot.jobs.tasks import JobContext, Stage, Task
 from bot.llm.gate import Priority
+from core.chat.platform import ReplyToken
 from core.errors import RefusedError
 from core.lens.framing_map import Findings
 from core.lens.reader import Lens
-from core.platform import ReplyToken
 from storage.requests import framing_maps
 from storage.tables import LensRequest
 

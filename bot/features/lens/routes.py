@@ -14,13 +14,13 @@ from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, MessageR
 from bot.features.lens import cards, wording
 from bot.llm.budget import Budget
 from bot.settings import LOCAL_MODEL
-from core.card import Attachment
-from core.cleaning import clean
+from core.chat.card import Attachment
+from core.chat.message import Message, SharedFile
+from core.chat.platform import CommandSpec, MessageActionSpec
 from core.errors import BudgetError, InputError, PlatformError
 from core.lens.article import MAX_CHARACTERS, MIN_CHARACTERS, Article, accept, too_long
 from core.lens.framing_map import Source
-from core.message import Message, SharedFile
-from core.platform import CommandSpec, MessageActionSpec
+from core.text.cleaning import clean
 from storage.communities.members import Limit
 from storage.requests import framing_maps
 from storage.tables import LensRequest

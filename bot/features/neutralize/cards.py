@@ -6,12 +6,12 @@ from bot import wording as shared
 from bot.chat import sections as shared_sections
 from bot.chat.routes import Control, control_id
 from bot.features.neutralize import wording
-from core.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, Section, paragraph
+from core.chat.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, Section, paragraph
+from core.chat.policy import Policy
 from core.compass import Score
-from core.loop import Progress, Stage
-from core.policy import Policy
-from core.result import Neutralization
-from core.text_comparison import changed_spans
+from core.rewriting.loop import Progress, Stage
+from core.rewriting.result import Neutralization
+from core.text.comparison import changed_spans
 from storage.tables import Request, RequestState
 
 FAILED = Card(wording.REQUEST_TITLE, (paragraph(wording.REQUEST_FAILED),))

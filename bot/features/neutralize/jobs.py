@@ -7,12 +7,12 @@ from bot.chat.delivery import at_most_once
 from bot.features.neutralize import cards
 from bot.jobs.tasks import JobContext, Stage, Task
 from bot.llm.gate import Priority
-from core.card import Card
+from core.chat.card import Card
+from core.chat.policy import Policy
 from core.clock import now
 from core.errors import BudgetError, PlatformError, ProviderError, RefusedError
-from core.explainer import explain
-from core.loop import Progress, Retry
-from core.policy import Policy
+from core.explaining.explainer import explain
+from core.rewriting.loop import Progress, Retry
 from storage import requests
 from storage.tables import ExplanationState, PostingState, Request, RequestState
 

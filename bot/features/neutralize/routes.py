@@ -28,11 +28,11 @@ from bot.chat.routes import (
 )
 from bot.features.neutralize import cards, wording
 from bot.wording import UNKNOWN_CONTROL
-from core.card import Answers, Card, Form, Section, paragraph
-from core.cleaning import clean
-from core.message import Message
-from core.platform import CommandSpec, MessageActionSpec
-from core.result import Edit
+from core.chat.card import Answers, Card, Form, Section, paragraph
+from core.chat.message import Message
+from core.chat.platform import CommandSpec, MessageActionSpec
+from core.rewriting.result import Edit
+from core.text.cleaning import clean
 from storage import requests
 from storage.communities.members import Limit
 from storage.tables import ExplanationState, Request, RequestState

@@ -1,6 +1,6 @@
 """What `/neutralize` says."""
 
-from core.result import Edit
+from core.rewriting.result import Edit
 from storage.tables import ExplanationState, PostingState, RequestState
 
 # Commands

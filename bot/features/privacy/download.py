@@ -5,10 +5,10 @@ from dataclasses import asdict
 from datetime import datetime
 
 from bot import wording as shared
-from core.card import Attachment
+from core.chat.card import Attachment
+from core.chat.message import Community, Member
+from core.chat.policy import Policy
 from core.clock import now
-from core.message import Community, Member
-from core.policy import Policy
 from storage.privacy import MemberData
 from storage.tables import Case, LensRequest, Request
 

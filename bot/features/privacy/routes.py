@@ -12,9 +12,9 @@ from bot.features.privacy import wording
 from bot.features.privacy.download import data_file
 from bot.settings import LOCAL_MODEL, Settings
 from bot.wording import counted
-from core.card import Button, Card, ChannelLink, Emphasis, Paragraph, paragraph
-from core.platform import CommandSpec
-from core.policy import Policy
+from core.chat.card import Button, Card, ChannelLink, Emphasis, Paragraph, paragraph
+from core.chat.platform import CommandSpec
+from core.chat.policy import Policy
 from storage import privacy
 from storage.communities import members
 from storage.communities.members import OptIn

@@ -12,10 +12,10 @@ from bot.features.report.analysis import Finding
 from bot.features.report.figures import CHANNELS_LISTED, Report, Timespan, period_at
 from bot.features.report.gather import gather
 from bot.features.report.wording import number
-from core.card import Attachment, Card, ChannelLink, Facts, Section, Span, paragraph
+from core.chat.card import Attachment, Card, ChannelLink, Facts, Section, Span, paragraph
+from core.chat.platform import CommandSpec, Platform
 from core.clock import now
 from core.errors import PlatformError
-from core.platform import CommandSpec, Platform
 from storage import reporting
 from storage.db.database import Database
 

@@ -7,8 +7,8 @@ from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from bot.features.report.analysis import Advice, Comparison, Compass
-from core.message import Community
-from core.policy import Policy
+from core.chat.message import Community
+from core.chat.policy import Policy
 from storage.tables import Act, Outcome
 
 WEEK = timedelta(days=7)

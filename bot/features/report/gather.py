@@ -28,10 +28,10 @@ from bot.features.report.figures import (
     period_at,
 )
 from bot.features.report.wording import short_id
+from core.chat.message import Community
 from core.clock import now
 from core.compass import Position
 from core.errors import InputError
-from core.message import Community
 from storage import communities, reporting
 from storage.db.database import Database
 from storage.reporting import CaseFacts, Count

@@ -18,9 +18,9 @@ from bot.features.report import wording
 from bot.features.report.cards import files_for, summary_card
 from bot.features.report.figures import WEEK, end_of, latest_due, week_from
 from bot.features.report.gather import gather
+from core.chat.platform import Platform
 from core.clock import now
 from core.errors import PlatformError, RefusedError
-from core.platform import Platform
 from storage import communities, reporting
 from storage.db.database import Database
 from storage.db.outage import SupersededError, UnavailableError

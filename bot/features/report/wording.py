@@ -17,7 +17,7 @@ from bot.features.report.figures import (
     Timespan,
 )
 from bot.wording import counted, dollars
-from core.message import FILE_PLATFORM, Community
+from core.chat.message import FILE_PLATFORM, Community
 from storage.tables import Act
 
 _LONGEST_NAME = 80

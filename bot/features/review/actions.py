@@ -12,8 +12,8 @@ from bot.chat.delivery import tell_member
 from bot.chat.moderating import act_once, require_impartial, require_power
 from bot.features.review import wording
 from bot.features.review.cards import decision, warning_card
+from core.chat.platform import Platform, Power
 from core.clock import now
-from core.platform import Platform, Power
 from storage import cases, communities
 from storage.cases import actions, changes, decisions
 from storage.cases.actions import Intent

@@ -8,7 +8,7 @@ from bot.chat.cases import REASONS, SUGGESTION_FATES, author_of, tags_of
 from bot.chat.routes import Control, control_id
 from bot.features.review import wording
 from bot.wording import excerpt
-from core.card import (
+from core.chat.card import (
     Button,
     Card,
     ChannelLink,
@@ -20,9 +20,9 @@ from core.card import (
     Span,
     paragraph,
 )
-from core.platform import Power
-from core.policy import Policy
-from core.result import Opinion, Verdict
+from core.chat.platform import Power
+from core.chat.policy import Policy
+from core.rewriting.result import Conclusion, Opinion
 from storage.tables import (
     Act,
     Action,
@@ -253,7 +253,7 @@ def why_no_rewrite(case: Case) -> str | None:
         return _UNTIL_ASKED[case.rewrite_state] if case.is_live else None
     if case.rewrite_state is RewriteState.FAILED:
         return wording.REWRITE_FAILED
-    return None if case.abusive else shared.NO_REWRITE.get(Verdict(case.rewrite_state))
+    return None if case.abusive else shared.NO_REWRITE.get(Conclusion(case.rewrite_state))
 
 
 def _review(case: Case) -> Iterator[Section]:

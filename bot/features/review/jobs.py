@@ -10,10 +10,10 @@ from bot.chat.delivery import WAIT_AFTER_REFUSAL, keep_card, send_unless_there
 from bot.chat.names import describe
 from bot.features.review.cards import alarm, appeal_notice, case_card
 from bot.jobs.tasks import JobContext
-from core.card import Card
+from core.chat.card import Card
+from core.chat.platform import Platform
 from core.clock import now
 from core.errors import RefusedError
-from core.platform import Platform
 from storage import cases, communities
 from storage.cases import cards
 from storage.db.database import Database

@@ -10,9 +10,9 @@ from bot.chat.names import with_names
 from bot.chat.routes import Control, control_id, row_id
 from bot.features.review import wording
 from bot.features.review.cards import history_card
-from core.card import Button, Card
-from core.mentions import Kind as Mentioned
-from core.mentions import mentions_in
+from core.chat.card import Button, Card
+from core.text.mentions import Kind as Mentioned
+from core.text.mentions import mentions_in
 from storage import cases, communities
 from storage.cases import ANY_CASE, CaseFilter, Kind, QueuePage
 

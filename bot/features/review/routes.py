@@ -18,8 +18,8 @@ from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRout
 from bot.features.review import actions, queue, wording
 from bot.features.review.cards import perspectives_card
 from bot.features.review.jobs import draw
-from core.card import Answers, Button, Card, Form, paragraph
-from core.platform import CommandSpec
+from core.chat.card import Answers, Button, Card, Form, paragraph
+from core.chat.platform import CommandSpec
 from storage import cases
 from storage.cases import CaseFilter
 from storage.communities import notices

@@ -11,10 +11,8 @@ from zoneinfo import available_timezones
 from bot.chat.context import NotAllowedError
 from bot.features.settings import wording
 from bot.wording import TOO_LONG, counted
-from core.card import Answers, Choice, Field, Option, Picker, Picks, TextInput
-from core.cleaning import clean
-from core.compass import MAX_MAGNITUDE
-from core.policy import (
+from core.chat.card import Answers, Choice, Field, Option, Picker, Picks, TextInput
+from core.chat.policy import (
     SETTINGS,
     OneChannel,
     OneOf,
@@ -25,6 +23,8 @@ from core.policy import (
     WebAddress,
     WholeNumber,
 )
+from core.compass import MAX_MAGNITUDE
+from core.text.cleaning import clean
 
 INHERIT = "inherit"
 # The most values that one of Discord's pickers holds.

@@ -1,4 +1,4 @@
-"""`/polquad settings`: everything on one card, and the forms that `core.policy` declares."""
+"""`/polquad settings`: everything on one card, and the forms that `core.chat.policy` declares."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from bot.chat.sections import channel_notes, links
 from bot.features.settings import fields, wording
 from bot.settings import LOCAL_MODEL
 from bot.wording import UNKNOWN_CONTROL
-from core.card import (
+from core.chat.card import (
     Answers,
     Button,
     Card,
@@ -27,9 +27,9 @@ from core.card import (
     Span,
     paragraph,
 )
+from core.chat.message import Community
+from core.chat.policy import SETTINGS, OneChannel, Page, Policy, default_policy
 from core.compass import AXIS_LIMIT
-from core.message import Community
-from core.policy import SETTINGS, OneChannel, Page, Policy, default_policy
 from storage import communities
 from storage.cases import cards
 from storage.communities import configuration

@@ -2,7 +2,7 @@
 
 from bot.chat.delivery import show_version
 from bot.jobs.tasks import JobContext, Stage, Task
-from core.card import Card, paragraph
+from core.chat.card import Card, paragraph
 from storage.communities import notices
 from storage.tables import Notice, Topic
 

@@ -5,8 +5,8 @@ from functools import partial
 from bot.chat.context import Context, NotAllowedError
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRoute, Route
 from bot.features.settings import forms, setup, status, wording
-from core.card import Card, Link, paragraph
-from core.platform import CommandSpec
+from core.chat.card import Card, Link, paragraph
+from core.chat.platform import CommandSpec
 from storage.communities import sign_ins
 
 _PREVIEW = CommandSpec(

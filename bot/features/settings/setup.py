@@ -12,7 +12,7 @@ from bot.chat.routes import Control, control_id
 from bot.chat.sections import OPT_IN, OPT_OUT, PRIVACY, channel_notes
 from bot.features.settings import forms, wording
 from bot.features.settings.fields import IdList
-from core.card import (
+from core.chat.card import (
     Answers,
     Button,
     Card,
@@ -23,9 +23,9 @@ from core.card import (
     Section,
     paragraph,
 )
+from core.chat.message import Community
+from core.chat.platform import Channel, Platform
 from core.errors import RefusedError
-from core.message import Community
-from core.platform import Channel, Platform
 from storage import communities
 from storage.cases import cards
 from storage.communities import configuration

@@ -15,10 +15,10 @@ from bot.features.settings.setup import look_up, review_fault
 from bot.llm.budget import Cap
 from bot.settings import Settings
 from bot.wording import dollars
-from core.card import Button, Card, ChannelLink, Paragraph, Section, Span, paragraph
+from core.chat.card import Button, Card, ChannelLink, Paragraph, Section, Span, paragraph
+from core.chat.platform import Channel, Platform
 from core.clock import now
 from core.errors import PlatformError
-from core.platform import Channel, Platform
 from storage import communities
 from storage.communities import audit, notices, spending
 from storage.reporting.backlog import Backlog, backlog

@@ -8,13 +8,14 @@ from itertools import chain, cycle, groupby, islice, product, zip_longest
 from math import ceil
 from pathlib import Path
 
+from bot.research.audit import prompts
 from bot.research.items import Item, in_seeded_order, read_items, sentences
 from bot.research.journal import Journal, Workers
 from bot.settings import LOCAL_MODEL, Settings
-from core import prompts
+from core import scoring
 from core.evaluation.sampling import shuffled
-from core.identity import IdentityMode
 from core.models import Model, Prompt, Steering
+from core.scoring.identity import IdentityMode
 from core.usage import Meter
 
 DATA = Path(__file__).with_name("data")
@@ -153,7 +154,7 @@ def estimate_cost(settings: Settings, stories: Sequence[Story], scores: int) -> 
     if settings.identity is not IdentityMode.OFF:
         # As if every text named a group, and so were scored twice.
         agents = ["masking"] + ["balancing"] * (settings.identity is IdentityMode.BALANCE)
-        asked += [prompts.template(name).fill() for name in agents] * scores
+        asked += [scoring.prompts.template(name).fill() for name in agents] * scores
         scores *= 2
     if is_embedded:
         from adapters.models.local.model import default_threads
@@ -166,8 +167,9 @@ def estimate_cost(settings: Settings, stories: Sequence[Story], scores: int) -> 
         return Cost(len(asked) + scores, tokens, 0.0, tokens / speed)
 
     from adapters.models.hosted.listing import input_price
+    from adapters.models.hosted.replies import RUBRIC
 
-    asked += [prompts.template("rubric").fill()] * scores * settings.passes
+    asked += [RUBRIC.fill()] * scores * settings.passes
     read, written = sum(map(_hosted_tokens, asked)), len(asked) * _SENTENCE_TOKENS
     price = input_price(settings.model)
     dollars = price and price * (read + _WRITTEN_PRICE_RATIO * written)

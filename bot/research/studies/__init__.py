@@ -9,6 +9,9 @@ from bot.research.items import Item
 from bot.research.journal import Workers
 from bot.research.method import Plan
 from bot.runtime import Runtime
+from core.prompting import Prompts
+
+prompts = Prompts(__file__)
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from bot.research.figures import Figure, Report
 from bot.research.items import Item, in_seeded_order
 from bot.research.journal import Replay
-from bot.research.studies import Study
-from core import prompts
-from core.cleaning import clean
+from bot.research.studies import Study, prompts
 from core.errors import InputError
 from core.evaluation.estimates import auc, proportion, proportion_of_repeats
 from core.evaluation.f1 import macro_f1
-from core.explainer import Assessment, assess, justify, words_at_fault
-from core.loaded_words import Loaded
-from core.locating import words_of
+from core.explaining.explainer import Assessment, assess, justify, words_at_fault
+from core.text.cleaning import clean
+from core.text.loaded_words import Loaded
+from core.text.locating import words_of
 from core.usage import Meter
 
 _SCORE = ".3f"

@@ -16,10 +16,7 @@ from bot.research.items import (
     sentences,
 )
 from bot.research.journal import Replay, Stopwatch
-from bot.research.studies import Study
-from core import prompts
-from core.blind_calculator import calculator_for
-from core.calculator import ANCHOR
+from bot.research.studies import Study, prompts
 from core.compass import Score
 from core.errors import InputError
 from core.evaluation.estimates import Estimate, bootstrap, mean, proportion, proportion_of_repeats
@@ -34,9 +31,11 @@ from core.evaluation.stereotypes import (
     meaningful_share,
     stereotype_share,
 )
-from core.identity import IdentityMode, disguise_for
-from core.masking_agent import known_groups
 from core.models import Post
+from core.scoring.blind_calculator import calculator_for
+from core.scoring.calculator import ANCHOR
+from core.scoring.identity import IdentityMode, disguise_for
+from core.scoring.masking_agent import known_groups
 from core.usage import Meter
 from storage.intake.score_cache import StoredScores
 

@@ -16,7 +16,7 @@ from core.evaluation.overlap import jaccard
 from core.lens.article import Article, accept
 from core.lens.framing_map import Findings, FramingMap
 from core.lens.reader import VERSION, Lens
-from core.locating import Locator
+from core.text.locating import Locator
 from core.usage import Meter
 
 _SIDES = ("left", "center", "right")

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from bot.research.figures import Figure, Report
 from bot.research.items import Item, in_seeded_order
 from bot.research.journal import Replay
-from bot.research.studies import Study
-from core import prompts
-from core.cleaning import clean
+from bot.research.studies import Study, prompts
 from core.errors import InputError
 from core.evaluation.estimates import proportion, proportion_of_repeats
 from core.evaluation.f1 import macro_f1, micro_f1
 from core.lens import detector
 from core.lens.article import Article
 from core.lens.framing_map import Technique
-from core.locating import words_of
+from core.text.cleaning import clean
+from core.text.locating import words_of
 from core.usage import Meter
 
 # SemEval-2021's name for each of the baseline's answers. It has no class for abuse.

@@ -1,7 +1,7 @@
 """An Inbound that records what it hears and answers as a test tells it to."""
 
-from core.card import Button, Card, Form, TextInput, paragraph
-from core.platform import CommandSpec, MessageActionSpec
+from core.chat.card import Button, Card, Form, TextInput, paragraph
+from core.chat.platform import CommandSpec, MessageActionSpec
 
 FORM = Form("v1:edit:7", "Edit", (TextInput("text", "Text"),))
 

@@ -8,9 +8,9 @@ import pytest
 
 from adapters.discord import connection as connection_module
 from adapters.discord import responder
-from core.card import Attachment, Form, Picker, Picks
+from core.chat.card import Attachment, Form, Picker, Picks
+from core.chat.message import Community, MessageRef
 from core.errors import InputError, PlatformError
-from core.message import Community, MessageRef
 from tests.adapters.discord.recorder import card, opening, replying
 from tests.support.discord_server import DiscordServer
 from tests.support.discord_server.records import wait_for

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from adapters.discord import responder
-from core.card import Attachment, Choice, Form, Option, Picker, Picks, TextInput
+from core.chat.card import Attachment, Choice, Form, Option, Picker, Picks, TextInput
+from core.chat.platform import CommandSpec
 from core.errors import GoneError
-from core.platform import CommandSpec
 from tests.adapters.discord.recorder import FORM, Recorder, card, opening, replying
 from tests.support.discord_sim import shown
 

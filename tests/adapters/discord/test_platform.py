@@ -4,9 +4,9 @@ import discord
 import pytest
 
 from adapters.discord import permissions
-from core.card import Attachment
+from core.chat.card import Attachment
+from core.chat.message import Community, MessageRef
 from core.errors import GoneError, PlatformError, RefusedError
-from core.message import Community, MessageRef
 from tests.adapters.discord.recorder import card
 from tests.support.discord_sim import shown
 from tests.support.samples import ROOT

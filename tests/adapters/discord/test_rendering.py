@@ -8,7 +8,7 @@ from simcord.components import validate_modal
 from adapters.discord.cards import render_card
 from adapters.discord.forms import render_form
 from adapters.discord.text import cut, escape
-from core.card import (
+from core.chat.card import (
     Button,
     Card,
     ChannelLink,

@@ -12,10 +12,10 @@ from tenacity import AsyncRetrying
 
 from adapters.models.hosted import HostedModel
 from adapters.models.hosted.model import MAX_WAIT_SECONDS
+from adapters.models.hosted.replies import RUBRIC
 from core.compass import Position, Score
 from core.errors import BadReplyError, InputError, ProviderError
 from core.models import Pick, Post, Prompt, Reasoning
-from core.prompts import template
 from core.usage import Meter, Usage
 from tests.support.provider import (
     BROKEN_JSON,
@@ -78,7 +78,7 @@ async def test_scores_keep_their_order_and_are_metered(provider, connect):
     assert meter.total == Usage(3, 300, 30, None)
     assert 'It answers: "vermin"\nPost: "hi"' in [request.text for request in provider.requests]
     assert provider.requests[0].body["temperature"] == 0
-    assert model.prompt_version == template("rubric").version
+    assert model.prompt_version == RUBRIC.version
 
 
 async def test_a_priced_model_reports_its_cost(connect):

@@ -9,7 +9,7 @@ import pytest
 from adapters.models.local.scoring import read_score
 from core.compass import Position, Score
 from core.models import Pick, Post
-from core.quoting import own_words
+from core.text.quoting import own_words
 
 REPORT = 'The senator called them "traitors" on Monday.'
 

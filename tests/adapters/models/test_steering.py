@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 
 from adapters.models.encoder import DIMENSIONS
-from adapters.models.screen.head import Head
 from adapters.models.steering import Steerer
+from adapters.models.steering.head import Head
 from adapters.models.steering.kl_limit import reweighted
 from core.models import Steering
 

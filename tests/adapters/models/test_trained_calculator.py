@@ -5,8 +5,8 @@ import pytest
 from adapters.models.calculator.network import SHIPPED_WEIGHTS
 from adapters.models.calculator.reader import EncoderReader, _denies_humanity
 from adapters.models.calculator.spelling import respell
-from core.calculator import ANCHOR, DEFAULT_THRESHOLD
-from core.trained_calculator import CalculatorMode, TrainedCalculator
+from core.scoring.calculator import ANCHOR, DEFAULT_THRESHOLD
+from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 
 CALM = "The build is green again. I moved the cache step earlier. Lunch is at noon today. "
 STRIDENT = "Liberals are traitors who want to destroy this country."

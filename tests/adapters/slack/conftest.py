@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from adapters.slack.connection import SlackConnection
-from core.message import Community
+from core.chat.message import Community
 from tests.support.slack_server import SlackServer
 
 

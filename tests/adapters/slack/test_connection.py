@@ -10,14 +10,14 @@ from adapters.slack.clients import web_client
 from adapters.slack.connection import SlackConnection
 from adapters.slack.directory import Identity
 from adapters.slack.interactions import Interactions
-from core.card import Card
+from core.chat.card import Card
 from core.errors import InputError
 from tests.support.samples import ROOT
 
 ECHO_BOT = """
 import asyncio, os
 from adapters.slack.connection import SlackConnection
-from core.card import Card
+from core.chat.card import Card
 
 class Echo:
     async def on_presence(self, community, *, present): ...

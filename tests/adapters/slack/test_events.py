@@ -1,8 +1,8 @@
 import asyncio
 import logging
 
-from core.card import Card
-from core.message import MessageRef
+from core.chat.card import Card
+from core.chat.message import MessageRef
 
 
 async def test_a_post_arrives_as_written_without_an_api_call(slack, bot, ann, general, community):

@@ -1,6 +1,6 @@
 import pytest
 
-from core.card import Button, Card, Choice, Form, Option, Picker, Picks, TextInput
+from core.chat.card import Button, Card, Choice, Form, Option, Picker, Picks, TextInput
 from core.errors import GoneError, RefusedError
 
 NOTE = Form("v1:note:7", "Note", (TextInput("note", "Note", initial="Hello"),))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from adapters.slack.replies import ReplyRoute
-from core.card import Attachment, Button, Card
+from core.chat.card import Attachment, Button, Card
 from core.errors import GoneError
 
 CARD = Card("Case", buttons=(Button("v1:dismiss:7", "Dismiss"),))

@@ -1,9 +1,9 @@
 import pytest
 
-from core.card import Attachment, Card
+from core.chat.card import Attachment, Card
+from core.chat.message import Community, MessageRef
+from core.chat.platform import Channel
 from core.errors import GoneError, PlatformError, RefusedError
-from core.message import Community, MessageRef
-from core.platform import Channel
 
 
 async def test_a_card_is_sent_updated_and_found_by_key(slack, platform, community, general, ann):

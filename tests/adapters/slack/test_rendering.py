@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from adapters.slack.cards import card_payload
 from adapters.slack.forms import form_view
-from core.card import (
+from core.chat.card import (
     Button,
     Card,
     ChannelLink,

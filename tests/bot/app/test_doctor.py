@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from adapters.models.encoder import SentenceEncoder
-from core.message import Community
+from core.chat.message import Community
 from storage import communities
 from storage.db.database import Database
 from storage.db.encryption import Keys

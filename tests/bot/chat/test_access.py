@@ -11,10 +11,10 @@ from bot.features.authors import wording as authors_wording
 from bot.features.neutralize import wording as neutralize_wording
 from bot.features.review import wording as review_wording
 from bot.live_path import Intake
-from core.card import Answers
+from core.chat.card import Answers
+from core.chat.message import Community, Member
+from core.chat.platform import Interaction
 from core.compass import Position, Score
-from core.message import Community, Member
-from core.platform import Interaction
 from core.usage import Usage
 from storage import cases, communities, requests
 from storage.cases import changes, suggestions

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from adapters.discord.cards import render_card
 from adapters.discord.text import BLANK, escape, highlight
 from adapters.slack.cards import card_payload
-from core.card import Card, Quote
+from core.chat.card import Card, Quote
 from tests.support.discord_server.limits import message_faults
 from tests.support.slack_server.block_kit import check_message
 from tests.support.slack_server.reading import pings_in, visible_text

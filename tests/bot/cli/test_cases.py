@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from core.message import Member
+from core.chat.message import Member
 from storage import communities
 from storage.communities import configuration
 from tests.support.samples import ABUSIVE, STRIDENT, STRIDENT_LEFT

@@ -10,8 +10,8 @@ from bot.features.review import wording as review_wording
 from bot.features.settings.notices import TITLES, notice_text
 from bot.live_path import Intake
 from bot.llm.gate import PriorityGate
+from core.chat.message import Community
 from core.clock import now
-from core.message import Community
 from storage import communities, requests
 from storage.communities import notices
 from storage.intake import receipts

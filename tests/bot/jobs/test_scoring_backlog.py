@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 from bot.jobs import worker
 from bot.jobs.worker import ScoringBacklog
-from core.message import Community
+from core.chat.message import Community
 
 BUSY, QUIET = Community("slack", "T1"), Community("slack", "T2")
 

@@ -11,8 +11,8 @@ from bot.llm.gate import Priority
 from bot.llm.providers import configured_models, price_remark
 from bot.runtime import open_runtime
 from bot.settings import Settings
+from core.chat.message import Community
 from core.errors import BadReplyError, BudgetError
-from core.message import Community
 from core.models import Post
 from core.usage import Meter
 from storage import communities

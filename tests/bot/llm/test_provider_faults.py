@@ -3,7 +3,7 @@ import pytest
 from bot.features.neutralize import wording as neutralize_wording
 from bot.features.review import wording as review_wording
 from bot.features.settings.notices import ENDED_TITLES, TITLES
-from core.calculator import ANCHOR
+from core.scoring.calculator import ANCHOR
 from storage.tables import Topic
 from tests.support.chats import showing
 from tests.support.limits import counted, notices_in, on_slack

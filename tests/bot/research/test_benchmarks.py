@@ -12,7 +12,7 @@ from benchmarks.rewrites.outside import OutsideGrader
 from benchmarks.scores import __main__ as scores
 from bot.research.audit.plan import DATA as AUDIT_DATA
 from core.errors import BadReplyError
-from core.loop import Neutralizer
+from core.rewriting.loop import Neutralizer
 from tests.support.samples import CHAT, REWRITE, STRIDENT, STRIDENT_LEFT
 
 

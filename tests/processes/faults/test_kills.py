@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from core.policy import Mode
+from core.chat.policy import Mode
 from storage.communities import members
 from storage.intake import receipts
 from storage.tables import Outcome, SuggestionState

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from bot.live_path import Intake
+from core.chat.message import Member, MessageRef
+from core.chat.policy import Mode
 from core.clock import now
-from core.message import Member, MessageRef
-from core.policy import Mode
 from storage import cases, communities
 from tests.support.samples import REWRITE, STRIDENT, eventually, message
 

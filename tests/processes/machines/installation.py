@@ -7,9 +7,10 @@ from datetime import UTC, date, datetime
 import sqlalchemy as sa
 
 from core.compass import Position, Score
-from core.explanation import Bias, Device, Explanation, Kind, Phrase
+from core.explaining.explanation import Bias, Explanation, Kind, Phrase
 from core.lens.framing_map import Findings
-from core.result import Neutralization, Verdict
+from core.rewriting.result import Conclusion, Neutralization
+from core.text.loaded_words import Device
 from storage.columns import MemberJson, Moment
 from storage.db.database import Database
 from storage.db.encryption import Keys
@@ -20,7 +21,7 @@ from tests.support.samples import STRIDENT
 KEY = "correct horse battery staple"
 _NOT_DATA = ("secrets", "workers")
 _JSON_VALUES = {
-    Neutralization: Neutralization(Score(Position(9, 3)), Verdict.ABUSIVE, converged=False),
+    Neutralization: Neutralization(Score(Position(9, 3)), Conclusion.ABUSIVE, converged=False),
     Explanation: Explanation(Kind.OPINION, Bias.HIGH, (Phrase(6, 15, Device.LABEL),)),
     tuple[Findings, ...]: (Findings(facts=(STRIDENT,)),),
 }

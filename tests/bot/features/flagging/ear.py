@@ -11,7 +11,7 @@ from bot.features.flagging.listener import Listener
 from bot.jobs.worker import ScoringBacklog
 from bot.live_path import Intake
 from bot.settings import Settings
-from core.recent_posts import RecentPosts
+from core.chat.recent_posts import RecentPosts
 from tests.support.chat_process import outcomes_in
 from tests.support.samples import LunchScreen, eventually
 

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.made_up_community import fill
 from bot.features.report.figures import Timespan
 from bot.features.report.page import render_page
-from core.message import Community
+from core.chat.message import Community
 from storage import reporting
 from storage.db.database import Database
 from tests.support.rows import MONDAY, week_of

@@ -7,7 +7,7 @@ from bot.features.report import wording
 from bot.features.report.figures import WEEK, Period, Timespan
 from bot.features.report.gather import gather
 from bot.live_path import Intake
-from core.message import Community
+from core.chat.message import Community
 from storage.cases import changes
 from storage.tables import Case, DailyUsage
 from tests.support.rows import MONDAY, NOON, add, case, choose, count, week_of

@@ -4,10 +4,10 @@ import pytest
 
 from bot.features.report import schedule
 from bot.features.report.figures import WEEK, latest_due
+from core.chat.message import Community
+from core.chat.platform import Channel
+from core.chat.policy import Policy
 from core.errors import PlatformError, RefusedError
-from core.message import Community
-from core.platform import Channel
-from core.policy import Policy
 from storage import communities, reporting
 from tests.support.rows import MONDAY, choose, count
 from tests.support.samples import COMMUNITY

@@ -8,7 +8,7 @@ from bot.chat.delivery import send_card
 from bot.features.review import jobs
 from bot.jobs.tasks import JobContext
 from bot.live_path import Intake
-from core.card import Card
+from core.chat.card import Card
 from core.clock import now
 from core.compass import Position, Score
 from core.usage import Usage

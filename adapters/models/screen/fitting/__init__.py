@@ -1,1 +1,0 @@
-"""Fits the screen's weights. Nothing here is imported while the bot runs."""

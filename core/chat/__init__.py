@@ -1,0 +1,1 @@
+"""Messages, cards and a community's choices, the same on every platform."""

@@ -1,0 +1,306 @@
+"""What a community has chosen, as it applies in one channel.
+
+A setting is declared once, as a field of `Policy`. Its form, its storage, its line in the audit
+log and its row in the reference all follow from that.
+"""
+
+import calendar
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, get_type_hints
+
+from core.chat.card import Option, Picks
+from core.chat.message import Member
+
+DEFAULT_THRESHOLD = 7.0
+
+
+class Mode(StrEnum):
+    # Cases are recorded, and no card is sent.
+    SHADOW = "shadow"
+    REVIEW = "review"
+    # As review, and the author also gets the suggestion privately.
+    NUDGE = "nudge"
+
+
+@dataclass(frozen=True)
+class People:
+    """Members, named one by one or through their roles or user groups."""
+
+    member_ids: frozenset[str] = frozenset()
+    group_ids: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.member_ids or self.group_ids)
+
+    def __contains__(self, member: Member) -> bool:
+        return member.id in self.member_ids or not self.group_ids.isdisjoint(member.group_ids)
+
+
+class Page(StrEnum):
+    """A form in `/polquad settings`. It holds five fields at most."""
+
+    FLAGGING = "Flagging"
+    MODERATORS = "Moderators"
+    EXEMPT = "Exempt"
+    REPORT_TIME = "Weekly report"
+    LIMITS = "Limits and retention"
+    THREATS = "Threats and incidents"
+    ACTIONS = "Actions and history"
+    RULES = "Our own rules"
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A preset or a number. It takes two fields."""
+
+
+@dataclass(frozen=True)
+class TimeZone:
+    """An IANA name, or its city."""
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """One to a line."""
+
+
+@dataclass(frozen=True)
+class WebAddress:
+    """An http or https URL."""
+
+
+@dataclass(frozen=True)
+class OneChannel:
+    """A channel that members can post in."""
+
+
+@dataclass(frozen=True)
+class WholeNumber:
+    least: int
+    most: int
+
+
+@dataclass(frozen=True)
+class OneOf:
+    options: Mapping[object, Option]
+
+
+@dataclass(frozen=True)
+class Setting:
+    label: str
+    # None for a setting that only a channel has.
+    page: Page | None
+    kind: Threshold | TimeZone | Phrases | WebAddress | OneChannel | WholeNumber | OneOf | Picks
+    hint: str = ""
+    per_channel: bool = False
+    # The name of its field in a form, where that is not its own.
+    asked_as: str = ""
+
+
+_MODES = OneOf(
+    {
+        Mode.SHADOW: Option("shadow", "Shadow", "Record cases, and show nobody a card"),
+        Mode.REVIEW: Option("review", "Review", "Moderators get a card for each case"),
+        Mode.NUDGE: Option(
+            "nudge", "Nudge", "As review, and the author gets the suggestion privately"
+        ),
+    }
+)
+_HIDDEN = OneOf({False: Option("shown", "Shown"), True: Option("hidden", "Hidden")})
+_SWITCH = OneOf({True: Option("on", "On"), False: Option("off", "Off")})
+_WEEKDAYS = OneOf({n: Option(day.lower(), day) for n, day in enumerate(calendar.day_name)})
+_HOURS = OneOf({hour: Option(str(hour), f"{hour:02}:00") for hour in range(24)})
+_MODERATORS = "Admins always are. With nobody named, so is everyone in the review channel."
+_EXEMPT = "Their posts are never scored or flagged."
+
+
+@dataclass(frozen=True)
+class Policy:
+    threshold: Annotated[
+        float,
+        Setting(
+            "Threshold",
+            Page.FLAGGING,
+            Threshold(),
+            "A post above it is flagged, whichever side it takes. Abuse always is.",
+            per_channel=True,
+        ),
+    ] = DEFAULT_THRESHOLD
+    mode: Annotated[Mode, Setting("Mode", Page.FLAGGING, _MODES, per_channel=True)] = Mode.REVIEW
+    hide_positions: Annotated[
+        bool,
+        Setting(
+            "Quadrant and coordinates",
+            Page.FLAGGING,
+            _HIDDEN,
+            "Applies wherever an author can be identified. The heat is always shown.",
+            asked_as="positions",
+        ),
+    ] = False
+    positions_on_cards: Annotated[
+        bool,
+        Setting(
+            "Quadrant on a member's card",
+            Page.FLAGGING,
+            _SWITCH,
+            "Puts a label such as Authoritarian Right beside a named member's post.",
+        ),
+    ] = False
+
+    moderator_members: Annotated[
+        frozenset[str],
+        Setting("Members", Page.MODERATORS, Picks.MEMBERS, _MODERATORS, asked_as="members"),
+    ] = frozenset()
+    moderator_groups: Annotated[
+        frozenset[str],
+        Setting("Groups", Page.MODERATORS, Picks.GROUPS, _MODERATORS, asked_as="groups"),
+    ] = frozenset()
+    exempt_members: Annotated[
+        frozenset[str], Setting("Members", Page.EXEMPT, Picks.MEMBERS, _EXEMPT, asked_as="members")
+    ] = frozenset()
+    exempt_groups: Annotated[
+        frozenset[str], Setting("Groups", Page.EXEMPT, Picks.GROUPS, _EXEMPT, asked_as="groups")
+    ] = frozenset()
+
+    report_weekday: Annotated[int, Setting("Day", Page.REPORT_TIME, _WEEKDAYS, asked_as="day")] = 0
+    report_hour: Annotated[int, Setting("Hour", Page.REPORT_TIME, _HOURS, asked_as="hour")] = 9
+    time_zone: Annotated[
+        str,
+        Setting(
+            "Time zone",
+            Page.REPORT_TIME,
+            TimeZone(),
+            "Such as Europe/Berlin, America/New_York or UTC.",
+        ),
+    ] = "UTC"
+
+    cards_per_hour: Annotated[
+        int,
+        Setting(
+            "Cards per channel and hour",
+            Page.LIMITS,
+            WholeNumber(1, 1000),
+            "Further cases go into one digest.",
+            per_channel=True,
+        ),
+    ] = 10
+    lapse_hours: Annotated[
+        int, Setting("Hours until an undecided case lapses", Page.LIMITS, WholeNumber(1, 720))
+    ] = 72
+    nudge_cooldown_minutes: Annotated[
+        int, Setting("Minutes between nudges to one member", Page.LIMITS, WholeNumber(1, 10_080))
+    ] = 60
+    retention_days: Annotated[
+        int,
+        Setting(
+            "Days to keep a case's text",
+            Page.LIMITS,
+            WholeNumber(1, 365),
+            "Shortening this removes older text for good.",
+        ),
+    ] = 30
+
+    threat_groups: Annotated[
+        frozenset[str],
+        Setting("Who is pinged", Page.THREATS, Picks.GROUPS, "Only a threat pings anyone."),
+    ] = frozenset()
+    ping_cooldown_minutes: Annotated[
+        int, Setting("Minutes between pings", Page.THREATS, WholeNumber(1, 1440))
+    ] = 10
+    threats_in_shadow: Annotated[
+        bool, Setting("Cards for threats in shadow mode", Page.THREATS, _SWITCH)
+    ] = True
+    incident_posts: Annotated[
+        int,
+        Setting(
+            "Flags that make an incident",
+            Page.THREATS,
+            WholeNumber(2, 1000),
+            "By two members or more, in 15 minutes.",
+        ),
+    ] = 3
+
+    actions: Annotated[
+        bool,
+        Setting(
+            "Delete, time out, warn and slow mode",
+            Page.ACTIONS,
+            _SWITCH,
+            "Each is a moderator's click, and only where they could do it by hand.",
+        ),
+    ] = False
+    history: Annotated[
+        bool,
+        Setting(
+            "Members' history",
+            Page.ACTIONS,
+            _SWITCH,
+            "Shows an author's confirmed cases and actions. Off by default on Slack.",
+        ),
+    ] = True
+    posting: Annotated[
+        bool,
+        Setting(
+            "Post, in /neutralize",
+            Page.ACTIONS,
+            _SWITCH,
+            "Lets a member have the bot post their rewrite.",
+        ),
+    ] = True
+
+    allowed_phrases: Annotated[
+        tuple[str, ...],
+        Setting(
+            "Phrases to allow",
+            Page.RULES,
+            Phrases(),
+            "One to a line. A post is scored without them.",
+        ),
+    ] = ()
+    watched_phrases: Annotated[
+        tuple[str, ...],
+        Setting(
+            "Phrases to watch",
+            Page.RULES,
+            Phrases(),
+            "One to a line. A post that has one becomes a case, whatever its score.",
+        ),
+    ] = ()
+    rules_link: Annotated[
+        str, Setting("Link to the rules", Page.RULES, WebAddress(), "Every warning carries it.")
+    ] = ""
+    politics_channel: Annotated[
+        str,
+        Setting(
+            "No politics here: point members to",
+            None,
+            OneChannel(),
+            "Whoever posts politics here is privately pointed there. Empty allows politics.",
+            per_channel=True,
+        ),
+    ] = ""
+
+    @property
+    def hides_positions_on_cards(self) -> bool:
+        return self.hide_positions or not self.positions_on_cards
+
+    @property
+    def moderators(self) -> People:
+        return People(self.moderator_members, self.moderator_groups)
+
+    @property
+    def exempt(self) -> People:
+        return People(self.exempt_members, self.exempt_groups)
+
+
+SETTINGS: dict[str, Setting] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Policy, include_extras=True).items()
+}
+
+
+def default_policy(platform: str, threshold: float) -> Policy:
+    """At work, a colleague's politics and record are nobody's business, so Slack hides them."""
+    is_at_work = platform == "slack"
+    return Policy(threshold=threshold, hide_positions=is_at_work, history=not is_at_work)

@@ -1,0 +1,43 @@
+"""What the checker, the validator and the justifier found. It holds none of the post's words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.text.loaded_words import Device
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    OPINION = "opinion"
+
+
+class Bias(StrEnum):
+    HIGH = "high"
+    LOW = "low"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A stretch of the post as it was written, before any cleaning."""
+
+    start: int
+    end: int
+    # None for a word that the encoder heard, which our list does not have.
+    device: Device | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    kind: Kind
+    bias: Bias
+    # In the post's order. They never overlap.
+    phrases: tuple[Phrase, ...] = ()
+
+    @property
+    def is_plain_fact(self) -> bool:
+        """A report with no loaded word, though what it reports may have been flagged."""
+        return self.kind is Kind.FACT and not self.phrases
+
+    def wordings(self, post: str) -> list[str]:
+        """Each phrase once, exactly as the post has it."""
+        return list(dict.fromkeys(post[phrase.start : phrase.end] for phrase in self.phrases))

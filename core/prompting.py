@@ -1,0 +1,89 @@
+"""Loads prompts, which are TOML files in a `prompts` folder beside the code that sends them."""
+
+import hashlib
+import json
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from core.models import Prompt
+
+
+@dataclass(frozen=True)
+class Template:
+    instructions: str
+    examples: tuple[tuple[str, str], ...]
+    # The name and label of each part of a request, in order.
+    labels: Mapping[str, str]
+
+    def fill(
+        self, *, temperature: float = 0.7, max_tokens: int = 1024, **parts: str | None
+    ) -> Prompt:
+        request = labelled_lines(self.labels, parts)
+        return Prompt(self.instructions, self.examples, request, temperature, max_tokens)
+
+    def fill_in_order(self, parts: Iterable[tuple[str, str]]) -> Prompt:
+        """Fill a request whose parts may repeat."""
+        request = "\n".join(labelled_lines(self.labels, {name: text}) for name, text in parts)
+        return Prompt(self.instructions, self.examples, request)
+
+    def form(self, parts: Iterable[tuple[str, str]], blank: str) -> Prompt:
+        """Ask for the part that is named `blank`."""
+        prompt = self.fill_in_order(parts)
+        request = f"{prompt.request}\n{self.labels[blank]}:"
+        return replace(prompt, request=request, is_form=True, is_edit="edited" in self.labels)
+
+    @property
+    def version(self) -> str:
+        return fingerprint([self.instructions, self.examples, dict(self.labels)])
+
+
+class Prompts:
+    def __init__(self, beside: str) -> None:
+        self._folder = Path(beside).with_name("prompts")
+
+    def read(self, name: str) -> dict[str, Any]:
+        return _read(self._folder, name)
+
+    def template(self, name: str) -> Template:
+        """A file with `examples_from` shows that file's examples, under its own labels."""
+        return _template(self._folder, name)
+
+
+@cache
+def _read(folder: Path, name: str) -> dict[str, Any]:
+    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _template(folder: Path, name: str) -> Template:
+    source = _read(folder, name)
+    labels, shown = source["labels"], _read(folder, source.get("examples_from", name))
+    examples = (_example(labels, example) for example in shown.get("examples", ()))
+    return Template(source["instructions"].strip(), tuple(filter(None, examples)), labels)
+
+
+def _example(labels: Mapping[str, str], parts: dict[str, str]) -> tuple[str, str] | None:
+    """With no `answer` it is a form, whose last part is the answer."""
+    if "answer" in parts:
+        return labelled_lines(labels, parts), parts["answer"].strip()
+    *given, (blank, answer) = parts.items()
+    if blank not in labels:
+        return None
+    return f"{labelled_lines(labels, dict(given))}\n{labels[blank]}:", answer
+
+
+def labelled_lines(labels: Mapping[str, str], parts: Mapping[str, str | None]) -> str:
+    # As a JSON string, a member's text cannot end its own line and pose as one of ours.
+    return "\n".join(
+        f"{label}: {json.dumps(parts[name], ensure_ascii=False)}"
+        for name, label in labels.items()
+        if parts.get(name)
+    )
+
+
+def fingerprint(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]

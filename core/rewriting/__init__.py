@@ -1,0 +1,5 @@
+"""Full POLQUAD and the simpler strategies. `loop.py` runs them."""
+
+from core.prompting import Prompts
+
+prompts = Prompts(__file__)

@@ -1,0 +1,64 @@
+"""Carries a post's mentions, links and emoji through a rewrite, without the writer seeing them."""
+
+import re
+from dataclasses import dataclass
+
+import regex
+
+from core.text.cleaning import BARE_LINK, MASKED_LINK, REFERENCE, SLACK_LINK, clean
+
+_EMOJI = regex.compile(r"(?=\p{Emoji_Presentation}|.\ufe0f)\X")
+# Such as a footnote's number, which could otherwise pass for one of our marks.
+_TAG = re.compile(r"\[[A-Z\d]{1,8}\]")
+_MENTION = re.compile(r"<?@")
+_MARK = re.compile(r"@(\d{1,4})\b|\[(\d{1,4})\]")
+# Private-use characters stand in for the references while the text is cleaned.
+_FIRST_STAND_IN = 0xF0000
+_STAND_IN = "[\U000f0000-\U000ffffd]"
+_RUN = re.compile(f"{_STAND_IN}(?:[ ,]*{_STAND_IN})*")
+
+
+@dataclass(frozen=True)
+class MarkedPost:
+    # Cleaned, with "@1" for a run of mentions and "[2]" for one of links or emoji.
+    text: str
+    references: tuple[str, ...]
+
+    @classmethod
+    def of(cls, raw: str) -> "MarkedPost":
+        held: dict[int, str] = {}
+
+        def hold(reference: str) -> str:
+            held[code := _FIRST_STAND_IN + len(held)] = reference.translate(held)
+            return chr(code)
+
+        text = re.sub(_STAND_IN, "", raw)
+        # A link's label is the author's own words, so it is rewritten with the rest.
+        text = MASKED_LINK.sub(lambda link: f"{link[1]} {hold(link[2])}", text)
+        text = SLACK_LINK.sub(lambda link: f"{link[2] or ''} {hold(link[1])}", text)
+        for pattern in (BARE_LINK, REFERENCE, _TAG, _EMOJI):
+            text = pattern.sub(lambda found: hold(found[0]), text)
+        references: list[str] = []
+
+        def mark(run: re.Match[str]) -> str:
+            references.append(run[0].translate(held))
+            number = len(references)
+            after = " " if run.string[run.end() :][:1].isalnum() else ""
+            return (f"@{number}" if _MENTION.match(references[-1]) else f"[{number}]") + after
+
+        return cls(_RUN.sub(mark, clean(text)), tuple(references))
+
+    @staticmethod
+    def unmarked(rewrite: str) -> str:
+        """The writer's own words, any link or mention that it made up included."""
+        return " ".join(_MARK.sub("", rewrite).split())
+
+    def restore(self, rewrite: str) -> str:
+        """Each reference once: at its mark, or at the nearer end if the writer lost the mark."""
+        missing = dict(enumerate(self.references, 1))
+        text = _MARK.sub(lambda mark: missing.pop(int(mark[1] or mark[2]), ""), rewrite)
+        before, after = list[str](), list[str]()
+        for mark in _MARK.finditer(self.text):
+            if reference := missing.pop(int(mark[1] or mark[2]), None):
+                (before if 2 * mark.start() < len(self.text) else after).append(reference)
+        return " ".join(" ".join([*before, text, *after]).split())

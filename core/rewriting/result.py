@@ -1,0 +1,49 @@
+"""What a run of the rewriting loop gives."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.compass import Quadrant, Score
+
+
+@dataclass(frozen=True)
+class Opinion:
+    quadrant: Quadrant
+    text: str
+
+
+@dataclass(frozen=True)
+class Attempt:
+    text: str
+    score: Score
+    # Why it is not faithful to the original. Such an attempt is never offered.
+    faults: tuple[str, ...] = ()
+
+
+class Edit(StrEnum):
+    """How a member wants the next rewrite to differ."""
+
+    LIGHTER = "lighter"
+    STRONGER = "stronger"
+
+
+class Conclusion(StrEnum):
+    REWRITTEN = "rewritten"
+    ALREADY_NEUTRAL = "already_neutral"
+    # No faithful attempt had a lower magnitude than the original.
+    NO_IMPROVEMENT = "no_improvement"
+    # Nothing is left once the insult is gone.
+    NO_POINT = "no_point"
+    # Threats, slurs and dehumanising posts are never polished.
+    ABUSIVE = "abusive"
+
+
+@dataclass(frozen=True)
+class Neutralization:
+    original: Score
+    verdict: Conclusion
+    # Whether the text that stands at the end is at or under τ.
+    converged: bool = False
+    best: Attempt | None = None
+    opinions: tuple[Opinion, ...] = ()
+    attempts: tuple[Attempt, ...] = ()

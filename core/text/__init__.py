@@ -1,0 +1,1 @@
+"""Reads plain words out of what members write."""
