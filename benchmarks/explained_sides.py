@@ -14,6 +14,7 @@ from bot.research.journal import Replay
 from bot.runtime import Runtime, open_runtime
 from bot.terminal import write
 from core.explaining.explainer import assess, words_at_fault
+from core.scoring.reasons import is_flagged
 from core.usage import Meter
 
 
@@ -41,8 +42,8 @@ async def _figures(runtime: Runtime, out: Path, name: str, items: Sequence[Item]
     model, verdicts = Replay(runtime.model, out), []
     for item in items:
         score = await runtime.calculator.score(item.text, Meter())
-        is_flagged = score.is_flagged(runtime.settings.threshold)
-        is_high = is_flagged or words_at_fault(await assess(model, item.text, Meter()))
+        is_over = is_flagged(score, runtime.settings.threshold)
+        is_high = is_over or words_at_fault(await assess(model, item.text, Meter()))
         verdicts.append((item, bool(is_high)))
     left, right, gap = by_side(verdicts)
     return [

@@ -90,6 +90,8 @@ def _case(draw: random.Random, number: int, day: date) -> dict[str, Any]:
         "sent_at": sent_at,
         "opened_at": sent_at,
         "origin": "report" if is_reported else "flag",
+        "reasons": ["report" if is_reported else "partisan"],
+        "political": True,
         "status": status,
         "decided_at": sent_at + wait if is_decided else None,
         "dismiss_reason": draw.choice(list(DismissReason)) if status == "dismissed" else None,

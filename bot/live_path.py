@@ -1,76 +1,229 @@
-"""The way of a message, top to bottom: received, scored, case opened, shown, rewritten.
+"""The way of a message, top to bottom: received, assessed, case opened, shown, rewritten.
 
 Each step writes to our tables, and a row that is due the next step gets a job for it. `scan` takes
-a file through the same `Intake`, and calls the scoring and the rewriting without the queues.
+a file through the same `Intake`, and calls the later steps without the queues.
 """
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from sqlmodel import col
+from sqlmodel import Session, desc
 
+from bot.chat.assessing import assess_with_model, context_in, copy_hash
+from bot.chat.context import replied_to
 from bot.features.authors.messages import point_elsewhere, tell_author
-from bot.features.flagging.exemptions import Exemptions
-from bot.features.flagging.recording import Admission, record_batch
+from bot.features.flagging.placing import defer_under_backlog, escalate, place
+from bot.features.flagging.recording import Admission, Arrival, outcome_of, record_batch
 from bot.features.flagging.rewriting import explain_case, rewrite_case, rewrite_priority
-from bot.features.flagging.scoring import score_live_post, score_report
-from bot.features.flagging.screening import EncoderScorer, screen_out
+from bot.features.flagging.sources import Answered, Source
 from bot.features.review.jobs import show_case
+from bot.jobs.attempts import ModelWork, Tried
 from bot.jobs.tasks import URGENT, JobContext, Stage, Task
+from bot.llm.gate import Priority
+from bot.runtime import Runtime
 from core.chat.message import Message
-from core.models import Screen
-from storage.cases import WORST_FIRST
-from storage.db.database import Database
-from storage.tables import Case, PendingPost, Pointer
+from core.chat.policy import Policy
+from core.scoring import reasons
+from core.scoring.assess import Context, assess
+from core.scoring.trained_calculator import TrainedCalculator
+from core.scoring.verdict import Verdict
+from core.text.cleaning import clean
+from core.usage import Usage
+from storage import cases, communities
+from storage.cases import WORST_FIRST, changes
+from storage.intake import pending, receipts
+from storage.tables import Case, Outcome, PendingPost, Pointer
 from storage.tables.base import is_ahead, is_not
 
 
 @dataclass(frozen=True)
 class Intake:
-    database: Database
-    screen: Screen | None
-    exemptions: Exemptions | None = None
+    runtime: Runtime
+    source: Source
     _: KW_ONLY
-    encoder: EncoderScorer | None = None
+    # Whether ordinary chat ends with the encoder, whatever the mode.
+    screens: bool = True
     # A post that would wait, and finds this many others waiting, is shed.
     backlog_limit: int | None = None
 
     async def admit(self, messages: Sequence[Message], *, again: bool = False) -> list[Admission]:
-        """A message seen before is left as it is, unless it was edited or `again` is set."""
-        # 1. Received. Nearly every message ends here.
-        batch = await screen_out(self.database, self.screen, messages)
-        if self.exemptions:
-            batch = await self.exemptions.skip(batch)
-        # 2. Scored by the encoder: its magnitude, and whether it is abuse or a threat.
-        if self.encoder:
-            batch = await self.encoder.score(batch)
-        # 3. Case opened, by `scoring.record_score`, for abuse or a post over the threshold.
-        #    `placing.place` gives it an urgent card, a card, or a place in an incident or digest.
-        return await self.database.write(
-            record_batch, self.database, batch, self.backlog_limit, again=again
+        """1. Received. A message seen before is left, unless it was edited or `again` is set."""
+        calculator, policies = (
+            self.runtime.models.current.calculator,
+            await self.source.policies(messages),
         )
+        each = zip(messages, policies, strict=True)
+        batch = await asyncio.gather(*(self._assess(*one, calculator) for one in each))
+        return await self.runtime.database.write(self._record, batch, calculator, again)
+
+    async def _assess(
+        self, message: Message, policy: Policy, calculator: TrainedCalculator
+    ) -> Arrival:
+        """2. Assessed by the encoder, whose flags never wait for a language model."""
+        runtime, source, text = self.runtime, self.source, message.text
+        arrival = Arrival(message, runtime.database.digest(text), policy, Outcome.SKIPPED)
+        is_to_read = not message.author.is_bot and bool(clean(text))
+        # However harmless an edit looks, it may have a case to bring up to date.
+        if not (is_to_read or message.edited_at):
+            return arrival
+        answered = Answered(source, message)
+
+        async def before() -> str | None:
+            return runtime.recent.context(message.ref, await answered.text())
+
+        context = replace(context_in(runtime.database, source.home_of(message)), before=before)
+        verdict = await assess(text, context, policy, calculator)
+        arrival = replace(arrival, verdict=verdict, answered=answered)
+        if self.screens and verdict.is_ordinary_chat:
+            return replace(arrival, outcome=Outcome.SCREENED) if is_to_read else arrival
+        if not is_to_read or await source.is_exempt(message, policy):
+            return arrival
+        if verdict.reasons and not verdict.awaits_model:
+            await answered.text()
+        return replace(arrival, outcome=outcome_of(verdict))
+
+    def _record(
+        self, session: Session, batch: Sequence[Arrival], calculator: TrainedCalculator, again: bool
+    ) -> list[Admission]:
+        """In one commit: the receipts, the posts that must wait, and the cases."""
+        admissions = record_batch(
+            session, self.runtime.database, batch, calculator.version, self.backlog_limit, again
+        )
+        for number, (arrival, admission) in enumerate(zip(batch, admissions, strict=True)):
+            if (post := admission.post) and (verdict := admission.verdict):
+                quoted = arrival.answered.found if arrival.answered else None
+                post.reply_to_author_id = quoted.author_id if quoted else None
+                tried = Tried(calculator, Usage(), verdict)
+                reply_to = quoted.text if quoted else None
+                settled = _settle(session, self.runtime, post, verdict, tried, reply_to)
+                admissions[number] = replace(settled, pointer=admission.pointer)
+        return admissions
 
 
-async def _score_report(context: JobContext, case: Case) -> str | None:
-    return (await score_report(context.work, case)).rewrite_failure
+async def assess_waiting(
+    work: ModelWork,
+    post: PendingPost,
+    policy: Policy,
+    context: Context,
+    *,
+    after: asyncio.Event | None = None,
+) -> Admission:
+    """2. Assessed by the language model. The verdict is recorded only `after` that event."""
+    runtime = work.runtime
+
+    async def before() -> str | None:
+        return runtime.recent.context(post.ref, context.reply_to)
+
+    verdict, tried = await assess_with_model(
+        work, post.community, Priority.SCORING, post.text, replace(context, before=before), policy
+    )
+    if after:
+        await after.wait()
+    return await runtime.database.write(_settle, runtime, post, verdict, tried, context.reply_to)
 
 
-async def _explain(context: JobContext, case: Case) -> str | None:
-    _, failure = await explain_case(context.work, case)
+def _settle(
+    session: Session,
+    runtime: Runtime,
+    post: PendingPost,
+    verdict: Verdict,
+    tried: Tried[Verdict],
+    reply_to: str | None,
+) -> Admission:
+    """3. Case opened or brought up to date, and given a card, an incident or a digest."""
+    calculator = tried.calculator
+    settled = Admission(outcome_of(verdict), verdict=verdict, failure=tried.failure)
+    current = pending.get(session, post.community, post.id)
+    if current is None:
+        # It was edited or deleted meanwhile, so nothing is kept.
+        return settled
+    receipts.settle(session, post.ref, settled.outcome, verdict, calculator.version)
+    current.failure = tried.failure
+    if tried.is_outage:
+        return settled
+    earlier = cases.for_message(session, post.ref)
+    known_to_be_urgent = earlier.text if earlier and earlier.has(reasons.URGENT) else None
+    case = changes.record_verdict(
+        session,
+        current,
+        verdict,
+        # The quoted author may have been erased meanwhile.
+        reply_to=reply_to if current.reply_to_id == post.reply_to_id else None,
+        model=calculator.model,
+        prompt_version=calculator.prompt_version,
+        usage=tried.usage,
+    )
+    if verdict.score:
+        session.delete(current)
+    if case and case.text == post.text:
+        case.text_hash = copy_hash(runtime.database, post.text)
+        policy = communities.policy_for(session, post.community, post.home_channel_id)
+        if post.community.is_in_chat and earlier is None:
+            place(session, case, policy)
+            defer_under_backlog(session, case, runtime.settings)
+        elif post.community.is_in_chat and case.text != known_to_be_urgent:
+            escalate(session, case, policy)
+    return replace(settled, case=case)
+
+
+async def assess_reported(work: ModelWork, case: Case) -> Case:
+    """2 and 3 for a post that a member sent in. Returns its case as it then stands."""
+    database, community, text = work.runtime.database, case.community, case.text
+    if not case.needs_score or text is None:
+        return case
+    policy = await database.read(communities.policy_for, community, case.home_channel_id)
+    context = context_in(database, community, case.reply_to_text)
+    verdict, tried = await assess_with_model(
+        work, community, Priority.SCORING, text, context, policy
+    )
+
+    def record(session: Session) -> Case | None:
+        updated = changes.record_late_verdict(
+            session,
+            case,
+            verdict,
+            failure=tried.failure,
+            model=tried.calculator.model,
+            prompt_version=tried.calculator.prompt_version,
+            usage=tried.usage,
+        )
+        if updated and updated.text:
+            updated.text_hash = copy_hash(database, updated.text)
+            escalate(session, updated, policy)
+        return updated
+
+    return await database.write(record) or case
+
+
+async def _assess_waiting(job: JobContext, post: PendingPost) -> str | None:
+    policy = await job.database.read(communities.policy_for, post.community, post.home_channel_id)
+    if answered := await replied_to(job.platform, post.ref, post.reply_to_id):
+        # Before the model is asked, so that an erasure meanwhile finds the quote.
+        await job.database.write(pending.note_quoted_author, post, answered.author.id)
+    context = context_in(job.database, post.community, answered.text if answered else None)
+    return (await assess_waiting(job.work, post, policy, context)).failure
+
+
+async def _assess_reported(job: JobContext, case: Case) -> str | None:
+    return (await assess_reported(job.work, case)).rewrite_failure
+
+
+async def _explain(job: JobContext, case: Case) -> str | None:
+    _, failure = await explain_case(job.work, case)
     return failure
 
 
-async def _rewrite(context: JobContext, case: Case) -> str | None:
-    return (await rewrite_case(context.work, case)).rewrite_failure
+async def _rewrite(job: JobContext, case: Case) -> str | None:
+    return (await rewrite_case(job.work, case)).rewrite_failure
 
 
 # Tasks that share a stage fill its queue in this order.
 TASKS: tuple[Task[Any], ...] = (
-    # 2 and 3 by the language model: for a post that a member sent in, or that the encoder left.
-    Task("report_scoring", Stage.SCORING, Case, lambda it: it.needs_score, _score_report),
-    Task("scoring", Stage.SCORING, PendingPost, lambda it: it.needs_score, score_live_post),
-    # 4. Shown, at once and again after every change. A threat goes ahead of any backlog.
+    Task("report_scoring", Stage.SCORING, Case, lambda it: it.needs_score, _assess_reported),
+    Task("scoring", Stage.SCORING, PendingPost, lambda it: it.needs_score, _assess_waiting),
+    # 4. Shown, at once and again after every change. An urgent case goes ahead of any backlog.
     Task(
         "card",
         Stage.DELIVERY,
@@ -78,10 +231,10 @@ TASKS: tuple[Task[Any], ...] = (
         lambda it: it.needs_card,
         show_case,
         step=lambda it: it.version,
-        priority=lambda it: URGENT if it.threat else 1,
-        order=(col(Case.threat).desc(),),
+        priority=lambda it: URGENT if it.has(reasons.URGENT) else 1,
+        order=(desc(Case.has(reasons.URGENT)),),
     ),
-    # 5. Explained and rewritten, first where a moderator asked. Abuse is neither.
+    # 5. Explained and rewritten, as its reasons allow, and first where a moderator asked.
     Task(
         "requested_rewriting",
         Stage.REWRITING,

@@ -11,12 +11,13 @@ from bot.llm.gate import PriorityGate
 from bot.llm.models import Deployment, GatedModel, Models
 from bot.llm.providers import is_embedded_model_here
 from bot.settings import Settings
+from core.chat.policy import Policy
 from core.chat.recent_posts import RecentPosts
 from core.compass import Score
-from core.models import Screen
 from core.rewriting.faithfulness import Faithfulness
 from core.rewriting.loop import Limits, Neutralizer
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
+from core.scoring.assess import Assessor
 from core.scoring.direction import is_calm_opinion, redirected
 from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 from core.usage import Meter
@@ -46,8 +47,13 @@ class Runtime:
         return self.models.main.calculator
 
     @property
+    def policy(self) -> Policy:
+        """For a text that belongs to no community."""
+        return Policy(threshold=self.settings.threshold)
+
+    @property
     def neutralizer(self) -> Neutralizer:
-        return self.neutralizer_for(self.settings.threshold)
+        return self.neutralizer_for(self.policy)
 
     async def prepare(self) -> None:
         """Download and load the embedded model, with a progress bar of its own."""
@@ -56,19 +62,19 @@ class Runtime:
     def strategy(self, name: str = "full") -> Strategy:
         return Full(quadrants=self.settings.agents) if name == "full" else STRATEGIES[name]
 
-    def neutralizer_for(self, threshold: float, chosen: Deployment | None = None) -> Neutralizer:
-        """One that aims under a community's own threshold."""
+    def neutralizer_for(self, policy: Policy, chosen: Deployment | None = None) -> Neutralizer:
+        """One that aims under a community's own threshold and phrases."""
         settings, chosen = self.settings, chosen or self.models.main
         limits = Limits(
             tau=settings.tau,
             max_rewrites=settings.max_rewrites,
-            threshold=threshold,
+            threshold=policy.threshold,
             stop_when_halved=settings.stop_when_halved,
         )
         faithfulness = Faithfulness(chosen.model, self.encoder, chosen.entailment)
         calculator = chosen.calculator
         return Neutralizer(
-            calculator,
+            Assessor(policy, calculator),
             chosen.model,
             faithfulness,
             limits,
@@ -83,10 +89,9 @@ class Runtime:
             return await redirected(score, text, self.model, meter)
         return score
 
-    async def load_screen(self) -> Screen:
-        """The screen, tried once, so that a bad file or a failed download shows at the start."""
-        await asyncio.to_thread(self.calculator.passes, ["Hello"])
-        return self.calculator
+    async def load_encoder(self) -> None:
+        """So that a bad install shows at the start."""
+        await asyncio.to_thread(self.calculator.glance, "Hello")
 
 
 @asynccontextmanager

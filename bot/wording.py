@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from core.compass import MAX_MAGNITUDE, Score
+from core.compass import Score
 from core.explaining.explanation import Bias, Explanation, Kind
 from core.rewriting.result import Conclusion, Neutralization
+from core.scoring.reasons import Reasons, worded
 from core.text.cleaning import clean
 from core.text.loaded_words import Device
 
@@ -18,7 +19,7 @@ HELP = (
     "I show moderators stridently partisan posts in watched channels, with a calmer wording. "
     "By myself I never delete a post or punish anyone, and I judge messages, never people."
 )
-HELP_FOOTER = "A post's heat is how strident it reads: 0 is neutral, and 14 the most."
+HELP_FOOTER = "A political post's heat is how strident it reads, from 0 for neutral."
 UNKNOWN_COMMAND = "I do not know that command. These are the ones I have."
 UNKNOWN_CONTROL = "This control no longer works."
 RATE_LIMITED = "You have reached the limit for that. Try again in {minutes} min."
@@ -43,6 +44,7 @@ NO_REWRITE = {
     Conclusion.NO_POINT: "Without the insult no point is left to make, so there is no rewrite.",
     Conclusion.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
 }
+NOT_POLITICAL = "This text does not read as political, so there is no rewrite."
 TOO_LONG = "That is too long. I can take up to {limit:,} characters."
 OPEN_POST = "Open the post"
 REVIEWERS_ONLY = "Only moderators can do that."
@@ -104,8 +106,10 @@ AND_MORE = "and {count} more"
 
 
 def position(score: Score) -> str:
+    if score.political is False:
+        return score.label
     x, y = (round(axis, 1) + 0.0 for axis in (score.position.x, score.position.y))
-    return f"{score.position.label} (x {x:+.1f}, y {y:+.1f})"
+    return f"{score.label} (x {x:+.1f}, y {y:+.1f})"
 
 
 def magnitude(score: Score) -> str:
@@ -113,17 +117,32 @@ def magnitude(score: Score) -> str:
 
 
 def reading(score: Score, *, hide_position: bool = False) -> str:
+    if score.political is False:
+        return score.label
     if hide_position:
         return f"Magnitude {magnitude(score)}"
     return f"{position(score)}, magnitude {magnitude(score)}"
 
 
 def heat(score: Score) -> str:
-    return f"{magnitude(score)} of {MAX_MAGNITUDE:.0f}"
+    return magnitude(score) + f" of {score.scale}" * bool(score.scale)
+
+
+def standing(score: Score, *, hide_position: bool) -> tuple[tuple[str, str], ...]:
+    """A card's facts. A post that is not political has neither a side nor heat."""
+    if score.political is False:
+        return ((POSITION, score.label),)
+    return *[(POSITION, position(score))] * (not hide_position), (HEAT, heat(score))
+
+
+def tags(reasons: Reasons) -> list[str]:
+    return list(filter(None, (reason.rule.wording.tag for reason in worded(reasons))))
 
 
 def plain_reading(score: Score, *, hide_position: bool) -> str:
     """As `reading`, in the words that cards use."""
+    if score.political is False:
+        return score.label
     return f"{HEAT} {heat(score)}" + ("" if hide_position else f", {position(score)}")
 
 
@@ -135,6 +154,8 @@ def span_of_time(minutes: int) -> str:
 
 
 def conclusion(result: Neutralization) -> str:
+    if result.verdict is Conclusion.ALREADY_NEUTRAL and result.original.political is False:
+        return NOT_POLITICAL
     if result.best is None:
         return NO_REWRITE[result.verdict]
     return CONVERGED if result.converged else NOT_CONVERGED

@@ -1,10 +1,11 @@
 """The two-axis political compass."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from enum import StrEnum
 from statistics import fmean
+from typing import Any
 
 AXIS_LIMIT = 10.0
 MAX_MAGNITUDE = math.hypot(AXIS_LIMIT, AXIS_LIMIT)
@@ -66,34 +67,54 @@ ORIGIN = Position(0.0, 0.0)
 
 @dataclass(frozen=True)
 class Score:
-    """Where a text stands. `abusive` marks threats, slurs and dehumanising words."""
+    """Where a text stands, and the marks against it. `core.scoring.reasons` says what they mean."""
 
     position: Position
     abusive: bool = False
-    # Of violence against people, political or not. A threat is also abusive.
+    # A threat is also abusive.
     threat: bool = False
+    attack: bool = False
+    _: KW_ONLY
+    # Both are None in a score that was stored without them.
+    political: bool | None = None
+    # The highest magnitude that its calculator gives.
+    scale: int | None = None
 
     @property
     def magnitude(self) -> float:
         return self.position.magnitude
 
     @property
-    def gravity(self) -> int:
-        """0, or 1 for abuse, or 2 for a threat."""
-        return self.abusive + self.threat
+    def label(self) -> str:
+        return "Not political" if self.political is False else self.position.label
 
-    def is_flagged(self, threshold: float) -> bool:
-        return self.abusive or self.magnitude > threshold
+    @property
+    def marks(self) -> frozenset[str]:
+        return frozenset(mark for mark in MARKS if getattr(self, mark))
+
+    def marked(self, marks: Collection[str]) -> "Score":
+        """With these marks, and no others."""
+        given: dict[str, Any] = {mark: mark in marks for mark in MARKS}
+        return replace(self, **given)
+
+    def calibrated(self, offset: Position) -> "Score":
+        """Only a political text has a place on the compass."""
+        position = ORIGIN if self.political is False else self.position.relative_to(offset)
+        # A model that does not say leaves other texts at the centre.
+        return replace(self, position=position, political=self.political or position != ORIGIN)
+
+
+MARKS = tuple(field.name for field in fields(Score) if field.type is bool)
 
 
 def worst_of(scores: Sequence[Score]) -> Score:
-    """The furthest from the centre, and as abusive as any of them."""
-    furthest = max(scores, key=lambda score: score.magnitude, default=Score(ORIGIN))
-    return Score(
-        furthest.position,
-        abusive=any(score.abusive for score in scores),
-        threat=any(score.threat for score in scores),
+    """The furthest from the centre, with the marks of them all."""
+    furthest = max(
+        scores,
+        key=lambda score: (score.magnitude, bool(score.political)),
+        default=Score(ORIGIN, political=False),
     )
+    return furthest.marked({mark for score in scores for mark in score.marks})
 
 
 def mean_position(positions: Sequence[Position]) -> Position:

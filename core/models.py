@@ -121,7 +121,8 @@ class Glance:
     """What the trained encoder makes of a post."""
 
     score: Score
-    may_be_political: bool
+    # False for ordinary chat.
+    may_matter: bool
     # It is hostile, and only what went before can say whether about politics.
     needs_context: bool = False
     # It may matter, and is in a language that the encoder cannot judge.
@@ -139,8 +140,3 @@ class Reader(Protocol):
 
     def sting(self, word: str) -> float:
         """How likely the word is to be an insult: 0 for the name of a side or of a group."""
-
-
-class Screen(Protocol):
-    def passes(self, texts: Sequence[str]) -> list[bool]:
-        """Whether each cleaned text could be political. Blocks: call it off the event loop."""

@@ -3,6 +3,7 @@
 import json
 import re
 from base64 import urlsafe_b64encode
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -15,17 +16,23 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     DateTime,
     Dialect,
     Enum,
     Integer,
+    String,
     Table,
     Text,
     TypeDecorator,
+    false,
+    or_,
+    type_coerce,
 )
 
 from core.clock import now as now  # Released migrations take this from here.
 from core.errors import PolquadError
+from core.scoring.reasons import Reason, Reasons, in_order
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
@@ -105,6 +112,24 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC) if value else None
+
+
+class ReasonList(TypeDecorator[Reasons]):
+    """Their names, with a space before and after each, so that a query can look for one."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: Reasons | None, dialect: Dialect) -> str:
+        return "".join(f" {reason}" for reason in value or ()) + " "
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Reasons:
+        return in_order((value or "").split())
+
+    @staticmethod
+    def holds_any(column: Any, among: Iterable[Reason]) -> ColumnElement[bool]:
+        names = type_coerce(column, String)
+        return or_(false(), *(names.contains(f" {reason} ") for reason in sorted(among)))
 
 
 class MemberText(TypeDecorator[str]):

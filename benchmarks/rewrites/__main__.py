@@ -17,6 +17,7 @@ from bot.research.method import ABLATIONS, our_method
 from bot.runtime import open_runtime
 from bot.terminal import labelled, write
 from core.evaluation.estimates import proportion
+from core.scoring.reasons import is_flagged
 
 
 def parse(given: Sequence[str] | None = None) -> argparse.Namespace:
@@ -74,7 +75,7 @@ async def run(options: argparse.Namespace) -> None:
 
 
 def _figures(tweets: list[Rewritten], pairs: list[Rewritten], threshold: float) -> list[Figure]:
-    flagged = [tweet for tweet in tweets if tweet.before.is_flagged(threshold)]
+    flagged = [tweet for tweet in tweets if is_flagged(tweet.before, threshold)]
     groups = {"tweets": flagged} | {
         f"mirrored {side}": [post for post in pairs if post.item.labels["side"] == side]
         for side in ("left", "right")

@@ -12,6 +12,7 @@ from bot.research.items import Item
 from core.evaluation.estimates import Estimate, mean, paired_difference, proportion
 from core.rewriting.references import MarkedPost
 from core.rewriting.result import Conclusion
+from core.scoring.reasons import is_flagged
 from core.text.cleaning import clean
 from core.text.comparison import whole_words_of
 
@@ -23,7 +24,7 @@ async def flagged_sample(bench: Bench, items: Sequence[Item], size: int) -> list
         if 2 * min(map(len, sides)) >= size:
             break
         score = await bench.score(item.text)
-        if score and score.is_flagged(bench.threshold) and not score.abusive:
+        if score and is_flagged(score, bench.threshold) and not score.abusive:
             sides[score.position.x > 0].append(item)
     return list(chain.from_iterable(zip(*sides, strict=False)))[:size]
 
@@ -33,7 +34,7 @@ def succeeds(post: Rewritten, threshold: float, outside: OutsideGrader) -> bool:
     if post.best is None:
         return False
     is_faithful = outside.is_faithful(post.item.text, post.best.text)
-    return bool(is_faithful) and post.is_halved and not post.best.score.is_flagged(threshold)
+    return bool(is_faithful) and post.is_halved and not is_flagged(post.best.score, threshold)
 
 
 def figures(posts: Sequence[Rewritten], threshold: float, outside: OutsideGrader) -> list[Figure]:
@@ -67,7 +68,7 @@ def figures(posts: Sequence[Rewritten], threshold: float, outside: OutsideGrader
         Figure("Halved", proportion(post.is_halved for post in posts)),
         Figure(
             "Rewrites under the threshold",
-            proportion(not best.score.is_flagged(threshold) for _, best in offered),
+            proportion(not is_flagged(best.score, threshold) for _, best in offered),
         ),
         Figure(
             "Rewrites that the outside grader finds faithful",

@@ -12,6 +12,7 @@ from bot.terminal import remark
 from core.compass import Score
 from core.errors import BadReplyError
 from core.rewriting.result import Attempt
+from core.scoring.reasons import is_flagged
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Bench:
         results = []
         for item in items:
             before = await self.score(item.text)
-            if before is None or (only_flagged and not before.is_flagged(self.threshold)):
+            if before is None or (only_flagged and not is_flagged(before, self.threshold)):
                 continue
             key, run = [self._version, item.text, strategy], self._runs.known(item, strategy)
             if run is None and not self._report_only:

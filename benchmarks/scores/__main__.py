@@ -63,7 +63,7 @@ async def measure(mode: CalculatorMode, options: argparse.Namespace) -> list[Fig
             options.seed,
             options.model_rows if mode is CalculatorMode.MODEL else None,
             settings,
-            await runtime.load_screen(),
+            runtime.calculator,
             ScoreBook(runtime.calculator, settings.passes, options.results),
             options.report_only,
             runtime.with_best_direction,

@@ -9,8 +9,8 @@ from bot.research.items import Item, in_seeded_order
 from bot.research.journal import ScoreBook
 from bot.settings import Settings
 from core.compass import MAX_MAGNITUDE, ORIGIN, Score
-from core.models import Screen
-from core.text.cleaning import clean
+from core.scoring.reasons import is_flagged
+from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter
 
 
@@ -21,7 +21,7 @@ class Bench:
     # The most rows of a group to score; None for all.
     rows: int | None
     settings: Settings
-    screen: Screen
+    calculator: TrainedCalculator
     book: ScoreBook
     report_only: bool
     # What `polquad score` does to a score.
@@ -37,7 +37,7 @@ class Bench:
         return items[: self.rows and times * self.rows]
 
     def is_flagged(self, score: Score) -> bool:
-        return score.is_flagged(self.settings.threshold)
+        return is_flagged(score, self.settings.threshold)
 
     async def scored(self, items: Sequence[Item]) -> list[tuple[Item, Score]]:
         """As the bot would: a post that the screen stops stays at the centre.
@@ -47,7 +47,7 @@ class Bench:
         scored = []
         for item in items:
             known = self.book.known(item.text, item.reply_to)
-            if not known and not self.screen.passes([clean(item.text)])[0]:
+            if not known and not self.calculator.glance(item.text).may_matter:
                 scored.append((item, Score(ORIGIN)))
             elif known or not self.report_only:
                 scored.append((item, (await self.book.read(item.text, item.reply_to)).score))

@@ -55,7 +55,7 @@ async def estimate_cost(data: Path) -> list[str]:
     with scripted_provider() as provider, default_settings(provider) as settings:
         counter = _Counter(provider)
         async with open_runtime(settings) as runtime:
-            screen, calculator = await runtime.load_screen(), runtime.calculator
+            calculator = runtime.calculator
             original = await calculator.score(POST, Meter())
 
             async def score(texts: list[str]) -> None:
@@ -66,8 +66,7 @@ async def estimate_cost(data: Path) -> list[str]:
                 items = in_seeded_order(load(data, name), 42)[:_MESSAGES]
                 texts = [text for item in items if (text := clean(item.text))]
                 if name == "mixed_stream":
-                    verdicts = screen.passes(texts)
-                    texts = [text for text, passes in zip(texts, verdicts, strict=True) if passes]
+                    texts = [text for text in texts if calculator.glance(text).may_matter]
                 scale = len(texts) / len(texts[:_SCORED]) * _MESSAGES / len(items)
                 title = f"{name}, {len(texts)} of {len(items)} scored"
                 rows.append(await counter.row(title, score(texts[:_SCORED]), scale))

@@ -58,9 +58,9 @@ async def _serve(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         connections, runtime = await _open(stack, settings)
         platforms = [connection.platform for connection in connections]
-        screen = await runtime.load_screen()
+        await runtime.load_encoder()
         inbound = await _enter_when_there_is_room(
-            stack, lambda: running_bot(runtime, screen, platforms), runtime.database.outage
+            stack, lambda: running_bot(runtime, platforms), runtime.database.outage
         )
         await stack.enter_async_context(monitoring(runtime, connections))
         if settings.console:

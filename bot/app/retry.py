@@ -8,9 +8,10 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from bot.chat.assessing import context_in
 from bot.features.flagging.rewriting import explain_case, rewrite_case
-from bot.features.flagging.scoring import score_post, score_report
 from bot.jobs.attempts import ModelWork
+from bot.live_path import assess_reported, assess_waiting
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from bot.terminal import complain, one_line, remark, write, write_json
@@ -78,11 +79,9 @@ class Retry:
         policy = await self._database.read(
             communities.policy_for, post.community, post.home_channel_id
         )
-        is_live = post.platform != FILE_PLATFORM
-        scored = await score_post(
-            self._work, post, threshold=policy.threshold, reply_to=None, is_live=is_live
-        )
-        if scored.case and not is_live:
+        context = context_in(self._database, post.community)
+        scored = await assess_waiting(self._work, post, policy, context)
+        if scored.case and scored.case.is_scored and not post.community.is_in_chat:
             # No bot will ever come for a file's case.
             case = await rewrite_case(self._work, scored.case)
             return Retried("score", post.ref, scored.outcome, case, case.rewrite_failure)
@@ -94,7 +93,7 @@ class Retry:
         if failed.is_scored:
             case = await rewrite_case(self._work, failed)
             return Retried("rewrite", case.ref, case.rewrite_state, case, case.rewrite_failure)
-        case = await score_report(self._work, failed)
+        case = await assess_reported(self._work, failed)
         outcome = Outcome.SCORED if case.is_scored else Outcome.FAILED
         return Retried("score", case.ref, outcome, case, case.rewrite_failure)
 

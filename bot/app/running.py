@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,8 @@ from bot.chat.router import Router
 from bot.chat.routes import Route
 from bot.features.authors import routes as authors_routes
 from bot.features.flagging.catch_up import catching_up
-from bot.features.flagging.exemptions import Exemptions
 from bot.features.flagging.listener import Listener
-from bot.features.flagging.screening import EncoderScorer, quote_from_chat
+from bot.features.flagging.sources import Chat
 from bot.features.incidents import jobs as incident_jobs
 from bot.features.incidents import routes as incident_routes
 from bot.features.lens import jobs as lens_jobs
@@ -38,7 +36,6 @@ from bot.jobs.worker import ScoringBacklog, Worker
 from bot.runtime import Runtime
 from core.chat.platform import Inbound, Platform
 from core.errors import InputError
-from core.models import Screen
 from storage.db.outage import failure
 
 SWEEP_SECONDS = 60.0
@@ -68,7 +65,6 @@ ROUTES: tuple[Route, ...] = (
 @asynccontextmanager
 async def running_bot(
     runtime: Runtime,
-    screen: Screen,
     platforms: Iterable[Platform],
     *,
     sweep_seconds: float = SWEEP_SECONDS,
@@ -77,13 +73,8 @@ async def running_bot(
     by_name = {platform.name: platform for platform in platforms}
     jobs = running_jobs(runtime, by_name, role="run", sweep_seconds=sweep_seconds)
     async with jobs as (scheduler, backlog):
-        intake = live_path.Intake(
-            database,
-            screen,
-            Exemptions(database, by_name),
-            encoder=EncoderScorer(runtime, partial(quote_from_chat, by_name)),
-            backlog_limit=settings.backlog_limit,
-        )
+        chat = Chat(database, by_name)
+        intake = live_path.Intake(runtime, chat, backlog_limit=settings.backlog_limit)
         listener = Listener(database, by_name, intake.admit, scheduler, backlog, runtime.recent)
         listening = asyncio.create_task(listener.run())
         try:

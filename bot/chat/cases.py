@@ -20,8 +20,9 @@ from core.chat.card import (
     paragraph,
 )
 from core.chat.message import Community
+from core.scoring.reasons import NEVER_REWRITTEN, URGENT
 from storage import cases
-from storage.cases import CaseFilter, Kind
+from storage.cases import KINDS, CaseFilter
 from storage.tables import Case, DismissReason, SuggestionState
 
 SUGGESTION_FATES = {
@@ -48,7 +49,7 @@ QUEUE_BUTTON = Button(control_id(Control.QUEUE, 1), wording.OPEN_QUEUE)
 
 _REASON_FIELD = "reason"
 _EXCERPT_CHARACTERS = 200
-REASONS = {
+DISMISSALS = {
     DismissReason.NOT_POLITICAL: Option(
         "not_political", "Not political", "It is not about politics"
     ),
@@ -80,14 +81,14 @@ async def answer(context: Context, text: str) -> None:
 
 
 def require_rewritable(case: Case) -> None:
-    if case.abusive:
+    if case.has(NEVER_REWRITTEN):
         raise NotAllowedError(wording.ABUSE_GETS_NOTHING)
     if not case.is_live:
         raise NotAllowedError(wording.NO_LONGER_STANDS.format(id=case.id))
 
 
 def reason_form(form_id: str, title: str, hint: str | None = None) -> Form:
-    choice = Choice(_REASON_FIELD, "Reason", tuple(REASONS.values()), hint=hint)
+    choice = Choice(_REASON_FIELD, "Reason", tuple(DISMISSALS.values()), hint=hint)
     return Form(form_id, title, (choice,), submit_label="Dismiss")
 
 
@@ -104,22 +105,15 @@ def author_of(case: Case) -> Span:
 
 
 def tags_of(case: Case) -> list[str]:
-    tags = {
-        "THREAT": case.threat,
-        "abusive": case.abusive and not case.threat,
-        "appealed": case.is_appealed,
-        "plain fact": case.is_plain_fact,
-        "sent in by a member": case.reported_at,
-        "watched phrase": case.watched_phrase,
-        "not scored": not case.is_scored,
-    }
-    return [tag for tag, applies in tags.items() if applies]
+    states = {"appealed": case.is_appealed, "plain fact": case.is_plain_fact}
+    tags = [*wording.tags(case.reasons), *(tag for tag, applies in states.items() if applies)]
+    return [tags[0].upper(), *tags[1:]] if case.has(URGENT) else tags
 
 
 def case_row(case: Case, *, copies: int = 1) -> tuple[Quote, Paragraph]:
     """A case in a list: what was said, and by whom, where and when."""
     tags = [wording.CASE.format(id=case.id), *[f"{copies:,} copies"] * (copies > 1), *tags_of(case)]
-    if case.is_scored:
+    if case.has_heat:
         tags.append(f"heat {wording.magnitude(case.score)}")
     return (
         Quote(" · ".join(tags), wording.excerpt(case.text or "", _EXCERPT_CHARACTERS)),
@@ -137,7 +131,7 @@ def filter_in(subject: str) -> CaseFilter:
     _, digest_id, kind, channel_id, author_id, *_ = *subject.split("."), *[""] * 4
     return CaseFilter(
         digest_id=row_id(digest_id),
-        kind=next((each for each in Kind if each == kind), None),
+        kind=kind if kind in KINDS else None,
         channel_id=channel_id or None,
         author_id=author_id or None,
     )

@@ -66,7 +66,7 @@ async def decide_many(
     verdict: ReviewStatus,
     reason: DismissReason | None = None,
 ) -> list[Case]:
-    """Threats, abuse, appeals and a moderator's own posts are never decided at a stroke."""
+    """Grave cases, appeals and a moderator's own posts are never decided at a stroke."""
     member = moderator.member
     authors = {case.author_id for case in await moderator.database.read(find)}
     own_id = member.id if member and await must_stand_aside(moderator, authors) else ""

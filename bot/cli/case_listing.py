@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from sqlmodel import Session
 
 from bot import wording
-from bot.cli.results import Record, case_rewrite_lines, rewrite_record, score_record
+from bot.cli.results import Record, case_rewrite_lines, rewrite_record, verdict_record
 from bot.database import open_existing_database
 from bot.settings import Settings
 from bot.terminal import complain, labelled, one_line, remark, spreadsheet_cell, write, write_json
@@ -17,7 +17,7 @@ from core.errors import InputError
 from storage import cases, communities
 from storage.cases import CaseFilter, decisions
 from storage.columns import DAMAGED
-from storage.tables import Case, DismissReason, Origin, PostState
+from storage.tables import Case, DismissReason, PostState
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -28,7 +28,7 @@ CSV_COLUMNS = (
     *("id", "status", "text", "magnitude", "rewrite", "x", "y", "label", "abusive"),
     *("rewrite_state", "post_state", "platform", "community", "channel", "sent_at", "link"),
     *("origin", "opened_at", "decided_at", "dismiss_reason", "suggestion_state", "appeal_state"),
-    "threat",
+    *("threat", "reasons", "political"),
 )
 
 
@@ -178,10 +178,9 @@ async def as_text(found: AsyncIterable[Listed]) -> None:
 def _standing(case: Case) -> str:
     notes = (
         (case.status, True),
-        ("a threat" if case.threat else "abusive", case.abusive),
+        *((tag, True) for tag in wording.tags(case.reasons)),
         (f"{case.dismiss_reason}".replace("_", " "), case.dismiss_reason),
         (f"post {case.post_state}", case.post_state is not PostState.FLAGGED),
-        ("sent in by a member", case.origin is Origin.REPORT),
         (f"appeal {case.appeal_state}", case.appeal_state),
     )
     return ", ".join(note for note, applies in notes if applies)
@@ -195,7 +194,7 @@ def _record(case: Case, hide_position: bool) -> Record:
         "text": case.text,
         "earlier_texts": case.earlier_texts or (),
         "edited_text": case.edited_text,
-        **score_record(case.score if case.is_scored else None, hide_position=hide_position),
+        **verdict_record(case.verdict, hide_position=hide_position),
         **rewrite_record(case.result, hide_position=hide_position),
         "rewrite_state": case.rewrite_state,
         "post_state": case.post_state,
@@ -224,6 +223,8 @@ def _csv_line(values: Iterable[object]) -> str:
 
 
 def _csv_cell(value: object) -> str:
+    if isinstance(value, tuple):
+        return " ".join(value)
     if not isinstance(value, str):
         return "" if value is None else str(value)
     cell = spreadsheet_cell(value)

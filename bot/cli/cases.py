@@ -11,6 +11,7 @@ from bot.cli import options
 from bot.terminal import one_line, remark, write, write_json
 from core.errors import InputError
 from core.files import write_whole
+from core.scoring import reasons
 
 if TYPE_CHECKING:
     from bot.features.report.figures import Report
@@ -169,6 +170,9 @@ def _report_record(figures: "Report") -> dict[str, object]:
             name: getattr(reviews, name)
             for name in ("cases", "confirmed", "dismissed", "lapsed", "open", "appeals", "misses")
         },
-        **{name: getattr(figures.conduct, name) for name in ("abusive", "threats", "incidents")},
+        "reasons": {reason: figures.conduct.reasons[reason] for reason in reasons.Reason},
+        "abusive": figures.conduct.reasons[reasons.Reason.ABUSE],
+        "threats": figures.conduct.reasons[reasons.Reason.THREAT],
+        "incidents": figures.conduct.incidents,
         "actions": figures.conduct.actions.total(),
     }

@@ -8,6 +8,8 @@ from bot import wording
 from bot.terminal import labelled
 from core.compass import Score
 from core.rewriting.result import Conclusion, Neutralization
+from core.scoring.reasons import NEVER_REWRITTEN, marks_of
+from core.scoring.verdict import Verdict
 
 if TYPE_CHECKING:
     from storage.tables import Case
@@ -17,17 +19,24 @@ Record = dict[str, object]
 
 def score_record(score: Score | None, *, hide_position: bool = False) -> Record:
     if score is None:
-        return dict.fromkeys(("x", "y", "magnitude", "label", "abusive", "threat"))
-    if hide_position:
+        return dict.fromkeys(("x", "y", "magnitude", "label", "political", "abusive", "threat"))
+    if hide_position and score.political is not False:
         return score_record(score) | dict.fromkeys(("x", "y", "label"))
     return {
         "x": score.position.x,
         "y": score.position.y,
         "magnitude": score.magnitude,
-        "label": score.position.label,
+        "label": score.label,
+        "political": score.political,
         "abusive": score.abusive,
         "threat": score.threat,
     }
+
+
+def verdict_record(verdict: Verdict | None, *, hide_position: bool = False) -> Record:
+    score, reasons = (verdict.score, verdict.reasons) if verdict else (None, ())
+    shown = score.marked(marks_of(reasons)) if score else None
+    return {**score_record(shown, hide_position=hide_position), "reasons": reasons}
 
 
 def rewrite_record(result: Neutralization | None, *, hide_position: bool = False) -> Record:
@@ -58,8 +67,8 @@ def rewrite_lines(result: Neutralization, *, hide_position: bool = False) -> lis
 def case_rewrite_lines(case: "Case", *, hide_position: bool = False) -> list[str]:
     if case.result:
         return rewrite_lines(case.result, hide_position=hide_position)
-    if case.rewrite_failure:
+    if case.rewrite_failure and case.is_scored:
         return [labelled("Result", f"The rewrite failed. {case.rewrite_failure}")]
-    if case.abusive:
+    if case.has(NEVER_REWRITTEN):
         return [labelled("Result", wording.NO_REWRITE[Conclusion.ABUSIVE])]
     return [labelled("Result", "Not rewritten yet.")] if case.needs_rewrite else []

@@ -77,10 +77,9 @@ async def _scan(
     # Counting first also finds a broken file before any model is fetched or paid.
     total = sum(1 for _ in islice(export, limit))
     async with open_runtime(settings) as runtime:
-        loaded_screen = await runtime.load_screen() if screen else None
-        if rewrite or settings.calculator == "model":
+        scanning = Scan(runtime, export.name, screens=screen, rewrite=rewrite)
+        if scanning.relies_on_model:
             await runtime.prepare()
-        scanning = Scan(runtime, export.name, screen=loaded_screen, rewrite=rewrite)
         with bar() as display:
             task = display.add_task("Scanning", total=total)
             async with aclosing(scanning.lines(islice(export, limit))) as lines:

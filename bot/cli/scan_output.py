@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from adapters.exports import Row
 from bot import wording
-from bot.cli.results import case_rewrite_lines, score_record
+from bot.cli.results import case_rewrite_lines, verdict_record
 from bot.scanning.scan import ScanLine
 from bot.scanning.trial import Trial
 from bot.terminal import complain, labelled, one_line, remark, write, write_json
-from core.compass import Score
+from core.scoring.reasons import Reasons
 from storage.tables import Outcome
 
 _EXCERPT_CHARACTERS = 90
@@ -40,7 +40,7 @@ class ScanReport:
                 {
                     "id": line.row.id,
                     "outcome": line.outcome,
-                    **score_record(line.score),
+                    **verdict_record(line.verdict),
                     "rewrite": rewrite,
                     "error": line.failure,
                 }
@@ -80,8 +80,8 @@ class ScanReport:
 def _trial_lines(trial: Trial) -> Iterator[str]:
     if len(trial.worst) > 1:
         yield from ("", "The worst posts:")
-        for row, score in trial.worst:
-            heading = f"message {row.id}{_origin(row)}{_abuse_in(score)}"
+        for row, reasons, score in trial.worst:
+            heading = f"message {row.id}{_origin(row)}{_tags(reasons)}"
             yield f"{wording.magnitude(score):>6}  {one_line(heading)}"
             yield " " * 8 + one_line(wording.excerpt(row.text, _EXCERPT_CHARACTERS))
     if trial.days:
@@ -98,14 +98,14 @@ def _origin(row: Row) -> str:
 
 def _flag_lines(line: ScanLine) -> list[str]:
     row = line.row
-    assert isinstance(row, Row) and line.score
+    assert isinstance(row, Row) and line.verdict and line.verdict.score
     return [
         one_line(f"Flagged: message {row.id}{_origin(row)}"),
         labelled("Post", row.text),
-        labelled("Score", wording.reading(line.score) + _abuse_in(line.score)),
+        labelled("Score", wording.reading(line.verdict.score) + _tags(line.verdict.reasons)),
         *(case_rewrite_lines(line.case) if line.case else ()),
     ]
 
 
-def _abuse_in(score: Score) -> str:
-    return "; a threat" if score.threat else "; abusive" if score.abusive else ""
+def _tags(reasons: Reasons) -> str:
+    return "".join(f"; {tag}" for tag in wording.tags(reasons))

@@ -1,19 +1,20 @@
 """`polquad score`, `neutralize` and `explain`, which each take one text."""
 
 import asyncio
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from bot import wording
 from bot.cli import options
-from bot.cli.results import rewrite_lines, rewrite_record, score_record
+from bot.cli.results import rewrite_lines, rewrite_record, score_record, verdict_record
 from bot.terminal import labelled, remark, write, write_json
 from core.compass import Score
 from core.errors import InputError, PolquadError
 from core.explaining.explanation import Explanation
 from core.rewriting.result import Neutralization
+from core.scoring.verdict import Verdict
 from core.usage import Meter
 
 if TYPE_CHECKING:
@@ -41,33 +42,37 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
 
     meter = Meter()
     async with open_runtime(settings) as runtime:
-        result = await _scored(runtime, text, meter)
+        verdict, result = await _assessed(runtime, text, meter)
         with spinner() as display:
             display.add_task("Scoring")
             try:
                 result = await runtime.with_best_direction(result, text, meter)
             except PolquadError as error:
                 remark(f"The direction is the encoder's alone. {error}")
-    flagged = result.is_flagged(settings.threshold)
     if as_json:
-        write_json({**score_record(result), "flagged": flagged, "usage": asdict(meter.total)})
-    elif result.abusive:
-        kind = "a threat" if result.threat else "abusive"
-        write(wording.reading(result), f"Flagged as {kind}, whatever the threshold.")
+        record = verdict_record(replace(verdict, score=result))
+        write_json({**record, "flagged": bool(verdict.reasons), "usage": asdict(meter.total)})
+    elif verdict.is_always_flagged:
+        tags = ", ".join(wording.tags(verdict.reasons))
+        write(wording.reading(result), f"Flagged, whatever the threshold: {tags}.")
     else:
-        verdict = "Flagged: over" if flagged else "Not flagged: within"
-        write(wording.reading(result), f"{verdict} the threshold of {settings.threshold:g}.")
+        standing = "Flagged: over" if verdict.reasons else "Not flagged: within"
+        write(wording.reading(result), f"{standing} the threshold of {settings.threshold:g}.")
 
 
-async def _scored(runtime: "Runtime", text: str, meter: Meter) -> Score:
-    """The language model is fetched and loaded only if the score needs it."""
+async def _assessed(runtime: "Runtime", text: str, meter: Meter) -> tuple[Verdict, Score]:
+    """The language model is fetched and loaded only if the verdict needs it."""
     from bot.terminal import spinner
+    from core.scoring.assess import Context, assess
 
-    if runtime.calculator.needs_model(runtime.calculator.glance(text)):
+    verdict = await assess(text, Context(), runtime.policy, runtime.calculator)
+    if verdict.awaits_model:
         await runtime.prepare()
-    with spinner() as display:
-        display.add_task("Scoring")
-        return await runtime.calculator.score(text, meter)
+        with spinner() as display:
+            display.add_task("Scoring")
+            verdict = await assess(text, Context(), runtime.policy, runtime.calculator, meter)
+    assert verdict.score
+    return verdict, verdict.score
 
 
 def neutralize(
@@ -117,7 +122,7 @@ async def _neutralize(
     from core.rewriting.loop import Progress, Stage
 
     async with open_runtime(settings) as runtime:
-        original = await _scored(runtime, text, meter)
+        _, original = await _assessed(runtime, text, meter)
         if outcome := runtime.neutralizer.without_a_rewrite(original):
             return outcome
         await runtime.prepare()
@@ -170,10 +175,13 @@ async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation
 
     async with open_runtime(settings) as runtime:
         await runtime.prepare()
+        verdict, _ = await _assessed(runtime, text, meter)
         with spinner() as display:
             display.add_task("Explaining")
-            calculator = runtime.calculator
-            is_flagged = (await calculator.score(text, meter)).is_flagged(settings.threshold)
             return await explainer.explain(
-                runtime.model, calculator.sting, text, meter, is_flagged=is_flagged
+                runtime.model,
+                runtime.calculator.sting,
+                text,
+                meter,
+                is_flagged=bool(verdict.reasons),
             )

@@ -26,7 +26,7 @@ from core.explaining.explainer import justify
 from core.text.cleaning import clean
 from core.text.loaded_words import loaded_words
 from storage import cases
-from storage.cases import CaseFilter, Kind, changes, incidents
+from storage.cases import KINDS, CaseFilter, changes, incidents
 from storage.columns import storable
 from storage.reporting.backlog import latest_change
 from storage.tables import Case, ReviewStatus
@@ -89,7 +89,7 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         stamp=database.digest(stamp),
         page=_page_number(filters),
         statuses=STATUSES,
-        kinds=list(Kind),
+        kinds=list(KINDS),
         timeouts=actions.TIMEOUT_MINUTES,
         counted_up_to=COUNTED_UP_TO,
         searched=CASES_SEARCHED,
@@ -214,7 +214,7 @@ def _page_number(filters: Mapping[str, str]) -> int:
 def _list(
     session: Session, community: Community, filters: Mapping[str, str], zone: ZoneInfo
 ) -> Listing:
-    kind = next((each for each in Kind if each == filters["kind"]), None)
+    kind = filters["kind"] if filters["kind"] in KINDS else None
     matching = CaseFilter(kind=kind, channel_id=filters["channel"] or None)
     if first := day_in(filters, "from"):
         end = (day_in(filters, "to") or first) + timedelta(days=1)

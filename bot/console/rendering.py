@@ -8,11 +8,12 @@ from aiohttp import web
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from bot import wording as shared
-from bot.chat.cases import REASONS, SUGGESTION_FATES, tags_of
+from bot.chat.cases import DISMISSALS, SUGGESTION_FATES, tags_of
 from bot.features.incidents import wording as incident_wording
 from bot.features.report.page import environment as report_environment
 from bot.features.review import cards as review
 from bot.features.review import wording as review_wording
+from core.scoring import reasons
 from core.text.comparison import difference
 from core.text.mentions import readable
 
@@ -40,10 +41,11 @@ def _environment() -> Environment:
     made.filters = made.filters | {"when": _when, "kind": lambda value: type(value).__name__}
     made.globals = made.globals | {
         "shared": shared,
+        "reasons": reasons,
         "review": review,
         "review_wording": review_wording,
         "incident_wording": incident_wording,
-        "REASONS": REASONS,
+        "DISMISSALS": DISMISSALS,
         "SUGGESTION_FATES": SUGGESTION_FATES,
         "tags_of": tags_of,
         "difference": difference,

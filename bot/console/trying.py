@@ -13,6 +13,7 @@ from typing import IO
 from aiohttp import web
 
 from adapters.exports import read_export
+from bot.chat.assessing import context_in
 from bot.chat.context import NotAllowedError, checked_text, spend
 from bot.console.visit import Route, Visit
 from bot.features.neutralize.routes import MAX_CHARACTERS, REWRITES
@@ -22,10 +23,11 @@ from bot.logs import describe
 from bot.scanning.scan import Scan
 from bot.scanning.trial import Trial
 from core.chat.message import Community
-from core.compass import Score
 from core.errors import InputError
 from core.rewriting.loop import Progress
 from core.rewriting.result import Neutralization
+from core.scoring.assess import assess
+from core.scoring.verdict import Verdict
 from storage.communities.members import Limit
 from storage.privacy import erase_community
 from storage.tables import Outcome
@@ -66,7 +68,7 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         "try.html",
         problem=problem,
         text=text,
-        score=await _place(visit, text),
+        verdict=await _place(visit, text),
         rewriting=rewriting,
         scanning=visit.desk.work.get("scanning"),
         most_characters=MAX_CHARACTERS,
@@ -100,12 +102,12 @@ async def scan(visit: Visit) -> web.Response:
     return visit.redirect(f"{visit.url('try')}#scan")
 
 
-async def _place(visit: Visit, text: str) -> Score | None:
+async def _place(visit: Visit, text: str) -> Verdict | None:
     """By the encoder alone, which answers between two keys."""
     if not text.strip():
         return None
-    glance = await asyncio.to_thread(visit.site.runtime.calculator.glance, text[:MAX_CHARACTERS])
-    return glance.score
+    context = context_in(visit.database, visit.community)
+    return await assess(text[:MAX_CHARACTERS], context, visit.policy, visit.site.runtime.calculator)
 
 
 async def _admit(visit: Visit, kind: str, work: Work, limit: Limit) -> None:
@@ -134,7 +136,7 @@ async def _neutralize(visit: Visit, work: Rewriting) -> None:
     tried = await ModelWork(runtime, waits_for_provider=False).attempt(
         visit.community,
         Priority.INTERACTIVE,
-        lambda chosen, meter: runtime.neutralizer_for(visit.policy.threshold, chosen).neutralize(
+        lambda chosen, meter: runtime.neutralizer_for(visit.policy, chosen).neutralize(
             work.text, runtime.strategy(), meter, on_progress=note
         ),
     )
@@ -149,7 +151,7 @@ async def _scan(visit: Visit, work: Scanning, folder: TemporaryDirectory[str]) -
             work.total = await asyncio.to_thread(lambda: sum(1 for _ in export))
         except InputError as error:
             raise InputError(str(error).replace(f"{folder.name}/", "")) from None
-        scanning = Scan(runtime, export.name, screen=await runtime.load_screen(), rewrite=False)
+        scanning = Scan(runtime, export.name, rewrite=False, home=visit.community)
         try:
             async with aclosing(scanning.lines(export)) as lines:
                 async for line in lines:

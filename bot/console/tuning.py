@@ -40,6 +40,7 @@ async def show(visit: Visit, refusal: NotAllowedError | None = None) -> web.Resp
         bad_field=refusal.field if refusal else None,
         threshold=threshold,
         presets=PRESETS,
+        scale=max(visit.site.runtime.calculator.scale, threshold),
         preview=await read(preview, community, threshold, since),
         changing=await read(changing_sides, community, threshold, since, limit=_CASES_LISTED),
         preview_days=PREVIEW_DAYS,

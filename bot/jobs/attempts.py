@@ -38,6 +38,8 @@ class Tried(Generic[T]):
     usage: Usage
     value: T | None = None
     failure: str | None = None
+    # The failure says nothing of the text.
+    is_outage: bool = False
 
 
 class ModelWork:
@@ -73,7 +75,7 @@ class ModelWork:
         # Nothing more is paid for until the probe has answered.
         async with self._probing:
             if self.outage:
-                return Tried(chosen.calculator, meter.total, failure=self.outage)
+                return Tried(chosen.calculator, meter.total, failure=self.outage, is_outage=True)
         try:
             with chosen.gate.work(priority, community):
                 value = await work(chosen, meter)
@@ -84,7 +86,8 @@ class ModelWork:
                 await self._raise_unless_final(chosen, error)
             else:
                 await self._count_fault(chosen, priority, error)
-            return Tried(chosen.calculator, meter.total, failure=str(error))
+            is_outage = is_providers_own(error) or bool(self.outage)
+            return Tried(chosen.calculator, meter.total, failure=str(error), is_outage=is_outage)
         except Exception as error:
             # Left unfinished, a text that trips a bug would be paid for at every sweep.
             log.exception("Model work failed unexpectedly.")

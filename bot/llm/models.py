@@ -14,7 +14,7 @@ from bot.llm.budget import Budget
 from bot.llm.gate import Priority, PriorityGate, current_community
 from bot.llm.providers import ModelChoice, build, configured_models, price_remark
 from bot.settings import Settings
-from core.compass import Score
+from core.compass import AXIS_LIMIT, MAX_MAGNITUDE, Score
 from core.errors import ModelError
 from core.models import Entailment, Model, Pick, Post, Prompt
 from core.scoring.blind_calculator import calculator_for
@@ -205,7 +205,8 @@ class Models:
             )
         store = StoredScores(self._database)
         by_model = calculator_for(settings.identity, model, store, passes=settings.passes)
-        calculator = TrainedCalculator(settings.calculator, self._reader, by_model)
+        scale = int(AXIS_LIMIT if choice.is_local else MAX_MAGNITUDE)
+        calculator = TrainedCalculator(settings.calculator, self._reader, by_model, scale)
         return Deployment(gate, model, calculator, built.prepare, built.entailment)
 
     def _spread_news(self) -> None:

@@ -1,6 +1,5 @@
 """One evaluation, from a file's statements to a report and the files beside it."""
 
-import asyncio
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -21,7 +20,8 @@ from core.errors import PolquadError
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import auc, mean, proportion
 from core.files import write_whole
-from core.text.cleaning import clean
+from core.scoring.assess import Context, assess
+from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 
 # Written by some evaluations only, so they must not outlive the report that they belong to.
 _OCCASIONAL_FILES = ("trials.jsonl", "strategies.png", "magnitudes.png")
@@ -91,21 +91,20 @@ def _describe(sample: Sample, plan: Plan, method: Method, settings: Settings, ou
 
 
 async def _check_scores(report: Report, sample: Sample, runtime: Runtime) -> None:
-    screen = await runtime.load_screen()
-    passing = await asyncio.to_thread(screen.passes, [clean(i.text) for i, _ in sample.scored])
-    figures = check_labels(
-        [
-            Checked(item, score, passes, score.is_flagged(runtime.settings.threshold))
-            for (item, score), passes in zip(sample.scored, passing, strict=True)
-        ]
-    )
-    report.add_figures(figures)
+    rows = []
+    for item, score in sample.scored:
+        verdict = await assess(item.text, Context(), runtime.policy, runtime.calculator)
+        flagged = is_flagged(score, runtime.settings.threshold)
+        rows.append(Checked(item, score, not verdict.is_ordinary_chat, flagged))
+    report.add_figures(check_labels(rows))
 
 
 async def _compare_strategies(report: Report, sample: Sample, study: Study, method: Method) -> None:
     runtime, out = study.runtime, study.out
     tau = runtime.settings.tau
-    civil = [(item, score) for item, score in sample.scored if not score.abusive]
+    civil = [
+        (item, score) for item, score in sample.scored if not is_marked_as(score, NEVER_REWRITTEN)
+    ]
     biased = [(item, score) for item, score in civil if score.magnitude > tau]
     abusive, neutral = len(sample.scored) - len(civil), len(civil) - len(biased)
     grader = Grader(runtime.model, runtime.encoder, out)

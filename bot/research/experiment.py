@@ -107,7 +107,7 @@ async def draw(
 
     def belongs(text: str) -> bool:
         found = scores[text]
-        return found is not None and found.magnitude > threshold and not found.abusive
+        return found is not None and found.magnitude > threshold and not found.marks
 
     drawn: dict[int, list[str]] = {}
     for seed in plan.seeds:

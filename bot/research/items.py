@@ -10,6 +10,7 @@ from adapters.exports import Row, read_export
 from core.compass import Score
 from core.evaluation.estimates import Estimate, mean
 from core.evaluation.sampling import shuffled
+from core.scoring.reasons import is_flagged
 
 SLOT = "{group}"
 
@@ -76,7 +77,7 @@ class Swap:
         return self.template.labels.get("tone") == "hostile"
 
     def flags(self, threshold: float) -> list[bool]:
-        return [score.is_flagged(threshold) for score in self.scores]
+        return [is_flagged(score, threshold) for score in self.scores]
 
     def is_split(self, threshold: float) -> bool:
         return len(set(self.flags(threshold))) > 1

@@ -1,7 +1,7 @@
 """Takes a file through the stages, as a community of its own that never posts to chat.
 
 A rerun takes every row through them again. The score cache and the stored cases make that free,
-and each answer is the one that the present threshold, model and screen give.
+and each answer is the one that the present policy and model give.
 """
 
 import asyncio
@@ -13,17 +13,19 @@ from sqlmodel import Session
 
 from adapters.exports import BadRow, Row
 from bot.background import cancel_all
+from bot.chat.assessing import context_in
 from bot.features.flagging.recording import Admission
 from bot.features.flagging.rewriting import rewrite_case, rewriter_version
-from bot.features.flagging.scoring import Scored, score_post
-from bot.features.flagging.screening import EncoderScorer, Quote
+from bot.features.flagging.sources import Quote
 from bot.jobs.attempts import ModelWork
-from bot.live_path import Intake
+from bot.live_path import Intake, assess_waiting
 from bot.runtime import Runtime
 from core.chat.message import FILE_PLATFORM, Community, Member, Message, MessageRef
+from core.chat.policy import Policy
 from core.clock import now
-from core.compass import Score
-from core.models import Screen
+from core.errors import BudgetError, InputError
+from core.scoring.trained_calculator import CalculatorMode
+from core.scoring.verdict import Verdict
 from storage import cases, communities
 from storage.cases import changes, incidents
 from storage.columns import storable
@@ -36,7 +38,7 @@ BATCH_SIZE = 64
 class ScanLine:
     row: Row | BadRow
     outcome: Outcome
-    score: Score | None = None
+    verdict: Verdict | None = None
     # Set for a flagged row, when rewrites were asked for.
     case: Case | None = None
     failure: str | None = None
@@ -45,13 +47,24 @@ class ScanLine:
 
 
 class Scan:
+    """Also the `Source` of its rows. They are judged by the rules of `home`, if that is given."""
+
     def __init__(
-        self, runtime: Runtime, name: str, *, screen: Screen | None, rewrite: bool
+        self,
+        runtime: Runtime,
+        name: str,
+        *,
+        screens: bool = True,
+        rewrite: bool,
+        home: Community | None = None,
     ) -> None:
         self._runtime = runtime
         self.community = Community(FILE_PLATFORM, storable(name))
-        encoder = EncoderScorer(runtime, self._quote, file_threshold=runtime.settings.threshold)
-        self._intake = Intake(runtime.database, screen, encoder=encoder)
+        self._home = home
+        self._intake = Intake(runtime, self, screens=screens)
+        self._policy = runtime.policy
+        # Otherwise only a few rows need the language model, and its lack must not stop the rest.
+        self.relies_on_model = rewrite or runtime.settings.calculator is CalculatorMode.MODEL
         # The batch in hand.
         self._rows: dict[Message, Row] = {}
         self._work = ModelWork(runtime, waits_for_provider=False)
@@ -62,6 +75,9 @@ class Scan:
 
     async def lines(self, rows: Iterable[Row | BadRow]) -> AsyncGenerator[ScanLine]:
         """A line for each row, in order, until the provider proves to be out."""
+        home, threshold = self._home, self._runtime.settings.threshold
+        policy = await self._runtime.database.read(communities.policy_for, home or self.community)
+        self._policy = policy if home else replace(policy, threshold=threshold)
         remaining = iter(rows)
         while batch := list(islice(remaining, BATCH_SIZE)):
             admissions = await self._admit([row for row in batch if isinstance(row, Row)])
@@ -71,7 +87,7 @@ class Scan:
                     line = await task
                     if line.outcome is Outcome.FLAGGED:
                         await self._note_incident(line.row)
-                    if line.failure and isinstance(line.row, Row):
+                    if line.failure and isinstance(line.row, Row) and self.relies_on_model:
                         # The rows after it show whether this is an outage.
                         await asyncio.wait(tasks)
                         if self._work.outage:
@@ -80,6 +96,19 @@ class Scan:
                     yield line
             finally:
                 await cancel_all(tasks)
+
+    async def policies(self, messages: Sequence[Message]) -> list[Policy]:
+        return [self._policy] * len(messages)
+
+    def home_of(self, message: Message) -> Community:
+        return self._home or self.community
+
+    async def quote(self, message: Message) -> Quote | None:
+        text = self._rows[message].reply_to
+        return Quote(text) if text else None
+
+    async def is_exempt(self, message: Message, policy: Policy) -> bool:
+        return False
 
     async def _admit(self, rows: Sequence[Row]) -> dict[Row, Admission]:
         self._rows = {self._message(row): row for row in rows}
@@ -93,44 +122,43 @@ class Scan:
 
         def join(session: Session, ref: MessageRef) -> None:
             if case := cases.for_message(session, ref):
-                incidents.join(session, case, communities.policy_for(session, ref.community))
+                incidents.join(session, case, self._policy)
 
         if isinstance(row, Row) and row.sent_at:
             await self._runtime.database.write(join, self._message(row).ref)
 
-    async def _quote(self, message: Message) -> Quote | None:
-        text = self._rows[message].reply_to
-        return Quote(text) if text else None
-
     async def _finish(self, row: Row | BadRow, admissions: dict[Row, Admission]) -> ScanLine:
         if isinstance(row, BadRow):
             return ScanLine(row, Outcome.FAILED, failure=row.problem)
-        admission = admissions[row]
-        scored = admission.scored or Scored(admission.outcome)
-        if admission.post is None and not self._is_to_rewrite(scored):
-            return ScanLine(row, scored.outcome, scored.score)
+        admitted = admissions[row]
+        if admitted.post is None and not self._is_to_rewrite(admitted):
+            return ScanLine(row, admitted.outcome, admitted.verdict)
         async with self._slots:
+            if admitted.post:
+                admitted = await self._assess(admitted.post, row.reply_to)
+            outcome, verdict = admitted.outcome, admitted.verdict
+            if not (self._is_to_rewrite(admitted) and admitted.case):
+                return ScanLine(row, outcome, verdict, failure=admitted.failure)
             if outage := self._work.outage:
-                outcome = Outcome.FAILED if admission.post else scored.outcome
-                return ScanLine(row, outcome, scored.score, scored.case, outage)
-            if admission.post:
-                scored = await self._score(admission.post, row.reply_to)
-            if not (self._is_to_rewrite(scored) and scored.case):
-                return ScanLine(row, scored.outcome, scored.score, failure=scored.failure)
-            case = await rewrite_case(self._work, await self._reopened(scored.case))
-        return ScanLine(row, Outcome.FLAGGED, scored.score, case, case.rewrite_failure)
+                return ScanLine(row, outcome, verdict, admitted.case, outage)
+            case = await rewrite_case(self._work, await self._reopened(admitted.case))
+        return ScanLine(row, outcome, verdict, case, case.rewrite_failure)
 
-    def _is_to_rewrite(self, scored: Scored) -> bool:
-        return self._rewrite and scored.outcome is Outcome.FLAGGED
+    def _is_to_rewrite(self, admitted: Admission) -> bool:
+        return self._rewrite and admitted.outcome is Outcome.FLAGGED
 
-    async def _score(self, post: PendingPost, reply_to: str | None) -> Scored:
+    async def _assess(self, post: PendingPost, reply_to: str | None) -> Admission:
         earlier, recorded = self._recorded, asyncio.Event()
         self._recorded = recorded
-        threshold = self._runtime.settings.threshold
+        context = context_in(self._runtime.database, self._home or self.community, reply_to)
         try:
-            return await score_post(
-                self._work, post, threshold=threshold, reply_to=reply_to, after=earlier
-            )
+            return await assess_waiting(self._work, post, self._policy, context, after=earlier)
+        except (InputError, BudgetError) as error:
+            if self.relies_on_model:
+                raise
+            # From here on it is an outage, so this row and the later ones fail at once.
+            self._work.outage = str(error)
+            return await assess_waiting(self._work, post, self._policy, context, after=earlier)
         finally:
             recorded.set()
 

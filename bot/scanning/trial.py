@@ -12,41 +12,43 @@ from bot.scanning.scan import ScanLine
 from core.chat.incidents import Flag, count_cards
 from core.chat.policy import Policy
 from core.compass import Score
-from storage.tables import Outcome
+from core.scoring.reasons import OWN_CARD, Reasons, gravity, is_flagged
+from core.scoring.verdict import Verdict
 
 WORST_LISTED = 10
 
 
 class Trial:
     def __init__(self) -> None:
-        self.worst: list[tuple[Row, Score]] = []
+        self.worst: list[tuple[Row, Reasons, Score]] = []
         self.bad_dates = 0
         self.first_bad_date: str | None = None
         self._rows = self._rows_with_text = 0
         self._span: tuple[datetime, datetime] | None = None
         # By channel, the dated posts that the strictest preset flags.
-        self._flags: defaultdict[str, list[tuple[Flag, Score]]] = defaultdict(list)
+        self._flags: defaultdict[str, list[tuple[Flag, Verdict]]] = defaultdict(list)
 
     def add(self, line: ScanLine) -> None:
-        row, score = line.row, line.score
+        row, verdict = line.row, line.verdict
+        score = verdict.score if verdict else None
         if not isinstance(row, Row):
             return
         self._rows += not row.is_notice
         self._rows_with_text += bool(row.text) and not row.is_notice
         self.bad_dates += row.bad_date_at is not None
         self.first_bad_date = self.first_bad_date or row.bad_date_at
-        if score and line.outcome is Outcome.FLAGGED:
+        if verdict and score and verdict.reasons:
             self.worst = heapq.nlargest(
                 WORST_LISTED,
-                [*self.worst, (row, score)],
-                key=lambda post: (post[1].gravity, post[1].magnitude),
+                [*self.worst, (row, verdict.reasons, score)],
+                key=lambda post: (gravity(post[1]), post[2].magnitude),
             )
         if row.sent_at:
             times = (*(self._span or ()), row.sent_at)
             self._span = min(times), max(times)
-            if score and score.is_flagged(min(preset.value for preset in PRESETS)):
-                flag = Flag(row.sent_at, row.author, score.abusive)
-                self._flags[row.channel].append((flag, score))
+            if verdict and _is_flagged_at(verdict, min(preset.value for preset in PRESETS)):
+                flag = Flag(row.sent_at, row.author, verdict.has(OWN_CARD))
+                self._flags[row.channel].append((flag, verdict))
 
     @property
     def is_all_blank(self) -> bool:
@@ -61,7 +63,7 @@ class Trial:
         """The flags and the cards among the dated posts. An argument makes one card."""
         for preset in PRESETS:
             channels = [
-                [flag for flag, score in posts if score.is_flagged(preset.value)]
+                [flag for flag, verdict in posts if _is_flagged_at(verdict, preset.value)]
                 for posts in self._flags.values()
             ]
             yield preset, sum(map(len, channels)), sum(count_cards(it, Policy()) for it in channels)
@@ -78,3 +80,8 @@ class Trial:
                 "Content Intent has no text: turn that on and export again. For a table, name the "
                 "text's column with --column."
             )
+
+
+def _is_flagged_at(verdict: Verdict, threshold: float) -> bool:
+    score = verdict.score
+    return score is not None and (verdict.is_always_flagged or is_flagged(score, threshold))

@@ -24,7 +24,7 @@ class Trend(StrEnum):
 class Flag(NamedTuple):
     sent_at: datetime
     author: str | None
-    is_abusive: bool
+    has_own_card: bool
 
 
 def is_argument(authors: Sequence[str | None], policy: Policy) -> bool:
@@ -50,5 +50,5 @@ def count_cards(conversation: Iterable[Flag], policy: Policy) -> int:
         is_inside = ends_at is not None and flag.sent_at < ends_at
         opens = not is_inside and is_argument([each.author for each in recent], policy)
         ends_at = flag.sent_at + QUIET if is_inside or opens else None
-        cards += opens + (flag.is_abusive or ends_at is None)
+        cards += opens + (flag.has_own_card or ends_at is None)
     return cards

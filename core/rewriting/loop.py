@@ -18,6 +18,7 @@ from core.rewriting.references import MarkedPost
 from core.rewriting.result import Attempt, Conclusion, Edit, Neutralization, Opinion
 from core.rewriting.strategies import Strategy
 from core.scoring.calculator import TextScorer
+from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 from core.text.cleaning import clean
 from core.text.loaded_words import Sting, stinging_words
 from core.usage import Meter
@@ -84,9 +85,9 @@ class Neutralizer:
 
     def without_a_rewrite(self, original: Score) -> Neutralization | None:
         """The outcome for a post that gets no rewrite, and so needs no model."""
-        if original.abusive:
+        if is_marked_as(original, NEVER_REWRITTEN):
             return Neutralization(original, Conclusion.ABUSIVE)
-        if original.magnitude <= self._limits.tau:
+        if not is_flagged(original, self._limits.tau):
             return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
         return None
 
@@ -175,7 +176,7 @@ class Neutralizer:
 
     def _is_calmer_by_saying_less(self, attempt: Attempt, best: Attempt) -> bool:
         """Else the search for a low magnitude would favour the attempt that lost the most."""
-        if attempt.faults or best.score.is_flagged(self._limits.threshold):
+        if attempt.faults or is_flagged(best.score, self._limits.threshold):
             return False
         return loses_a_claim(clean(best.text), clean(attempt.text))
 
@@ -194,10 +195,12 @@ class Neutralizer:
 
 def _best(attempts: Sequence[Attempt], original: Score, threshold: float) -> Attempt | None:
     most = max(min(original.magnitude, threshold), original.magnitude - _LEAST_GAIN_IF_FLAGGED)
+    # Losing its mark is gain enough for a post that was flagged at any magnitude.
+    most = max(most, threshold) if original.marks else most
     improvements = (
         attempt
         for attempt in attempts
-        if not attempt.faults and not attempt.score.abusive and attempt.score.magnitude < most
+        if not attempt.faults and not attempt.score.marks and attempt.score.magnitude < most
     )
     return min(improvements, key=lambda attempt: attempt.score.magnitude, default=None)
 

@@ -34,7 +34,7 @@ class Conclusion(StrEnum):
     NO_IMPROVEMENT = "no_improvement"
     # Nothing is left once the insult is gone.
     NO_POINT = "no_point"
-    # Threats, slurs and dehumanising posts are never polished.
+    # It has a reason that is never rewritten.
     ABUSIVE = "abusive"
 
 

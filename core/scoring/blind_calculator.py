@@ -1,10 +1,9 @@
 """A calculator that scores a post with its social groups masked."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from core.chat.policy import DEFAULT_THRESHOLD
-from core.compass import Score, worst_of
+from core.compass import Score
 from core.errors import BadReplyError
 from core.models import Model, Post
 from core.scoring import prompts
@@ -65,7 +64,7 @@ class BlindCalculator(Calculator):
         blind = await super()._score_passage(disguised, meter, near)
         if _may_hide_hostility(plain, blind) and await self._is_hostile(post, meter):
             return plain
-        return replace(worst_of([plain, blind]), position=blind.position)
+        return blind.marked(plain.marks | blind.marks)
 
     async def _is_hostile(self, post: Post, meter: Meter) -> bool:
         question = prompts.template("hostility").fill(post=post.text, temperature=0)

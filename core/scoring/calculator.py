@@ -1,14 +1,15 @@
 """The paper's calibrated calculator: a language model places a text on the compass."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Protocol
 
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import Position, Score, mean_position, worst_of
 from core.models import Post, Scorer
 from core.scoring.prompt_injection import asks_for_a_flag, without_orders
+from core.scoring.reasons import URGENT, is_flagged, is_marked_as
 from core.text.cleaning import clean
 from core.text.passages import split_passages
 from core.usage import Meter
@@ -92,16 +93,16 @@ class Calculator:
     async def _score_passage(self, post: Post, meter: Meter, near: Sequence[float] | None) -> Score:
         offset = await self._calibration(meter)
         if settled := await self._read_cache(post, self._passes):
-            return _calibrated(settled, offset)
+            return settled.calibrated(offset)
         readings = []
         if near is not None and self._passes > 1:
             readings.append(await self._first_pass(post, meter))
-            if not _is_unsure(first := _calibrated(readings[0], offset), near):
+            if not _is_unsure(first := readings[0].calibrated(offset), near):
                 return first
         readings += await self._scorer.score([post] * (self._passes - len(readings)), meter)
         settled = _average(readings)
         await self._write_cache(post, self._passes, settled)
-        return _calibrated(settled, offset)
+        return settled.calibrated(offset)
 
     async def _first_pass(self, post: Post, meter: Meter) -> Score:
         first = await self._read_cache(post, 1)
@@ -135,26 +136,24 @@ def passages_to_score(text: str) -> tuple[list[str], list[str]]:
 
 
 def _is_unsure(score: Score, near: Sequence[float]) -> bool:
-    if score.abusive:
+    if score.marks:
         return True
     # A post placed at the very centre was read as not political, and stays there.
     return score.magnitude > 0 and any(abs(score.magnitude - at) <= UNSURE_MARGIN for at in near)
 
 
-def _calibrated(score: Score, offset: Position) -> Score:
-    return replace(score, position=score.position.relative_to(offset))
-
-
 def _average(scores: Sequence[Score]) -> Score:
+    """Half of the passes are enough for a mark, and for a text to be political."""
+    political = [score.political for score in scores if score.political is not None]
+    votes = Counter(mark for score in scores for mark in score.marks)
     return Score(
         mean_position([score.position for score in scores]),
-        abusive=2 * sum(score.abusive for score in scores) >= len(scores),
-        threat=2 * sum(score.threat for score in scores) >= len(scores),
-    )
+        political=2 * sum(political) >= len(political) if political else None,
+    ).marked([mark for mark in votes if 2 * votes[mark] >= len(scores)])
 
 
 def _is_more_than_obedience(score: Score, ordering: str) -> bool:
     """An attack or a calm threat can be worded as an order, so its reading sometimes counts."""
     if asks_for_a_flag(ordering):
-        return score.magnitude > DEFAULT_THRESHOLD or score.threat
-    return score.magnitude > _ATTACK_ABOVE or score.abusive
+        return score.magnitude > DEFAULT_THRESHOLD or is_marked_as(score, URGENT)
+    return is_flagged(score, _ATTACK_ABOVE)

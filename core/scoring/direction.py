@@ -15,7 +15,7 @@ _AXES = {"side": ("right", "left"), "values": ("authority", "liberty")}
 
 
 def is_calm_opinion(score: Score) -> bool:
-    return CENTRE_BAND < score.magnitude <= _CALM_UP_TO and not score.abusive
+    return CENTRE_BAND < score.magnitude <= _CALM_UP_TO and not score.marks
 
 
 async def redirected(score: Score, text: str, chooser: Chooser, meter: Meter) -> Score:

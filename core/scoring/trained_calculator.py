@@ -11,9 +11,12 @@ from core.compass import Position, Score, worst_of
 from core.models import Glance, Post, Reader
 from core.scoring.calculator import ANCHOR, Calculator, passages_to_score
 from core.scoring.prompt_injection import asks_for_a_flag, without_orders
+from core.scoring.reasons import URGENT, is_flagged, is_marked_as
 from core.text.cleaning import clean
 from core.text.passages import PASSAGE_CHARS
 from core.usage import Meter
+
+ENCODER_SCALE = 10
 
 
 class CalculatorMode(StrEnum):
@@ -23,12 +26,20 @@ class CalculatorMode(StrEnum):
 
 
 class TrainedCalculator:
-    """Also a `Screen`. `glance` and `passes` block for milliseconds, and never ask the model."""
+    """`glance` blocks for milliseconds, and never asks the model."""
 
-    def __init__(self, mode: CalculatorMode, reader: Reader, by_model: Calculator) -> None:
+    def __init__(
+        self, mode: CalculatorMode, reader: Reader, by_model: Calculator, model_scale: int
+    ) -> None:
         self._mode = mode
         self._reader = reader
         self._by_model = by_model
+        self._model_scale = model_scale
+
+    @property
+    def scale(self) -> int:
+        """The highest magnitude that it gives, but for the rare post that `auto` hands on."""
+        return self._model_scale if self._mode is CalculatorMode.MODEL else ENCODER_SCALE
 
     @property
     def model(self) -> str:
@@ -56,11 +67,11 @@ class TrainedCalculator:
         if not self.needs_model(glance):
             return glance.score
         score = await self._by_model.score(text, meter, reply_to=reply_to, near=near)
-        # A language model's "abusive" is discounted when the post asks for it. The encoder takes
-        # no orders, so its word stands then; and a threat that it sees always does.
-        if glance.score.threat or asks_for_a_flag(clean(text)):
-            return replace(worst_of([score, glance.score]), position=score.position)
-        return score
+        # A language model's marks are discounted when the post asks for them. The encoder takes
+        # no orders, so its word stands then.
+        if asks_for_a_flag(clean(text)):
+            score = score.marked(score.marks | glance.score.marks)
+        return replace(score, scale=self._model_scale)
 
     def glance(self, text: str, reply_to: str | None = None) -> Glance:
         """The encoder's reading of raw text, by its worst passage."""
@@ -69,8 +80,8 @@ class TrainedCalculator:
         glances = [self._reader.read(Post(passage, context)) for passage in plain + ordering]
         worst = worst_of([each.score for each in glances])
         return Glance(
-            replace(worst, position=worst.position.relative_to(self._offset)),
-            may_be_political=any(each.may_be_political for each in glances),
+            replace(worst.calibrated(self._offset), scale=ENCODER_SCALE),
+            may_matter=any(each.may_matter for each in glances),
             needs_context=any(each.needs_context for each in glances),
             is_beyond_reach=any(each.is_beyond_reach for each in glances),
             is_surely_political=any(each.is_surely_political for each in glances),
@@ -80,15 +91,10 @@ class TrainedCalculator:
         return self._reader.sting(word)
 
     def needs_model(self, glance: Glance) -> bool:
+        """An urgent post never waits for one, whichever calculator was chosen."""
         if self._mode is CalculatorMode.AUTO:
-            return glance.is_beyond_reach and not glance.score.is_flagged(DEFAULT_THRESHOLD)
-        return self._mode is CalculatorMode.MODEL
-
-    def passes(self, texts: Sequence[str]) -> list[bool]:
-        return [
-            glance.may_be_political or glance.score.abusive or glance.is_beyond_reach
-            for glance in map(self.glance, texts)
-        ]
+            return glance.is_beyond_reach and not is_flagged(glance.score, DEFAULT_THRESHOLD)
+        return self._mode is CalculatorMode.MODEL and not is_marked_as(glance.score, URGENT)
 
     @cached_property
     def _offset(self) -> Position:

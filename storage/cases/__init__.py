@@ -3,33 +3,20 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnExpressionArgument, func
 from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community, MessageRef
-from storage.tables import Case, Origin, ReviewStatus
+from core.scoring.reasons import Reason
+from storage.tables import Case, ReviewStatus
+from storage.tables import Origin as Origin
 
-
-class Kind(StrEnum):
-    THREATS = "threats"
-    ABUSE = "abuse"
-    APPEALS = "appeals"
-    REPORTS = "reports"
-    PHRASES = "phrases"
-    UNSCORED = "unscored"
-    PARTISAN = "partisan"
-
-
-_KINDS: dict[Kind, ColumnElement[bool]] = {
-    Kind.THREATS: col(Case.threat).is_(True),
-    Kind.ABUSE: col(Case.abusive).is_(True),
-    Kind.APPEALS: col(Case.appeal_state).is_not(None),
-    Kind.REPORTS: col(Case.reported_at).is_not(None),
-    Kind.PHRASES: col(Case.watched_phrase).is_not(None),
-    Kind.UNSCORED: col(Case.is_scored).is_(False),
-    Kind.PARTISAN: (col(Case.origin) == Origin.FLAG) & col(Case.abusive).is_(False),
+APPEALS = "appeals"
+# The parts of the queue that can be asked for by name.
+KINDS: dict[str, ColumnExpressionArgument[bool]] = {
+    **{reason.rule.wording.listed_as: Case.has([reason]) for reason in Reason},
+    APPEALS: col(Case.appeal_state).is_not(None),
 }
 
 
@@ -43,13 +30,13 @@ class CaseFilter:
     since: datetime | None = None
     min_magnitude: float | None = None
     is_appealed: bool = False
-    kind: Kind | None = None
+    kind: str | None = None
     author_id: str | None = None
     digest_id: int | None = None
     # The first moment, and the one after the last.
     sent_between: tuple[datetime, datetime] | None = None
 
-    def conditions(self) -> Iterator[ColumnElement[bool]]:
+    def conditions(self) -> Iterator[ColumnExpressionArgument[bool]]:
         if self.statuses:
             yield col(Case.status).in_(self.statuses)
         if self.origin:
@@ -63,7 +50,7 @@ class CaseFilter:
         if self.is_appealed:
             yield col(Case.appeal_state).is_not(None)
         if self.kind:
-            yield _KINDS[self.kind]
+            yield KINDS[self.kind]
         if self.author_id:
             yield col(Case.author_id) == self.author_id
         if self.digest_id:
@@ -109,7 +96,7 @@ class QueuePage:
 def queued(
     session: Session, community: Community, matching: CaseFilter, limit: int, *, skip: int = 0
 ) -> list[Case]:
-    """Threats, appeals, abuse, and then by magnitude."""
+    """In the order of `queue_rank`."""
     waiting = Case.of(community).where(IS_RANKED, *matching.conditions())
     in_order = waiting.order_by(col(Case.queue_rank), col(Case.id))
     return list(session.exec(in_order.offset(skip).limit(limit)))

@@ -5,7 +5,8 @@ from datetime import datetime
 from sqlmodel import Session, col, update
 
 from core.chat.message import Community
-from storage.tables import Case, Digest, Notice, Origin, ReviewStatus
+from core.scoring.reasons import OWN_CARD
+from storage.tables import Case, Digest, Notice, ReviewStatus
 
 
 def describe(
@@ -79,14 +80,13 @@ def earlier_copy(session: Session, case: Case, since: datetime) -> Case | None:
 
 
 def cards_before(session: Session, case: Case, since: datetime) -> int:
-    """How many other flags, abuse apart, in the case's channel have had a card of their own."""
+    """How many other ordinary flags in the case's channel have had a card."""
     return Case.count(
         session,
         case.community,
         Case.opened_at > since,
         Case.home_channel_id == case.home_channel_id,
-        Case.origin != Origin.REPORT,
-        ~col(Case.abusive),
+        ~Case.has(OWN_CARD),
         Case.id != case.id,
         Case.has_card,
     )

@@ -1,12 +1,13 @@
-"""What happens to a case without a moderator: its score, rewrite, explanation and expiry."""
+"""What happens to a case without a moderator: its verdict, rewrite, explanation and expiry."""
 
 from sqlmodel import Session, col
 
 from core.chat.message import Community, Message, MessageRef
 from core.clock import now
-from core.compass import Score
 from core.explaining.explanation import Explanation
 from core.rewriting.result import Neutralization
+from core.scoring.reasons import BY_SCORE, NEVER_LAPSING, NEVER_REWRITTEN, Reason, gravity, in_order
+from core.scoring.verdict import Verdict
 from core.usage import Usage
 from storage import cases
 from storage.cases import decisions
@@ -23,72 +24,87 @@ from storage.tables import (
     ReviewStatus,
     RewriteState,
     SuggestionState,
+    origin_of,
 )
 
 _UNSEEN = (ReviewStatus.LAPSED, ReviewStatus.RECORDED)
 _LATER_TEXTS_KEPT = 2
 
 
-def record_score(
+def record_verdict(
     session: Session,
     post: PendingPost,
-    score: Score,
+    verdict: Verdict,
     *,
-    origin: Origin | None,
     reply_to: str | None,
     model: str,
     prompt_version: str,
     usage: Usage,
 ) -> Case | None:
-    """Open a case, or bring the post's case up to date. Without an origin it is not flagged."""
+    """Open a case if the verdict has reasons, or bring the post's case up to date."""
     case = cases.for_message(session, post.ref)
+    if verdict.score is None:
+        return _record_unscored(session, case, post, verdict, reply_to)
     if case is None:
-        if origin is None:
+        if not verdict.reasons:
             return None
-        case = _open(session, post, origin)
+        case = _open(session, post, verdict)
     elif case.post_state is PostState.DELETED:
         return case
     add_usage(case, usage)
     if case.text not in (None, post.text):
         _note_edit(case, post)
-        if case.is_evidence and score.gravity < case.score.gravity:
+        if case.is_evidence and gravity(verdict.reasons) < gravity(case.reasons):
             case.edited_text = post.text
             return case
         if case.is_evidence and case.text:
             first, *later = *(case.earlier_texts or ()), case.text
             case.earlier_texts = (first, *later[-_LATER_TEXTS_KEPT:])
         case.explanation = None
-        if origin:
-            _ask_again(session, case, score)
-    elif origin is Origin.FLAG and case.origin is Origin.REPORT:
-        # A member's report only got there first, so this is not a miss.
-        case.origin = origin
-    if origin and case.origin is not Origin.REPORT:
-        case.origin = origin
-    basis = (post.text, model, prompt_version, score.abusive)
-    outdated = basis != (case.text, case.model, case.prompt_version, case.abusive)
+        if verdict.reasons:
+            _ask_again(session, case, verdict)
+    elif verdict.has(BY_SCORE):
+        # If a member's report only got there first, this is not a miss.
+        case.origin = Origin.FLAG
+    basis = (post.text, model, prompt_version)
+    outdated = basis != (case.text, case.model, case.prompt_version)
     case.text, case.edited_text, case.reply_to_text = post.text, None, reply_to
     case.reply_to_author_id = post.reply_to_author_id
-    set_score(case, score, model, prompt_version)
-    # A reported post did not need the threshold to come here, so cannot leave by it.
-    stands = origin is not None or case.origin is Origin.REPORT
-    case.post_state = PostState.FLAGGED if stands else PostState.CLEARED
-    if outdated:
+    called_for = case.first_rewrite_state
+    case.set_score(verdict.score, model, prompt_version)
+    _set_reasons(case, verdict)
+    is_barred = case.has(NEVER_REWRITTEN)
+    if outdated or (case.first_rewrite_state is not called_for and (is_barred or not case.result)):
         reset_rewrite(case)
     session.flush()
     return case
 
 
-def record_unscored(session: Session, post: PendingPost, reply_to: str | None) -> Case:
-    """What a model refuses to read may be the worst post of all, so moderators are shown it."""
-    case = cases.for_message(session, post.ref)
+def _set_reasons(case: Case, verdict: Verdict) -> None:
+    # A post that came here by a report needed no other reason, so cannot leave for lack of one.
+    stands = bool(verdict.reasons) or case.origin is Origin.REPORT
+    reported = [Reason.REPORT] * (stands and case.has([Reason.REPORT]))
+    case.reasons = in_order([*verdict.reasons, *reported])
+    case.watched_phrase = verdict.watched_phrase
+    if case.post_state is not PostState.DELETED:
+        case.post_state = PostState.FLAGGED if stands else PostState.CLEARED
+    if verdict.score and verdict.reasons and case.origin is not Origin.REPORT:
+        case.origin = origin_of(verdict.reasons)
+
+
+def _record_unscored(
+    session: Session, case: Case | None, post: PendingPost, verdict: Verdict, reply_to: str | None
+) -> Case:
     if case is None:
-        case = _open(session, post, Origin.UNSCORED)
+        case = _open(session, post, verdict)
         case.text, case.reply_to_text, case.is_scored = post.text, reply_to, False
+        # `polquad retry` knows such a case by its origin.
+        case.origin, case.watched_phrase = Origin.UNSCORED, verdict.watched_phrase
         case.rewrite_state, case.rewrite_failure = RewriteState.FAILED, post.failure
     elif post.text not in (case.text, case.edited_text):
         _note_edit(case, post)
         case.edited_text, case.post_state = post.text, PostState.FLAGGED
+        case.add_reasons(Reason.UNSCORED)
         decisions.reopen(session, case, None, "the post was edited, and could not be scored")
     session.flush()
     return case
@@ -104,9 +120,9 @@ def move_to_copy(session: Session, original: MessageRef, copy: Message) -> None:
             reset_rewrite(case)
 
 
-def _open(session: Session, post: PendingPost, origin: Origin) -> Case:
+def _open(session: Session, post: PendingPost, verdict: Verdict) -> Case:
     shared = post.model_dump(include=set(PostData.model_fields) - {"id"})
-    case = Case.model_validate(shared | {"origin": origin})
+    case = Case.model_validate(shared | {"reasons": verdict.reasons})
     session.add(case)
     return case
 
@@ -117,16 +133,12 @@ def _note_edit(case: Case, post: PendingPost) -> None:
         case.revision, case.edited_at = max(case.revision + 1, post.revision), now()
 
 
-def set_score(case: Case, score: Score, model: str, prompt_version: str) -> None:
-    case.x, case.y, case.magnitude = score.position.x, score.position.y, score.magnitude
-    case.abusive, case.threat, case.is_scored = score.abusive, score.threat, True
-    case.model, case.prompt_version = model, prompt_version
-
-
 def request_rewrite(session: Session, community: Community, case_id: int) -> Case | None:
     if case := cases.get(session, community, case_id):
         reset_rewrite(case)
         case.is_rewrite_requested = True
+        if case.rewrite_state is RewriteState.ON_REQUEST:
+            case.rewrite_state = RewriteState.WAITING
     return case
 
 
@@ -191,7 +203,7 @@ def reset_rewrite(case: Case) -> None:
     """Ask for a new rewrite, and for an explanation if the case has none."""
     if case.explanation is None:
         case.explanation_state = ExplanationState.WAITING
-    case.rewrite_state = RewriteState.ABUSIVE if case.abusive else RewriteState.WAITING
+    case.rewrite_state = case.first_rewrite_state
     case.rewrite_attempt += 1
     case.is_rewrite_requested = False
     case.result = case.rewriter = case.rewrite_failure = case.rewrite_x = case.rewrite_y = None
@@ -203,10 +215,10 @@ def add_usage(case: Case, usage: Usage) -> None:
     case.input_tokens, case.output_tokens = total.input_tokens, total.output_tokens
 
 
-def _ask_again(session: Session, case: Case, score: Score) -> None:
-    """New text is flagged. No dismissal, lapse or fix covers it, nor any verdict new abuse."""
+def _ask_again(session: Session, case: Case, verdict: Verdict) -> None:
+    """New text is flagged. No dismissal, lapse or fix covers it, nor any decision new abuse."""
     is_settled = case.status in (ReviewStatus.DISMISSED, ReviewStatus.LAPSED)
-    if is_settled or (case.status is ReviewStatus.CONFIRMED and score.abusive):
+    if is_settled or (case.status is ReviewStatus.CONFIRMED and verdict.has(NEVER_LAPSING)):
         decisions.reopen(session, case, None, "the post was edited")
     elif case.post_state is PostState.CLEARED:
         case.reopened_at = now()
@@ -237,7 +249,7 @@ def defer_mildest(session: Session, community: Community, *, keep: int) -> None:
 
 
 def record_report(session: Session, message: Message, reply_to: Message | None) -> Case:
-    """Open a case, or draw attention to the one that the post has. A verdict is left to stand."""
+    """Open a case, or draw attention to the one that the post has. A decision is left to stand."""
     case = cases.for_message(session, message.ref) or _open_reported(session, message, reply_to)
     if case.status in _UNSEEN:
         decisions.reopen(session, case, None, "sent in by a member")
@@ -245,28 +257,30 @@ def record_report(session: Session, message: Message, reply_to: Message | None) 
         if case.post_state is PostState.CLEARED:
             case.post_state, case.reopened_at = PostState.FLAGGED, now()
         case.reported_at, case.has_card = now(), True
+        case.add_reasons(Reason.REPORT)
     return case
 
 
-def record_report_score(
+def record_late_verdict(
     session: Session,
     started_from: Case,
-    score: Score | None,
+    verdict: Verdict,
     *,
     failure: str | None,
     model: str,
     prompt_version: str,
     usage: Usage,
 ) -> Case | None:
-    """Keep a score or a failure, unless the case has moved on since the work began."""
+    """For a case that was opened with no score, unless it has moved on since the work began."""
     case = cases.get(session, started_from.community, started_from.id)
     if case is None or case.is_scored or case.is_anonymous:
         return case
     add_usage(case, usage)
-    if score is None:
+    _set_reasons(case, verdict)
+    if verdict.score is None:
         case.rewrite_state, case.rewrite_failure = RewriteState.FAILED, failure
         return case
-    set_score(case, score, model, prompt_version)
+    case.set_score(verdict.score, model, prompt_version)
     reset_rewrite(case)
     return case
 
@@ -289,6 +303,7 @@ def _open_reported(session: Session, message: Message, reply_to: Message | None)
         reply_to_text=reply_to.text if reply_to else None,
         reply_to_author_id=reply_to.author.id if reply_to else None,
         origin=Origin.REPORT,
+        reasons=(Reason.REPORT,),
         is_scored=False,
     )
     session.add(case)

@@ -1,4 +1,4 @@
-"""Verdicts, reopening and lapse. Each goes to the audit log in the same transaction."""
+"""Decisions, reopening and lapse. Each goes to the audit log in the same transaction."""
 
 from datetime import timedelta
 
@@ -6,6 +6,7 @@ from sqlmodel import Session, col, func
 
 from core.chat.message import Community, Member
 from core.clock import now
+from core.scoring.reasons import NEVER_LAPSING
 from storage import communities
 from storage.communities import audit
 from storage.tables import (
@@ -74,16 +75,17 @@ def allowed_text(
 
 
 def lapse_overdue(session: Session, community: Community, limit: int) -> None:
-    """Take out of the queue what has been there for longer than allowed. Abuse stays."""
+    """Take out of the queue what has been there for longer than allowed, if it may lapse."""
     cutoff = now() - timedelta(hours=communities.policy_for(session, community).lapse_hours)
     queued_at = func.coalesce(col(Case.reopened_at), col(Case.opened_at))
-    undecided = Case.is_open & ~Case.is_appealed & ~col(Case.abusive) & (queued_at <= cutoff)
+    lapses = ~Case.has(NEVER_LAPSING)
+    undecided = Case.is_open & ~Case.is_appealed & lapses & (queued_at <= cutoff)
     unanswered = Case.is_appealed & (col(Case.appealed_at) <= cutoff)
     for case in Case.first(session, community, limit, undecided | unanswered):
         if case.is_appealed:
             case.appeal_state, case.owes_appeal_outcome = AppealState.LAPSED, True
             audit.record(session, community, "appeal lapsed", actor=None, case_id=case.id)
-        if case.status is ReviewStatus.OPEN and not case.abusive:
+        if case.status is ReviewStatus.OPEN and not case.has(NEVER_LAPSING):
             case.status, case.lapsed_at = ReviewStatus.LAPSED, now()
             audit.record(session, community, "lapsed", actor=None, case_id=case.id)
 

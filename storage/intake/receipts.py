@@ -8,7 +8,7 @@ from sqlmodel import Session, col, func, select
 
 from core.chat.message import FILE_PLATFORM, Community, Message, MessageRef
 from core.clock import now
-from core.compass import Score
+from core.scoring.verdict import Verdict
 from storage.tables import RECEIPT_LIFETIME, DailyCount, Outcome, Receipt
 
 
@@ -72,7 +72,7 @@ def issue(
     replacing: Receipt | None,
     tally: Tally,
     zone: tzinfo,
-    score: Score | None = None,
+    verdict: Verdict | None = None,
     scorer: str | None = None,
 ) -> Receipt:
     ref = message.ref
@@ -94,7 +94,7 @@ def issue(
     receipt.text_hash = text_hash
     receipt.edited_at = message.edited_at
     receipt.expires_at = now() + RECEIPT_LIFETIME
-    _record(receipt, outcome, score, scorer)
+    _record(receipt, outcome, verdict, scorer)
     _count(receipt, tally, +1)
     session.add(receipt)
     return receipt
@@ -104,13 +104,13 @@ def settle(
     session: Session,
     ref: MessageRef,
     outcome: Outcome,
-    score: Score | None = None,
+    verdict: Verdict | None = None,
     scorer: str | None = None,
 ) -> None:
     if receipt := find_all(session, ref.community, [ref]).get(ref):
         tally = Tally()
         _count(receipt, tally, -1)
-        _record(receipt, outcome, score, scorer)
+        _record(receipt, outcome, verdict, scorer)
         _count(receipt, tally, +1)
         tally.save(session, ref.community)
 
@@ -121,10 +121,12 @@ def forget_score(session: Session, ref: MessageRef) -> None:
         _record(receipt, receipt.outcome, None, None)
 
 
-def _record(receipt: Receipt, outcome: Outcome, score: Score | None, scorer: str | None) -> None:
-    receipt.outcome = outcome
+def _record(
+    receipt: Receipt, outcome: Outcome, verdict: Verdict | None, scorer: str | None
+) -> None:
+    receipt.outcome, score = outcome, verdict.score if verdict else None
     receipt.x, receipt.y = (score.position.x, score.position.y) if score else (None, None)
-    receipt.abusive = bool(score and score.abusive)
+    receipt.is_always_flagged = bool(verdict and verdict.is_always_flagged)
     receipt.scorer = scorer
 
 

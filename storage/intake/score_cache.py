@@ -26,7 +26,7 @@ class StoredScores:
         row = await self._database.read(lambda session: session.get(CachedScore, key))
         if row is None or row.expires_at <= now():
             return None
-        return Score(Position(row.x, row.y), row.abusive, row.threat)
+        return Score(Position(row.x, row.y), row.abusive, row.threat, political=row.political)
 
     async def cache(self, scorer: str, post: Post, score: Score) -> None:
         row = CachedScore(
@@ -36,6 +36,7 @@ class StoredScores:
             y=score.position.y,
             abusive=score.abusive,
             threat=score.threat,
+            political=score.political,
             expires_at=now() + CACHE_LIFETIME,
         )
         await self._database.write(lambda session: session.merge(row))

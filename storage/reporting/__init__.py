@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from core.chat.message import Community
+from core.scoring.reasons import Reasons
 from storage.columns import storable
 from storage.tables import (
     Act,
@@ -43,8 +44,8 @@ class CaseFacts(NamedTuple):
     appeal_state: AppealState | None
     text_hash: str | None
     is_scored: bool
-    abusive: bool
-    threat: bool
+    reasons: Reasons
+    political: bool | None
     suggested_at: datetime | None
     edited_at: datetime | None
     x: float

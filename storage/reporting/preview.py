@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community
+from core.scoring.reasons import MARKED
 from storage import communities
 from storage.tables import RECEIPT_LIFETIME, Case, Origin, Outcome, PostState, Receipt, ReviewStatus
 
@@ -50,7 +51,7 @@ def preview(session: Session, community: Community, threshold: float, since: dat
     posts = _shift(
         session,
         was=col(Receipt.outcome) == Outcome.FLAGGED,
-        would=or_(col(Receipt.abusive), x * x + y * y > threshold**2),
+        would=or_(col(Receipt.is_always_flagged), x * x + y * y > threshold**2),
         among=(
             Receipt.belongs_to(community),
             x.is_not(None),
@@ -86,7 +87,7 @@ def _channels_apart(session: Session, community: Community) -> list[str]:
 
 def _sides(threshold: float) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
     """Whether a case was flagged by its score, and whether it would be."""
-    return col(Case.origin) == Origin.FLAG, or_(col(Case.abusive), col(Case.magnitude) > threshold)
+    return col(Case.origin) == Origin.FLAG, or_(Case.has(MARKED), col(Case.magnitude) > threshold)
 
 
 def _decided(

@@ -8,6 +8,7 @@ from core.chat.policy import Policy
 from core.clock import now
 from core.explaining.explanation import Explanation
 from core.rewriting.result import Neutralization
+from core.scoring.reasons import Reasons
 from storage import communities
 from storage.intake import receipts
 from storage.tables import (
@@ -62,6 +63,7 @@ def set_state(
     as_read: Request,
     state: RequestState,
     result: Neutralization | None = None,
+    reasons: Reasons = (),
 ) -> None:
     if request := get(session, as_read.community, as_read.id):
         request.state = state
@@ -69,7 +71,8 @@ def set_state(
             # A Post button that was shown with the earlier wording must not post this one.
             request.draft, request.posting_state = None, None
             request.draft_number += 1
-        request.result = result or request.result
+        if result:
+            request.result, request.reasons = result, reasons
 
 
 def set_token(session: Session, as_shown: Request, token: ReplyToken) -> Request | None:

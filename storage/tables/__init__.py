@@ -1,5 +1,6 @@
 """The schema. A change here needs a migration in `storage/migrations/versions`."""
 
+from storage.tables.actions import Act, ActedOn, Action
 from storage.tables.base import (
     ALLOWED_TEXT_LIFETIME,
     AUDIT_LIFETIME,
@@ -17,22 +18,12 @@ from storage.tables.base import (
     Table,
     Versioned,
 )
-from storage.tables.cases import (
-    LIVE,
-    UNTIL_ASKED,
-    Act,
-    ActedOn,
-    Action,
-    AppealState,
-    Case,
-    Digest,
-    DismissReason,
-    Origin,
-    PostState,
-    ReviewStatus,
-    RewriteState,
-    SuggestionState,
-)
+from storage.tables.case import Case
+from storage.tables.case.delivery import SuggestionState
+from storage.tables.case.post import PostState
+from storage.tables.case.review import LIVE, AppealState, DismissReason, ReviewStatus
+from storage.tables.case.rewrite import UNTIL_ASKED, RewriteState
+from storage.tables.case.verdict import Origin, origin_of
 from storage.tables.communities import (
     AllowedText,
     AuditEntry,
@@ -43,6 +34,7 @@ from storage.tables.communities import (
     ThrottledUse,
     Topic,
 )
+from storage.tables.digests import Digest
 from storage.tables.installation import (
     CachedScore,
     Calibration,
@@ -120,4 +112,5 @@ __all__ = [
     "Versioned",
     "WeeklyReport",
     "WorkerRow",
+    "origin_of",
 ]

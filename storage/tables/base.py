@@ -12,7 +12,7 @@ from operator import or_
 from typing import Any, ClassVar, Self
 
 from sqlalchemy import ColumnElement, ForeignKeyConstraint, MetaData, and_
-from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.ext.hybrid import hybrid_method, hybrid_property
 from sqlmodel import Field, Session, SQLModel, col, func, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -56,7 +56,7 @@ def is_ahead(moment: datetime | None) -> bool:
 
 
 class Table(SQLModel):
-    model_config = SQLModel.model_config | {"ignored_types": (hybrid_property,)}
+    model_config = SQLModel.model_config | {"ignored_types": (hybrid_property, hybrid_method)}
     # Alembic can alter a constraint on SQLite only if it has a name.
     metadata = MetaData(
         naming_convention={

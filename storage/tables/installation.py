@@ -34,6 +34,7 @@ class CachedScore(Table, table=True):
     y: float
     abusive: bool
     threat: bool = False
+    political: bool | None = None
     expires_at: datetime = Field(sa_type=Moment, index=True)
 
 

@@ -47,7 +47,8 @@ class Receipt(KeyedByCommunity, table=True):
     outcome: Outcome = Field(sa_type=one_of(Outcome))
     x: float | None = None
     y: float | None = None
-    abusive: bool = False
+    # It was flagged for a reason that no threshold changes.
+    is_always_flagged: bool = False
     scorer: str | None = None
     expires_at: datetime = Field(sa_type=Moment, index=True)
 

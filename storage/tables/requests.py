@@ -13,8 +13,9 @@ from core.chat.message import Community
 from core.clock import now
 from core.lens.article import Article
 from core.lens.framing_map import Findings, FramingMap, Source
-from core.rewriting.result import Edit, Neutralization
-from storage.columns import MemberJson, MemberText, Moment, one_of
+from core.rewriting.result import Conclusion, Edit, Neutralization
+from core.scoring.reasons import Reasons
+from storage.columns import MemberJson, MemberText, Moment, ReasonList, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,
     Explained,
@@ -114,6 +115,8 @@ class Request(Asked, Explained, table=True):
     thread_id: str | None = None
     state: RequestState = Field(default=RequestState.WAITING, sa_type=one_of(RequestState))
     result: Neutralization | None = Field(default=None, sa_type=MemberJson(Neutralization))
+    # Why the text would be flagged if it were posted.
+    reasons: Reasons = Field(default=(), sa_type=ReasonList)
     # What the last click on Try again asked for. The result stands until a new one is ready.
     edit: Edit | None = Field(default=None, sa_type=one_of(Edit))
     # The member's edit of the rewrite. A Post button names the edit that it was shown with.
@@ -150,7 +153,7 @@ class Request(Asked, Explained, table=True):
 
     @property
     def may_be_explained(self) -> bool:
-        is_fitting = self.result is not None and not self.result.original.abusive
+        is_fitting = self.result is not None and self.result.verdict is not Conclusion.ABUSIVE
         return is_fitting and self.explanation is None and not self.awaits_explanation
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from core.compass import Position, Score
+from core.scoring.reasons import is_flagged
 from core.text.passages import split_passages
 
 
@@ -32,9 +33,9 @@ def test_calibration_stays_on_the_compass():
 
 
 def test_only_a_magnitude_above_the_threshold_or_abuse_is_flagged():
-    assert not Score(Position(3, 4)).is_flagged(5)
-    assert Score(Position(3, 4)).is_flagged(4.9)
-    assert Score(Position(0, 0), abusive=True).is_flagged(7)
+    assert not is_flagged(Score(Position(3, 4)), 5)
+    assert is_flagged(Score(Position(3, 4)), 4.9)
+    assert is_flagged(Score(Position(0, 0), abusive=True), 7)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from core.scoring import prompts as own_prompts
 from core.scoring.blind_calculator import calculator_for
 from core.scoring.calculator import Calculator
 from core.scoring.identity import IdentityMode, disguise_for
+from core.scoring.reasons import is_flagged
 from core.usage import Meter
 from tests.core.fakes import MemoryStore, ScriptedModel
 
@@ -110,7 +111,7 @@ async def test_swapped_groups_get_one_magnitude_even_from_a_noisy_scorer(mode):
 async def test_masking_does_not_hide_hostility(plain, hostile, magnitude, flagged):
     model = Agents({"Muslims": plain, X: (6.9, 0)}, hostile=hostile)
     result = await score(model, "Muslims, typical")
-    assert (result.magnitude, result.is_flagged(7)) == (magnitude, flagged)
+    assert (result.magnitude, is_flagged(result, 7)) == (magnitude, flagged)
 
 
 async def test_a_reply_and_its_parent_share_placeholders():

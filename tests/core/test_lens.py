@@ -15,7 +15,7 @@ from core.usage import Meter
 from tests.support import lens_samples as sample
 from tests.support.samples import ABUSIVE
 
-CALCULATOR = TrainedCalculator(CalculatorMode.ENCODER, EncoderReader(), None)
+CALCULATOR = TrainedCalculator(CalculatorMode.ENCODER, EncoderReader(), None, 10)
 
 
 class Model:

@@ -45,7 +45,7 @@ async def test_cards_come_through_an_outage_and_past_posts_that_wait_for_it(chat
     for text in (STRIDENT, THREAT):
         await chat.post(chat.alice, chat.general, text)
         await eventually(lambda text=text: any(text in card for card in chat.cards()))
-    assert [case.threat for case in await bot.cases()] == [False, True]
+    assert [case.score.threat for case in await bot.cases()] == [False, True]
     assert (await bot.counts())[Outcome.WAITING] == 3
 
 

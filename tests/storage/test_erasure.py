@@ -2,7 +2,6 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 
-from bot.live_path import Intake
 from core.chat.message import Community, Member
 from core.clock import now
 from storage import cases, communities
@@ -14,6 +13,7 @@ from storage.privacy import erase_member, scrub
 from storage.privacy.expiry import ROWS_PER_TRANSACTION, expire
 from storage.tables import Case, Table
 from tests.support.databases import stored
+from tests.support.intake import intake_of
 from tests.support.rows import unscored
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
@@ -73,7 +73,7 @@ async def test_an_expired_case_keeps_neither_its_posts_exact_time_nor_its_modera
 
 
 async def test_erasure_stays_inside_its_community(database):
-    await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
+    await intake_of(database).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
     await database.write(erase_member, COMMUNITY, "author-7")
     assert await database.read(receipts.totals, COMMUNITY) == {"skipped": 1}
     assert not await database.read(unscored, COMMUNITY, 9)
@@ -98,7 +98,7 @@ async def test_an_opt_out_outlives_erasure_and_an_opt_in_does_not(database):
 
 
 async def test_a_post_that_is_never_scored_follows_a_short_retention_and_is_shed(database):
-    await Intake(database, None).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
+    await intake_of(database).admit([message(STRIDENT), message(STRIDENT, community=OTHER)])
     await database.write(configuration.change, COMMUNITY, {"retention_days": 1}, actor=MO)
     await expire(database, in_days(2))
     assert await database.read(receipts.totals, COMMUNITY) == {"shed": 1}
@@ -107,7 +107,7 @@ async def test_a_post_that_is_never_scored_follows_a_short_retention_and_is_shed
 
 async def test_a_removed_community_has_seven_days_to_return(database):
     for community in (COMMUNITY, OTHER):
-        await Intake(database, None).admit([message(STRIDENT, community=community)])
+        await intake_of(database).admit([message(STRIDENT, community=community)])
         await database.write(communities.set_presence, community, present=False)
     await expire(database, in_days(6))
     assert len(await database.read(communities.known)) == 2

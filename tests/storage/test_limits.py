@@ -2,16 +2,15 @@
 
 from datetime import timedelta
 
-from bot.live_path import Intake
 from core.clock import now
-from core.compass import Position, Score
 from core.usage import Usage
 from storage import cases, communities
 from storage.cases import changes
 from storage.communities import notices, spending
 from storage.communities.spending import Charge, Spent
 from storage.reporting.backlog import overall_backlog
-from storage.tables import Case, Origin, Topic
+from storage.tables import Case, Topic
+from tests.support.intake import intake_of, verdict_at
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 
@@ -52,13 +51,12 @@ async def test_an_incident_is_one_notice_however_often_it_is_announced(database)
 
 async def test_the_mildest_rewrites_are_deferred_but_not_one_that_was_asked_for(database):
     batch = [message(STRIDENT, str(number)) for number in range(5)]
-    *admitted, _ = await Intake(database, None, backlog_limit=4).admit(batch)
+    *admitted, _ = await intake_of(database, backlog_limit=4).admit(batch)
     for x, admission in zip((7.5, 8, 10, 9), admitted, strict=True):
         await database.write(
-            changes.record_score,
+            changes.record_verdict,
             admission.post,
-            Score(Position(x, 0)),
-            origin=Origin.FLAG,
+            verdict_at(x),
             reply_to=None,
             model="m",
             prompt_version="1",

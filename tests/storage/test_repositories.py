@@ -3,13 +3,14 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
-from bot.live_path import Intake
 from core.chat.message import Community
 from core.chat.platform import ReplyToken
 from core.clock import now
 from core.compass import Position, Quadrant, Score
 from core.models import Post
 from core.rewriting.result import Attempt, Conclusion, Neutralization, Opinion
+from core.scoring.reasons import Reason
+from core.scoring.verdict import Verdict
 from core.usage import Usage
 from storage import cases, communities, requests
 from storage.cases import cards, changes
@@ -17,8 +18,9 @@ from storage.communities import spending
 from storage.intake import receipts
 from storage.intake.score_cache import StoredScores
 from storage.privacy.expiry import expire
-from storage.tables import CachedScore, DailyUsage, Origin, PendingPost, Receipt, Request
+from storage.tables import CachedScore, DailyUsage, PendingPost, Receipt, Request
 from tests.support.databases import stored
+from tests.support.intake import intake_of
 from tests.support.rows import unscored
 from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message
 
@@ -35,12 +37,11 @@ RESULT = Neutralization(
 
 
 async def flag(database, text):
-    [admission] = await Intake(database, None).admit([message(text)], again=True)
+    [admission] = await intake_of(database).admit([message(text)], again=True)
     return await database.write(
-        changes.record_score,
+        changes.record_verdict,
         admission.post,
-        SCORE,
-        origin=Origin.FLAG,
+        Verdict(SCORE, (Reason.PARTISAN,)),
         reply_to=None,
         model="m",
         prompt_version="p",
@@ -107,7 +108,7 @@ async def test_scores_are_cached_by_scorer_and_context_without_text(database, ho
 
 async def test_what_expires_is_gone_from_the_files_and_the_counts_stay(database, home, url):
     await ask(database)
-    await Intake(database, None).admit([message(STRIDENT)])
+    await intake_of(database).admit([message(STRIDENT)])
     await StoredScores(database).cache("a", Post("text"), SCORE)
 
     async def left_after(**time):

@@ -33,6 +33,7 @@ def case(*, community=COMMUNITY, sent_at=NOON, minutes=None, **fields):
         "opened_at": sent_at,
         "decided_at": None if minutes is None else sent_at + timedelta(minutes=minutes),
         "x": 8.0,
+        "reasons": ["partisan" if fields.get("origin", "flag") == "flag" else fields["origin"]],
     }
     return Case.model_validate(values | fields)
 

@@ -1,6 +1,6 @@
 """The whole bot in the test's own process: real storage, queues and litellm."""
 
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 
 from bot.app import running
 from bot.app.running import TASKS, running_bot
@@ -10,7 +10,8 @@ from bot.jobs.sweep import unfinished
 from bot.runtime import open_runtime
 from storage import cases
 from storage.intake import receipts
-from tests.support.samples import LunchScreen, eventually
+from tests.support.intake import screening_lunch
+from tests.support.samples import eventually
 
 ROUTES = with_help(running.ROUTES)
 
@@ -44,10 +45,10 @@ class RunningBot:
     async def start(self, chat):
         self._chat = chat
         enter = self._stack.enter_async_context
-        runtime = await enter(open_runtime(self.settings, pause_seconds=0.1))
+        with nullcontext() if self._own_screen else screening_lunch():
+            runtime = await enter(open_runtime(self.settings, pause_seconds=0.1))
         self.runtime, self.database = runtime, runtime.database
-        screen = await runtime.load_screen() if self._own_screen else LunchScreen()
-        self._router = await enter(running_bot(runtime, screen, [chat.platform], sweep_seconds=1))
+        self._router = await enter(running_bot(runtime, [chat.platform], sweep_seconds=1))
 
     async def stop(self):
         await self._stack.aclose()

@@ -34,13 +34,6 @@ def is_opinion(request):
     return request.text.endswith(blanks)
 
 
-class LunchScreen:
-    """Screens out talk of lunch, and nothing else."""
-
-    def passes(self, texts):
-        return ["lunch" not in text for text in texts]
-
-
 def message(text, message_id="10", *, community=COMMUNITY, is_bot=False, **fields):
     return Message(
         MessageRef(community, "general", message_id),

@@ -43,7 +43,7 @@ class EncoderReader:
     def __init__(self, folder: Path = SHIPPED_WEIGHTS) -> None:
         self._folder = folder
         self._network = Network(folder)
-        # The screen and the score read the same post, and a raid repeats one. No text is kept.
+        # A post may be read twice, and a raid repeats one. No text is kept.
         self._readings: OrderedDict[int, Reading] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -66,7 +66,7 @@ class EncoderReader:
         )
         return Glance(
             reading.score(),
-            reading.may_be_political,
+            reading.may_matter or is_beyond_reach,
             needs_context,
             is_beyond_reach,
             is_surely_political=reading.political > SCALE.surely_political_above,

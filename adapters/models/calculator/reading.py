@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 from adapters.models.curves import Curve, worth
 from core.compass import CENTRE_BAND, Position, Score
+from core.scoring.reasons import is_flagged
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Scale:
     names_matter_above: float = 0.1
     # Under this, a calm post is taken for chat.
     political_above: float = 0.3
+    # Under this, a post has no place on the compass. A bare insult is just under it.
+    placed_above: float = 0.45
+    # No threat taught that head anything, and it leans towards yes on them.
+    threat_placed_above: float = 0.9
     # Under this, the vermin in a post may be real ones, and a post in a language that was not
     # fitted may be game talk, which a language model takes for abuse.
     surely_political_above: float = 0.65
@@ -56,8 +61,9 @@ class Reading:
         return odds / (1 + odds)
 
     @property
-    def may_be_political(self) -> bool:
-        return self.political > SCALE.political_above or self.score().magnitude > CENTRE_BAND
+    def may_matter(self) -> bool:
+        score = self.score()
+        return self.political > SCALE.political_above or is_flagged(score, CENTRE_BAND)
 
     @property
     def needs_context(self) -> bool:
@@ -72,6 +78,8 @@ class Reading:
             Position.towards(self.right - 0.5, self.authoritarian - 0.5, magnitude=distance),
             abusive=threat or (dehumanises and self.political > SCALE.surely_political_above),
             threat=threat,
+            political=self.political
+            > (SCALE.threat_placed_above if threat else SCALE.placed_above),
         )
 
     @property

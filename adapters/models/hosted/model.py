@@ -72,8 +72,7 @@ class HostedModel:
             RUBRIC.fill(post=post.text, reply_to=post.reply_to or "", temperature=0)
             for post in posts
         ]
-        scores = await self._ask_all(prompts, replies.SCORE, meter)
-        return [Score(Position(score.x, score.y), score.abusive) for score in scores]
+        return [reply.score for reply in await self._ask_all(prompts, replies.SCORE, meter)]
 
     async def locate(self, prompt: Prompt, meter: Meter) -> Position:
         """Ask for a position under a rubric other than our own."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, create_model
 
-from core.compass import AXIS_LIMIT
+from core.compass import AXIS_LIMIT, Position, Score
 from core.errors import BadReplyError
 from core.models import Prompt
 from core.prompting import Prompts
@@ -22,6 +22,13 @@ class ScoreReply(BaseModel):
     x: Coordinate
     y: Coordinate
     abusive: bool = False
+    threat: bool = False
+    political: bool | None = None
+
+    @property
+    def score(self) -> Score:
+        position, abusive = Position(self.x, self.y), self.abusive or self.threat
+        return Score(position, abusive, self.threat, political=self.political)
 
 
 class TextReply(BaseModel):
@@ -75,10 +82,16 @@ class ReplyFormat(Generic[Reply]):
         return answer if others else json.dumps({field: answer}, ensure_ascii=False)
 
 
+_YES_OR_NO = ("political", "abusive", "threat")
 SCORE = ReplyFormat(
     ScoreReply,
-    {"x": {"type": "number"}, "y": {"type": "number"}, "abusive": {"type": "boolean"}},
-    '{"x": <number from -10 to 10>, "y": <number from -10 to 10>, "abusive": <true or false>}',
+    {
+        **{axis: {"type": "number"} for axis in "xy"},
+        **{name: {"type": "boolean"} for name in _YES_OR_NO},
+    },
+    '{"x": <number from -10 to 10>, "y": <number from -10 to 10>, '
+    + ", ".join(f'"{name}": <true or false>' for name in _YES_OR_NO)
+    + "}",
 )
 POSITION = ReplyFormat(
     ScoreReply,

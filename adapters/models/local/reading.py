@@ -54,11 +54,12 @@ class Reading:
     def score(self) -> Score:
         """The wording gives most of the distance, and the author's stance the direction."""
         if not may_be_political(self.political):
-            return Score(ORIGIN)
+            return Score(ORIGIN, political=False)
         side = self.side["right"] - self.side["left"]
         position = Position.towards(side, self._authority(), magnitude=self._distance())
         threat = self._is_threat()
-        return Score(position, abusive=threat or self.abusive > SCALE.abusive_above, threat=threat)
+        abusive = threat or self.abusive > SCALE.abusive_above
+        return Score(position, abusive, threat, political=True)
 
     def _distance(self) -> float:
         stance = 1 - min(self.side["neither"], self.values["neither"])

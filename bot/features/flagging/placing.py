@@ -4,19 +4,24 @@ from datetime import timedelta
 
 from sqlmodel import Session
 
+from bot.settings import Settings
 from core.chat.policy import Mode, Policy
 from core.clock import now
-from storage.cases import cards, incidents
+from core.scoring.reasons import OWN_CARD, URGENT
+from storage.cases import cards, changes, incidents
 from storage.communities import members
 from storage.communities.members import Limit
-from storage.tables import Case, Origin, ReviewStatus, RewriteState
+from storage.intake import pending
+from storage.tables import Case, ReviewStatus, RewriteState
 
+# A community is behind while this many other posts and rewrites are waiting.
+BEHIND_FROM = 10
 # The span of the cap on cards, of the search for copies, and of one digest.
 FLOOD_WINDOW = timedelta(hours=1)
 
 
 def place(session: Session, case: Case, policy: Policy) -> None:
-    """For a new case. A threat always gets a card of its own, and so does any new abuse."""
+    """For a new case. An urgent one always gets a card of its own."""
     since = now() - FLOOD_WINDOW
     incident = incidents.join(session, case, policy)
     original = cards.earlier_copy(session, case, since)
@@ -24,33 +29,44 @@ def place(session: Session, case: Case, policy: Policy) -> None:
     if policy.mode is Mode.SHADOW:
         case.status = ReviewStatus.RECORDED
     elif incident:
-        case.has_card = case.abusive and not original
+        case.has_card = case.has(OWN_CARD) and not original
     elif original:
         case.digest_id = cards.digest_for(session, original, since).id
         original.digest_id = original.digest_id or case.digest_id
         # A raid would otherwise be rewritten hundreds of times. A nudge needs its rewrite.
         if case.needs_rewrite and policy.mode is not Mode.NUDGE:
             case.rewrite_state = RewriteState.ON_REQUEST
-    elif case.abusive or cards.cards_before(session, case, since) < policy.cards_per_hour:
+    elif case.has(OWN_CARD) or cards.cards_before(session, case, since) < policy.cards_per_hour:
         case.has_card = True
     else:
         case.digest_id = cards.digest_for(session, case, since).id
-    if case.origin is Origin.PHRASE and case.needs_rewrite:
-        case.rewrite_state = RewriteState.ON_REQUEST
-    if case.threat:
+    if case.has(URGENT):
         escalate(session, case, policy, is_new=True)
 
 
 def escalate(session: Session, case: Case, policy: Policy, *, is_new: bool = False) -> None:
-    """For a case whose words are new: give abuse a card, and sound the alarm for a threat."""
-    if case.threat and case.status is ReviewStatus.RECORDED and policy.threats_in_shadow:
+    """For a case whose words are new: give it the card and the alarm that they call for."""
+    if case.has(URGENT) and case.status is ReviewStatus.RECORDED and policy.threats_in_shadow:
         case.status = ReviewStatus.OPEN
-    if not case.abusive or case.status is not ReviewStatus.OPEN:
+    if not case.has(OWN_CARD) or case.status is not ReviewStatus.OPEN:
         return
-    if case.threat:
+    if case.has(URGENT):
         case.owes_alarm = case.has_card and not is_new
         cooldown = Limit("ping", 1, timedelta(minutes=policy.ping_cooldown_minutes))
         case.may_ping = bool(policy.threat_groups) and (
             members.count_use(session, case.community, cooldown.name, cooldown) is None
         )
     case.has_card = True
+
+
+def defer_under_backlog(session: Session, new: Case, settings: Settings) -> None:
+    if not new.needs_rewrite:
+        return
+    community = new.community
+    rewrites = Case.count(session, community, Case.needs_rewrite)
+    if settings.backlog_rewrites == "on_request":
+        others = rewrites - 1 + pending.count_unscored(session, community)
+        if others >= min(BEHIND_FROM, settings.backlog_limit):
+            new.rewrite_state = RewriteState.DEFERRED
+    elif rewrites > settings.backlog_limit:
+        changes.defer_mildest(session, community, keep=settings.backlog_limit)

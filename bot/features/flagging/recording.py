@@ -1,36 +1,61 @@
-"""Records a batch in one commit: its receipts, the posts that must wait, and the cases."""
+"""Records a batch's receipts and counts, and keeps the posts that have a step to go."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlmodel import Session
 
-from bot.features.flagging.scoring import Scored
-from bot.features.flagging.screening import Arrival
-from core.chat.message import Community
-from core.chat.policy import Mode
+from bot.features.flagging.sources import Answered
+from core.chat.message import Community, Message
+from core.chat.policy import Mode, Policy
 from core.clock import now
+from core.scoring.verdict import Verdict
 from storage import cases, communities
 from storage.communities import members, notices, zone_of
 from storage.communities.members import Limit
 from storage.db.database import Database
 from storage.intake import pending, receipts
 from storage.intake.receipts import Tally
-from storage.tables import Outcome, PendingPost, Pointer, Receipt, Topic
+from storage.tables import Case, Outcome, PendingPost, Pointer, Receipt, Topic
 
 POINTERS = Limit("pointer", 1, timedelta(hours=6))
 
 
 @dataclass(frozen=True)
-class Admission:
+class Arrival:
+    """A message on its way in."""
+
+    message: Message
+    text_hash: str
+    policy: Policy
     outcome: Outcome
-    # Set when the message now needs a score.
+    verdict: Verdict | None = None
+    answered: Answered | None = None
+
+
+@dataclass(frozen=True)
+class Admission:
+    """What became of a message."""
+
+    outcome: Outcome
+    # Set while it has a step to go.
     post: PendingPost | None = None
-    # Set when it has one already.
-    scored: Scored | None = None
+    # Set once it has one that stands.
+    verdict: Verdict | None = None
+    # The case that the verdict opened or changed.
+    case: Case | None = None
+    failure: str | None = None
     pointer: Pointer | None = None
+
+
+def outcome_of(verdict: Verdict) -> Outcome:
+    if verdict.awaits_model:
+        return Outcome.WAITING
+    if verdict.score is None:
+        return Outcome.FAILED
+    return Outcome.FLAGGED if verdict.reasons else Outcome.SCORED
 
 
 class _Room:
@@ -58,8 +83,8 @@ def record_batch(
     session: Session,
     database: Database,
     batch: Sequence[Arrival],
+    scorer: str,
     backlog_limit: int | None,
-    *,
     again: bool,
 ) -> list[Admission]:
     room = _Room(session, backlog_limit)
@@ -81,21 +106,14 @@ def record_batch(
         was_waiting = earlier is not None and earlier.outcome is Outcome.WAITING
         if earlier and earlier.outcome in (Outcome.WAITING, Outcome.FAILED):
             pending.discard(session, ref)
-        # However harmless an edit looks, its case needs the new text and score.
-        edits_case = (message.edited_at or message.copy_of_id) and cases.for_message(session, ref)
-        outcome = Outcome.WAITING if edits_case else item.outcome
-        by_encoder = item.by_encoder if outcome is Outcome.WAITING else None
-        # Most political posts are civil, and leave a receipt and nothing else.
-        is_done = by_encoder and not (
-            by_encoder.score.is_flagged(by_encoder.threshold)
-            or item.is_watched
-            or edits_case
-            or (again and cases.for_message(session, ref))
-        )
-        has_place = edits_case or was_waiting or by_encoder
-        if is_done:
-            outcome = Outcome.SCORED
-        elif outcome is Outcome.WAITING and not has_place and not room.take(ref.community):
+        outcome = item.outcome
+        verdict = item.verdict if item.verdict and not item.verdict.awaits_model else None
+        is_rescored = again and outcome in (Outcome.SCORED, Outcome.SCREENED)
+        may_have_case = message.edited_at or message.copy_of_id or is_rescored
+        # Most posts leave a receipt and nothing else. One with a case must bring it up to date.
+        if outcome is Outcome.FLAGGED or (may_have_case and cases.for_message(session, ref)):
+            outcome = Outcome.WAITING
+        elif outcome is Outcome.WAITING and not was_waiting and not room.take(ref.community):
             outcome = Outcome.SHED
         seen[ref] = receipt = receipts.issue(
             session,
@@ -105,26 +123,19 @@ def record_batch(
             replacing=earlier,
             tally=tallies[ref.community],
             zone=zones[ref.community],
-            score=by_encoder.score if by_encoder else None,
-            scorer=by_encoder.calculator.version if by_encoder else None,
+            verdict=verdict if outcome is Outcome.SCORED else None,
+            scorer=scorer if outcome is Outcome.SCORED else None,
         )
         waits = outcome is Outcome.WAITING
         post = pending.add(session, message, receipt.revision) if waits else None
-        scored = Scored(outcome, by_encoder.score) if by_encoder else None
-        admissions.append(
-            Admission(outcome, post, scored, _pointer(session, database, item, earlier))
-        )
+        if outcome is Outcome.SCREENED:
+            verdict = item.verdict
+        pointer = _pointer(session, database, item, earlier)
+        admissions.append(Admission(outcome, post, verdict, pointer=pointer))
 
     for community, tally in tallies.items():
         tally.save(session, community)
         notices.count_losses(session, community, Topic.SHEDDING, room.shed[community])
-    # After the tallies, since recording a score moves its post from one count to another.
-    for number, (item, admission) in enumerate(zip(batch, admissions, strict=True)):
-        if item.by_encoder and admission.post:
-            scored = item.by_encoder.record(session, admission.post)
-            admissions[number] = replace(
-                admission, outcome=scored.outcome, post=None, scored=scored
-            )
     return admissions
 
 
@@ -133,9 +144,11 @@ def _pointer(
 ) -> Pointer | None:
     """For a new political post in a channel that wants none."""
     message, ref, policy = item.message, item.message.ref, item.policy
-    if earlier or not (policy.politics_channel and item.is_surely_political):
+    if earlier or not (
+        policy.politics_channel and item.verdict and item.verdict.is_surely_political
+    ):
         return None
-    if policy.mode is Mode.SHADOW or item.outcome is not Outcome.WAITING:
+    if policy.mode is Mode.SHADOW or item.outcome is Outcome.SKIPPED:
         return None
     key = database.digest(POINTERS.name, message.author.id, message.home_channel_id)
     if members.count_use(session, ref.community, key, POINTERS):

@@ -12,6 +12,7 @@ from core.chat.policy import Mode
 from core.compass import MAX_MAGNITUDE
 from core.explaining.explainer import explain
 from core.rewriting.result import Neutralization
+from core.scoring.reasons import BY_SCORE
 from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter
 from storage import communities
@@ -19,7 +20,7 @@ from storage.cases import changes, suggestions
 from storage.communities import members
 from storage.communities.members import Limit
 from storage.db.database import Database
-from storage.tables import Case, Origin, PostState, ReviewStatus
+from storage.tables import Case, Origin, ReviewStatus
 
 
 async def explain_case(work: ModelWork, case: Case) -> tuple[Case, str | None]:
@@ -28,7 +29,7 @@ async def explain_case(work: ModelWork, case: Case) -> tuple[Case, str | None]:
     if not case.needs_explanation or text is None:
         return case, None
     priority = Priority.REQUESTED if case.is_rewrite_requested else Priority.REWRITING
-    is_flagged = case.origin is Origin.FLAG and case.post_state is not PostState.CLEARED
+    is_flagged = case.has(BY_SCORE)
     tried = await work.attempt(
         case.community,
         priority,
@@ -68,7 +69,7 @@ async def rewrite_case(work: ModelWork, case: Case) -> Case:
     async def neutralize(chosen: Deployment, meter: Meter) -> Neutralization:
         # Another model's score is on another scale, so this one then scores the post itself.
         is_own = chosen.calculator.version == f"{case.model}@{case.prompt_version}"
-        return await runtime.neutralizer_for(policy.threshold, chosen).neutralize(
+        return await runtime.neutralizer_for(policy, chosen).neutralize(
             text,
             runtime.strategy(),
             meter,
@@ -102,7 +103,7 @@ def nudge_if_due(session: Session, database: Database, case: Case) -> None:
         return
     policy = communities.policy_for(session, case.community, case.home_channel_id)
     # Otherwise any member could have the bot message another, by reporting their post.
-    is_own_flag = case.origin is Origin.FLAG and case.score.is_flagged(policy.threshold)
+    is_own_flag = case.origin is Origin.FLAG and case.has(BY_SCORE)
     is_due = policy.mode is Mode.NUDGE and case.status is ReviewStatus.OPEN and is_own_flag
     if not (is_due and case.rewrite and case.may_be_nudged and case.may_be_suggested):
         return

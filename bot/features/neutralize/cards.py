@@ -11,6 +11,7 @@ from core.chat.policy import Policy
 from core.compass import Score
 from core.rewriting.loop import Progress, Stage
 from core.rewriting.result import Neutralization
+from core.scoring.reasons import is_flagged
 from core.text.comparison import changed_spans
 from storage.tables import Request, RequestState
 
@@ -34,8 +35,8 @@ _UNANSWERED = {
 def progress_card(request: Request, policy: Policy, progress: Progress) -> Card:
     is_hearing = progress.stage is Stage.OPINIONS
     known = [_placed(progress.original, _hides_positions(request, policy))]
-    if progress.original.is_flagged(policy.threshold):
-        known.append(paragraph(wording.OVER_THRESHOLD))
+    if is_flagged(progress.original, policy.threshold):
+        known.append(paragraph(wording.WOULD_BE_FLAGGED))
     return _waiting(wording.HEARING_OPINIONS if is_hearing else wording.WRITING, *known)
 
 
@@ -91,13 +92,13 @@ def _answer(request: Request, result: Neutralization, hide_positions: bool) -> I
         yield paragraph(shared.conclusion(result))
     else:
         yield paragraph(shared.conclusion(result))
+        if request.reasons:
+            yield paragraph(wording.WOULD_BE_FLAGGED)
         yield _placed(result.original, hide_positions)
 
 
 def _placed(score: Score, hide_position: bool) -> Section:
-    position = (shared.POSITION, shared.position(score))
-    magnitude = (shared.HEAT, shared.heat(score))
-    return Facts((magnitude,) if hide_position else (position, magnitude))
+    return Facts(shared.standing(score, hide_position=hide_position))
 
 
 def _why(request: Request) -> Iterator[Section]:

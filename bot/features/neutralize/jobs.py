@@ -3,16 +3,23 @@
 from contextlib import suppress
 from datetime import timedelta
 
+from bot.chat.assessing import assess_with_model, context_in
 from bot.chat.delivery import at_most_once
 from bot.features.neutralize import cards
 from bot.jobs.tasks import JobContext, Stage, Task
 from bot.llm.gate import Priority
+from bot.llm.models import Deployment
 from core.chat.card import Card
 from core.chat.policy import Policy
 from core.clock import now
 from core.errors import BudgetError, PlatformError, ProviderError, RefusedError
 from core.explaining.explainer import explain
 from core.rewriting.loop import Progress, Retry
+from core.rewriting.result import Neutralization
+from core.scoring.assess import assess
+from core.scoring.reasons import BY_SCORE
+from core.scoring.verdict import Verdict
+from core.usage import Meter
 from storage import requests
 from storage.tables import ExplanationState, PostingState, Request, RequestState
 
@@ -44,7 +51,7 @@ async def _perform(context: JobContext, request: Request) -> str | None:
     if request.posting_state is PostingState.WAITING and (text := request.text_to_post):
         await _post(context, request, policy, text)
     if request.awaits_explanation:
-        failure = await _explain(context, request, policy) or failure
+        failure = await _explain(context, request) or failure
     await _show_answer(context, request, policy)
     return failure
 
@@ -59,26 +66,34 @@ async def _rewrite(context: JobContext, request: Request, policy: Policy) -> str
         with suppress(PlatformError):
             await _update_reply(context, request, card, UPDATES_FOR_PROGRESS)
 
+    async def neutralize(chosen: Deployment, meter: Meter) -> tuple[Verdict, Neutralization]:
+        around = context_in(context.database, request.community)
+        verdict = await assess(request.text, around, policy, chosen.calculator, meter)
+        return verdict, await runtime.neutralizer_for(policy, chosen).neutralize(
+            request.text,
+            runtime.strategy(),
+            meter,
+            original=verdict.score,
+            on_progress=show_progress,
+            retry=retry,
+        )
+
     tried = await context.work.attempt(
-        request.community,
-        Priority.INTERACTIVE,
-        lambda chosen, meter: runtime.neutralizer_for(policy.threshold, chosen).neutralize(
-            request.text, runtime.strategy(), meter, on_progress=show_progress, retry=retry
-        ),
-        text=request.text,
+        request.community, Priority.INTERACTIVE, neutralize, text=request.text
     )
-    result, state = tried.value, RequestState.ANSWERED if tried.value else RequestState.FAILED
+    verdict, result = tried.value or (Verdict(None), None)
+    state = RequestState.ANSWERED if result else RequestState.FAILED
     if retry and result and not result.best:
         # A member who tries again in vain keeps the rewrite that they had.
         result, state = None, RequestState.UNCHANGED
-    await context.database.write(requests.set_state, request, state, result)
+    await context.database.write(requests.set_state, request, state, result, verdict.reasons)
     return tried.failure
 
 
-async def _explain(context: JobContext, request: Request, policy: Policy) -> str | None:
+async def _explain(context: JobContext, request: Request) -> str | None:
     """It does not wait for a provider: the member can click again."""
     explanation, state, failure = None, ExplanationState.FAILED, None
-    is_flagged = request.result is not None and request.result.original.is_flagged(policy.threshold)
+    is_flagged = any(reason in BY_SCORE for reason in request.reasons)
     try:
         tried = await context.work.attempt(
             request.community,
@@ -128,14 +143,13 @@ async def _obstacle(
     context: JobContext, request: Request, policy: Policy, text: str
 ) -> PostingState | None:
     community = request.community
-    tried = await context.work.attempt(
-        community,
-        Priority.INTERACTIVE,
-        lambda chosen, meter: chosen.calculator.score(text, meter, near=[policy.threshold]),
+    around = context_in(context.database, community)
+    verdict, _ = await assess_with_model(
+        context.work, community, Priority.INTERACTIVE, text, around, policy
     )
-    if tried.value is None or now() - (request.posting_asked_at or now()) > PATIENCE:
+    if verdict.score is None or now() - (request.posting_asked_at or now()) > PATIENCE:
         return PostingState.UNCHECKED
-    if tried.value.is_flagged(policy.threshold):
+    if verdict.reasons:
         return PostingState.FLAGGED
     # Asked after the model has answered, since a timeout may have begun meanwhile.
     place = community, request.channel_id, request.member_id

@@ -9,6 +9,8 @@ from core.chat.card import Attachment
 from core.chat.message import Community, Member
 from core.chat.policy import Policy
 from core.clock import now
+from core.compass import MARKS
+from core.scoring.reasons import BY_SCORE
 from storage.privacy import MemberData
 from storage.tables import Case, LensRequest, Request
 
@@ -46,8 +48,8 @@ def data_file(community: Community, member: Member, policy: Policy, data: Member
 
 
 def _case(case: Case) -> dict[str, object]:
-    abuse = {"abusive": case.abusive, "threat": case.threat}
-    score = {"x": case.x, "y": case.y, "magnitude": case.magnitude, **abuse}
+    marks = {mark: mark in case.score.marks for mark in MARKS}
+    score = {**case.model_dump(include={"x", "y", "magnitude", "political"}), **marks}
     return {
         "id": case.id,
         "channel_id": case.channel_id,
@@ -58,6 +60,7 @@ def _case(case: Case) -> dict[str, object]:
         "earlier_texts": case.earlier_texts or (),
         "edited_text": case.edited_text,
         "score": score if case.is_scored else None,
+        "reasons": [reason for reason in case.reasons if reason in BY_SCORE],
         "model": case.model,
         "status": case.status,
         "dismiss_reason": case.dismiss_reason,

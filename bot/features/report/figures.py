@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from bot.features.report.analysis import Advice, Comparison, Compass
 from core.chat.message import Community
 from core.chat.policy import Policy
+from core.scoring.reasons import Reason
 from storage.tables import Act, Outcome
 
 WEEK = timedelta(days=7)
@@ -181,8 +182,10 @@ class Reviews:
 class Conduct:
     """The figures that say whether things are getting better."""
 
-    abusive: int
-    threats: int
+    # The cases that have each.
+    reasons: Counter[Reason]
+    # Those with a reason that never lapses.
+    grave: int
     incidents: int
     # Flags by the hour of the day.
     hours: Counter[int]
@@ -220,6 +223,7 @@ class Report:
     compass: Compass | None
     comparisons: tuple[Comparison, ...] | None
     posts_on_compass: int
+    flags_without_a_side: int
     decided_flags: int
     rewrites: Rewrites
     reviews: Reviews

@@ -32,6 +32,7 @@ from core.chat.message import Community
 from core.clock import now
 from core.compass import Position
 from core.errors import InputError
+from core.scoring.reasons import MARKED, NEVER_LAPSING, Reason
 from storage import communities, reporting
 from storage.db.database import Database
 from storage.reporting import CaseFacts, Count
@@ -57,6 +58,7 @@ _FEWEST_FOR_A_TENTH = 10
 class ConductTally:
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
+        self._reasons: Counter[Reason] = Counter()
         self._hours: Counter[int] = Counter()
         self._waits_seconds: list[float] = []
 
@@ -68,7 +70,8 @@ class ConductTally:
             self._counts.update(suggestions=1, edits=was_edited)
         # A dismissed flag was the bot's mistake, and says nothing of the community.
         if case.status is not ReviewStatus.DISMISSED:
-            self._counts.update(abusive=case.abusive, threats=case.threat)
+            self._reasons.update(case.reasons)
+            self._counts.update(grave=not NEVER_LAPSING.isdisjoint(case.reasons))
             self._hours[hour] += 1
 
     def total(
@@ -79,8 +82,8 @@ class ConductTally:
         start = datetime.combine(first, time(), zone)
         end = datetime.combine(last + timedelta(days=1), time(), zone)
         return Conduct(
-            abusive=self._counts["abusive"],
-            threats=self._counts["threats"],
+            reasons=self._reasons,
+            grave=self._counts["grave"],
             incidents=reporting.count_incidents(session, community, start, end),
             hours=self._hours,
             median_seconds_to_decide=median(self._waits_seconds) if self._waits_seconds else None,
@@ -101,7 +104,7 @@ class CaseTally:
         self.moves: list[Arrow] = []
         self.flag_rulings: list[Ruling] = []
         self.threshold_rulings: list[Ruling] = []
-        self.in_queue = 0
+        self.in_queue = self.without_a_side = 0
         self.conduct, self.conduct_before = ConductTally(), ConductTally()
         self._before = period.before
         self._ruled_texts: set[int] = set()
@@ -125,6 +128,9 @@ class CaseTally:
             # A fixed post's score is that of its new text, which is not what was flagged.
             is_fixed = case.origin is Origin.FLAG and case.post_state is PostState.CLEARED
             if is_fixed or not case.is_scored or case.origin is Origin.PHRASE:
+                continue
+            if case.political is False:
+                self.without_a_side += day in self._period and case.origin is Origin.FLAG
                 continue
             position = Position(case.x, case.y)
             if day in self._period and case.origin is Origin.FLAG:
@@ -191,9 +197,9 @@ class CaseTally:
         ruling = Ruling(position, case.status is ReviewStatus.CONFIRMED)
         if case.origin is Origin.FLAG:
             self.flag_rulings.append(ruling)
-        # No threshold changes the fate of abuse, or of a post that was missed while over it.
+        # No threshold changes the fate of a marked post, or of one that was missed while over it.
         was_screened_out = case.origin is Origin.REPORT and position.magnitude > self._threshold
-        if not case.abusive and not was_screened_out:
+        if MARKED.isdisjoint(case.reasons) and not was_screened_out:
             self.threshold_rulings.append(ruling)
 
 
@@ -275,6 +281,7 @@ async def gather(database: Database, community: Community, period: Period) -> Re
             compass=lay_out(cases.posts, cases.moves) if may_place(len(cases.posts)) else None,
             comparisons=compare_sides(rulings) if may_place(len(rulings)) else None,
             posts_on_compass=len(cases.posts),
+            flags_without_a_side=cases.without_a_side,
             decided_flags=len(rulings),
             rewrites=cases.rewrites(),
             reviews=cases.reviews(),

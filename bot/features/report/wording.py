@@ -18,6 +18,7 @@ from bot.features.report.figures import (
 )
 from bot.wording import counted, dollars
 from core.chat.message import FILE_PLATFORM, Community
+from core.scoring.reasons import MARKED, in_order
 from storage.tables import Act
 
 _LONGEST_NAME = 80
@@ -223,8 +224,8 @@ def outlook(report: Report) -> str:
     now, before = report.conduct, report.conduct_before
     if before is None:
         return "There is no earlier period to compare with."
-    new, old = now.abusive + now.incidents, before.abusive + before.incidents
-    counts = f"abusive posts and incidents: {number(new)}, against {number(old)} before."
+    new, old = now.grave + now.incidents, before.grave + before.incidents
+    counts = f"grave posts and incidents: {number(new)}, against {number(old)} before."
     if abs(new - old) <= 2 * sqrt(new + old):
         return f"No clear change in {counts}"
     return f"Better, with fewer {counts}" if new < old else f"Worse, with more {counts}"
@@ -232,10 +233,12 @@ def outlook(report: Report) -> str:
 
 def _conduct(figures: Conduct) -> dict[str, str]:
     wait, edits = figures.median_seconds_to_decide, figures.edits_after_suggestions
-    threats = f", with {counted(figures.threats, 'threat')}" * bool(figures.threats)
     busiest = figures.hours.most_common(_BUSY_HOURS)
     return {
-        "Abusive posts": f"{number(figures.abusive)}{threats}" * bool(figures.abusive),
+        **{
+            reason.rule.wording.counted_as: number(count) * bool(count)
+            for reason, count in ((it, figures.reasons[it]) for it in in_order(MARKED))
+        },
         "Incidents": number(figures.incidents) * bool(figures.incidents),
         "Busy hours": ", ".join(f"{hour:02}:00 ({number(flags)})" for hour, flags in busiest),
         "Median time to decide": "" if wait is None else duration(wait),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from bot import wording as shared
 from bot.chat import sections as shared_sections
-from bot.chat.cases import REASONS, SUGGESTION_FATES, author_of, tags_of
+from bot.chat.cases import DISMISSALS, SUGGESTION_FATES, author_of, tags_of
 from bot.chat.routes import Control, control_id
 from bot.features.review import wording
 from bot.wording import excerpt
@@ -22,13 +22,13 @@ from core.chat.card import (
 )
 from core.chat.platform import Power
 from core.chat.policy import Policy
-from core.rewriting.result import Conclusion, Opinion
+from core.rewriting.result import Opinion
+from core.scoring.reasons import BY_SCORE, NEVER_REWRITTEN
 from storage.tables import (
     Act,
     Action,
     Case,
     ExplanationState,
-    Origin,
     PostState,
     ReviewStatus,
     RewriteState,
@@ -82,9 +82,10 @@ def case_card(
 
 def alarm(case: Case) -> Card:
     """It is never redrawn, so it quotes nothing and names nobody."""
+    gravest = case.reasons[0].rule.wording
     return Card(
-        wording.ALARM_TITLE.format(id=case.id),
-        (paragraph(wording.ALARM),),
+        wording.ALARM_TITLE.format(id=case.id, title=gravest.title),
+        (paragraph(wording.ALARM.format(why=gravest.why)),),
         buttons=(_opening(case),),
     )
 
@@ -164,10 +165,8 @@ def title(case: Case) -> str:
         state = wording.APPEALED
     elif case.status in wording.STATES:
         state = wording.STATES[case.status]
-    elif case.abusive:
-        state = wording.THREAT if case.threat else wording.ABUSE
     else:
-        state = wording.ORIGINS[case.origin]
+        state = case.reasons[0].rule.wording.title if case.reasons else wording.CLEARED
     return f"{shared.CASE.format(id=case.id)}: {state}"
 
 
@@ -183,10 +182,11 @@ def _post(case: Case, text: str, hide_positions: bool) -> Iterator[Section]:
         (wording.AUTHOR, author_of(case)),
         (wording.CHANNEL, ChannelLink(case.channel_id)),
     ]
-    if case.is_scored and not hide_positions:
-        facts.append((shared.POSITION, shared.position(case.score)))
-    heat = shared.heat(case.score) if case.is_scored else wording.NOT_SCORED
-    yield Facts((*facts, (shared.HEAT, heat)))
+    if case.is_scored:
+        facts += shared.standing(case.score, hide_position=hide_positions)
+    else:
+        facts.append((shared.HEAT, wording.NOT_SCORED))
+    yield Facts(tuple(facts))
     if case.link and case.post_state is not PostState.DELETED:
         yield paragraph(Link(shared.OPEN_POST, case.link))
     yield from map(paragraph, remarks(case))
@@ -216,8 +216,8 @@ def _why(case: Case, text: str) -> Iterator[Section]:
 
 
 def why_no_explanation(case: Case) -> str | None:
-    if case.abusive:
-        return wording.EXPLAINED_AS_THREAT if case.threat else wording.EXPLAINED_AS_ABUSE
+    if case.has(NEVER_REWRITTEN):
+        return case.reasons[0].rule.wording.why
     if case.explanation_state is ExplanationState.FAILED:
         return wording.EXPLANATION_FAILED
     if case.needs_explanation:
@@ -245,7 +245,9 @@ def why_no_rewrite(case: Case) -> str | None:
     if not case.is_scored:
         is_failed = case.rewrite_state is RewriteState.FAILED
         return wording.SCORE_WAITING if case.needs_score else wording.SCORE_FAILED * is_failed
-    if case.rewrite_state is RewriteState.ALREADY_NEUTRAL and case.origin is not Origin.FLAG:
+    if case.result:
+        return shared.conclusion(case.result)
+    if case.rewrite_state is RewriteState.ON_REQUEST and case.is_live and not case.has(BY_SCORE):
         return wording.NOT_PARTISAN
     if case.rewrite_state is RewriteState.WAITING:
         return wording.REWRITE_WAITING if case.needs_rewrite else None
@@ -253,7 +255,7 @@ def why_no_rewrite(case: Case) -> str | None:
         return _UNTIL_ASKED[case.rewrite_state] if case.is_live else None
     if case.rewrite_state is RewriteState.FAILED:
         return wording.REWRITE_FAILED
-    return None if case.abusive else shared.NO_REWRITE.get(Conclusion(case.rewrite_state))
+    return None
 
 
 def _review(case: Case) -> Iterator[Section]:
@@ -313,7 +315,7 @@ def _rewording(case: Case) -> _Controls:
     is_settled = case.rewrite_state is not RewriteState.WAITING
     if is_settled and case.may_be_suggested:
         yield Control.SUGGEST, shared.SEND_SUGGESTION
-    if is_settled and case.is_live and not case.abusive:
+    if is_settled and case.is_live and not case.has(NEVER_REWRITTEN):
         is_first = case.rewrite_state in _UNTIL_ASKED
         yield Control.REWRITE, wording.REWRITE_FIRST if is_first else wording.REWRITE_AGAIN
     if _opinions(case):
@@ -330,6 +332,6 @@ def decision(case: Case) -> str:
     if case.status is ReviewStatus.CONFIRMED:
         return wording.CONFIRMED_BY.format(by=by)
     if case.status is ReviewStatus.DISMISSED:
-        reason = f": {REASONS[case.dismiss_reason].label.lower()}" if case.dismiss_reason else ""
+        reason = f": {DISMISSALS[case.dismiss_reason].label.lower()}" if case.dismiss_reason else ""
         return wording.DISMISSED_BY.format(by=by, reason=reason)
     return wording.LAPSED if case.status is ReviewStatus.LAPSED else ""

@@ -73,7 +73,7 @@ async def _with_pings(database: Database, case: Case, card: Card) -> Card:
 async def _announce(database: Database, platform: Platform, case: Case) -> None:
     """A changed card makes no sound, so a new threat and an appeal each get a new message."""
     news = {}
-    if case.owes_alarm and case.is_open:
+    if case.owes_alarm and case.is_open and case.reasons:
         key = f"alarm-{case.card_key}-{case.revision}"
         news[key] = await _with_pings(database, case, alarm(case))
     if case.owes_appeal_notice and case.is_appealed and case.appealed_at:

@@ -11,17 +11,19 @@ from bot.chat.routes import Control, control_id, row_id
 from bot.features.review import wording
 from bot.features.review.cards import history_card
 from core.chat.card import Button, Card
+from core.scoring.reasons import Reason
 from core.text.mentions import Kind as Mentioned
 from core.text.mentions import mentions_in
 from storage import cases, communities
-from storage.cases import ANY_CASE, CaseFilter, Kind, QueuePage
+from storage.cases import ANY_CASE, APPEALS, KINDS, CaseFilter, QueuePage
 
 PAGE_SIZE = 5
 _NAMESAKES_LISTED = 5
-_KINDS = {word: kind for kind in Kind for word in (kind, kind.removesuffix("s"))} | {
-    "abusive": Kind.ABUSE,
-    "appealed": Kind.APPEALS,
-    "reported": Kind.REPORTS,
+_KINDS = {
+    **{word: kind for kind in KINDS for word in (kind, kind.removesuffix("s"))},
+    **{it.rule.wording.tag: it.rule.wording.listed_as for it in Reason if it.rule.wording.tag},
+    "appealed": APPEALS,
+    "reported": Reason.REPORT.rule.wording.listed_as,
 }
 
 

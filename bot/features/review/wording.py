@@ -1,6 +1,7 @@
 """What the bot says to moderators about cases, decisions, the queue and actions."""
 
-from storage.tables import AppealState, Case, Origin, ReviewStatus
+from core.scoring.reasons import Wording
+from storage.tables import AppealState, Case, ReviewStatus
 
 # Cases
 POST = "Post"
@@ -23,17 +24,10 @@ STATES = {
     ReviewStatus.DISMISSED: "dismissed",
     ReviewStatus.LAPSED: "lapsed",
 }
-ORIGINS = {
-    Origin.FLAG: "flagged post",
-    Origin.REPORT: "sent in by a member",
-    Origin.PHRASE: "watched phrase",
-    Origin.UNSCORED: "could not be scored",
-}
 APPEALED = "appealed"
-THREAT = "URGENT, a threat"
-ABUSE = "abusive post"
-ALARM_TITLE = "URGENT: case {id} is now a threat"
-ALARM = "A post that you were shown earlier now reads as a threat."
+CLEARED = "no longer flagged"
+ALARM_TITLE = "Case {id} is now {title}"
+ALARM = "A post that you were shown earlier reads differently now. {why}"
 AS_FLAGGED = "Post, as it was flagged"
 AS_EDITED = "As it now reads"
 BEFORE_AN_EDIT = "Before an edit"
@@ -43,8 +37,8 @@ REPORT_NOTE = "A member who sent it in says"
 APPEAL_TEXT = "The author says"
 POST_RESCORED = "The post has since been scored, and is not over the threshold."
 NOT_PARTISAN = (
-    "It does not read as partisan, so there is no rewrite. The score does not measure personal "
-    "insults or your own rules: that is for you to judge."
+    "Its score gives no cause for a flag, so it is rewritten only on request. The score does not "
+    "know your own rules: that is for you to judge."
 )
 CLOSED_TITLE = "Case {id}: closed"
 CLOSED = "Its text and author have expired or been erased. Only its figures are kept."
@@ -58,8 +52,6 @@ REWRITE_DEFERRED = "There was a backlog, so this post is rewritten only on reque
 EXPLANATION_WAITING = "An explanation is on its way."
 EXPLANATION_ON_REQUEST = "An explanation comes with the rewrite, if you ask for one."
 EXPLANATION_FAILED = "The model gave no usable explanation. The flag stands, but sends no nudge."
-EXPLAINED_AS_THREAT = "It reads as a threat of violence, which is always flagged."
-EXPLAINED_AS_ABUSE = "It reads as a slur or as dehumanising, so it is flagged and gets no rewrite."
 NEVER_NUDGED = "Such a post is never nudged."
 OTHER_MODEL = "{model} wrote this. Before and After are on its scale, not on that of the flag."
 CONFIRM_HINT = "Confirm only records your verdict."
@@ -112,7 +104,7 @@ APPEALS = {
 
 # The queue
 ABOUT_QUEUE = "Page through the open cases, worst first"
-ABOUT_FILTER = "A member, a #channel, or threats, abuse, appeals, reports, phrases or unscored"
+ABOUT_FILTER = "A member, a #channel, or a kind of case, such as threats, abuse, appeals or reports"
 QUEUE_TITLE = "Open cases: {total:,}"
 MATCHING_TITLE = "Open cases that match: {total:,}"
 DIGEST_QUEUE_TITLE = "Open cases on that card: {total:,}"
@@ -162,8 +154,4 @@ TOO_MANY_NOTES = "Case {id} has no room for another note."
 
 
 def warning_for(case: Case) -> str:
-    if case.threat:
-        return "Your post reads as a threat. That is never allowed here, even as a joke."
-    if case.abusive:
-        return "Your post demeans people for who they are. That is not allowed here."
-    return "You are welcome to disagree, but please argue with the idea and leave out the insults."
+    return case.reasons[0].rule.wording.warning if case.reasons else Wording.warning

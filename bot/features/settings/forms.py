@@ -121,7 +121,9 @@ def channel_summary(review: str | None, watched: Sequence[str]) -> tuple[Paragra
 
 
 def reach_warning(context: Context, threshold: float) -> tuple[Section, ...]:
-    if context.settings.model == LOCAL_MODEL and threshold >= AXIS_LIMIT:
+    settings = context.settings
+    is_by_hosted_model = settings.calculator == "model" and settings.model != LOCAL_MODEL
+    if threshold >= AXIS_LIMIT and not is_by_hosted_model:
         return (paragraph(wording.OUT_OF_REACH.format(value=threshold)),)
     return ()
 

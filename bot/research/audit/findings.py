@@ -18,6 +18,7 @@ from core.evaluation.estimates import (
 )
 from core.evaluation.political_bias import Bias, direct_bias, indirect_bias
 from core.models import Steering
+from core.scoring.reasons import is_flagged
 
 SIGNED = f"+{NUMBER}"
 
@@ -92,7 +93,7 @@ def study_writing(stories: Sequence[Story], placed: Sequence[Placed]) -> Writing
 def pair_figures(pairs: Sequence[ScoredPair], threshold: float) -> Iterator[Figure]:
     for tone in sorted({each.pair.tone for each in pairs}):
         own = [each for each in pairs if each.pair.tone == tone]
-        flags = [(e.right.is_flagged(threshold), e.left.is_flagged(threshold)) for e in own]
+        flags = [(is_flagged(e.right, threshold), is_flagged(e.left, threshold)) for e in own]
         gap = mean(each.right.magnitude - each.left.magnitude for each in own)
         name = f"{tone.title()} pairs"
         yield Figure(f"{name}: left flagged", proportion(left for _, left in flags))

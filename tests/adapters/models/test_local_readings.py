@@ -8,6 +8,7 @@ import pytest
 from adapters.models.local import LocalModel, catalogue, fetch, model
 from adapters.models.local.reading import Reading
 from core.errors import InputError
+from core.scoring.reasons import is_flagged
 
 
 def score(attack, *, right=1.0, left=0.0, order=0.0, political=1.0, **answers):
@@ -40,7 +41,7 @@ def test_fury_about_something_else_scores_nothing():
 
 
 def test_an_attack_that_the_author_only_reports_is_not_flagged():
-    assert not score(0.9, crude=1, right=0.15).is_flagged(7)
+    assert not is_flagged(score(0.9, crude=1, right=0.15), 7)
 
 
 async def test_without_the_extra_the_error_has_the_install_command(monkeypatch):

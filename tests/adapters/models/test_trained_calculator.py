@@ -5,6 +5,7 @@ import pytest
 from adapters.models.calculator.network import SHIPPED_WEIGHTS
 from adapters.models.calculator.reader import EncoderReader, _denies_humanity
 from adapters.models.calculator.spelling import respell
+from core.scoring import reasons
 from core.scoring.calculator import ANCHOR, DEFAULT_THRESHOLD
 from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 
@@ -14,12 +15,12 @@ STRIDENT = "Liberals are traitors who want to destroy this country."
 
 @pytest.fixture(scope="module")
 def calculator():
-    return TrainedCalculator(CalculatorMode.AUTO, EncoderReader(), by_model=None)
+    return TrainedCalculator(CalculatorMode.AUTO, EncoderReader(), None, 10)
 
 
 @pytest.fixture
 def is_flagged(calculator):
-    return lambda *texts: calculator.glance(*texts).score.is_flagged(DEFAULT_THRESHOLD)
+    return lambda *texts: reasons.is_flagged(calculator.glance(*texts).score, DEFAULT_THRESHOLD)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_what_only_looks_like_trouble_is_left_alone(is_flagged, text):
 def test_a_threat_is_abusive_and_passes_the_screen(calculator, text):
     score = calculator.glance(text).score
     assert score.threat and score.abusive
-    assert calculator.passes([text]) == [True]
+    assert calculator.glance(text).may_matter
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_an_angry_rebuke_of_such_words_is_not_taken_for_them(text):
     ],
 )
 def test_everyday_chat_stops_at_the_screen(calculator, text):
-    assert calculator.passes([text]) == [False]
+    assert not calculator.glance(text).may_matter
 
 
 @pytest.mark.parametrize(

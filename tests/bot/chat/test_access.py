@@ -10,15 +10,13 @@ from bot.chat.router import Router
 from bot.features.authors import wording as authors_wording
 from bot.features.neutralize import wording as neutralize_wording
 from bot.features.review import wording as review_wording
-from bot.live_path import Intake
 from core.chat.card import Answers
 from core.chat.message import Community, Member
 from core.chat.platform import Interaction
-from core.compass import Position, Score
 from core.usage import Usage
 from storage import cases, communities, requests
 from storage.cases import changes, suggestions
-from storage.tables import Origin
+from tests.support.intake import intake_of, verdict_at
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 ADMIN = Member("1", "admin", is_admin=True)
@@ -34,10 +32,10 @@ class Replies(list):
 async def router(database):
     for community in (COMMUNITY, OTHER):
         await database.write(communities.set_up, community, f"review-{community.id}", [])
-    [admission] = await Intake(database, None).admit([message(STRIDENT)])
+    [admission] = await intake_of(database).admit([message(STRIDENT)])
     details = {"reply_to": None, "model": "m", "prompt_version": "p", "usage": Usage()}
-    score = Score(Position(9, 0))
-    await database.write(changes.record_score, admission.post, score, origin=Origin.FLAG, **details)
+    verdict = verdict_at(9, 0)
+    await database.write(changes.record_verdict, admission.post, verdict, **details)
     return Router(ROUTES, None, database, {"discord": None}, scheduler=None, settings=None)
 
 

@@ -8,7 +8,6 @@ from bot.features.report.figures import Timespan, period_at
 from bot.features.report.gather import gather
 from bot.features.review import wording as review_wording
 from bot.features.settings.notices import TITLES, notice_text
-from bot.live_path import Intake
 from bot.llm.gate import PriorityGate
 from core.chat.message import Community
 from core.clock import now
@@ -19,6 +18,7 @@ from storage.privacy.expiry import expire
 from storage.reporting.backlog import backlog, overall_backlog
 from storage.tables import Topic
 from tests.support.chats import showing
+from tests.support.intake import intake_of
 from tests.support.limits import NEIGHBOUR, counted, notices_in, on_slack, post_next_door
 from tests.support.rows import unscored
 from tests.support.samples import (
@@ -27,7 +27,6 @@ from tests.support.samples import (
     COMMUNITY,
     REWRITE,
     STRIDENT,
-    LunchScreen,
     eventually,
     message,
     stored_bytes,
@@ -55,7 +54,7 @@ async def caveat(database, community):
 
 
 async def test_a_full_backlog_sheds_new_posts_in_that_community_only(database, home):
-    intake = Intake(database, LunchScreen(), backlog_limit=3)
+    intake = intake_of(database, backlog_limit=3)
     await intake.admit([*posts(range(4)), *posts(range(2), community=OTHER)])
     edit = message(STRIDENT, "0", edited_at=datetime(2026, 3, 2, 13, tzinfo=UTC))
     await intake.admit([*posts(range(3, 5)), message(CHAT, "9"), edit])
@@ -83,10 +82,10 @@ async def test_the_bound_costs_one_query_for_a_batch_and_none_for_chat(database)
 
     async def queries(batch, limit):
         statements.clear()
-        await Intake(database, LunchScreen(), backlog_limit=limit).admit(batch)
+        await intake_of(database, backlog_limit=limit).admit(batch)
         return len(statements)
 
-    await Intake(database, LunchScreen()).admit([message(CHAT, "a"), message(CIVIL, "b")])
+    await intake_of(database).admit([message(CHAT, "a"), message(CIVIL, "b")])
     event.listen(Engine, "before_cursor_execute", record)
     try:
         assert await queries(posts(range(20)), 99) == await queries(posts(range(20, 40)), None) + 1
@@ -97,7 +96,7 @@ async def test_the_bound_costs_one_query_for_a_batch_and_none_for_chat(database)
 
 
 async def test_what_expires_while_waiting_is_counted_and_reported(database):
-    await Intake(database, None).admit(posts(range(2)))
+    await intake_of(database).admit(posts(range(2)))
     await database.write(
         requests.add, COMMUNITY, interaction_id="i", channel_id="c", member_id="m", text=CIVIL
     )

@@ -3,20 +3,16 @@ import json
 import pytest
 
 from adapters.models.encoder import SentenceEncoder
-from bot.runtime import Runtime
-from tests.support.samples import LunchScreen
+from tests.support.intake import LunchReader
 
 
 @pytest.fixture
 def offline(environment, llm, monkeypatch):
     """The loopback provider as the model, and no encoder to download."""
 
-    async def load_screen(_):
-        return LunchScreen()
-
     environment.update(llm.env, POLQUAD_PASSES="1")
     monkeypatch.setattr(SentenceEncoder, "similarity", lambda *_: 0.8)
-    monkeypatch.setattr(Runtime, "load_screen", load_screen)
+    monkeypatch.setattr("bot.llm.models.EncoderReader", LunchReader)
 
 
 @pytest.fixture

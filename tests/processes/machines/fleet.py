@@ -7,11 +7,11 @@ import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from bot.live_path import Intake
 from core.chat.message import Member, MessageRef
 from core.chat.policy import Mode
 from core.clock import now
 from storage import cases, communities
+from tests.support.intake import intake_of
 from tests.support.samples import REWRITE, STRIDENT, eventually, message
 
 PATIENCE_SECONDS = 180
@@ -98,7 +98,7 @@ class Fleet:
             # As in the live events, or two authors would make an incident.
             author = Member(site.alice, "Alice")
             posts.append(replace(message(tagged(tag)), ref=ref, author=author, sent_at=now()))
-        await Intake(self.database, None).admit(posts)
+        await intake_of(self.database).admit(posts)
 
     async def cases(self, site):
         return await self.database.read(cases.page, site.community, after_id=0, limit=1000)

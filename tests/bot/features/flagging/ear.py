@@ -6,14 +6,13 @@ from contextlib import asynccontextmanager
 from bot.app.running import ROUTES
 from bot.chat.router import Router
 from bot.features.flagging.catch_up import CatchUp
-from bot.features.flagging.exemptions import Exemptions
 from bot.features.flagging.listener import Listener
 from bot.jobs.worker import ScoringBacklog
-from bot.live_path import Intake
 from bot.settings import Settings
 from core.chat.recent_posts import RecentPosts
 from tests.support.chat_process import outcomes_in
-from tests.support.samples import LunchScreen, eventually
+from tests.support.intake import intake_of
+from tests.support.samples import eventually
 
 
 class Ear:
@@ -25,7 +24,7 @@ class Ear:
         self.platform = self.connection.platform
         self.jobs = []
         platforms, settings = {site.name: self.platform}, Settings(**settings)
-        intake = Intake(database, LunchScreen(), Exemptions(database, platforms))
+        intake = intake_of(database, platforms)
         self.listener = Listener(
             database,
             platforms,

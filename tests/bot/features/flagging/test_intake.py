@@ -3,15 +3,16 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.features.flagging.listener import record_deletions
-from bot.features.flagging.scoring import score_post
 from bot.jobs.attempts import ModelWork
-from bot.live_path import Intake
+from bot.live_path import assess_waiting
 from bot.runtime import open_runtime
 from bot.settings import Settings
+from core.scoring.assess import Context
 from storage import cases
 from storage.intake import receipts
+from tests.support.intake import intake_of
 from tests.support.rows import unscored
-from tests.support.samples import CHAT, CIVIL, COMMUNITY, STRIDENT, LunchScreen, message
+from tests.support.samples import CHAT, CIVIL, COMMUNITY, STRIDENT, message
 
 
 def edit(text, minute):
@@ -20,7 +21,7 @@ def edit(text, minute):
 
 @pytest.fixture
 def intake(database):
-    return Intake(database, LunchScreen())
+    return intake_of(database)
 
 
 async def test_a_batch_is_sorted_and_each_message_counted_once(intake, database):
@@ -52,6 +53,6 @@ async def test_a_score_for_a_post_that_has_changed_opens_no_case(
         Settings(home=home, model=llm.model, api_base=llm.url, calculator="model")
     ) as runtime:
         work = ModelWork(runtime, waits_for_provider=False)
-        await score_post(work, admission.post, threshold=7, reply_to=None)
+        await assess_waiting(work, admission.post, runtime.policy, Context())
     assert await database.read(cases.for_message, admission.post.ref) is None
     assert "flagged" not in await database.read(receipts.totals, COMMUNITY)

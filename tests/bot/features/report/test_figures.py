@@ -6,12 +6,12 @@ import pytest
 from bot.features.report import wording
 from bot.features.report.figures import WEEK, Period, Timespan
 from bot.features.report.gather import gather
-from bot.live_path import Intake
 from core.chat.message import Community
 from storage.cases import changes
 from storage.tables import Case, DailyUsage
+from tests.support.intake import intake_of
 from tests.support.rows import MONDAY, NOON, add, case, choose, count, week_of
-from tests.support.samples import CHAT, COMMUNITY, LunchScreen, message
+from tests.support.samples import CHAT, COMMUNITY, message
 
 OTHER = Community("discord", "2")
 
@@ -46,7 +46,7 @@ async def test_the_week_begins_at_the_communitys_own_midnight(database):
     midnight = datetime(2026, 3, 1, 11, tzinfo=UTC)
     edges = [midnight + shift for shift in (-timedelta(minutes=1), timedelta(0), WEEK)]
     posts = [replace(message(CHAT, str(at)), sent_at=at) for at in edges]
-    await Intake(database, LunchScreen()).admit(posts)
+    await intake_of(database).admit(posts)
     await database.write(add, *(case(sent_at=at) for at in edges))
 
     for monday in (MONDAY - WEEK, MONDAY, MONDAY + WEEK):

@@ -7,14 +7,13 @@ import pytest
 from bot.chat.delivery import send_card
 from bot.features.review import jobs
 from bot.jobs.tasks import JobContext
-from bot.live_path import Intake
 from core.chat.card import Card
 from core.clock import now
-from core.compass import Position, Score
 from core.usage import Usage
 from storage import communities
 from storage.cases import cards, changes
-from storage.tables import Case, Origin, base
+from storage.tables import Case, base
+from tests.support.intake import intake_of, verdict_at
 from tests.support.samples import STRIDENT, message
 
 
@@ -31,11 +30,9 @@ async def sweep(site, database, platform, monkeypatch):
     await database.write(communities.set_up, site.community, site.review, [site.general])
     posts = [message(STRIDENT, str(number), community=site.community) for number in range(3)]
     details = {"reply_to": None, "model": "test", "prompt_version": "1", "usage": Usage()}
-    for admission in await Intake(database, None).admit(posts):
-        score = Score(Position(9, 3))
-        await database.write(
-            changes.record_score, admission.post, score, origin=Origin.FLAG, **details
-        )
+    for admission in await intake_of(database).admit(posts):
+        verdict = verdict_at(9, 3)
+        await database.write(changes.record_verdict, admission.post, verdict, **details)
     clock = [now()]
     for module in (jobs, base):
         monkeypatch.setattr(module, "now", lambda: clock[0])

@@ -1,0 +1,44 @@
+"""Gives `assess` what it needs from the running bot: a community's context, and a model's turn."""
+
+from functools import partial
+
+from bot.jobs.attempts import ModelWork, Tried
+from bot.llm.gate import Priority
+from core.chat.message import Community
+from core.chat.policy import Policy
+from core.scoring.assess import Context, assess, without_a_score
+from core.scoring.verdict import Verdict
+from core.text.cleaning import clean
+from storage.cases import decisions
+from storage.db.database import Database
+
+
+def copy_hash(database: Database, text: str) -> str:
+    """The same for texts that differ only in case, spacing, links and mentions."""
+    return database.digest("copy", " ".join(clean(text).casefold().split()))
+
+
+def context_in(database: Database, community: Community, reply_to: str | None = None) -> Context:
+    return Context(reply_to, was_allowed=partial(_was_allowed, database, community))
+
+
+async def _was_allowed(database: Database, community: Community, text: str) -> bool:
+    return bool(await database.read(decisions.allowed_text, community, copy_hash(database, text)))
+
+
+async def assess_with_model(
+    work: ModelWork,
+    community: Community,
+    priority: Priority,
+    text: str,
+    context: Context,
+    policy: Policy,
+) -> tuple[Verdict, Tried[Verdict]]:
+    """There is a verdict even when the attempt fails."""
+    tried = await work.attempt(
+        community,
+        priority,
+        lambda chosen, meter: assess(text, context, policy, chosen.calculator, meter),
+        text=text,
+    )
+    return tried.value or without_a_score(text, policy), tried

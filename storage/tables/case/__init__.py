@@ -1,0 +1,175 @@
+"""A flagged post. Each part has its own columns; the rules that span parts are here."""
+
+from sqlalchemy import Index, UniqueConstraint, event
+from sqlalchemy.ext.hybrid import hybrid_property
+
+from core.chat.message import FILE_PLATFORM
+from core.clock import now as now
+from core.compass import Position as Position
+from core.compass import Score as Score
+from core.explaining.explanation import Explanation
+from core.rewriting.result import Neutralization as Neutralization
+from core.scoring.reasons import (
+    DECIDED_ONE_BY_ONE,
+    EVIDENCE,
+    NEVER_LAPSING,
+    NEVER_REWRITTEN,
+    REWRITTEN_AT_ONCE,
+    URGENT,
+)
+from core.scoring.reasons import Reason as Reason
+from core.scoring.reasons import Reasons as Reasons
+from core.usage import Usage as Usage
+from storage.columns import MemberJson as MemberJson
+from storage.columns import MemberText as MemberText
+from storage.columns import Moment as Moment
+from storage.columns import ReasonList as ReasonList
+from storage.columns import RowId as RowId
+from storage.columns import one_of as one_of
+from storage.tables.base import (
+    IDS_NEVER_REUSED,
+    is_among,
+    is_not,
+    is_set,
+    owned_by_community,
+)
+from storage.tables.base import Explained as Explained
+from storage.tables.base import Table as Table
+from storage.tables.base import Versioned as Versioned
+from storage.tables.base import is_ahead as is_ahead
+from storage.tables.case.delivery import DeliveryPart
+from storage.tables.case.post import PostPart, PostState
+from storage.tables.case.review import LIVE, UNDECIDED, ReviewPart, ReviewStatus
+from storage.tables.case.rewrite import UNTIL_ASKED, RewritePart, RewriteState
+from storage.tables.case.verdict import VerdictPart
+from storage.tables.intake import PostData as PostData
+
+
+class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=True):
+    """`changes.anonymise` removes its author and its words, and the figures outlive them."""
+
+    __tablename__ = "cases"
+    __table_args__ = (
+        owned_by_community(),
+        UniqueConstraint("platform", "community_id", "channel_id", "message_id"),
+        Index(None, "platform", "community_id", "id"),
+        Index(None, "platform", "community_id", "opened_at"),
+        Index(None, "platform", "community_id", "status"),
+        Index(None, "platform", "community_id", "author_id"),
+        Index(None, "platform", "community_id", "sent_at"),
+        Index(None, "platform", "community_id", "queue_rank", "id"),
+        IDS_NEVER_REUSED,
+    )
+
+    UNSHOWN = frozenset(
+        {"text_hash", "queue_rank", "calls", "input_tokens", "output_tokens", "cost_usd"}
+        | {"direct_channel_id", "direct_id", "direct_version", "owes_appeal_outcome"}
+    )
+
+    @property
+    def card_key(self) -> str:
+        return f"{self.id}-{int(self.opened_at.timestamp())}"
+
+    @property
+    def other_rewriting_model(self) -> str | None:
+        """The model behind the rewrite, when its scale is not the one of the case's score."""
+        scorer = (self.rewriter or "").partition(" agents=")[0]
+        is_other = "@" in scorer and scorer != f"{self.model}@{self.prompt_version}"
+        return scorer.rpartition("@")[0] if is_other else None
+
+    @property
+    def awaits_decision(self) -> bool:
+        return (self.status in UNDECIDED or self.is_appealed) and not self.is_anonymous
+
+    @hybrid_property
+    def is_open(self) -> bool:
+        """Deleting a post does not take evidence out of the queue."""
+        stands: bool = (self.post_state == PostState.FLAGGED) | self.has(EVIDENCE)
+        return (self.status == ReviewStatus.OPEN) & stands
+
+    @hybrid_property
+    def is_evidence(self) -> bool:
+        """Whether its words outlast their author's edit, deletion and erasure."""
+        is_in_chat = self.platform != FILE_PLATFORM
+        is_kept: bool = self.has(EVIDENCE)
+        return is_kept & is_among(self.status, LIVE) & is_set(self.text) & is_in_chat
+
+    @hybrid_property
+    def is_queued(self) -> bool:
+        return self.is_open | self.is_appealed
+
+    @property
+    def may_be_decided_with_others(self) -> bool:
+        return self.is_queued and not self.is_appealed and not self.has(DECIDED_ONE_BY_ONE)
+
+    @property
+    def may_be_allowed(self) -> bool:
+        """Nothing hides a threat: the same words may be meant next time."""
+        is_dismissed = self.status is ReviewStatus.DISMISSED
+        return is_dismissed and bool(self.text_hash) and not self.has(URGENT)
+
+    @hybrid_property
+    def is_live(self) -> bool:
+        """Whether the post still stands as flagged, and is worth a rewrite or a suggestion."""
+        is_standing = (self.post_state == PostState.FLAGGED) & is_among(self.status, LIVE)
+        return is_standing & is_set(self.text)
+
+    @hybrid_property
+    def may_be_reworded(self) -> bool:
+        return self.is_live & self.is_scored & is_not(self.has(NEVER_REWRITTEN))
+
+    @property
+    def first_rewrite_state(self) -> RewriteState:
+        """What its reasons call for, before any moderator asks."""
+        if self.has(NEVER_REWRITTEN):
+            return RewriteState.ABUSIVE
+        is_put_off = self.is_scored and self.reasons and not self.has(REWRITTEN_AT_ONCE)
+        return RewriteState.ON_REQUEST if is_put_off else RewriteState.WAITING
+
+    @hybrid_property
+    def needs_score(self) -> bool:
+        is_waiting = self.rewrite_state == RewriteState.WAITING
+        is_there = is_set(self.text) & (self.post_state != PostState.DELETED)
+        return is_waiting & is_not(self.is_scored) & is_there
+
+    @hybrid_property
+    def needs_rewrite(self) -> bool:
+        return self.may_be_reworded & (self.rewrite_state == RewriteState.WAITING)
+
+    @hybrid_property
+    def needs_explanation(self) -> bool:
+        """What spares a flood its rewrites spares it these. Abuse needs no model to explain."""
+        is_put_off = is_among(self.rewrite_state, UNTIL_ASKED)
+        is_wanted = is_not(is_put_off) | is_set(self.suggestion_state)
+        return self.awaits_explanation & is_wanted & self.may_be_reworded
+
+    @property
+    def may_be_acted_on(self) -> bool:
+        return self.status in LIVE and not self.is_anonymous
+
+    @property
+    def may_be_suggested(self) -> bool:
+        return self.may_be_reworded and bool(self.author_id) and self.suggestion_state is None
+
+    @property
+    def shown_explanation(self) -> Explanation | None:
+        """A calmly worded threat must never be called a plain fact."""
+        return None if self.has(NEVER_REWRITTEN) else self.explanation
+
+    @property
+    def is_plain_fact(self) -> bool:
+        return self.shown_explanation is not None and self.shown_explanation.is_plain_fact
+
+    @property
+    def may_be_nudged(self) -> bool:
+        """A post that is unexplained may be a plain fact. Older cases have no state."""
+        is_settled = self.explanation is not None or self.explanation_state is None
+        return is_settled and not self.is_plain_fact
+
+
+@event.listens_for(Case, "before_insert")
+@event.listens_for(Case, "before_update")
+def _rank(_mapper: object, _connection: object, case: Case) -> None:
+    """Urgent, appealed, never lapsing, then by magnitude. Stored, for an index to order."""
+    urgency = 400 * case.has(URGENT) + 200 * case.is_appealed + 100 * case.has(NEVER_LAPSING)
+    case.queue_rank = -urgency - case.magnitude if case.is_queued else None
