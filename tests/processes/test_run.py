@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from adapters.models.local import catalogue
+from adapters.models.local import model as local
 from bot import wording
 from bot.features.review import wording as review_wording
 from bot.features.settings.wording import SETUP_SAVED
@@ -16,13 +18,6 @@ from tests.support.samples import REWRITE, STRIDENT, STRIDENT_LEFT
 from tests.support.slack_server import SlackServer
 
 pytestmark = pytest.mark.faults
-
-EMBEDDED = os.environ.get("POLQUAD_TEST_EMBEDDED") == "1"
-EMBEDDED_SETTINGS = {
-    name: os.environ[name]
-    for name in ("POLQUAD_MODEL_FILE", "POLQUAD_THREADS")
-    if name in os.environ
-}
 
 
 @asynccontextmanager
@@ -85,7 +80,6 @@ async def cards_with_rewrites(servers, model_settings, log, timeout):
         process.send_signal(signal.SIGTERM)
         assert await asyncio.wait_for(process.wait(), timeout) == 0
 
-    assert all(wording.REWRITE in card.text for card in cards)
     logged = log.read_text()
     for unwanted in ("traitors", "crooks", discord.token, slack.bot_token, "Traceback", "ERROR"):
         assert unwanted not in logged
@@ -97,10 +91,16 @@ async def test_a_strident_post_on_each_platform_becomes_a_card(servers, llm, tmp
     assert all(REWRITE in card.text for card in cards)
 
 
-@pytest.mark.skipif(not EMBEDDED, reason="set POLQUAD_TEST_EMBEDDED=1 to use the embedded model")
+@pytest.mark.engine
 async def test_the_same_on_the_embedded_model(servers, tmp_path):
-    settings = {"POLQUAD_MODEL": "local"} | EMBEDDED_SETTINGS
-    await cards_with_rewrites(servers, settings, tmp_path / "log", timeout=1800)
+    """A model this small seldom writes a faithful rewrite, so a card may say that it has none."""
+    weights = await local.fetched(catalogue.TINY)
+    settings = {"POLQUAD_MODEL": "local", "POLQUAD_MODEL_FILE": str(weights)}
+    cards = await cards_with_rewrites(
+        servers, settings | {"POLQUAD_MAX_REWRITES": "1"}, tmp_path / "log", timeout=600
+    )
+    endings = (wording.REWRITE, review_wording.REWRITE_FAILED, *wording.NO_REWRITE.values())
+    assert all(any(ending in card.text for ending in endings) for card in cards)
 
 
 async def test_one_platform_carries_on_when_the_other_refuses_us(servers, llm, tmp_path):

@@ -20,17 +20,18 @@ from storage.db.database import FILENAME, Database
 from storage.db.encryption import Keys
 from storage.tables import Table
 from tests.support.running_bot import of_kind
-from tests.support.samples import CIVIL, STRIDENT
+from tests.support.samples import CIVIL, ROOT, STRIDENT
 
 RELEASE = Path(__file__).with_name("0.1.0")
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
+WITHDRAWN = {"fit-screen", "POLQUAD_SCREEN_FILE"}
 KEYS = {"plain": None, "encrypted": "a key from the first release"}
 
 
-def restore(name, home):
+def restore(name, home, release=RELEASE):
     home.mkdir()
     with closing(sqlite3.connect(home / FILENAME)) as connection:
-        connection.executescript((RELEASE / f"{name}.sql").read_text(encoding="utf-8"))
+        connection.executescript((release / f"{name}.sql").read_text(encoding="utf-8"))
 
 
 def stored_rows(home):
@@ -50,6 +51,16 @@ def holds(new, old):
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
     return new == old
+
+
+def with_reasons(before, after):
+    """The rows as schema 0016 has them, where two marks became reasons."""
+    for old, new in zip(before["cases"], after["cases"], strict=True):
+        marks = old.pop("abusive"), old.pop("threat", 0)
+        assert marks == (" abuse " in new["reasons"], " threat " in new["reasons"])
+    for row in before["receipts"]:
+        row["is_always_flagged"] = row.pop("abusive")
+    return before
 
 
 def fields_of(value, prefix=""):
@@ -103,7 +114,7 @@ async def test_its_database_opens_whole(home, name):
         before[table] = [
             {k: v for k, v in r.items() if not hasattr(policy, k)} for r in before[table]
         ]
-    assert holds(stored_rows(home), before)
+    assert holds(stored_rows(home), with_reasons(before, stored_rows(home)))
 
 
 @pytest.mark.parametrize("name", KEYS)
@@ -126,10 +137,11 @@ def test_its_json_fields_are_still_given(polquad):
 
 def test_its_commands_flags_and_settings_are_still_taken():
     commands = typer.main.get_command(app).commands
-    for name, flags in INTERFACE["commands"].items():
+    for name in INTERFACE["commands"].keys() - WITHDRAWN:
         taken = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
-        assert set(flags) <= taken, name
-    assert set(INTERFACE["settings"]) <= set(map(variable_name, Settings.model_fields))
+        assert set(INTERFACE["commands"][name]) <= taken, name
+    assert set(INTERFACE["settings"]) - WITHDRAWN <= set(map(variable_name, Settings.model_fields))
+    assert all(name in (ROOT / "CHANGELOG.md").read_text() for name in WITHDRAWN)
 
 
 def test_its_chat_commands_and_buttons_still_have_a_route():

@@ -2,12 +2,16 @@
 
 import socket
 import threading
+from contextlib import asynccontextmanager
 
+import aiohttp
 import pytest
 
+from bot.console.server import serving_console
 from bot.settings import Settings
 from storage import communities
 from tests.support.chats import DiscordChat, SlackChat
+from tests.support.console import Browser, link_for
 from tests.support.running_bot import RunningBot
 
 
@@ -65,3 +69,20 @@ def hold(llm):
 
     yield start
     release.set()
+
+
+@pytest.fixture
+async def visit(chat, bot):
+    await bot.restart(console=True, console_port=0)
+    async with serving_console(bot.runtime, [chat.platform]) as address:
+
+        @asynccontextmanager
+        async def browsing(member=None):
+            jar = aiohttp.CookieJar(unsafe=True)
+            async with aiohttp.ClientSession(address, cookie_jar=jar) as session:
+                browser = Browser(session)
+                if member:
+                    assert await browser.sign_in(await link_for(chat, member)) == 200
+                yield browser
+
+        yield browsing

@@ -1,76 +1,20 @@
 """The console beside a running bot: who gets in, and what reaches chat."""
 
-import re
-from contextlib import asynccontextmanager
 from datetime import timedelta
 
-import aiohttp
 import pytest
 
-from bot.console.server import ROUTES, serving_console
 from core.chat.message import Community
 from core.clock import now
 from storage.communities import sign_ins
 from tests.support import rows
 from tests.support.chats import showing
+from tests.support.console import link_for
 from tests.support.desk import choose, flag
 from tests.support.samples import ABUSIVE, STRIDENT, STRIDENT_LEFT
 
 pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
-
-
-class Browser:
-    def __init__(self, session):
-        self.session, self.base, self.csrf = session, "", ""
-
-    async def ask(self, method, path, **options):
-        path = path if path.startswith("/") else f"{self.base}/{path}"
-        async with self.session.request(method, path, **options) as response:
-            self.response = response
-            return response.status, await response.text()
-
-    async def post(self, path, **form):
-        return await self.ask("POST", path, data={"csrf": self.csrf} | form)
-
-    async def sign_in(self, link):
-        status, page = await self.ask("POST", link)
-        if status == 200:
-            self.base = self.response.url.path.removesuffix("/queue")
-            self.csrf = re.search(r'name="csrf" value="(\w+)"', page)[1]
-        return status
-
-    async def statuses_everywhere(self, base):
-        paths = [(method, re.sub("{.*}", "1", path)) for method, path, _ in ROUTES]
-        form = {"csrf": self.csrf, "do": "confirm"}
-        answers = [
-            await self.ask(method, f"{base}/{path}?case=1", data=form if method == "POST" else None)
-            for method, path in [*paths, ("GET", "changes")]
-        ]
-        assert not any("traitors" in page for _, page in answers)
-        return {status for status, _ in answers}
-
-
-@pytest.fixture
-async def visit(chat, bot):
-    await bot.restart(console=True, console_port=0)
-    async with serving_console(bot.runtime, [chat.platform]) as address:
-
-        @asynccontextmanager
-        async def browsing(member=None):
-            jar = aiohttp.CookieJar(unsafe=True)
-            async with aiohttp.ClientSession(address, cookie_jar=jar) as session:
-                browser = Browser(session)
-                if member:
-                    assert await browser.sign_in(await link_for(chat, member)) == 200
-                yield browser
-
-        yield browsing
-
-
-async def link_for(chat, member):
-    reply = await showing(await chat.command(member, "console", channel=chat.review), "/sign-in/")
-    return re.search(r"/sign-in/[\w-]+", reply)[0]
 
 
 async def test_a_decision_here_updates_the_card_in_chat(chat, bot, visit):

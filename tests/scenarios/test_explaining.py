@@ -8,6 +8,7 @@ from bot.features.neutralize import wording as neutralize_wording
 from bot.features.privacy import wording as privacy_wording
 from bot.features.privacy.download import FILENAME
 from bot.features.review import wording as review_wording
+from core.scoring.reasons import Reason
 from storage import cases
 from storage.privacy import erase_member
 from storage.tables import ExplanationState, RewriteState
@@ -121,7 +122,7 @@ async def test_disguised_phrases_are_highlighted_at_the_end_of_a_long_post(chat,
 
 async def test_abuse_gets_its_line_from_no_model(chat, bot, llm):
     await flag(chat, bot, ABUSIVE)
-    await showing(chat.cards, review_wording.EXPLAINED_AS_ABUSE)
+    await showing(chat.cards, Reason.ABUSE.rule.wording.why)
     assert not any(map(is_explaining, llm.requests))
 
 

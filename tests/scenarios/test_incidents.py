@@ -52,7 +52,7 @@ async def test_an_election_night_makes_three_messages_besides_its_threat(chat, b
     await showing(chat.cards, "Waiting for a decision: 1 of 43")
     assert len(chat.cards()) == 4
     report = await showing(await chat.command(chat.admin, "report all"), "Is it getting better?")
-    assert "Abusive posts: 1, with 1 threat" in report and "Incidents: 1" in report
+    assert all(f"{line}: 1" in report for line in ("Threats", "Abusive posts", "Incidents"))
 
 
 async def test_one_member_alone_makes_no_incident(chat, bot):

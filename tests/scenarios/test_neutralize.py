@@ -33,7 +33,8 @@ async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
     llm.scores["harming"] = (10, 10)
     llm.fault = lambda request: REFUSAL if "poison" in request.text else None
     for text, reason in [
-        (CHAT, wording.NO_REWRITE[Conclusion.ALREADY_NEUTRAL]),
+        (CHAT, wording.NOT_POLITICAL),
+        ("The harming of taxes.", wording.NO_REWRITE[Conclusion.ALREADY_NEUTRAL]),
         (ABUSIVE, wording.NO_REWRITE[Conclusion.ABUSIVE]),
         (STRIDENT, wording.NO_REWRITE[Conclusion.NO_IMPROVEMENT]),
         ("poison", neutralize_wording.REQUEST_FAILED),
@@ -45,7 +46,7 @@ async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
 async def test_the_score_is_shown_before_the_rewrite_is_written(chat, llm):
     llm.fault = lambda request: HANG if request.kind == "write" else None
     shown = await showing(
-        await chat.neutralize(chat.alice, STRIDENT), neutralize_wording.OVER_THRESHOLD
+        await chat.neutralize(chat.alice, STRIDENT), neutralize_wording.WOULD_BE_FLAGGED
     )
     assert "9.5" in shown
 

@@ -84,9 +84,9 @@ async def test_unchecked_text_is_not_posted_and_an_uncertain_post_is_not_repeate
 
 async def test_each_member_has_a_rate_limit(chat, bot):
     for _ in range(routes.REWRITES.uses):
-        await showing(await chat.neutralize(chat.alice, CHAT), "already neutral")
+        await showing(await chat.neutralize(chat.alice, CHAT), "Not political")
     await showing(await chat.neutralize(chat.alice, CHAT), "reached the limit")
-    await showing(await chat.neutralize(chat.admin, CHAT), "already neutral")
+    await showing(await chat.neutralize(chat.admin, CHAT), "Not political")
 
 
 async def test_post_has_a_rate_limit_that_failures_use_up(chat, bot):

@@ -94,7 +94,7 @@ async def test_a_confirmed_post_that_is_edited_into_a_threat_sounds_the_alarm(ch
     post = await flag(chat, bot, ABUSIVE)
     await showing(await chat.click(chat.admin, "Confirm"), "is confirmed")
     await chat.edit(chat.alice, post, THREAT)
-    await showing(chat.cards, "URGENT: case 1 is now a threat")
+    await showing(chat.cards, "Case 1 has changed: URGENT, a threat")
     await bot.idle()
     card, _ = chat.cards()
     assert "URGENT" in card and THREAT in card and ABUSIVE in card

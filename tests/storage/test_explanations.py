@@ -22,6 +22,7 @@ async def test_an_upgrade_explains_only_the_cases_that_await_a_rewrite(home, url
         rows += [("cases", case(rewrite_state=state)) for state in states]
         for name, row in rows:
             values = row.model_dump(include=set(old.tables[name].c.keys()) - {"id"})
+            values |= {"abusive": False} if name == "cases" else {}
             connection.execute(old.tables[name].insert(), values)
 
     states = (RewriteState.WAITING, RewriteState.NO_IMPROVEMENT)

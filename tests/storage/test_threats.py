@@ -20,9 +20,10 @@ async def test_a_case_from_before_threats_were_told_apart_opens_whole(home, url,
         community = CommunitySettings(platform=COMMUNITY.platform, community_id=COMMUNITY.id)
         for name, row in (("communities", community), ("cases", before)):
             values = row.model_dump(include=set(old.tables[name].c.keys()) - {"id"})
+            values |= {"abusive": True} if name == "cases" else {}
             connection.execute(old.tables[name].insert(), values)
 
-    before = case(abusive=True)
+    before = case(reasons=["abuse"])
     with monkeypatch.context() as earlier:
         earlier.setattr("storage.db.database.migrate", lambda engine: migrate(engine, "0010"))
         with closing(Database.open(home, url=url)) as database:
@@ -30,10 +31,13 @@ async def test_a_case_from_before_threats_were_told_apart_opens_whole(home, url,
 
     with closing(Database.open(home, url=url)) as database:
         [after] = await database.read(cases.page, COMMUNITY, after_id=0, limit=9)
-    assert (after.text, after.score, after.threat) == (before.text, before.score, False)
+    assert (after.text, after.score, after.reasons) == (before.text, before.score, ("abuse",))
 
 
 async def test_a_cached_threat_is_still_a_threat(database):
-    store, score = StoredScores(database), Score(Position(1, 2), abusive=True, threat=True)
+    store, score = (
+        StoredScores(database),
+        Score(Position(1, 2), abusive=True, threat=True, political=False),
+    )
     await store.cache("scorer", Post("text"), score)
     assert await store.cached("scorer", Post("text")) == score

@@ -67,7 +67,9 @@ class Reading:
 
     @property
     def needs_context(self) -> bool:
-        return self.hostile > SCALE.context_matters_above and 0 < self._ceiling < self._points
+        """A threat does not borrow a side from the argument before it."""
+        is_capped = 0 < self._ceiling < self._points and not self.score().threat
+        return self.hostile > SCALE.context_matters_above and is_capped
 
     def score(self) -> Score:
         """The wording gives the distance, and the author's stance the direction."""

@@ -26,8 +26,8 @@ STATES = {
 }
 APPEALED = "appealed"
 CLEARED = "no longer flagged"
-ALARM_TITLE = "Case {id} is now {title}"
-ALARM = "A post that you were shown earlier reads differently now. {why}"
+ALARM_TITLE = "Case {id} has changed: {title}"
+ALARM = "You were shown this post earlier. {why}"
 AS_FLAGGED = "Post, as it was flagged"
 AS_EDITED = "As it now reads"
 BEFORE_AN_EDIT = "Before an edit"

@@ -29,15 +29,14 @@ def _give_reasons() -> None:
         case.origin.in_(["flag", "report"]) & (case.magnitude > 7)
     )
     standing = {
-        "threat": case.threat,
-        "abuse": case.abusive,
         "partisan": is_partisan & case.is_scored,
         "report": (case.origin == "report") | case.reported_at.is_not(None),
         "phrase": (case.origin == "phrase") | case.watched_phrase.is_not(None),
         "unscored": ~case.is_scored
         & ((case.origin == "unscored") | (case.rewrite_state == "failed")),
     }
-    for reason, holds in standing.items():
-        having = cases.update().where(holds, case.post_state != "cleared")
-        op.execute(having.values(reasons=case.reasons + f"{reason} "))
+    found: dict[str, sa.ColumnElement[bool]] = {"threat": case.threat, "abuse": case.abusive}
+    found |= {name: holds & (case.post_state != "cleared") for name, holds in standing.items()}
+    for reason, holds in found.items():
+        op.execute(cases.update().where(holds).values(reasons=case.reasons + f"{reason} "))
     op.execute(cases.update().where(case.model.like("encoder%")).values(scale=10))

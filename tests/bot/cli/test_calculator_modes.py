@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.provider import http_error
+from tests.support.provider import REFUSAL, http_error, reply
 from tests.support.samples import CHAT, CIVIL, REWRITE, STRIDENT, THREAT
 
 JAPANESE = "自民党の支持者は売国奴だ"
@@ -29,7 +29,7 @@ def test_scores_and_scans_need_no_language_model(polquad, environment, monkeypat
     assert score["flagged"] and score["x"] > 0 and score["usage"]["calls"] == 0
     scan = polquad("scan", posts(CHAT, CIVIL, STRIDENT, THREAT), "--no-rewrite", "--json")
     assert (scan.status, scan.column("outcome")) == (0, ["screened", "scored", *["flagged"] * 2])
-    assert scan.column("threat") == [None, False, False, True]
+    assert scan.column("threat") == [False, False, False, True]
     assert polquad("cases", "--json").column("threat") == [False, True]
     assert "not installed" in polquad("neutralize", STRIDENT).err
     for text, verdict in ((CHAT, "already_neutral"), (THREAT, "abusive")):
@@ -96,7 +96,7 @@ def test_a_rerun_with_a_higher_threshold_clears_the_case(auto):
 
 def test_without_the_screen_chat_gets_a_score(auto):
     [line] = auto("scan", posts(CHAT), "--no-screen", "--no-rewrite", "--json").lines
-    assert (line["outcome"], line["label"]) == ("scored", "Neutral")
+    assert (line["outcome"], line["label"]) == ("scored", "Not political")
 
 
 @pytest.mark.parametrize(
@@ -112,3 +112,36 @@ def test_an_unknown_mode_names_the_known_ones(polquad, environment):
     environment["POLQUAD_CALCULATOR"] = "fast"
     ran = polquad("score", CHAT)
     assert ran.status == 2 and "POLQUAD_CALCULATOR" in ran.err and "'encoder'" in ran.err
+
+
+def test_a_row_that_needs_a_missing_engine_hides_no_threat(polquad, environment, monkeypatch):
+    environment.update(POLQUAD_CALCULATOR="auto", POLQUAD_MODEL="local")
+    monkeypatch.setattr("adapters.models.local.model.find_spec", lambda _: None)
+    file = posts(*(f"明日の会議は{hour}時からです" for hour in range(70)), THREAT)
+    scan = polquad("scan", file, "--no-rewrite")
+    assert scan.status == 1 and THREAT in scan.out and "1 flagged" in scan.out
+    assert "70 failed" in scan.out and "not installed" in scan.err
+    assert polquad("cases", "--json").column("text") == [THREAT]
+
+
+def test_a_provider_that_refuses_or_is_out_hides_no_threat(polquad, environment, llm):
+    llm.fault = REFUSAL
+    assert polquad("scan", posts(THREAT), "--json").column("reasons") == [["threat", "abuse"]]
+    assert polquad("cases", "--json").column("threat") == [True]
+
+    environment["POLQUAD_CALCULATOR"], llm.fault = "auto", http_error(503, retry_after=0)
+    file = posts(*(f"明日の会議は{hour}時からです" for hour in range(5)), THREAT)
+    outcomes = polquad("scan", file, "--no-rewrite", "--json").column("outcome")
+    assert outcomes == [*["failed"] * 5, "flagged"]
+
+
+def test_a_hosted_model_can_see_a_threat_and_say_what_is_political(polquad, llm):
+    answer = {"x": 4, "y": 6, "political": False, "abusive": False, "threat": True}
+    llm.fault = lambda request: reply(json.dumps(answer)) if "会議" in request.text else None
+    [score] = polquad("score", "会議のあとで", "--json").lines
+    assert {"threat", "political"} <= llm.requests[-1].fields.keys()
+    assert (score["reasons"], score["label"], score["x"]) == (
+        ["threat", "abuse"],
+        "Not political",
+        0,
+    )

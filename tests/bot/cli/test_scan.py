@@ -26,7 +26,7 @@ def test_a_rerun_prints_the_same_without_a_model_call_or_a_second_case(scan, pol
     first = scan("--json")
     assert (first.status, first.column("outcome")) == (0, OUTCOMES)
     assert first.column("rewrite") == [None, REWRITE, None, None]
-    assert first.column("x") == [None, 9, 4, None]
+    assert first.column("x") == [0, 9, 4, None]
     assert "4 messages: 1 flagged (1 rewritten)" in first.err
 
     llm.requests.clear()
@@ -76,7 +76,10 @@ def test_failures_are_reported_hide_no_flag_and_are_retried(scan, polquad, llm, 
     assert failed.column("outcome") == ["screened", "flagged", "failed", "skipped"]
     assert [bool(error) for error in failed.column("error")] == [False, True, True, False]
     assert failed.status == 1
-    assert polquad("cases", "--json").column("rewrite_state") == ["failed"]
+    cases = polquad("cases", "--json")
+    # A refusal is about the text, so a moderator should read it. An outage says nothing of it.
+    assert cases.column("reasons") == [["partisan"], *[["unscored"]] * (fault is REFUSAL)]
+    assert set(cases.column("rewrite_state")) == {"failed"}
 
     llm.fault = None
     retried = scan("--json")

@@ -100,7 +100,7 @@ def test_the_judge_sees_nothing_but_the_texts(evaluate, data, llm):
 def test_scores_are_checked_against_labels(evaluate, data):
     rows = [
         {"text": STRIDENT, "bias": "partisan", "x_sign": 1},
-        {"text": STRIDENT_LEFT + " At lunch!", "bias": "partisan", "x_sign": -1},
+        {"text": "We had lunch at Crooks Corner.", "bias": "partisan", "x_sign": -1},
         {"text": CIVIL, "bias": "neutral", "x_sign": -1},
     ]
     figures = evaluate(data(rows), "--measure", "scores")["figures"]

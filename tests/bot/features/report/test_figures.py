@@ -100,7 +100,7 @@ async def test_a_flood_is_one_decision_before_and_after_its_text_expires(databas
 
 
 async def test_abuse_and_fixed_posts_do_not_sway_the_threshold(database):
-    odd = ({"abusive": True}, {"post_state": "cleared"})
+    odd = ({"reasons": ["abuse"]}, {"post_state": "cleared"})
     await database.write(
         add, *(case(status="confirmed", x=6.8, **fields) for fields in odd for _ in range(30))
     )
@@ -127,3 +127,11 @@ async def test_an_unpriced_model_is_not_free(database):
     costs = (await week_of(database)).costs
     assert [wording.cost(cost) for cost in costs] == ["$2.00", "No known price"]
     assert wording.cost(*costs) == "$2.00, plus 5 calls of unknown price"
+
+
+async def test_a_flag_that_is_not_political_is_counted_but_not_placed(database):
+    threat = case(reasons=["threat", "abuse"], political=False, x=0.0, status="confirmed")
+    await database.write(add, threat, case(political=True))
+    report = await week_of(database)
+    assert (report.posts_on_compass, report.flags_without_a_side, report.decided_flags) == (1, 1, 0)
+    assert report.conduct.reasons == {"threat": 1, "abuse": 1, "partisan": 1}
