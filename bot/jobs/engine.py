@@ -24,6 +24,8 @@ from storage.db.postgres import postgres_engine
 FILENAME = "jobs.db"
 # Queues are woken whenever this process adds or ends a job, so polling is for the others' jobs.
 POLL_SECONDS = 1.0
+# A stop waits out this sleep of DBOS's listener, which has nothing to ask the database for us.
+_LISTENER_SLEEP_SECONDS = 0.05
 _APPLICATION, _WORKFLOW = "polquad", "job"
 _CLAIMED = "PENDING"
 _UNFINISHED = ["ENQUEUED", _CLAIMED]
@@ -73,6 +75,7 @@ class Engine:
                 "application_version": self._lease.release,
                 "executor_id": self._lease.name,
                 "use_listen_notify": False,
+                "notification_listener_polling_interval_sec": _LISTENER_SLEEP_SECONDS,
                 "log_level": "WARNING",
             }
         )
