@@ -79,7 +79,8 @@ async def test_a_forums_titles_and_a_voice_channels_chat_are_read(chat, bot):
     await deliver(chat, thread, thread.id, content="See the title.", edited_timestamp=edited)
     await deliver(chat, voice, content=f"{STRIDENT} Hear me?")
     await bot.idle()
-    texts = [case.text for case in await bot.cases()]
+    # The two are scored at once, so either may have the first case.
+    texts = sorted(case.text for case in await bot.cases())
     assert texts == [f"{STRIDENT}\n\nSee the title.", f"{STRIDENT} Hear me?"]
 
 
