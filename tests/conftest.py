@@ -8,11 +8,16 @@ from unittest import mock
 import pytest
 from sqlalchemy import Engine, event, inspect
 
+from storage.columns import PLAIN, use_cipher
 from storage.db.database import Database
 from storage.db.sqlite import sqlite_engine
 from storage.migrations import migrate
 from tests.support.provider import Provider
 from tests.support.samples import teach
+from tests.support.statements import SharedStatements
+
+STATEMENTS = SharedStatements()
+event.listen(Engine, "engine_connect", STATEMENTS.lend_to)
 
 
 def pytest_collection_finish():
@@ -48,6 +53,18 @@ def from_template(template, monkeypatch):
             return source.backup(new.driver_connection)
 
     monkeypatch.setattr("storage.db.database.migrate", copy_or_migrate)
+
+
+@pytest.fixture(autouse=True)
+def ciphers_stay_apart(monkeypatch):
+    """A shared statement would use the cipher that its first engine is given later."""
+
+    def use(dialect, cipher):
+        use_cipher(dialect, cipher)
+        if cipher is not PLAIN:
+            STATEMENTS.clear()
+
+    monkeypatch.setattr("storage.db.encryption.use_cipher", use)
 
 
 @pytest.fixture
