@@ -6,7 +6,8 @@ from contextlib import closing, suppress
 from unittest import mock
 
 import pytest
-from sqlalchemy import Engine, event, inspect
+from dbos import DBOS
+from sqlalchemy import Engine, event, inspect, make_url
 
 from storage.columns import PLAIN, use_cipher
 from storage.db.database import Database
@@ -18,12 +19,13 @@ from tests.support.statements import SharedStatements
 
 STATEMENTS = SharedStatements()
 event.listen(Engine, "engine_connect", STATEMENTS.lend_to)
+# Before the tests are collected, whose imports make many objects and little garbage.
+gc.set_threshold(50_000)
 
 
 def pytest_collection_finish():
     # The libraries' millions of objects would otherwise be walked again and again.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @event.listens_for(Engine, "connect")
@@ -53,6 +55,27 @@ def from_template(template, monkeypatch):
             return source.backup(new.driver_connection)
 
     monkeypatch.setattr("storage.db.database.migrate", copy_or_migrate)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def queues_from_template(tmp_path_factory):
+    """A new jobs.db is a copy of the first that DBOS has migrated in this process."""
+    file, build = tmp_path_factory.mktemp("queues") / "empty.db", DBOS.migrate
+
+    def copy(url):
+        is_first = not file.exists()
+        if is_first:
+            build(url)
+        with (
+            closing(sqlite3.connect(file)) as kept,
+            closing(sqlite3.connect(make_url(url).database)) as new,
+        ):
+            source, target = (new, kept) if is_first else (kept, new)
+            target.execute("PRAGMA synchronous=OFF")
+            source.backup(target)
+
+    with mock.patch.object(DBOS, "migrate", copy):
+        yield
 
 
 @pytest.fixture(autouse=True)
