@@ -60,11 +60,16 @@ class RunningBot:
     async def idle(self):
         """Wait until no row is unfinished."""
         community = self._chat.community
+        tasks = sorted(TASKS, key=lambda task: task.name != "rewriting")
 
         def is_idle(session):
-            # Most polls end at the first query or two.
-            likeliest = [task for task in TASKS if task.name == "rewriting"]
-            return not any(unfinished(session, community, tasks) for tasks in (likeliest, TASKS))
+            busy = next((task for task in tasks if task.unfinished(session, community)), None)
+            if busy is None:
+                return True
+            # It is asked first next time, so that most polls end at one query.
+            tasks.sort(key=lambda task: task is not busy)
+            # A capped community's rows may not count.
+            return not any(unfinished(session, community, some) for some in ([busy], tasks))
 
         await eventually(lambda: self.database.read(is_idle), pause=0.08)
 
