@@ -1,23 +1,20 @@
-"""Time one Full run against the paper's protocol or a release, or estimate a hosted bill."""
+"""Time one Full run against the paper's protocol, or estimate a hosted bill."""
 
 import argparse
 import asyncio
 from collections.abc import Sequence
-from pathlib import Path
 
 from benchmarks.common import parser_for
 from benchmarks.speed.cost import estimate_cost
 from benchmarks.speed.embedded import race_embedded
 from benchmarks.speed.hosted import race_hosted
-from benchmarks.speed.release import race_release
 from bot.terminal import write
 
 
 def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     parser = parser_for(__doc__)
-    parser.add_argument("measure", choices=("embedded", "loopback", "release", "cost"))
-    parser.add_argument("--posts", type=int, default=1, help="embedded, release: posts to time")
-    parser.add_argument("--against", type=Path, default=Path(), help="release: its `polquad`")
+    parser.add_argument("measure", choices=("embedded", "loopback", "cost"))
+    parser.add_argument("--posts", type=int, default=1, help="embedded: posts to time")
     parser.add_argument("--latency", type=float, default=0.5, help="loopback: seconds a call")
     return parser.parse_args(arguments)
 
@@ -27,8 +24,6 @@ async def run(options: argparse.Namespace) -> None:
         write(*await race_embedded(options.data, options.results, options.posts))
     elif options.measure == "loopback":
         write(*await race_hosted(options.latency))
-    elif options.measure == "release":
-        write(*race_release(options.data, options.against, options.posts))
     else:
         write(*await estimate_cost(options.data))
 
