@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 # -P keeps the working folder off the path, so PYTHONPATH alone chooses the tree.
-_POLQUAD = (sys.executable, "-P", "-c", "from bot.cli import main; main()")
+_POLQUAD = (sys.executable, "-P", "-c", "from bot.cli import main; raise SystemExit(main())")
 # The first would outlive a fresh home, and the second would have every run compile the code.
 _UNSET = ("POLQUAD_DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
 _RSS_PER_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024

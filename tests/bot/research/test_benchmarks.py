@@ -2,9 +2,9 @@ import json
 from collections import Counter
 from unittest.mock import AsyncMock
 
-from pytest import approx
+from pytest import approx, raises
 
-from benchmarks import explained_sides
+from benchmarks import explained_sides, race
 from benchmarks.common import load
 from benchmarks.rewrites import __main__ as rewrites
 from benchmarks.rewrites import nli
@@ -133,3 +133,9 @@ def test_outside_grades_are_read_or_asked_for(tmp_path):
     assert grader.bias("b", ("bad", "good")) == approx(0.7311, abs=1e-4)
     assert grader.entailment("b", "a") is None
     assert grader.wanted == {("b", "a")}
+
+
+def test_a_race_stops_at_a_run_that_fails():
+    assert race.run_once("here", race.ROOT, ["--help"]).megabytes > 0
+    with raises(SystemExit, match="The run from here exited with 2"):
+        race.run_once("here", race.ROOT, ["no-such-command"])
