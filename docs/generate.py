@@ -1,5 +1,6 @@
 """Writes the reference pages that follow from the code. Run it with `make docs`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ from core.chat.policy import (
 
 FOLDER = Path(__file__).parent / "reference"
 _MADE_BY = "`make docs` writes this page from the code."
+# An option of this many commands is described once.
+_SHARED_FROM = 4
 
 
 def pages() -> dict[Path, str]:
@@ -45,47 +48,61 @@ def _commands() -> Iterator[str]:
             spec = route.spec
             name = spec.name if spec.name == NEUTRALIZE else f"polquad {spec.name}"
             argument = f" [{spec.argument.upper()}]" if spec.argument else ""
-            rows.append((f"`/{name}{argument}`", who, spec.description, spec.argument_description))
+            does = spec.description
+            if spec.argument:
+                does += f". {spec.argument.upper()}: {spec.argument_description}"
+            rows.append((f"`/{name}{argument}`", who, does))
         elif isinstance(route, MessageRoute):
-            rows.append((f"**{route.spec.label}**", who, "In a message's menu", ""))
-    yield _table(("Command", "For", "Does", "Argument"), rows)
+            rows.append((f"**{route.spec.label}**", who, "In a message's menu"))
+    yield _table(("Command", "For", "Does"), rows)
     yield "## On the command line"
     yield "[Output](output.md) has the exit statuses and the JSON fields."
     group: Any = typer.main.get_command(app)
+    options = {
+        name: [(f"`{_usage(each)}`", each.help or "") for each in command.params]
+        for name, command in group.commands.items()
+    }
+    uses = Counter(option for own in options.values() for option in own)
+    shared = [option for option, count in uses.items() if count >= _SHARED_FROM]
+    yield "Several commands share these options:"
+    yield _list(shared)
     for name, command in group.commands.items():
-        yield from (f"### polquad {name}", command.help)
-        if options := [(f"`{_usage(each)}`", each.help or "") for each in command.params]:
-            yield _table(("Option", "Meaning"), options)
+        taken = [option[0] for option in shared if option in options[name]]
+        flags = f" Takes {', '.join(taken)}." if taken else ""
+        yield from (f"### polquad {name}", f"{command.help}{flags}")
+        if own := [option for option in options[name] if option not in shared]:
+            yield _list(own)
+
+
+def _list(options: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"- {usage}: {meaning}" for usage, meaning in options)
 
 
 def _usage(option: Any) -> str:
     names = [name for name in (*option.opts, *option.secondary_opts) if name.startswith("-")]
     value = option.metavar or ("" if names else option.name.upper())
-    return f"{', '.join(names)} {value}".strip().replace("|", "\\|")
+    return f"{', '.join(names)} {value}".strip()
 
 
 def _settings() -> Iterator[str]:
     yield from ("# Settings", _MADE_BY, "## A community's")
     yield "An admin chooses these with [`/polquad settings`](../admin.md#choose-what-is-flagged)."
-    yield _table(
-        ("Form", "Setting", "Values", "Default", "Per channel", "Note"),
-        (
-            (
-                *(each.page or "One channel", each.label, _values(each)),
-                shown(name, getattr(Policy(), name), "discord"),
-                *("yes" * each.per_channel, each.hint),
-            )
-            for name, each in SETTINGS.items()
-        ),
-    )
+    yield "A single channel can override those marked †."
+    forms: dict[str, list[tuple[str, str]]] = {}
+    for name, each in SETTINGS.items():
+        default = shown(name, getattr(Policy(), name), "discord")
+        values = _values(each) + f". Default: {default}" * bool(default)
+        forms.setdefault(each.page or "One channel", []).append(
+            (f"**{each.label}**" + "†" * each.per_channel, f"{values}. {each.hint}".strip())
+        )
+    for form, settings in forms.items():
+        yield from (f"### {form}", _list(settings))
     yield "## The operator's"
     yield "[Operating](../operating.md#change-a-setting) says where these are read from."
-    yield _table(
-        ("Variable", "Default", "Meaning"),
-        (
-            (f"`{variable_name(name)}`", _default(field), field.description or "")
-            for name, field in Settings.model_fields.items()
-        ),
+    yield "Defaults are in parentheses."
+    yield _list(
+        (f"`{variable_name(name)}`{_default(field)}", field.description or "")
+        for name, field in Settings.model_fields.items()
     )
 
 
@@ -114,7 +131,7 @@ def _values(setting: Setting) -> str:
 def _default(field: FieldInfo) -> str:
     value = None if field.default_factory else field.default
     text = ",".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
-    return f"`{text.lower() if isinstance(value, bool) else text}`" if text else ""
+    return f" (`{text.lower() if isinstance(value, bool) else text}`)" if text else ""
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
