@@ -10,7 +10,6 @@ from sqlmodel import Session, col, or_, select
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
 from storage.tables import Case, ReviewStatus
-from storage.tables import Origin as Origin
 
 APPEALS = "appeals"
 # The parts of the queue that can be asked for by name.

@@ -4,11 +4,7 @@ from sqlalchemy import Index, UniqueConstraint, event
 from sqlalchemy.ext.hybrid import hybrid_property
 
 from core.chat.message import FILE_PLATFORM
-from core.clock import now as now
-from core.compass import Position as Position
-from core.compass import Score as Score
 from core.explaining.explanation import Explanation
-from core.rewriting.result import Neutralization as Neutralization
 from core.scoring.reasons import (
     DECIDED_ONE_BY_ONE,
     EVIDENCE,
@@ -17,15 +13,6 @@ from core.scoring.reasons import (
     REWRITTEN_AT_ONCE,
     URGENT,
 )
-from core.scoring.reasons import Reason as Reason
-from core.scoring.reasons import Reasons as Reasons
-from core.usage import Usage as Usage
-from storage.columns import MemberJson as MemberJson
-from storage.columns import MemberText as MemberText
-from storage.columns import Moment as Moment
-from storage.columns import ReasonList as ReasonList
-from storage.columns import RowId as RowId
-from storage.columns import one_of as one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,
     is_among,
@@ -33,16 +20,11 @@ from storage.tables.base import (
     is_set,
     owned_by_community,
 )
-from storage.tables.base import Explained as Explained
-from storage.tables.base import Table as Table
-from storage.tables.base import Versioned as Versioned
-from storage.tables.base import is_ahead as is_ahead
 from storage.tables.case.delivery import DeliveryPart
 from storage.tables.case.post import PostPart, PostState
 from storage.tables.case.review import LIVE, UNDECIDED, ReviewPart, ReviewStatus
 from storage.tables.case.rewrite import UNTIL_ASKED, RewritePart, RewriteState
 from storage.tables.case.verdict import VerdictPart
-from storage.tables.intake import PostData as PostData
 
 
 class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=True):
