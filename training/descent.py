@@ -1,7 +1,8 @@
 """The training loop of the calculator and the editor. It resumes from its last checkpoint."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -27,12 +28,19 @@ def descend(
     learning_rate: float,
     weight_decay: float,
     checkpoint_steps: int,
+    haste: Mapping[str, float] | None = None,
 ) -> None:
-    """One pass. A checkpoint that was made on other batches is not used."""
+    """One pass. A checkpoint that was made on other batches is not used.
+
+    `haste` multiplies the rate of the model's parts that it names.
+    """
     run = zlib.crc32(repr(batches).encode())
     learning = learning_parameters(model)
+    groups: defaultdict[float, list[Tensor]] = defaultdict(list)
+    for name, parameter in learning.items():
+        groups[(haste or {}).get(name.partition(".")[0], 1.0)].append(parameter)
     optimiser = torch.optim.AdamW(
-        learning.values(), learning_rate, weight_decay=weight_decay, fused=True
+        [{"params": each} for each in groups.values()], weight_decay=weight_decay, fused=True
     )
     done = 0
     if checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
@@ -44,7 +52,8 @@ def descend(
     for step, batch in enumerate(batches[done:], done + 1):
         torch.manual_seed(step)
         share = step / (len(batches) + 1)
-        optimiser.param_groups[0]["lr"] = learning_rate * min(share / _WARM_UP, 1 - share)
+        for times, group in zip(groups, optimiser.param_groups, strict=True):
+            group["lr"] = times * learning_rate * min(share / _WARM_UP, 1 - share)
         loss = loss_of(batch)
         loss.backward()
         nn.utils.clip_grad_norm_(learning.values(), 1.0)

@@ -1,73 +1,81 @@
-"""Refits the calculator: `python -m training.calculator TRAIN_FOLDER`."""
+"""Fits one of the calculator's readers: `python -m training.calculator READER TRAIN_FOLDER`."""
 
 import argparse
 import random
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 import torch
 from scipy.stats import mannwhitneyu
-from tokenizers import Tokenizer
 
-from adapters.models.calculator.network import SHIPPED_WEIGHTS, Network
-from core.chat.policy import DEFAULT_THRESHOLD
+from adapters.models.calculator.heads import DANGERS, LEVELS
 from core.errors import PolquadError
-from training.calculator.bases import BASES
-from training.calculator.corpus import training_rows
-from training.calculator.export import export
-from training.calculator.sources import SOURCES, read_contrasts, read_source
-from training.calculator.training import Calculator, train
-
-_HELD_OUT_ROWS = 1100
+from training.calculator.bases import PLANS, Plan
+from training.calculator.rows import Row, labelled_rows, presumed_calm
+from training.calculator.training import Reader, likelihoods, train
+from training.calculator.variations import varied
+from training.descent import learning_parameters
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Refit the calculator. Run it again to resume.")
+    parser = argparse.ArgumentParser(description="Fit a reader. Run it again to resume.")
+    parser.add_argument("reader", choices=PLANS)
     parser.add_argument("folder", type=Path, help="the public training files")
-    parser.add_argument("--base", choices=BASES, default="granite")
-    parser.add_argument("--out", type=Path, default=SHIPPED_WEIGHTS)
-    parser.add_argument("--checkpoints", type=Path, default=Path("build/fit"))
-    parser.add_argument("--rows", type=int, help="fit on this many rows only, for a trial")
+    parser.add_argument("--fits", type=Path, default=Path("build/fit"))
+    parser.add_argument("--passes", type=float, default=2)
+    parser.add_argument("--written", type=float, default=0, help="more passes, of written rows")
+    parser.add_argument("--after", type=Path, help="an earlier fit to go on from")
+    parser.add_argument("--rate", type=float, help="the learning rate")
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
-    chance = random.Random(0)
-    rows = training_rows(options.folder, chance)
-    rows = chance.sample(rows, min(options.rows or len(rows), len(rows)))
-    print(f"Fitting {options.base} on {len(rows):,} rows.", flush=True)
-    base = BASES[options.base].fetch()
-    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    torch.manual_seed(0)
-    model = Calculator(base)
-    options.checkpoints.mkdir(parents=True, exist_ok=True)
-    train(model, tokenizer, rows, options.checkpoints / f"{options.base}.pt")
-    export(model, tokenizer, [row.text for row in rows], options.out)
-    _report_held_out(Network(options.out), options.folder)
+    plan, chance = PLANS[options.reader], random.Random(options.seed)
+    rows = labelled_rows(options.folder)
+    torch.manual_seed(options.seed)
+    model = Reader(plan)
+    if options.after:
+        model.load_state_dict(torch.load(options.after), strict=False)
+    options.fits.mkdir(parents=True, exist_ok=True)
+    taught = [row for row in rows if not row.is_held_out]
+    lessons = _lessons(taught, plan, options.passes, chance)
+    lessons += _lessons([row for row in taught if row.is_written], plan, options.written, chance)
+    chat = [row for row in presumed_calm(options.folder, rows) if not row.is_held_out]
+    lessons += chance.choices(chat, k=int(len(chat) * plan.chat_share * options.passes))
+    checkpoint = options.fits / f"{options.reader}.checkpoint"
+    train(model, lessons, checkpoint, options.rate or plan.learning_rate)
+    torch.save(learning_parameters(model), options.fits / f"{options.reader}.pt")
+    _report(model, [it for it in rows if it.is_held_out and (it.is_english or plan.other_repeats)])
 
 
-def _report_held_out(network: Network, folder: Path) -> None:
-    print("Held-out rows, calm and hostile: how many, how many flagged, and the AUC")
-    for source in SOURCES:
-        calm: list[float] = []
-        hostile: list[float] = []
-        for row in read_source(folder, source, held_out=True)[:_HELD_OUT_ROWS]:
-            group = hostile if row.targets.get("hostile", 0) > 0.5 else calm
-            group.append(network.read(row.text).score().magnitude)
-        line = [f"{source.name:24}"]
-        for group in filter(None, (calm, hostile)):
-            flagged = sum(magnitude > DEFAULT_THRESHOLD for magnitude in group)
-            line.append(f"{len(group):5} {flagged / len(group):6.1%}")
-        if calm and hostile:
-            line.append(f"{mannwhitneyu(hostile, calm).statistic / len(calm) / len(hostile):6.3f}")
-        print(*line)
-    pairs = read_contrasts(folder, held_out=True)
-    before, after = (
-        fmean(network.read(row.text).score().magnitude for row in rows)
-        for rows in zip(*pairs, strict=True)
-    )
-    print(f"{len(pairs)} held-out posts average {before:.1f}, and their civil edits {after:.1f}.")
+def _lessons(rows: Sequence[Row], plan: Plan, passes: float, chance: random.Random) -> list[Row]:
+    lessons = []
+    for is_english, share in ((True, plan.english_share), (False, plan.other_repeats)):
+        own, left = [row for row in rows if row.is_english == is_english], share * passes
+        # The written rows are short, and hold nearly all of the rarer reasons.
+        own += [row for row in own if row.is_written and not row.targets["political"]]
+        while left > 0:
+            lessons += [row for row in varied(own, chance) if chance.random() < left]
+            left -= 1
+    return lessons
+
+
+def _report(model: Reader, rows: Sequence[Row]) -> None:
+    print("Held-out rows: the AUC of each head, and how many rows it should say yes to")
+    groups: dict[str, list[tuple[Row, dict[str, float]]]] = {}
+    for row, heads in zip(rows, likelihoods(model, rows), strict=True):
+        name = f"{'written' if row.is_written else 'real'}, {'en' if row.is_english else 'other'}"
+        groups.setdefault(name, []).append((row, heads._asdict()))
+    for name, group in groups.items():
+        print(f"{name} ({len(group)}):", end="")
+        for head in (*LEVELS, "political", *DANGERS, "member", "group", "right", "libertarian"):
+            no, yes = (
+                [it[head] for row, it in group if row.targets.get(head) == n] for n in (0, 1)
+            )
+            if no and yes:
+                auc = mannwhitneyu(yes, no).statistic / len(yes) / len(no)
+                print(f" {head} {auc:.3f} ({len(yes)})", end="")
+        print()
 
 
 if __name__ == "__main__":

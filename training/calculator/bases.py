@@ -1,33 +1,47 @@
-"""The pretrained encoders that a fit can start from."""
+"""The pretrained encoders, and the readers that are fitted from them."""
+
+from dataclasses import dataclass
 
 from adapters.models.hub import Pinned
 
-BASES = {
-    "granite": Pinned(
-        "ibm-granite/granite-embedding-107m-multilingual",
-        "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
-        {
-            "config.json": "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
-            "tokenizer.json": "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
-            "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
-        },
-    ),
-    "multilingual-minilm": Pinned(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-        {
-            "config.json": "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
-            "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
-            "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-        },
-    ),
-    "minilm": Pinned(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        {
-            "config.json": "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
-            "tokenizer.json": "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
-            "model.safetensors": "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-        },
+ROBERTA = Pinned(
+    "FacebookAI/roberta-base",
+    "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    {
+        "config.json": "ef0185e2aae6e06c5f105a285006952c340e20c7dbf43c86ec82601b13fc45e9",
+        "tokenizer.json": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
+        "model.safetensors": "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
+    },
+)
+GRANITE = Pinned(
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+    {
+        "config.json": "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
+        "tokenizer.json": "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
+        "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+    },
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    base: Pinned
+    layers: int
+    # The lowest layers, which stay as the base has them.
+    frozen_layers: int
+    learning_rate: float
+    # The share of the English rows, and how often the others, are seen in one pass.
+    english_share: float
+    other_repeats: float
+    # And the share of the ordinary chat that has no label of its own.
+    chat_share: float
+
+
+PLANS = {
+    "quick": Plan(GRANITE, 2, 0, 3e-4, english_share=1, other_repeats=0.6, chat_share=0.7),
+    "english": Plan(ROBERTA, 12, 3, 5e-5, english_share=1, other_repeats=0, chat_share=0.1),
+    "multilingual": Plan(
+        GRANITE, 6, 0, 1.5e-4, english_share=0.5, other_repeats=1.5, chat_share=0.05
     ),
 }

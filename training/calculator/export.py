@@ -1,121 +1,175 @@
-"""Writes a fitted model as the small files that run without PyTorch."""
+"""Writes fitted readers as the files that run without PyTorch.
 
+python -m training.calculator.export TRAIN_FOLDER READER...
+"""
+
+import argparse
 import gzip
 import json
-import tempfile
-from collections import defaultdict
-from collections.abc import Sequence
+import random
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import onnx
 import regex
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
-from tokenizers import Tokenizer
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from adapters.models.calculator.network import MAX_TOKENS, MODEL_FILE, TOKENIZER_FILE
-from adapters.models.calculator.spelling import respell
-from training.calculator.training import Calculator
+from adapters.models.calculator.network import (
+    HASHES,
+    MOST_TOKENS,
+    SHIPPED_WEIGHTS,
+    VOCABULARIES,
+    hash_line,
+)
+from training.calculator.bases import PLANS
+from training.calculator.rows import Row, labelled_rows
+from training.calculator.training import Reader, likelihoods
 
-# The multilingual vocabulary is nine tenths of the model. Text is read in lower case, and
-# scripts that nothing was fitted on go to the language model, so most of it is never used.
-_KEPT_PIECES = 80_000
-_USABLE_PIECE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Common}\p{Inherited}]+")
-_EVENING = 0.7
-_EVENING_TEXTS = 200
-
-
-class _Embedding(nn.Module):  # type: ignore[misc]
-    """Eight bits a number, with a scale for each piece."""
-
-    def __init__(self, vectors: Tensor) -> None:
-        super().__init__()
-        self.scales = vectors.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
-        self.steps = (vectors / self.scales).round().to(torch.int8)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.steps[ids].float() * self.scales[ids]
-
-
-class _Evened(nn.Module):  # type: ignore[misc]
-    """The same layer, with its inputs centred and scaled alike before they are rounded.
-
-    A few inputs are far larger than the rest, and would take up all of the eight bits.
-    """
-
-    def __init__(self, layer: nn.Linear, inputs: Tensor) -> None:
-        super().__init__()
-        centre = inputs.mean(0)
-        spread = (inputs - centre).abs().amax(0).clamp(min=1e-3) ** _EVENING
-        self.centre, self.scale, self.layer = centre, 1 / spread, layer
-        layer.bias.data += layer.weight.data @ centre
-        layer.weight.data *= spread
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return self.layer((inputs - self.centre) * self.scale)
+# Text is read in lower case and without punctuation, and scripts that nothing was fitted on go to
+# the language model, so most of a base's pieces are never used.
+_KEPT_PIECES = 52_000
+_USABLE_PIECE = regex.compile(r"\u2581?[\p{Latin}\p{Cyrillic}\p{N}()]*")
+# A number is kept in a byte, but in steps of this share of its row's spread. That leaves the files
+# about five bits a number to compress, which keeps the wheel under 100 MB.
+_WEIGHT_STEP, _VECTOR_STEP = 1 / 6, 1 / 3
+# Seven bits cannot overflow on processors without VNNI, so all give one answer.
+_MOST_STEPS = 63
+# Inputs are rounded in blocks of this many, so that one large number spoils no others.
+_BLOCK = 128
+# Rounding is fitted to the layers' inputs on this many rows.
+_SAMPLED_ROWS = 500
 
 
-class _Likelihoods(nn.Module):  # type: ignore[misc]
-    def __init__(self, model: Calculator) -> None:
-        super().__init__()
-        self.model = model
+class _Graph:
+    def __init__(self, moments: Mapping[nn.Module, Tensor]) -> None:
+        self._moments = moments
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
 
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.model(ids, torch.ones_like(ids, dtype=torch.float32)).sigmoid()
+    def add(self, kind: str, *inputs: str | Tensor | NDArray[Any], **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        domain = "" if onnx.defs.has(kind) else "com.microsoft"
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        return output
+
+    def linear(self, inputs: str, layer: nn.Linear) -> str:
+        steps, scales = _rounded_with_care(layer.weight, self._moments[layer])
+        rows, columns = steps.shape
+        blocks = (steps.astype(np.int16) + 128).astype(np.uint8).reshape(rows, -1, _BLOCK)
+        scales = np.repeat(scales, columns // _BLOCK, 1)
+        shape = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
+        return self.add("MatMulNBits", inputs, blocks, scales, "", "", layer.bias, **shape)
+
+    def exact(self, inputs: str, layer: nn.Linear) -> str:
+        return self.add("Add", self.add("MatMul", inputs, layer.weight.T), layer.bias)
+
+    def normed(self, inputs: str, skip: str, norm: nn.LayerNorm) -> str:
+        kind = "SkipLayerNormalization"
+        return self.add(kind, inputs, skip, norm.weight, norm.bias, epsilon=norm.eps)
+
+    def _constant(self, value: Tensor | NDArray[Any]) -> str:
+        array = value.detach().numpy() if isinstance(value, Tensor) else value
+        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+        return str(self.constants[-1].name)
 
 
-def export(model: Calculator, tokenizer: Tokenizer, texts: Sequence[str], folder: Path) -> None:
-    """`texts` are those fitted on: every piece of theirs stays in the vocabulary."""
-    _even_out(model, tokenizer, texts[:_EVENING_TEXTS])
-    layout = json.loads(tokenizer.to_str())
-    vectors = model.encoder.get_input_embeddings().weight.detach()
+def _scales(matrix: Tensor, share: float) -> Tensor:
+    largest = matrix.abs().amax(1, keepdim=True)
+    return torch.maximum(share * matrix.std(1, keepdim=True), largest / _MOST_STEPS) + 1e-9
+
+
+def _rounded_with_care(weight: Tensor, moments: Tensor) -> tuple[NDArray[Any], NDArray[Any]]:
+    """As in GPTQ (Frantar et al. 2023), later columns make up for each one's rounding."""
+    scales = _scales(weight, _WEIGHT_STEP)
+    order = moments.diagonal().argsort(descending=True)
+    damped = moments[order][:, order] + 0.01 * moments.diagonal().mean() * torch.eye(len(order))
+    inverse = torch.cholesky_inverse(torch.linalg.cholesky(damped.double()))
+    shares = torch.linalg.cholesky(inverse, upper=True).float()
+    columns = (weight / scales).T[order].contiguous()
+    errors = torch.zeros_like(columns)
+    for n, column in enumerate(columns):
+        wanted = column - shares[:n, n] @ errors[:n]
+        columns[n] = wanted.round().clamp(-_MOST_STEPS, _MOST_STEPS)
+        errors[n] = (wanted - columns[n]) / shares[n, n]
+    return columns[order.argsort()].T.contiguous().to(torch.int8).numpy(), scales.numpy()
+
+
+def _moments_of_inputs(model: Reader, sample: Sequence[Row]) -> dict[nn.Module, Tensor]:
+    moments: dict[nn.Module, Tensor] = {}
+
+    def add(layer: nn.Module, given: tuple[Tensor]) -> None:
+        inputs = given[0].flatten(0, 1)
+        with torch.autocast("cpu", enabled=False):
+            moments[layer] = moments.get(layer, 0) + inputs.float().T @ inputs.float()
+
+    for layer in model.encoder.modules():
+        if isinstance(layer, nn.Linear):
+            layer.register_forward_pre_hook(add)
+    likelihoods(model, sample)
+    return moments
+
+
+def network_of(model: Reader, sample: Sequence[Row]) -> onnx.ModelProto:
+    """`Reader.forward` for one text, in ONNX Runtime's own fused operators."""
+    graph = _Graph(_moments_of_inputs(model, sample))
+    config, embeddings = model.encoder.config, model.encoder.embeddings
+    first = config.pad_token_id + 1
+    places = embeddings.position_embeddings.weight[first : first + MOST_TOKENS]
+    places = places + embeddings.token_type_embeddings.weight[0]
+    length = graph.add("Shape", "vectors", start=1, end=2)
+    own_places = graph.add("Slice", places[None], np.array([0]), length, np.array([1]))
+    states = graph.normed("vectors", own_places, embeddings.LayerNorm)
+    for layer in model.encoder.encoder.layer:
+        own, joined = layer.attention.self, layer.attention.output
+        parts = (graph.linear(states, each) for each in (own.query, own.key, own.value))
+        attended = graph.add("MultiHeadAttention", *parts, num_heads=config.num_attention_heads)
+        states = graph.normed(graph.linear(attended, joined.dense), states, joined.LayerNorm)
+        widened = graph.add("Gelu", graph.linear(states, layer.intermediate.dense))
+        narrowed = graph.linear(widened, layer.output.dense)
+        states = graph.normed(narrowed, states, layer.output.LayerNorm)
+    pools = (graph.add(it, states, np.array([1]), keepdims=0) for it in ("ReduceMean", "ReduceMax"))
+    heads = graph.exact(graph.add("Concat", *pools, axis=1), model.heads)
+    outputs = [graph.add("Sigmoid", each) for each in (heads, graph.exact(states, model.marker))]
+    shape = [1, "tokens", config.hidden_size]
+    made = helper.make_graph(
+        graph.nodes,
+        "reader",
+        [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        graph.constants,
+    )
+    versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(made, opset_imports=versions, ir_version=9)
+
+
+def write_vocabulary(model: Reader, texts: list[tuple[str, ...]], stem: Path) -> None:
+    """`texts` are those fitted on: every piece of theirs stays."""
+    layout = json.loads(model.tokenizer.to_str())
+    vectors = model.encoder.get_input_embeddings().weight.detach().clone()
+    encodings = model.tokenizer.encode_batch(texts, is_pretokenized=True)
+    # The special tokens come first, and keep their ids.
+    seen = {id_ for each in encodings for id_ in each.ids} | {0, 1, 2, 3}
     if layout["model"]["type"] == "Unigram":
-        pieces = layout["model"]["vocab"]
-        seen = {id_ for each in tokenizer.encode_batch([*map(respell, texts)]) for id_ in each.ids}
-        kept = _kept_pieces(pieces, seen)
-        layout["model"]["vocab"] = [pieces[id_] for id_ in kept]
-        # The special tokens that are used come first in the vocabulary, and keep their ids.
-        layout["added_tokens"] = []
+        kept = _kept_pieces(layout["model"]["vocab"], seen)
+        layout["model"]["vocab"] = [layout["model"]["vocab"][id_] for id_ in kept]
         vectors = vectors[kept]
-    model.encoder.set_input_embeddings(_Embedding(vectors))
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / TOKENIZER_FILE).write_bytes(gzip.compress(json.dumps(layout).encode(), mtime=0))
-    with tempfile.TemporaryDirectory() as scratch:
-        exact = Path(scratch, MODEL_FILE)
-        torch.onnx.export(
-            _Likelihoods(model).eval(),
-            (torch.tensor([[0, 5, 6, 7, 2]]),),
-            exact,
-            input_names=["ids"],
-            dynamic_axes={"ids": {1: "tokens"}},
-            dynamo=False,
-        )
-        # Seven-bit weights cannot overflow on processors without VNNI, so all give one answer.
-        quantize_dynamic(
-            exact,
-            folder / MODEL_FILE,
-            op_types_to_quantize=["MatMul"],
-            weight_type=QuantType.QInt8,
-            per_channel=True,
-            reduce_range=True,
-        )
-
-
-def _even_out(model: Calculator, tokenizer: Tokenizer, texts: Sequence[str]) -> None:
-    seen: defaultdict[str, list[Tensor]] = defaultdict(list)
-    hooks = [
-        layer.register_forward_pre_hook(lambda _, given, name=name: seen[name].append(given[0][0]))
-        for name, layer in model.encoder.named_modules()
-        if name.endswith(("query", "key", "value", "intermediate.dense"))
-    ]
-    with torch.no_grad():
-        for text in texts:
-            _Likelihoods(model)(torch.tensor([tokenizer.encode(respell(text)).ids[:MAX_TOKENS]]))
-    for hook in hooks:
-        hook.remove()
-    for name, inputs in seen.items():
-        evened = _Evened(model.encoder.get_submodule(name), torch.cat(inputs))
-        model.encoder.set_submodule(name, evened)
+    else:
+        # Merges name their pieces, so an unusable one is only emptied.
+        pieces = ((id_, model.tokenizer.decode([id_])) for id_ in range(len(vectors)))
+        vectors[[id_ for id_, piece in pieces if piece != piece.lower() and id_ not in seen]] = 0
+    # A post that spells out a special token is only text.
+    layout["added_tokens"] = []
+    packed = gzip.compress(json.dumps(layout).encode(), mtime=0)
+    Path(f"{stem}.tokenizer.json.gz").write_bytes(packed)
+    scales = _scales(vectors, _VECTOR_STEP)
+    np.save(f"{stem}.steps.npy", (vectors / scales).round().to(torch.int8).numpy())
+    np.save(f"{stem}.scales.npy", scales.numpy())
 
 
 def _kept_pieces(pieces: list[tuple[str, float]], seen: set[int]) -> list[int]:
@@ -127,3 +181,27 @@ def _kept_pieces(pieces: list[tuple[str, float]], seen: set[int]) -> list[int]:
     # Single characters first, so that any word can be spelt; then the commonest.
     ranked = sorted(usable, key=lambda id_: (len(pieces[id_][0]) > 1, -pieces[id_][1]))
     return sorted(seen.union(ranked[: _KEPT_PIECES - len(seen)]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the public training files")
+    parser.add_argument("readers", choices=PLANS, nargs="+")
+    parser.add_argument("--fits", type=Path, default=Path("build/fit"))
+    parser.add_argument("--out", type=Path, default=SHIPPED_WEIGHTS)
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    rows = labelled_rows(options.folder)
+    for name in options.readers:
+        model = Reader(PLANS[name]).requires_grad_(False)
+        model.load_state_dict(torch.load(options.fits / f"{name}.pt"), strict=False)
+        own = [row for row in rows if row.is_english or PLANS[name].other_repeats]
+        sample = random.Random(0).sample(own, _SAMPLED_ROWS)
+        onnx.save(network_of(model, sample), options.out / f"{name}.onnx")
+        write_vocabulary(model, [row.words for row in own], options.out / VOCABULARIES[name])
+    files = (file for file in sorted(options.out.iterdir()) if file.name != HASHES)
+    (options.out / HASHES).write_text("".join(f"{hash_line(file)}\n" for file in files))
+
+
+if __name__ == "__main__":
+    main()

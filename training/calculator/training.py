@@ -1,96 +1,160 @@
-"""Fine-tunes a base encoder and its heads, from the last checkpoint if there is one."""
+"""Fine-tunes a base encoder with its heads."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModel
 
-from adapters.models.calculator.reading import HEADS, HOSTILE_HEADS
-from adapters.models.calculator.spelling import respell
-from training.calculator.labels import Row
+from adapters.models.calculator.heads import THEN, Heads
+from training.calculator.bases import Plan
+from training.calculator.rows import Row
 from training.descent import descend
 
-_TARGETS = (*HEADS, "hostile")
-_EMPHASIS = {"hostile": 2.0, "threat": 1.5, "opinion": 0.5, "rude": 0.5, "authoritarian": 1.5}
-_MAX_TOKENS = 96
-_BATCH_ROWS = 32
-# Rows are sorted by length within this many, so that a batch needs little padding.
-_SORTED_ROWS = 16 * _BATCH_ROWS
+_EMPHASIS = {"contempt": 4.0, "sharp": 1.5, "abuse": 2.0, "threat": 3.0, "at_risk": 3.0}
+_EMPHASIS |= {"doxxing": 3.0, "opinion": 0.7, "figure": 0.5, "side": 0.5}
+_EMPHASIS_OF_MARKS = 3.0
+# Rows lie end to end in lanes, so that a batch mixes every length and needs no padding.
+_LANE_TOKENS, _LANES = 112, 11
+# The heads start from nothing, and some meet few rows.
+_HASTE_OF_HEADS = 15.0
 
 
-class Calculator(nn.Module):  # type: ignore[misc]
-    def __init__(self, base: Path) -> None:
+class Reader(nn.Module):  # type: ignore[misc]
+    def __init__(self, plan: Plan) -> None:
         super().__init__()
+        base = plan.base.fetch()
+        self.tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        if isinstance(self.tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
+            self.tokenizer.pre_tokenizer.add_prefix_space = True
         self.encoder = AutoModel.from_pretrained(
             base,
             add_pooling_layer=False,
-            attn_implementation="eager",
-            # Most rows are seen once, so dropout would only cost time.
+            num_hidden_layers=plan.layers,
+            # Each row is seen only a few times, so dropout would only cost time.
             attention_probs_dropout_prob=0.0,
             hidden_dropout_prob=0.0,
             dtype=torch.float32,
         )
         # Words that fitting never sees keep their place beside those that it does.
-        self.encoder.get_input_embeddings().requires_grad_(False)
-        self.heads = nn.Linear(2 * self.encoder.config.hidden_size, len(HEADS))
+        self.encoder.embeddings.requires_grad_(False)
+        self.encoder.encoder.layer[: plan.frozen_layers].requires_grad_(False)
+        width = self.encoder.config.hidden_size
+        self.heads = nn.Linear(2 * width, len(Heads._fields))
+        self.marker = nn.Linear(width, 1)
+        nn.init.zeros_(self.heads.weight)
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        kept = mask.unsqueeze(-1)
-        mean = (states * kept).sum(1) / kept.sum(1)
+    def forward(self, lanes: Sequence[Sequence["Encoded"]]) -> tuple[Tensor, Tensor]:
+        """The logits of each row's heads, and of each of their tokens being a cause."""
+        first = self.encoder.config.pad_token_id + 1
+        ids = _padded([[id_ for row in lane for id_ in row.ids] for lane in lanes])
+        places = _padded([[n for row in lane for n in range(len(row.ids))] for lane in lanes])
+        owners = (places == 0).cumsum(1)
+        with torch.autocast("cpu", torch.bfloat16):
+            states = self.encoder(
+                input_ids=ids.clamp(min=0),
+                position_ids=first + places.clamp(min=0),
+                attention_mask=_within_rows(owners.where(ids >= 0, 0)),
+            ).last_hidden_state
+        tokens = states.float()[ids >= 0]
+        rows = tokens.split([len(row.ids) for lane in lanes for row in lane])
         # The peak keeps one hostile phrase from being averaged away.
-        peak = (states - 1e4 * (1 - kept)).amax(1)
-        return self.heads(torch.cat([mean, peak], -1))
+        pooled = torch.stack([torch.cat([row.mean(0), row.amax(0)]) for row in rows])
+        return self.heads(pooled), self.marker(tokens).squeeze(-1)
 
 
-def train(model: Calculator, tokenizer: Tokenizer, rows: Sequence[Row], checkpoint: Path) -> None:
+def _within_rows(owners: Tensor) -> Tensor:
+    return (owners[:, :, None] == owners[:, None, :]).unsqueeze(1)
+
+
+def _padded(lanes: Sequence[Sequence[int]]) -> Tensor:
+    width = max(map(len, lanes))
+    return torch.tensor([[*lane, *[-1] * (width - len(lane))] for lane in lanes])
+
+
+@dataclass(frozen=True)
+class Encoded:
+    ids: list[int]
+    # -1 where there is nothing to learn.
+    targets: list[float]
+    marks: list[float]
+
+
+def encoded(model: Reader, rows: Sequence[Row]) -> Iterator[Encoded]:
+    texts = [[*row.answers, *[THEN] * bool(row.answers), *row.words] for row in rows]
+    encodings = model.tokenizer.encode_batch(texts, is_pretokenized=True)
+    for row, text, encoding in zip(rows, texts, encodings, strict=True):
+        own = [-1.0] * len(row.words) if row.marks is None else [*map(float, row.marks)]
+        marks = [-1.0] * (len(text) - len(own)) + own
+        yield Encoded(
+            encoding.ids,
+            [row.targets.get(head, -1.0) for head in Heads._fields],
+            [-1.0 if word is None else marks[word] for word in encoding.word_ids],
+        )
+
+
+Batch = list[list[Encoded]]
+
+
+def train(model: Reader, rows: Sequence[Row], checkpoint: Path, learning_rate: float) -> None:
+    items = [each for each in encoded(model, rows) if len(each.ids) <= _LANE_TOKENS]
+    random.Random(0).shuffle(items)
+    print(f"{len(items):,} rows, in {sum(len(each.ids) for each in items):,} tokens.", flush=True)
     descend(
         model,
-        _batches(tokenizer, rows),
+        list(_batches(items)),
         partial(_loss, model),
         checkpoint,
-        learning_rate=1.5e-4,
+        learning_rate=learning_rate,
         weight_decay=0.01,
-        checkpoint_steps=100,
+        checkpoint_steps=200,
+        haste=dict.fromkeys(("heads", "marker"), _HASTE_OF_HEADS),
     )
 
 
-Batch = list[tuple[list[int], Row]]
+def likelihoods(model: Reader, rows: Sequence[Row]) -> list[Heads]:
+    items = list(encoded(model, rows))
+    found: dict[int, Heads] = {}
+    with torch.no_grad():
+        for batch in _batches(sorted(items, key=lambda item: len(item.ids))):
+            each = zip(chain(*batch), model(batch)[0].sigmoid().tolist(), strict=True)
+            found |= {id(item): Heads(*heads) for item, heads in each}
+    return [found[id(item)] for item in items]
 
 
-def _batches(tokenizer: Tokenizer, rows: Sequence[Row]) -> list[Batch]:
-    chance = random.Random(0)
-    encodings = tokenizer.encode_batch([respell(row.text) for row in rows])
-    encoded = [
-        (each.ids, row)
-        for each, row in zip(encodings, rows, strict=True)
-        if len(each.ids) <= _MAX_TOKENS
-    ]
-    chance.shuffle(encoded)
-    batches = []
-    for start in range(0, len(encoded), _SORTED_ROWS):
-        alike = sorted(encoded[start : start + _SORTED_ROWS], key=lambda each: len(each[0]))
-        batches += [alike[at : at + _BATCH_ROWS] for at in range(0, len(alike), _BATCH_ROWS)]
-    chance.shuffle(batches)
-    return batches
+def _batches(items: Sequence[Encoded]) -> Iterator[Batch]:
+    """Each row goes into the first open lane that has room for it."""
+    lanes: Batch = []
+    for item in items:
+        room = _LANE_TOKENS - len(item.ids)
+        if lane := next((it for it in lanes if sum(len(row.ids) for row in it) <= room), None):
+            lane.append(item)
+        else:
+            lanes.append([item])
+        if len(lanes) == 2 * _LANES:
+            yield lanes[:_LANES]
+            lanes = lanes[_LANES:]
+    yield from filter(None, (lanes[:_LANES], lanes[_LANES:]))
 
 
-def _loss(model: Calculator, batch: Batch) -> Tensor:
-    tokens = [torch.tensor(each) for each, _ in batch]
-    ids = nn.utils.rnn.pad_sequence(tokens, True, model.encoder.config.pad_token_id)
-    mask = nn.utils.rnn.pad_sequence([torch.ones(len(each)) for each in tokens], True)
-    logits = model(ids, mask)
-    hostile = logits[:, [HEADS.index(head) for head in HOSTILE_HEADS]].logsumexp(1, keepdim=True)
-    targets = [[float(row.targets.get(head, 0)) for head in _TARGETS] for _, row in batch]
-    weights = [
-        [_EMPHASIS.get(head, 1.0) * (head in row.targets) for head in _TARGETS] for _, row in batch
-    ]
-    return len(_TARGETS) * binary_cross_entropy_with_logits(
-        torch.cat([logits, hostile], 1), torch.tensor(targets), torch.tensor(weights)
-    )
+def _loss(model: Reader, batch: Batch) -> Tensor:
+    def errors(logits: Tensor, given: Sequence[object]) -> Tensor:
+        targets = torch.tensor(given)
+        each = binary_cross_entropy_with_logits(logits, targets.clamp(min=0), reduction="none")
+        return each * (targets >= 0)
+
+    rows = list(chain(*batch))
+    heads, marks = model(batch)
+    emphasis = torch.tensor([_EMPHASIS.get(head, 1.0) for head in Heads._fields])
+    of_heads = errors(heads, [row.targets for row in rows]) @ emphasis
+    of_marks = errors(marks, [mark for row in rows for mark in row.marks])
+    return of_heads.mean() + _EMPHASIS_OF_MARKS * of_marks.mean()
