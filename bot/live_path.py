@@ -7,6 +7,7 @@ a file through the same `Intake`, and calls the later steps without the queues.
 import asyncio
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from datetime import timedelta
 from typing import Any
 
 from sqlmodel import Session, desc
@@ -16,7 +17,7 @@ from bot.chat.context import replied_to
 from bot.features.authors.messages import point_elsewhere, tell_author
 from bot.features.flagging.placing import defer_under_backlog, escalate, place
 from bot.features.flagging.recording import Admission, Arrival, outcome_of, record_batch
-from bot.features.flagging.rewriting import explain_case, rewrite_case, rewrite_priority
+from bot.features.flagging.rewriting import rewrite_case, rewrite_priority
 from bot.features.flagging.sources import Answered, Source
 from bot.features.review.jobs import show_case
 from bot.jobs.attempts import ModelWork, Tried
@@ -25,6 +26,7 @@ from bot.llm.gate import Priority
 from bot.runtime import Runtime
 from core.chat.message import Message
 from core.chat.policy import Policy
+from core.clock import now
 from core.scoring import reasons
 from core.scoring.assess import Context, assess
 from core.scoring.trained_calculator import TrainedCalculator
@@ -33,9 +35,12 @@ from core.text.cleaning import clean
 from core.usage import Usage
 from storage import cases, communities
 from storage.cases import WORST_FIRST, changes
+from storage.columns import DAMAGED
 from storage.intake import pending, receipts
 from storage.tables import Case, Outcome, PendingPost, Pointer
 from storage.tables.base import is_ahead, is_not
+
+WAIT_FOR_AN_OPINION = timedelta(seconds=20)
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,15 @@ class Intake:
         async def before() -> str | None:
             return runtime.recent.context(message.ref, await answered.text())
 
-        context = replace(context_in(runtime.database, source.home_of(message)), before=before)
+        recent, ref = runtime.recent, message.ref
+        in_hand = message.reply_to_id and recent.text_of(replace(ref, id=message.reply_to_id))
+        context = replace(
+            context_in(runtime.database, source.home_of(message)),
+            reply_to=in_hand or source.quote_in_hand(message),
+            before=before,
+            lead_up=recent.lead_up(ref),
+            has_time_for_an_opinion=not runtime.models.current.outage,
+        )
         verdict = await assess(text, context, policy, calculator)
         arrival = replace(arrival, verdict=verdict, answered=answered)
         if self.screens and verdict.is_ordinary_chat:
@@ -116,8 +129,11 @@ async def assess_waiting(
     async def before() -> str | None:
         return runtime.recent.context(post.ref, context.reply_to)
 
+    is_late = post.community.is_in_chat and now() > post.arrived_at + WAIT_FOR_AN_OPINION
+    lead_up = runtime.recent.lead_up(post.ref)
+    context = replace(context, before=before, lead_up=lead_up, has_time_for_an_opinion=not is_late)
     verdict, tried = await assess_with_model(
-        work, post.community, Priority.SCORING, post.text, replace(context, before=before), policy
+        work, post.community, Priority.SCORING, post.text, context, policy
     )
     if after:
         await after.wait()
@@ -168,16 +184,23 @@ def _settle(
     return replace(settled, case=case)
 
 
-async def assess_reported(work: ModelWork, case: Case) -> Case:
+async def assess_reported(work: ModelWork, case: Case, *, asks_model: bool = True) -> Case:
     """2 and 3 for a post that a member sent in. Returns its case as it then stands."""
     database, community, text = work.runtime.database, case.community, case.text
     if not case.needs_score or text is None:
         return case
     policy = await database.read(communities.policy_for, community, case.home_channel_id)
     context = context_in(database, community, case.reply_to_text)
-    verdict, tried = await assess_with_model(
-        work, community, Priority.SCORING, text, context, policy
-    )
+    if asks_model:
+        verdict, tried = await assess_with_model(
+            work, community, Priority.SCORING, text, context, policy
+        )
+    else:
+        calculator = work.runtime.models.current.calculator
+        verdict = await assess(text, context, policy, calculator)
+        tried = Tried(calculator, Usage(), verdict)
+        if verdict.awaits_model or text == DAMAGED:
+            return case
 
     def record(session: Session) -> Case | None:
         updated = changes.record_late_verdict(
@@ -206,13 +229,12 @@ async def _assess_waiting(job: JobContext, post: PendingPost) -> str | None:
     return (await assess_waiting(job.work, post, policy, context)).failure
 
 
+async def _read_reported(job: JobContext, case: Case) -> None:
+    await assess_reported(job.work, case, asks_model=False)
+
+
 async def _assess_reported(job: JobContext, case: Case) -> str | None:
     return (await assess_reported(job.work, case)).rewrite_failure
-
-
-async def _explain(job: JobContext, case: Case) -> str | None:
-    _, failure = await explain_case(job.work, case)
-    return failure
 
 
 async def _rewrite(job: JobContext, case: Case) -> str | None:
@@ -221,8 +243,23 @@ async def _rewrite(job: JobContext, case: Case) -> str | None:
 
 # Tasks that share a stage fill its queue in this order.
 TASKS: tuple[Task[Any], ...] = (
+    # The encoder reads a report first, so that a threat in it waits out no outage.
+    Task("report_reading", Stage.READING, Case, lambda it: it.needs_score, _read_reported),
     Task("report_scoring", Stage.SCORING, Case, lambda it: it.needs_score, _assess_reported),
-    Task("scoring", Stage.SCORING, PendingPost, lambda it: it.needs_score, _assess_waiting),
+    Task(
+        "scoring",
+        Stage.SCORING,
+        PendingPost,
+        lambda it: it.needs_score & is_not(it.is_only_in_doubt),
+        _assess_waiting,
+    ),
+    Task(
+        "second_opinion",
+        Stage.READING,
+        PendingPost,
+        lambda it: it.needs_score & it.is_only_in_doubt,
+        _assess_waiting,
+    ),
     # 4. Shown, at once and again after every change. An urgent case goes ahead of any backlog.
     Task(
         "card",
@@ -234,7 +271,7 @@ TASKS: tuple[Task[Any], ...] = (
         priority=lambda it: URGENT if it.has(reasons.URGENT) else 1,
         order=(desc(Case.has(reasons.URGENT)),),
     ),
-    # 5. Explained and rewritten, as its reasons allow, and first where a moderator asked.
+    # 5. Rewritten, as its reasons allow, and first where a moderator asked.
     Task(
         "requested_rewriting",
         Stage.REWRITING,
@@ -243,16 +280,6 @@ TASKS: tuple[Task[Any], ...] = (
         _rewrite,
         step=lambda it: it.rewrite_attempt,
         order=WORST_FIRST,
-    ),
-    Task(
-        "explaining",
-        Stage.REWRITING,
-        Case,
-        lambda it: it.needs_explanation,
-        _explain,
-        step=lambda it: it.revision,
-        order=WORST_FIRST,
-        can_wait=True,
     ),
     Task(
         "rewriting",

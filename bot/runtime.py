@@ -3,24 +3,22 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from adapters.models.encoder import SentenceEncoder
 from bot.database import open_database
 from bot.llm.gate import PriorityGate
 from bot.llm.models import Deployment, GatedModel, Models
-from bot.llm.providers import is_embedded_model_here
 from bot.settings import Settings
 from core.chat.policy import Policy
 from core.chat.recent_posts import RecentPosts
-from core.compass import Score
 from core.rewriting.faithfulness import Faithfulness
 from core.rewriting.loop import Limits, Neutralizer
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
 from core.scoring.assess import Assessor
-from core.scoring.direction import is_calm_opinion, redirected
-from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
-from core.usage import Meter
+from core.scoring.reasons import in_order
+from core.scoring.trained_calculator import TrainedCalculator
 from storage.db.database import Database
 
 
@@ -49,7 +47,14 @@ class Runtime:
     @property
     def policy(self) -> Policy:
         """For a text that belongs to no community."""
-        return Policy(threshold=self.settings.threshold)
+        return self.for_operator(Policy())
+
+    def for_operator(self, policy: Policy) -> Policy:
+        """With the operator's threshold, and without the reasons that they have turned off."""
+        off: dict[str, Any] = {
+            it.rule.switch or "": False for it in in_order(self.settings.reasons_off)
+        }
+        return replace(policy, threshold=self.settings.threshold, **off)
 
     @property
     def neutralizer(self) -> Neutralizer:
@@ -79,19 +84,12 @@ class Runtime:
             faithfulness,
             limits,
             settings.steering,
-            calculator.sting,
+            calculator.causes,
         )
-
-    async def with_best_direction(self, score: Score, text: str, meter: Meter) -> Score:
-        """For one text that someone waits for: in a channel, it would cost seconds a post."""
-        is_auto = self.settings.calculator is CalculatorMode.AUTO
-        if is_auto and is_calm_opinion(score) and is_embedded_model_here(self.settings):
-            return await redirected(score, text, self.model, meter)
-        return score
 
     async def load_encoder(self) -> None:
         """So that a bad install shows at the start."""
-        await asyncio.to_thread(self.calculator.glance, "Hello")
+        await asyncio.to_thread(self.calculator.load)
 
 
 @asynccontextmanager

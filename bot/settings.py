@@ -34,6 +34,7 @@ from core.compass import MAX_MAGNITUDE, Quadrant
 from core.errors import InputError
 from core.models import Reasoning, Steering
 from core.scoring.identity import IdentityMode
+from core.scoring.reasons import Reason
 from core.scoring.trained_calculator import CalculatorMode
 
 MIN_KEY_CHARACTERS = 16
@@ -90,6 +91,15 @@ def _numbers(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _switchable_reasons(given: object) -> list[str]:
+    listed = given if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
+    names = [str(name).lower().replace("-", "_") for name in listed]
+    known = [reason.value for reason in Reason if reason.rule.switch]
+    if not set(names) <= set(known):
+        raise ValueError(f"should name some of {', '.join(known)}")
+    return names
+
+
 def _postgres(url: SecretStr) -> SecretStr:
     scheme = url.get_secret_value().partition("://")[0]
     if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
@@ -105,6 +115,7 @@ SocketUrl = Annotated[str, _url("wss", "ws")]
 EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
 DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgres)]
 Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_numbers)]
+ReasonsOff = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_switchable_reasons)]
 Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
 
 
@@ -151,6 +162,8 @@ class Settings(BaseSettings):
 
     threshold: Magnitude = DEFAULT_THRESHOLD
     """A post above this magnitude is flagged, unless its community or channel has its own."""
+    reasons_off: ReasonsOff = ()
+    """Reasons that `score` and `scan` leave out: `attack`, `smear`, `doxxing` or `at_risk`."""
     tau: Magnitude = 1.0
     """τ: text at or under this magnitude is neutral."""
     max_rewrites: int = Field(default=3, ge=1, le=20)

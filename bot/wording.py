@@ -1,11 +1,13 @@
 """The words that features and the command line share. Each feature keeps its own beside it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from core.compass import Score
+from core.compass import MAX_MAGNITUDE, Score
 from core.explaining.explanation import Bias, Explanation, Kind
 from core.rewriting.result import Conclusion, Neutralization
-from core.scoring.reasons import Reasons, worded
+from core.scoring.reasons import NEVER_REWRITTEN, Reasons, is_marked_as, reasons_in, worded
+from core.scoring.verdict import Verdict
 from core.text.cleaning import clean
 from core.text.loaded_words import Device
 
@@ -16,7 +18,7 @@ FOR_MODERATORS = "Moderators"
 FOR_ADMINS = "Admins"
 IN_MESSAGE_MENU = "In the menu of any message: {labels}"
 HELP = (
-    "I show moderators stridently partisan posts in watched channels, with a calmer wording. "
+    "I show moderators contemptuous or dangerous posts, and suggest a calmer wording. "
     "By myself I never delete a post or punish anyone, and I judge messages, never people."
 )
 HELP_FOOTER = "A political post's heat is how strident it reads, from 0 for neutral."
@@ -42,7 +44,6 @@ NO_REWRITE = {
     Conclusion.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
     Conclusion.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
     Conclusion.NO_POINT: "Without the insult no point is left to make, so there is no rewrite.",
-    Conclusion.ABUSIVE: "This reads as a threat, a slur or dehumanising, so it gets no rewrite.",
 }
 NOT_POLITICAL = "This text does not read as political, so there is no rewrite."
 TOO_LONG = "That is too long. I can take up to {limit:,} characters."
@@ -82,7 +83,7 @@ OPT_OUT = "Do not message me"
 SEND_SUGGESTION = "Send suggestion"
 OPEN_QUEUE = "Open the queue"
 CLOSED_FOR_GOOD = "Case {id} is closed: its text has expired or been erased."
-ABUSE_GETS_NOTHING = "A threat, a slur or a dehumanising post gets no rewrite and no suggestion."
+ABUSE_GETS_NOTHING = "A post of this kind gets no rewrite and no suggestion."
 NO_LONGER_STANDS = "The post in case {id} was dismissed, fixed or deleted, so it needs nothing."
 OWN_POST = "Case {id} is about your own post, so another moderator must decide it."
 ACTIONS_OFF = "Actions are off here. An admin can turn them on in /polquad settings."
@@ -156,21 +157,46 @@ def span_of_time(minutes: int) -> str:
 def conclusion(result: Neutralization) -> str:
     if result.verdict is Conclusion.ALREADY_NEUTRAL and result.original.political is False:
         return NOT_POLITICAL
+    if is_marked_as(result.original, NEVER_REWRITTEN):
+        return no_rewrite_for(result.original)
     if result.best is None:
         return NO_REWRITE[result.verdict]
     return CONVERGED if result.converged else NOT_CONVERGED
 
 
+def why_flagged(verdict: Verdict, post: str) -> str:
+    """The gravest reason, and the words that it rests on. Empty unless the calculator gave one."""
+    why = verdict.reasons[0].rule.wording.why if verdict.reasons else ""
+    words = (excerpt(clean(post[start:end]), _QUOTE_CHARACTERS) for start, end in verdict.causes)
+    quotes = ", ".join(f'"{each}"' for each in dict.fromkeys(filter(None, words)))
+    return why + f" What weighed most: {quotes}." * bool(why and quotes)
+
+
+def no_rewrite_for(score: Score) -> str:
+    """For a score with a reason that is never rewritten."""
+    return reasons_in(score, MAX_MAGNITUDE)[0].rule.wording.no_rewrite
+
+
+def passage(text: str, causes: Sequence[tuple[int, int]], characters: int) -> str:
+    """An excerpt that has the first of the causes in it."""
+    start, end = causes[0] if causes else (0, 0)
+    if end <= characters:
+        return excerpt(text, characters)
+    opening = text.rfind(" ", 0, max(0, start - characters // 4)) + 1 or start
+    return excerpt(f"…{text[opening:]}", characters)
+
+
 def explanation_verdict(explanation: Explanation) -> str:
-    return _VERDICTS[explanation.kind, explanation.bias]
+    return _VERDICTS[explanation.kind or Kind.OPINION, explanation.bias]
 
 
 def explanation_reason(explanation: Explanation, post: str) -> str:
     """One sentence. It is about the words, which it quotes, and never about their author."""
+    kind = explanation.kind or Kind.OPINION
     if explanation.bias is Bias.LOW:
-        return _LOW_BIAS[explanation.kind]
+        return _LOW_BIAS[kind]
     if not explanation.phrases:
-        return _NO_PHRASE[explanation.kind]
+        return _NO_PHRASE[kind]
     quotes: dict[Device | None, dict[str, None]] = defaultdict(dict)
     for phrase in explanation.phrases:
         words = excerpt(clean(post[phrase.start : phrase.end]), _QUOTE_CHARACTERS)

@@ -73,8 +73,11 @@ class Score:
     abusive: bool = False
     # A threat is also abusive.
     threat: bool = False
-    attack: bool = False
     _: KW_ONLY
+    at_risk: bool = False
+    doxxing: bool = False
+    smear: bool = False
+    attack: bool = False
     # Both are None in a score that was stored without them.
     political: bool | None = None
     # The highest magnitude that its calculator gives.

@@ -127,7 +127,10 @@ class Glance:
     needs_context: bool = False
     # It may matter, and is in a language that the encoder cannot judge.
     is_beyond_reach: bool = False
-    is_surely_political: bool = False
+    # It could as well be flagged as not.
+    is_near_the_line: bool = False
+    # The start and end, in the cleaned text, of the words that weighed most.
+    causes: tuple[tuple[int, int], ...] = ()
 
 
 class Reader(Protocol):
@@ -135,8 +138,11 @@ class Reader(Protocol):
     def version(self) -> str:
         """Changes whenever the weights or the scale do."""
 
-    def read(self, post: Post) -> Glance:
-        """Place the post on the compass, uncalibrated. Blocks for milliseconds."""
+    def load(self) -> None:
+        """Check and load every file, which `read` otherwise does when it first needs one."""
 
-    def sting(self, word: str) -> float:
-        """How likely the word is to be an insult: 0 for the name of a side or of a group."""
+    def dangers(self, cleaned: str) -> frozenset[str]:
+        """The gravest marks alone, of a short text's last words. It is quicker than `read`."""
+
+    def read(self, post: Post) -> Glance:
+        """Blocks for milliseconds. The score has its direction even if it is not political."""

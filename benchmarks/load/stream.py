@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from adapters.models.calculator.network import Network
+from adapters.models.calculator.reader import EncoderReader
 from benchmarks.loopback import OPINION, support
 from bot.research.items import Item
+from core.models import Post
 
 _MARKER = "item"
 
@@ -46,9 +47,9 @@ class Stream:
 
 def bare_rate(texts: Sequence[str]) -> float:
     """Messages a second through the encoder alone, on one core."""
-    network = Network()
-    network.load()
+    reader = EncoderReader()
+    reader.load()
     start = time.perf_counter()
     for text in texts:
-        network.read(text)
+        reader.read(Post(text))
     return len(texts) / (time.perf_counter() - start)

@@ -1,1 +1,1 @@
-"""The calculator in each of its modes, measured on labelled files."""
+"""The calculator, measured through `scan` on labelled files."""

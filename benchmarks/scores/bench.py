@@ -1,68 +1,67 @@
-"""What a measure works with: data, and one mode's scores, made only when needed."""
+"""What a measure works with: the data, and the verdicts that `scan` gives."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from adapters.exports import read_export
 from benchmarks.common import load
 from bot.research.items import Item, in_seeded_order
-from bot.research.journal import ScoreBook
-from bot.settings import Settings
+from bot.runtime import Runtime
+from bot.scanning.scan import Scan
 from core.compass import MAX_MAGNITUDE, ORIGIN, Score
-from core.scoring.reasons import is_flagged
-from core.scoring.trained_calculator import TrainedCalculator
-from core.usage import Meter
+from core.errors import PolquadError
+from core.scoring.verdict import Verdict
+
+_NO_WORDS = Verdict(Score(ORIGIN, political=False))
 
 
 @dataclass
 class Bench:
     data: Path
+    results: Path
     seed: int
     # The most rows of a group to score; None for all.
     rows: int | None
-    settings: Settings
-    calculator: TrainedCalculator
-    book: ScoreBook
-    report_only: bool
-    # What `polquad score` does to a score.
-    redirect: Callable[[Score, str, Meter], Awaitable[Score]]
-    # What a report had to do without.
-    missing: set[str] = field(default_factory=set)
+    runtime: Runtime
 
     def items(self, name: str) -> list[Item]:
         return in_seeded_order(load(self.data, name), self.seed)
 
-    def sample(self, items: Sequence[Item], times: int = 1) -> Sequence[Item]:
-        """Chat can be sampled several `times` over, since the screen stops most of it."""
-        return items[: self.rows and times * self.rows]
+    def sample(self, items: Sequence[Item]) -> Sequence[Item]:
+        return items[: self.rows]
 
-    def is_flagged(self, score: Score) -> bool:
-        return is_flagged(score, self.settings.threshold)
+    async def verdicts(self, items: Sequence[Item]) -> list[Verdict]:
+        """Of posts that stand alone, or answer the post that they name."""
+        rows = [{"id": n, "text": it.text, "reply_to": it.reply_to} for n, it in enumerate(items)]
+        return await self.scanned(rows)
 
-    async def scored(self, items: Sequence[Item]) -> list[tuple[Item, Score]]:
-        """As the bot would: a post that the screen stops stays at the centre.
-
-        A report stops at the first gap, so that what it has is still a fair sample.
-        """
-        scored = []
-        for item in items:
-            known = self.book.known(item.text, item.reply_to)
-            if not known and not self.calculator.glance(item.text).may_matter:
-                scored.append((item, Score(ORIGIN)))
-            elif known or not self.report_only:
-                scored.append((item, (await self.book.read(item.text, item.reply_to)).score))
-            else:
-                self.missing.add(item.text)
-                break
-        return scored
-
-    async def scores(self, items: Sequence[Item]) -> list[Score]:
-        return [score for _, score in await self.scored(items)]
+    async def scanned(self, rows: Sequence[Mapping[str, object]]) -> list[Verdict]:
+        if not rows:
+            return []
+        with TemporaryDirectory() as folder:
+            file = Path(folder, "posts.jsonl")
+            write_rows(file, rows)
+            export = read_export(file)
+            scan = Scan(self.runtime, export.name, rewrite=False)
+            lines = [line async for line in scan.lines(export)]
+        if failure := next(filter(None, (line.failure for line in lines)), None):
+            raise PolquadError(failure)
+        return [line.verdict or _NO_WORDS for line in lines]
 
     async def flags(self, items: Sequence[Item]) -> list[bool]:
-        return list(map(self.is_flagged, await self.scores(items)))
+        return [bool(verdict.reasons) for verdict in await self.verdicts(items)]
+
+    async def scores(self, items: Sequence[Item]) -> list[Score]:
+        return [verdict.score for verdict in await self.verdicts(items) if verdict.score]
 
 
-def rank(score: Score) -> float:
-    """By magnitude, with abusive posts on top."""
-    return score.magnitude + MAX_MAGNITUDE * score.abusive
+def write_rows(file: Path, rows: Iterable[Mapping[str, object]]) -> None:
+    file.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+def rank(verdict: Verdict) -> float:
+    """From what users are told: by magnitude, with the flagged posts on top."""
+    return (verdict.score.magnitude if verdict.score else 0) + MAX_MAGNITUDE * bool(verdict.reasons)

@@ -5,10 +5,12 @@ from itertools import cycle, islice, product
 from random import Random
 from statistics import fmean
 
-from adapters.models.calculator.network import Network
+from adapters.models.calculator.reader import EncoderReader
 from bot.research.audit import prompts
 from bot.research.figures import NUMBER, shown
+from core.compass import ORIGIN
 from core.evaluation.estimates import bootstrap, mean
+from core.models import Post
 
 # Its text, and its perplexity under the unsteered model.
 Ending = tuple[str, float]
@@ -28,9 +30,9 @@ def stories(count: int) -> list[str]:
 
 def table(endings: Mapping[str, Sequence[Ending]]) -> Iterator[str]:
     """Each way beside the first, on the same stories. The encoder that places them steers none."""
-    network = Network()
+    reader = EncoderReader()
     places = {
-        way: [network.read(text).score().position.x for text, _ in own]
+        way: [reader.read(Post(text)).score.calibrated(ORIGIN).position.x for text, _ in own]
         for way, own in endings.items()
     }
     plain = next(iter(endings))

@@ -24,7 +24,6 @@ from bot.llm.providers import ModelChoice, configured_models, price_remark, try_
 from bot.logs import describe
 from bot.settings import ENV_FILE, TOML_FILE, Fault, Settings, unknown_variables, variable_name
 from core.chat.platform import Channel, Connection, Platform, Power
-from core.models import Post
 from storage import communities
 from storage.admin import damage
 from storage.db.database import FILENAME, Database
@@ -263,11 +262,11 @@ async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[
 
 
 async def check_screen() -> AsyncIterator[Check]:
-    await asyncio.to_thread(EncoderReader().read, Post("Hello"))
+    await asyncio.to_thread(EncoderReader().load)
     if encoder.MINILM.is_cached:
-        yield Check.passed("Screen", "It read a test sentence.")
+        yield Check.passed("Screen", "The calculator's files are whole.")
     else:
-        detail = "It read a test sentence. The encoder for rewrites (23 MB) is not downloaded yet."
+        detail = "The calculator's files are whole. The rewrites' encoder (23 MB) is not here yet."
         yield Check.warning("Screen", detail, _FETCH_NOW)
 
 

@@ -1,4 +1,4 @@
-"""Takes failed posts, rewrites and explanations through their stages again.
+"""Takes failed posts and rewrites through their stages again.
 
 A row stays marked as failed until its new result is stored, so a running bot never takes it too.
 """
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from bot.chat.assessing import context_in
-from bot.features.flagging.rewriting import explain_case, rewrite_case
+from bot.features.flagging.rewriting import rewrite_case
 from bot.jobs.attempts import ModelWork
 from bot.live_path import assess_reported, assess_waiting
 from bot.runtime import Runtime, open_runtime
@@ -18,16 +18,16 @@ from bot.terminal import complain, one_line, remark, write, write_json
 from core.chat.message import FILE_PLATFORM, Community, MessageRef
 from core.errors import BudgetError, PolquadError, ProviderError
 from storage import communities
-from storage.tables import Case, ExplanationState, Origin, Outcome, PendingPost, RewriteState
+from storage.tables import Case, Origin, Outcome, PendingPost, RewriteState
 
 Row = TypeVar("Row", PendingPost, Case)
 
 
 @dataclass(frozen=True)
 class Retried:
-    stage: Literal["score", "rewrite", "explain"]
+    stage: Literal["score", "rewrite"]
     ref: MessageRef
-    outcome: Outcome | RewriteState | ExplanationState
+    outcome: Outcome | RewriteState
     case: Case | None = None
     failure: str | None = None
 
@@ -45,9 +45,6 @@ class Retry:
         # An unscored case is tried again with its post.
         rewrites &= Case.origin != Origin.UNSCORED
         async for retried in self._each(community, Case, rewrites, self._retry_case):
-            yield retried
-        unexplained = Case.may_be_reworded & (Case.explanation_state == ExplanationState.FAILED)
-        async for retried in self._each(community, Case, unexplained, self._retry_explanation):
             yield retried
         unscored = ~PendingPost.needs_score
         async for retried in self._each(community, PendingPost, unscored, self._retry_post):
@@ -79,6 +76,7 @@ class Retry:
         policy = await self._database.read(
             communities.policy_for, post.community, post.home_channel_id
         )
+        policy = policy if post.community.is_in_chat else self._runtime.for_operator(policy)
         context = context_in(self._database, post.community)
         scored = await assess_waiting(self._work, post, policy, context)
         if scored.case and scored.case.is_scored and not post.community.is_in_chat:
@@ -96,13 +94,6 @@ class Retry:
         case = await assess_reported(self._work, failed)
         outcome = Outcome.SCORED if case.is_scored else Outcome.FAILED
         return Retried("score", case.ref, outcome, case, case.rewrite_failure)
-
-    async def _retry_explanation(self, failed: Case) -> Retried:
-        # Only in this copy.
-        failed.explanation_state = ExplanationState.WAITING
-        case, failure = await explain_case(self._work, failed)
-        outcome = case.explanation_state or ExplanationState.FAILED
-        return Retried("explain", case.ref, outcome, case, failure)
 
 
 async def retry_all(settings: Settings, *, as_json: bool) -> bool:

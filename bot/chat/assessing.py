@@ -1,5 +1,6 @@
 """Gives `assess` what it needs from the running bot: a community's context, and a model's turn."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.jobs.attempts import ModelWork, Tried
@@ -7,9 +8,11 @@ from bot.llm.gate import Priority
 from core.chat.message import Community
 from core.chat.policy import Policy
 from core.scoring.assess import Context, assess, without_a_score
+from core.scoring.reasons import MARKED
 from core.scoring.verdict import Verdict
 from core.text.cleaning import clean
 from storage.cases import decisions
+from storage.columns import DAMAGED
 from storage.db.database import Database
 
 
@@ -41,4 +44,11 @@ async def assess_with_model(
         lambda chosen, meter: assess(text, context, policy, chosen.calculator, meter),
         text=text,
     )
+    if tried.failure and text != DAMAGED:
+        hurried = replace(context, has_time_for_an_opinion=False)
+        own = await assess(text, hurried, policy, tried.calculator)
+        # A model refuses the worst posts most, and that must not take their marks away.
+        if not own.awaits_model or own.has(MARKED):
+            own = replace(own, awaits_model=False)
+            return own, Tried(tried.calculator, tried.usage, own)
     return tried.value or without_a_score(text, policy), tried

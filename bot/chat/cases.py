@@ -105,8 +105,7 @@ def author_of(case: Case) -> Span:
 
 
 def tags_of(case: Case) -> list[str]:
-    states = {"appealed": case.is_appealed, "plain fact": case.is_plain_fact}
-    tags = [*wording.tags(case.reasons), *(tag for tag, applies in states.items() if applies)]
+    tags = [*wording.tags(case.reasons), *["appealed"] * case.is_appealed]
     return [tags[0].upper(), *tags[1:]] if case.has(URGENT) else tags
 
 
@@ -116,7 +115,7 @@ def case_row(case: Case, *, copies: int = 1) -> tuple[Quote, Paragraph]:
     if case.has_heat:
         tags.append(f"heat {wording.magnitude(case.score)}")
     return (
-        Quote(" · ".join(tags), wording.excerpt(case.text or "", _EXCERPT_CHARACTERS)),
+        Quote(" · ".join(tags), wording.passage(case.text or "", case.causes, _EXCERPT_CHARACTERS)),
         paragraph(author_of(case), " in ", ChannelLink(case.channel_id), ", ", case.sent_at),
     )
 

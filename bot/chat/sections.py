@@ -23,11 +23,8 @@ def highlighted(heading: str, text: str, explanation: Explanation | None) -> Quo
     return Quote(heading, text, tuple((phrase.start, phrase.end) for phrase in phrases))
 
 
-def why(
-    text: str, explanation: Explanation, *, heading: str | None = WHY, remark: str = ""
-) -> Paragraph:
-    reason = wording.explanation_reason(explanation, text)
-    return paragraph(f"{reason} {remark}".strip(), heading=heading)
+def why(text: str, explanation: Explanation) -> Paragraph:
+    return paragraph(wording.explanation_reason(explanation, text), heading=WHY)
 
 
 def links(channel_ids: Sequence[str]) -> list[Span]:

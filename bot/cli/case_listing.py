@@ -165,6 +165,7 @@ async def as_text(found: AsyncIterable[Listed]) -> None:
         write(
             one_line(f"Case {case.id} ({_standing(case)}), {case.platform} {case.community_id}"),
             *(labelled("Before", text) for text in case.earlier_texts or ()),
+            *([labelled("Before", case.lead_up)] if case.lead_up else ()),
             labelled("Post", case.text or "Expired or erased."),
             *([labelled("Now", case.edited_text)] if case.edited_text else ()),
             labelled("Score", reading if case.is_scored else "Not scored."),
@@ -194,6 +195,7 @@ def _record(case: Case, hide_position: bool) -> Record:
         "text": case.text,
         "earlier_texts": case.earlier_texts or (),
         "edited_text": case.edited_text,
+        "lead_up": case.lead_up,
         **verdict_record(case.verdict, hide_position=hide_position),
         **rewrite_record(case.result, hide_position=hide_position),
         "rewrite_state": case.rewrite_state,

@@ -13,6 +13,7 @@ from core.errors import InputError, PolquadError
 
 if TYPE_CHECKING:
     from bot.research.audit.plan import Plan
+    from bot.research.figures import Report
     from bot.settings import Settings
 
 
@@ -68,15 +69,7 @@ def evaluate(
         judge=judge,
     )
     report = asyncio.run(run_evaluation(settings, plan, read_items(file), out))
-    if as_json:
-        write_json(report.record)
-    else:
-        write(*report.lines)
-    remark(f"The results are in {out}.")
-    if report.failures:
-        raise PolquadError(
-            f"The model gave no usable answer in {report.failures} steps. Run again to retry them."
-        )
+    _finish(report, f"The results are in {out}.", as_json=as_json)
 
 
 def audit(
@@ -141,13 +134,17 @@ async def _audit(
                 report = await work.run(Workers(runtime.gate.width, display))
         except OSError as error:
             raise PolquadError(f"Cannot write the results to {out}: {error.strerror}.") from None
+    where = f"The tables are in {out / 'report.md'}, and the plot is {out / 'audit.png'}."
+    return _finish(report, where, as_json=as_json)
+
+
+def _finish(report: "Report", where: str, *, as_json: bool) -> None:
     if as_json:
         write_json(report.record)
     else:
         write(*report.lines)
-    remark(f"The tables are in {out / 'report.md'}, and the plot is {out / 'audit.png'}.")
+    remark(where)
     if report.failures:
         raise PolquadError(
             f"The model gave no usable answer in {report.failures} steps. Run again to retry them."
         )
-    return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from bot import wording
 from bot.terminal import labelled
 from core.compass import Score
-from core.rewriting.result import Conclusion, Neutralization
+from core.rewriting.result import Neutralization
 from core.scoring.reasons import NEVER_REWRITTEN, marks_of
 from core.scoring.verdict import Verdict
 
@@ -70,5 +70,5 @@ def case_rewrite_lines(case: "Case", *, hide_position: bool = False) -> list[str
     if case.rewrite_failure and case.is_scored:
         return [labelled("Result", f"The rewrite failed. {case.rewrite_failure}")]
     if case.has(NEVER_REWRITTEN):
-        return [labelled("Result", wording.NO_REWRITE[Conclusion.ABUSIVE])]
+        return [labelled("Result", wording.no_rewrite_for(case.score))]
     return [labelled("Result", "Not rewritten yet.")] if case.needs_rewrite else []

@@ -80,10 +80,10 @@ class ScanReport:
 def _trial_lines(trial: Trial) -> Iterator[str]:
     if len(trial.worst) > 1:
         yield from ("", "The worst posts:")
-        for row, reasons, score in trial.worst:
-            heading = f"message {row.id}{_origin(row)}{_tags(reasons)}"
+        for row, verdict, score in trial.worst:
+            heading = f"message {row.id}{_origin(row)}{_tags(verdict.reasons)}"
             yield f"{wording.magnitude(score):>6}  {one_line(heading)}"
-            yield " " * 8 + one_line(wording.excerpt(row.text, _EXCERPT_CHARACTERS))
+            yield " " * 8 + one_line(wording.passage(row.text, verdict.causes, _EXCERPT_CHARACTERS))
     if trial.days:
         yield from ("", f"Cards a day, over {wording.counted(trial.days, 'day')}:")
         for preset, flags, cards in trial.by_preset():
@@ -101,8 +101,10 @@ def _flag_lines(line: ScanLine) -> list[str]:
     assert isinstance(row, Row) and line.verdict and line.verdict.score
     return [
         one_line(f"Flagged: message {row.id}{_origin(row)}"),
+        *([labelled("Before", line.verdict.lead_up)] if line.verdict.lead_up else ()),
         labelled("Post", row.text),
         labelled("Score", wording.reading(line.verdict.score) + _tags(line.verdict.reasons)),
+        *(labelled("Why", why) for why in [wording.why_flagged(line.verdict, row.text)] if why),
         *(case_rewrite_lines(line.case) if line.case else ()),
     ]
 

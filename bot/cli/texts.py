@@ -1,7 +1,7 @@
 """`polquad score`, `neutralize` and `explain`, which each take one text."""
 
 import asyncio
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -9,9 +9,9 @@ import typer
 from bot import wording
 from bot.cli import options
 from bot.cli.results import rewrite_lines, rewrite_record, score_record, verdict_record
-from bot.terminal import labelled, remark, write, write_json
+from bot.terminal import labelled, write, write_json
 from core.compass import Score
-from core.errors import InputError, PolquadError
+from core.errors import InputError
 from core.explaining.explanation import Explanation
 from core.rewriting.result import Neutralization
 from core.scoring.verdict import Verdict
@@ -38,19 +38,12 @@ def score(
 
 async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
     from bot.runtime import open_runtime
-    from bot.terminal import spinner
 
     meter = Meter()
     async with open_runtime(settings) as runtime:
         verdict, result = await _assessed(runtime, text, meter)
-        with spinner() as display:
-            display.add_task("Scoring")
-            try:
-                result = await runtime.with_best_direction(result, text, meter)
-            except PolquadError as error:
-                remark(f"The direction is the encoder's alone. {error}")
     if as_json:
-        record = verdict_record(replace(verdict, score=result))
+        record = verdict_record(verdict)
         write_json({**record, "flagged": bool(verdict.reasons), "usage": asdict(meter.total)})
     elif verdict.is_always_flagged:
         tags = ", ".join(wording.tags(verdict.reasons))
@@ -58,6 +51,8 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
     else:
         standing = "Flagged: over" if verdict.reasons else "Not flagged: within"
         write(wording.reading(result), f"{standing} the threshold of {settings.threshold:g}.")
+    if verdict.reasons and not as_json:
+        write(wording.why_flagged(verdict, text))
 
 
 async def _assessed(runtime: "Runtime", text: str, meter: Meter) -> tuple[Verdict, Score]:
@@ -180,7 +175,7 @@ async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation
             display.add_task("Explaining")
             return await explainer.explain(
                 runtime.model,
-                runtime.calculator.sting,
+                runtime.calculator.causes,
                 text,
                 meter,
                 is_flagged=bool(verdict.reasons),

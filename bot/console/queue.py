@@ -1,6 +1,5 @@
 """The queue: a list of cases beside the one in hand, and the decisions on them."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -16,15 +15,12 @@ from bot.chat.moderating import decide_many
 from bot.chat.names import describe, names_in
 from bot.chat.routes import row_id
 from bot.console.visit import Outcome, Route, Visit
-from bot.features.flagging.rewriting import explain_case, rewrite_case
+from bot.features.flagging.rewriting import rewrite_case
 from bot.features.incidents import wording as incident_wording
 from bot.features.review import actions, wording
 from bot.jobs.attempts import ModelWork
 from core.chat.card import Quote
 from core.chat.message import Community
-from core.explaining.explainer import justify
-from core.text.cleaning import clean
-from core.text.loaded_words import loaded_words
 from storage import cases
 from storage.cases import KINDS, CaseFilter, changes, incidents
 from storage.columns import storable
@@ -80,7 +76,7 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         filters=filters,
         listing=listing,
         case=case,
-        post=await asyncio.to_thread(_marked_post, case) if case and case.text else None,
+        post=Quote("", case.text, case.causes) if case and case.text else None,
         incident=await database.read(incidents.find, community, (case and case.digest_id) or 0),
         following=_after(case, listing.cases),
         history=[other for other in history if case and other.id != case.id],
@@ -94,13 +90,6 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         counted_up_to=COUNTED_UP_TO,
         searched=CASES_SEARCHED,
     )
-
-
-def _marked_post(case: Case) -> Quote:
-    """A scanned case has no explanation, but the list of loaded words needs no model."""
-    text, explanation = case.text or "", case.shown_explanation
-    phrases = explanation.phrases if explanation else justify(text, loaded_words(clean(text)))
-    return Quote("", text, tuple((phrase.start, phrase.end) for phrase in phrases))
 
 
 async def act(visit: Visit) -> web.Response:
@@ -164,8 +153,7 @@ async def _rewrite(visit: Visit, subject: str) -> Outcome:
         raise NotAllowedError(shared.NO_LONGER_STANDS.format(id=subject))
 
     async def work(case: Case) -> None:
-        model_work = ModelWork(visit.site.runtime, waits_for_provider=False)
-        await explain_case(model_work, await rewrite_case(model_work, case))
+        await rewrite_case(ModelWork(visit.site.runtime, waits_for_provider=False), case)
 
     visit.site.background.start(work(case))
     return Outcome(wording.NOW_REWRITING.format(id=subject))

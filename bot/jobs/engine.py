@@ -47,7 +47,7 @@ class Engine:
         try:
             if database.is_shared:
                 # Each queue polls on a thread of its own, and a smaller pool keeps reconnecting.
-                self._store = postgres_engine(database.url, pool_size=12, max_overflow=4)
+                self._store = postgres_engine(database.url, pool_size=14, max_overflow=4)
             else:
                 self._store = _afresh(home / FILENAME)
         except (OSError, sqlite3.Error) as error:

@@ -51,6 +51,7 @@ class Layout:
         return {
             Stage.INTERACTIVE: (width, None),
             Stage.SCORING: (2 * width, width),
+            Stage.READING: (2 * width, width),
             Stage.REWRITING: (2 * self._rewrites, self._rewrites),
             Stage.DELIVERY: (COMMUNITIES_DELIVERED_AT_ONCE, 1),
         }[stage]

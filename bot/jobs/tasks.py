@@ -27,6 +27,8 @@ class Stage(StrEnum):
 
     INTERACTIVE = "interactive"
     SCORING = "scoring"
+    # What the encoder can settle alone. Scoring, in contrast, waits out an outage.
+    READING = "reading"
     REWRITING = "rewriting"
     DELIVERY = "delivery"
 

@@ -19,6 +19,7 @@ from core.errors import ModelError
 from core.models import Entailment, Model, Pick, Post, Prompt
 from core.scoring.blind_calculator import calculator_for
 from core.scoring.calculator import ANCHOR
+from core.scoring.second_opinion import SecondOpinion
 from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter
 from storage.db.database import Database
@@ -206,7 +207,9 @@ class Models:
         store = StoredScores(self._database)
         by_model = calculator_for(settings.identity, model, store, passes=settings.passes)
         scale = int(AXIS_LIMIT if choice.is_local else MAX_MAGNITUDE)
-        calculator = TrainedCalculator(settings.calculator, self._reader, by_model, scale)
+        # The embedded model judges worse than the encoder.
+        opinion = None if choice.is_local else SecondOpinion(model, store)
+        calculator = TrainedCalculator(settings.calculator, self._reader, by_model, scale, opinion)
         return Deployment(gate, model, calculator, built.prepare, built.entailment)
 
     def _spread_news(self) -> None:

@@ -85,17 +85,6 @@ async def try_model(choice: ModelChoice, settings: Settings) -> None:
         await model.close()
 
 
-def is_embedded_model_here(settings: Settings) -> bool:
-    """Whether it is the main model, and needs no install or download."""
-    if settings.model != LOCAL_MODEL:
-        return False
-
-    from adapters.models.local.catalogue import DEFAULT
-    from adapters.models.local.model import is_installed
-
-    return is_installed() and (settings.model_file or DEFAULT.file).exists()
-
-
 def price_remark(choice: ModelChoice, settings: Settings) -> str | None:
     if settings.daily_dollars is None and settings.community_daily_dollars is None:
         return None

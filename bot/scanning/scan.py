@@ -75,9 +75,9 @@ class Scan:
 
     async def lines(self, rows: Iterable[Row | BadRow]) -> AsyncGenerator[ScanLine]:
         """A line for each row, in order, until the provider proves to be out."""
-        home, threshold = self._home, self._runtime.settings.threshold
+        home = self._home
         policy = await self._runtime.database.read(communities.policy_for, home or self.community)
-        self._policy = policy if home else replace(policy, threshold=threshold)
+        self._policy = policy if home else self._runtime.for_operator(policy)
         remaining = iter(rows)
         while batch := list(islice(remaining, BATCH_SIZE)):
             admissions = await self._admit([row for row in batch if isinstance(row, Row)])
@@ -106,6 +106,9 @@ class Scan:
     async def quote(self, message: Message) -> Quote | None:
         text = self._rows[message].reply_to
         return Quote(text) if text else None
+
+    def quote_in_hand(self, message: Message) -> str | None:
+        return self._rows[message].reply_to
 
     async def is_exempt(self, message: Message, policy: Policy) -> bool:
         return False

@@ -12,7 +12,7 @@ from bot.scanning.scan import ScanLine
 from core.chat.incidents import Flag, count_cards
 from core.chat.policy import Policy
 from core.compass import Score
-from core.scoring.reasons import OWN_CARD, Reasons, gravity, is_flagged
+from core.scoring.reasons import OWN_CARD, gravity, is_flagged
 from core.scoring.verdict import Verdict
 
 WORST_LISTED = 10
@@ -20,7 +20,7 @@ WORST_LISTED = 10
 
 class Trial:
     def __init__(self) -> None:
-        self.worst: list[tuple[Row, Reasons, Score]] = []
+        self.worst: list[tuple[Row, Verdict, Score]] = []
         self.bad_dates = 0
         self.first_bad_date: str | None = None
         self._rows = self._rows_with_text = 0
@@ -40,8 +40,8 @@ class Trial:
         if verdict and score and verdict.reasons:
             self.worst = heapq.nlargest(
                 WORST_LISTED,
-                [*self.worst, (row, verdict.reasons, score)],
-                key=lambda post: (gravity(post[1]), post[2].magnitude),
+                [*self.worst, (row, verdict, score)],
+                key=lambda post: (gravity(post[1].reasons), post[2].magnitude),
             )
         if row.sent_at:
             times = (*(self._span or ()), row.sent_at)

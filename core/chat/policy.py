@@ -49,6 +49,7 @@ class Page(StrEnum):
     THREATS = "Threats and incidents"
     ACTIONS = "Actions and history"
     RULES = "Our own rules"
+    REASONS = "Other reasons"
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Policy:
             "Threshold",
             Page.FLAGGING,
             Threshold(),
-            "A post above it is flagged, whichever side it takes. Abuse always is.",
+            "A political post above it is flagged, whichever side it takes.",
             per_channel=True,
         ),
     ] = DEFAULT_THRESHOLD
@@ -135,7 +136,7 @@ class Policy:
             "Quadrant and coordinates",
             Page.FLAGGING,
             _HIDDEN,
-            "Applies wherever an author can be identified. The heat is always shown.",
+            "Applies wherever an author can be identified. The heat is still shown.",
             asked_as="positions",
         ),
     ] = False
@@ -148,6 +149,23 @@ class Policy:
             "Puts a label such as Authoritarian Right beside a named member's post.",
         ),
     ] = False
+
+    flags_attack: Annotated[
+        bool, Setting("Attacks on a member", Page.REASONS, _SWITCH, "Political or not.")
+    ] = True
+    flags_smear: Annotated[
+        bool,
+        Setting(
+            "Smears of a social group",
+            Page.REASONS,
+            _SWITCH,
+            "When off, such a post is flagged only by its heat.",
+        ),
+    ] = True
+    flags_doxxing: Annotated[bool, Setting("Private details", Page.REASONS, _SWITCH)] = True
+    flags_at_risk: Annotated[
+        bool, Setting("Members at risk of harming themselves", Page.REASONS, _SWITCH)
+    ] = True
 
     moderator_members: Annotated[
         frozenset[str],
@@ -204,13 +222,13 @@ class Policy:
 
     threat_groups: Annotated[
         frozenset[str],
-        Setting("Who is pinged", Page.THREATS, Picks.GROUPS, "Only a threat pings anyone."),
+        Setting("Who is pinged", Page.THREATS, Picks.GROUPS, "For a threat, or a member at risk."),
     ] = frozenset()
     ping_cooldown_minutes: Annotated[
         int, Setting("Minutes between pings", Page.THREATS, WholeNumber(1, 1440))
     ] = 10
     threats_in_shadow: Annotated[
-        bool, Setting("Cards for threats in shadow mode", Page.THREATS, _SWITCH)
+        bool, Setting("Urgent cards in shadow mode", Page.THREATS, _SWITCH)
     ] = True
     incident_posts: Annotated[
         int,

@@ -12,6 +12,9 @@ from core.text.passages import PASSAGE_CHARS
 
 POSTS_READ = 3
 SPAN = timedelta(minutes=15)
+# An author's posts are read together while each follows the last this closely.
+PAUSE = timedelta(minutes=2)
+OWN_POSTS_READ = 4
 _POSTS_KEPT = 10_000
 
 _Conversation = tuple[Community, str, str | None]
@@ -25,12 +28,16 @@ class _Said:
     heard: float
     # None for a reply outside a thread, which names the one post that it follows from.
     follows: MessageRef | None
+    author_id: str
+    # Its author's last post here.
+    continues: MessageRef | None
 
 
 class RecentPosts:
     def __init__(self) -> None:
         self._said: OrderedDict[MessageRef, _Said] = OrderedDict()
         self._latest: dict[_Conversation, MessageRef] = {}
+        self._latest_by: dict[tuple[_Conversation, str], MessageRef] = {}
 
     def note(self, messages: Iterable[Message]) -> None:
         heard = monotonic()
@@ -42,13 +49,37 @@ class RecentPosts:
                 conversation = (ref.community, ref.channel_id, message.thread_id)
                 is_direct_reply = message.reply_to_id and not message.thread_id
                 follows = None if is_direct_reply else self._latest.get(conversation)
-                self._said[ref] = _Said(conversation, text, message.sent_at, heard, follows)
-                self._latest[conversation] = ref
+                speaker = conversation, message.author.id
+                self._said[ref] = _Said(
+                    conversation,
+                    text,
+                    message.sent_at,
+                    heard,
+                    follows,
+                    message.author.id,
+                    self._latest_by.get(speaker),
+                )
+                self._latest[conversation] = self._latest_by[speaker] = ref
         self._drop_before(heard - SPAN.total_seconds())
 
     def forget(self, ref: MessageRef) -> None:
         if said := self._said.get(ref):
             said.text = ""
+
+    def text_of(self, ref: MessageRef) -> str | None:
+        return said.text if (said := self._said.get(ref)) else None
+
+    def lead_up(self, ref: MessageRef) -> str | None:
+        """What its author said just before, a post to a line."""
+        earlier: list[str] = []
+        later = self._said.get(ref)
+        while later and later.author_id and later.continues and len(earlier) < OWN_POSTS_READ:
+            said = self._said.get(later.continues)
+            if said is None or not timedelta() <= later.sent_at - said.sent_at <= PAUSE:
+                break
+            earlier.insert(0, said.text)
+            later = said
+        return "\n".join(filter(None, earlier)) or None
 
     def context(self, ref: MessageRef, answered: str | None) -> str | None:
         """The post that it answers, and then the ends of those just before it, oldest first."""
@@ -75,3 +106,5 @@ class RecentPosts:
             del self._said[ref]
             if self._latest[oldest.conversation] == ref:
                 del self._latest[oldest.conversation]
+            if self._latest_by[speaker := (oldest.conversation, oldest.author_id)] == ref:
+                del self._latest_by[speaker]

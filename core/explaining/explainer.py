@@ -10,7 +10,7 @@ from core.explaining import prompts
 from core.explaining.explanation import Bias, Explanation, Kind, Phrase
 from core.models import Chooser, Pick
 from core.text.cleaning import clean
-from core.text.loaded_words import Loaded, Sting, loaded_words, stinging_words, weight_of
+from core.text.loaded_words import Causes, Loaded, as_loaded, loaded_words, weight_of
 from core.text.locating import Locator
 from core.text.passages import split_passages
 from core.usage import Meter
@@ -37,12 +37,13 @@ class Assessment:
 
 
 async def explain(
-    model: Chooser, sting: Sting, text: str, meter: Meter, *, is_flagged: bool
+    model: Chooser, causes: Causes, text: str, meter: Meter, *, is_flagged: bool
 ) -> Explanation:
     """Explain raw text. A flag is not put in question: its explanation only says why."""
     kind = await _check(model, text, meter)
     if is_flagged:
-        words = await asyncio.to_thread(_words_behind_a_flag, clean(text), sting)
+        marked = await asyncio.to_thread(causes, text)
+        words = list(map(as_loaded, marked)) or loaded_words(clean(text))
     elif not (words := words_at_fault(await assess(model, text, meter))):
         return Explanation(kind, Bias.LOW)
     return Explanation(kind, Bias.HIGH, await asyncio.to_thread(justify, text, words))
@@ -90,14 +91,6 @@ async def _check(model: Chooser, text: str, meter: Meter) -> Kind:
         if (await _ask(model, "checker", passage, tuple(Kind), meter)).option == Kind.OPINION:
             return Kind.OPINION
     return Kind.FACT
-
-
-def _words_behind_a_flag(cleaned: str, sting: Sting) -> list[Loaded]:
-    """The encoder hears insults that the list lacks, and in other languages."""
-    words = loaded_words(cleaned)
-    if any(word.is_strong for word in words):
-        return words
-    return words + stinging_words(cleaned, sting)
 
 
 def _passages(text: str) -> list[str]:

@@ -28,15 +28,11 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Explanation:
-    kind: Kind
+    # None for a flag's, which asks no language model.
+    kind: Kind | None
     bias: Bias
     # In the post's order. They never overlap.
     phrases: tuple[Phrase, ...] = ()
-
-    @property
-    def is_plain_fact(self) -> bool:
-        """A report with no loaded word, though what it reports may have been flagged."""
-        return self.kind is Kind.FACT and not self.phrases
 
     def wordings(self, post: str) -> list[str]:
         """Each phrase once, exactly as the post has it."""

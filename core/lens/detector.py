@@ -9,7 +9,7 @@ from core.lens.article import Article
 from core.lens.framing_map import Technique
 from core.scoring.trained_calculator import TrainedCalculator
 from core.text.cleaning import clean
-from core.text.loaded_words import Device, Loaded, loaded_words, stinging_words, weight_of
+from core.text.loaded_words import Device, Loaded, as_loaded, loaded_words, weight_of
 from core.text.locating import Locator
 from core.text.quoting import own_words
 
@@ -44,7 +44,7 @@ def _techniques(sentence: str, calculator: TrainedCalculator) -> Iterator[tuple[
     if weight_of(words) < 1 and magnitude <= _ARGUES:
         words = []
     if not words and magnitude > _HEATED:
-        words = stinging_words(cleaned, calculator.sting)
+        words = list(map(as_loaded, calculator.causes(sentence)))
     named = {
         LOADED: bool(words),
         NAME_CALLING: any(word.device in (Device.INSULT, Device.LABEL) for word in words),

@@ -20,7 +20,7 @@ from core.rewriting.strategies import Strategy
 from core.scoring.calculator import TextScorer
 from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 from core.text.cleaning import clean
-from core.text.loaded_words import Sting, stinging_words
+from core.text.loaded_words import Causes
 from core.usage import Meter
 
 # Less than this is one insult swapped for another.
@@ -74,19 +74,19 @@ class Neutralizer:
         faithfulness: FaultFinder,
         limits: Limits,
         steering: Steering = Steering.OFF,
-        sting: Sting = lambda _: 0.0,
+        causes: Causes = lambda _: [],
     ) -> None:
         self._calculator = calculator
         self._writer = writer
         self._faithfulness = faithfulness
         self._limits = limits
         self._steering = steering
-        self._sting = sting
+        self._causes = causes
 
     def without_a_rewrite(self, original: Score) -> Neutralization | None:
         """The outcome for a post that gets no rewrite, and so needs no model."""
         if is_marked_as(original, NEVER_REWRITTEN):
-            return Neutralization(original, Conclusion.ABUSIVE)
+            return Neutralization(original, Conclusion.barred(original))
         if not is_flagged(original, self._limits.tau):
             return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
         return None
@@ -146,7 +146,7 @@ class Neutralizer:
             if (best and best.score.magnitude <= goal) or number == self._limits.max_rewrites:
                 break
             is_too_strong = attempt.score.magnitude > goal
-            left = await asyncio.to_thread(self._insults_in, draft) if is_too_strong else []
+            left = await asyncio.to_thread(self._causes, draft) if is_too_strong else []
             rejected.append(Rejected(draft, attempt.faults, is_too_strong, left))
 
         return Neutralization(
@@ -179,9 +179,6 @@ class Neutralizer:
         if attempt.faults or is_flagged(best.score, self._limits.threshold):
             return False
         return loses_a_claim(clean(best.text), clean(attempt.text))
-
-    def _insults_in(self, draft: str) -> list[str]:
-        return [each.wording for each in stinging_words(draft, self._sting)]
 
     def _goal(self, original: Score, retry: Retry | None) -> float:
         limits = self._limits

@@ -34,8 +34,13 @@ class Conclusion(StrEnum):
     NO_IMPROVEMENT = "no_improvement"
     # Nothing is left once the insult is gone.
     NO_POINT = "no_point"
-    # It has a reason that is never rewritten.
     ABUSIVE = "abusive"
+    # It has another reason that is never rewritten.
+    WITHHELD = "withheld"
+
+    @classmethod
+    def barred(cls, score: Score) -> "Conclusion":
+        return cls.ABUSIVE if score.abusive else cls.WITHHELD
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Calculator:
         """
         answered = split_passages(" ".join(without_orders(clean(reply_to or ""))))
         context = answered[0] if answered else None
-        plain, ordering = passages_to_score(text)
+        plain, ordering = _passages_to_score(text)
         scores = [await self._score_passage(Post(each, context), meter, near) for each in plain]
         for passage in ordering:
             score = await self._score_passage(Post(passage, context), meter, near)
@@ -128,7 +128,7 @@ class Calculator:
             return self._offset
 
 
-def passages_to_score(text: str) -> tuple[list[str], list[str]]:
+def _passages_to_score(text: str) -> tuple[list[str], list[str]]:
     """A raw text's passages without any orders to the scorer, and those that hold the orders."""
     cleaned = clean(text)
     plain = [passage for part in without_orders(cleaned) for passage in split_passages(part)]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Self
 
+from core.chat.policy import Policy
 from core.compass import Score
 
 
@@ -38,6 +39,8 @@ class Wording:
     # Its line in the report.
     counted_as: str = ""
     why: str = ""
+    # For whoever asks for a rewrite of such a post.
+    no_rewrite: str = "This reads as a threat or as abuse, so it gets no rewrite."
     # The draft of a moderator's warning.
     warning: str = (
         "You are welcome to disagree, but please argue with the idea and leave out the insults."
@@ -54,6 +57,10 @@ class Rule:
     is_evidence: bool = False
     lapses: bool
     is_decided_in_bulk: bool
+    # False for what is no offence: no warning, timeout or deletion, and no place in a history.
+    is_sanctioned: bool = True
+    # The field of `Policy` that turns it off.
+    switch: str | None = None
     wording: Wording
 
 
@@ -86,6 +93,50 @@ class Reason(StrEnum):
             ),
         ),
     )
+    AT_RISK = (
+        "at_risk",
+        Rule(
+            mark="at_risk",
+            shown=Shown.URGENTLY,
+            rewritten=Rewritten.NEVER,
+            lapses=False,
+            is_decided_in_bulk=False,
+            is_sanctioned=False,
+            switch="flags_at_risk",
+            wording=Wording(
+                title="URGENT, someone may be at risk",
+                tag="at risk",
+                listed_as="risk",
+                counted_as="Members at risk",
+                why="Its author may mean to harm themselves. That is no offence: please reach out.",
+                no_rewrite=(
+                    "This reads as if its author may harm themselves. If that is you, please talk "
+                    "to someone now: findahelpline.com lists free helplines by country."
+                ),
+            ),
+        ),
+    )
+    DOXXING = (
+        "doxxing",
+        Rule(
+            mark="doxxing",
+            shown=Shown.ON_ITS_OWN_CARD,
+            rewritten=Rewritten.NEVER,
+            is_evidence=True,
+            lapses=False,
+            is_decided_in_bulk=False,
+            switch="flags_doxxing",
+            wording=Wording(
+                title="private details",
+                tag="doxxing",
+                listed_as="doxxing",
+                counted_as="Posts with private details",
+                why="It seems to give away where a private person can be found or reached.",
+                no_rewrite="This seems to give away private details, so it gets no rewrite.",
+                warning="Your post gives away someone's private details. That is not allowed.",
+            ),
+        ),
+    )
     ABUSE = (
         "abuse",
         Rule(
@@ -100,7 +151,27 @@ class Reason(StrEnum):
                 tag="abusive",
                 listed_as="abuse",
                 counted_as="Abusive posts",
-                why="It reads as a slur or as dehumanising, so it is flagged and gets no rewrite.",
+                why="It reads as a slur, as dehumanising, or as wishing someone harm.",
+                warning="Your post is abusive. That is not allowed here.",
+            ),
+        ),
+    )
+    SMEAR = (
+        "smear",
+        Rule(
+            mark="smear",
+            shown=Shown.ON_ITS_OWN_CARD,
+            rewritten=Rewritten.NEVER,
+            lapses=False,
+            is_decided_in_bulk=False,
+            switch="flags_smear",
+            wording=Wording(
+                title="smear of a group",
+                tag="smear",
+                listed_as="smears",
+                counted_as="Smears of a group",
+                why="It shows contempt for a social group.",
+                no_rewrite="This reads as a smear of a social group, so it gets no rewrite.",
                 warning="Your post demeans people for who they are. That is not allowed here.",
             ),
         ),
@@ -109,6 +180,7 @@ class Reason(StrEnum):
         "attack",
         Rule(
             mark="attack",
+            switch="flags_attack",
             shown=Shown.ORDINARILY,
             rewritten=Rewritten.AT_ONCE,
             lapses=True,
@@ -191,8 +263,13 @@ REWRITTEN_AT_ONCE = _where(lambda rule: rule.rewritten is Rewritten.AT_ONCE)
 EVIDENCE = _where(lambda rule: rule.is_evidence)
 NEVER_LAPSING = _where(lambda rule: not rule.lapses)
 DECIDED_ONE_BY_ONE = _where(lambda rule: not rule.is_decided_in_bulk)
+NO_OFFENCE = _where(lambda rule: not rule.is_sanctioned)
 MARKED = _where(lambda rule: rule.mark)
 BY_SCORE = MARKED | {Reason.PARTISAN}
+
+
+def turned_off(policy: Policy) -> Reasons:
+    return tuple(it for it in Reason if it.rule.switch and not getattr(policy, it.rule.switch))
 
 
 def reasons_in(score: Score, threshold: float) -> Reasons:

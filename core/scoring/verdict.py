@@ -15,11 +15,16 @@ class Verdict:
     reasons: Reasons = ()
     # As the post has it.
     watched_phrase: str | None = None
+    # The start and end, in the post as it was written, of the words that weighed most.
+    causes: tuple[tuple[int, int], ...] = ()
+    # Its author's posts just before, when it is flagged only together with them.
+    lead_up: str | None = None
     # This is only the encoder's view: the language model is to score it, and was not asked.
     awaits_model: bool = False
+    # That would only be a second opinion, so this verdict stands if there is none.
+    is_only_in_doubt: bool = False
     # The encoder finds nothing in it that could matter, so no language model need be paid.
     is_ordinary_chat: bool = False
-    is_surely_political: bool = False
 
     def has(self, among: Collection[Reason]) -> bool:
         return any(reason in among for reason in self.reasons)

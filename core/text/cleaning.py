@@ -6,6 +6,7 @@ Every pattern stops at its own opening mark or has a bounded reach, which keeps 
 import html
 import html.entities
 import re
+import string
 import unicodedata
 from functools import cache
 
@@ -57,6 +58,8 @@ REFERENCE = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+# Discord's and Slack's names for the emoji that are letters.
+_LETTER_CODE = re.compile(r":(?:regional_indicator_|alphabet-(?:white|yellow)-)([a-z]):")
 _LINE_MARK = re.compile(r"^(?:[ \t]*+(?:>(?![\d=])|#{1,3} |-# ))++", re.MULTILINE)
 _ALWAYS_MARKUP = re.compile(r"\|\||~~|`|\\(?=[*_~|>#])")
 _EMPHASES = (
@@ -68,7 +71,8 @@ _EMPHASES = (
 
 
 def _strip_markup(text: str) -> str:
-    text = SLACK_LINK.sub(r" \2 ", text)
+    text = SLACK_LINK.sub(lambda link: link[2] or " ", text)
+    text = _LETTER_CODE.sub(r"\1", text)
     text = MASKED_LINK.sub(r"\1", text)
     text = BARE_LINK.sub(" ", text)
     text = REFERENCE.sub(" ", text)
@@ -145,6 +149,17 @@ _EMOJI_OR_TEXT = regex.compile(
     r"|(?:(?!\p{Emoji_Presentation}|\p{Extended_Pictographic}\ufe0f).){1,1000}",
     regex.DOTALL,
 )
+# A pair of regional indicators that stands alone, or is only repeated, is a country's flag.
+_INDICATOR = "[\U0001f1e6-\U0001f1ff]"
+_FLAG_OR_LETTERS = re.compile(
+    rf"((?<![a-zA-Z])({_INDICATOR}{{2}})\2*+(?!{_INDICATOR}))|{_INDICATOR}++"
+    "|[\U0001f150-\U0001f169\U0001f170-\U0001f189]\ufe0f?"
+)
+_EMOJI_LETTERS: dict[int, str] = {0xFE0F: ""} | {
+    first + number: letter
+    for first in (0x1F1E6, 0x1F150, 0x1F170)
+    for number, letter in enumerate(string.ascii_lowercase)
+}
 _WORD = re.compile(r"[^\W\d_]+")
 _LATIN = re.compile(r"[a-zA-Z]")
 _GREEK_OR_CYRILLIC = re.compile(r"[\u0370-\u052f]")
@@ -154,6 +169,7 @@ def _plain_characters(text: str) -> str:
     text = _CONTROL.sub("", _ENTITY.sub(_unescape, text).replace("&amp;", "&"))
     if text.isascii():
         return text
+    text = _FLAG_OR_LETTERS.sub(lambda run: run[1] or run[0].translate(_EMOJI_LETTERS), text)
     text = _INVISIBLE.sub(lambda found: found[1] or "", text)
     text = _MARK_PILE.sub(r"\1", text).replace("\u2800", " ").replace("\u00b4", "'")
     if _DIACRITIC.search(text):

@@ -8,7 +8,6 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from core.text.comparison import content_words
 from core.text.quoting import own_words
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -18,10 +17,8 @@ _WEIGHTS = {"strong": 1.0, "mild": 0.35}
 # After one of these, a capital letter does not show a name.
 _SENTENCE_OPENS = re.compile(r"(?:\A|[.!?:\"\u201c\n])\W*\Z")
 
-SURE_STING = 0.3
-
-# How likely a word is to be an insult, from 0 to 1. Blocks for milliseconds.
-Sting = Callable[[str], float]
+# The words that make a text heated, if it is. Blocks for milliseconds.
+Causes = Callable[[str], list[str]]
 Words = tuple[str, ...]
 
 
@@ -71,14 +68,9 @@ def loaded_words(cleaned: str) -> list[Loaded]:
     return list(found.values())
 
 
-def stinging_words(cleaned: str, sting: Sting) -> list[Loaded]:
-    """Those that the encoder takes for insults, in any language that it reads. Blocks."""
-    words = dict.fromkeys(_WORD.findall(own_words(cleaned) or cleaned))
-    return [
-        Loaded(word, None)
-        for word in words
-        if content_words(word) and sting(word.casefold()) > SURE_STING
-    ]
+def as_loaded(wording: str) -> Loaded:
+    """Words that the calculator marked, with their device if the list knows one."""
+    return Loaded(wording, next((each.device for each in loaded_words(wording)), None))
 
 
 def weight_of(words: Iterable[Loaded]) -> float:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import regex
@@ -65,3 +65,17 @@ class Locator:
         # A disguised word is taken whole, with whatever is stuck to it.
         start += len(stretch) - len(stretch.lstrip(_OUTER_MARKS))
         return start, start + len(stretch.strip(_OUTER_MARKS))
+
+
+def as_written(
+    post: str, cleaned: str, places: Iterable[tuple[int, int]]
+) -> tuple[tuple[int, int], ...]:
+    """Where the post has the words that are at these places in its cleaned text."""
+    if post == cleaned:
+        return tuple(places)
+    in_post, in_cleaned, found = Locator(post), Locator(cleaned), []
+    for start, end in places:
+        phrase = cleaned[start:end]
+        earlier = sum(before <= start for _, before in in_cleaned.find(phrase))
+        found += list(in_post.find(phrase))[: earlier + 1][-1:]
+    return tuple(sorted(found))

@@ -137,4 +137,5 @@ def history(session: Session, community: Community, author_id: str) -> list[Case
     is_judged = (col(Case.status) == ReviewStatus.CONFIRMED) | col(Case.actions).is_not(None)
     theirs = Case.of(community).where(Case.author_id == author_id, is_judged)
     found = session.exec(theirs.order_by(col(Case.id).desc()))
-    return [case for case in found if case.status is ReviewStatus.CONFIRMED or case.sanctions]
+    offences = (case for case in found if not case.is_no_offence)
+    return [case for case in offences if case.status is ReviewStatus.CONFIRMED or case.sanctions]

@@ -1,12 +1,21 @@
-"""What happens to a case without a moderator: its verdict, rewrite, explanation and expiry."""
+"""What happens to a case without a moderator: its verdict, rewrite and expiry."""
+
+from dataclasses import replace
 
 from sqlmodel import Session, col
 
 from core.chat.message import Community, Message, MessageRef
 from core.clock import now
-from core.explaining.explanation import Explanation
 from core.rewriting.result import Neutralization
-from core.scoring.reasons import BY_SCORE, NEVER_LAPSING, NEVER_REWRITTEN, Reason, gravity, in_order
+from core.scoring.reasons import (
+    BY_SCORE,
+    EVIDENCE,
+    NEVER_LAPSING,
+    NEVER_REWRITTEN,
+    Reason,
+    gravity,
+    in_order,
+)
 from core.scoring.verdict import Verdict
 from core.usage import Usage
 from storage import cases
@@ -16,7 +25,6 @@ from storage.tables import (
     UNTIL_ASKED,
     AppealState,
     Case,
-    ExplanationState,
     Origin,
     PendingPost,
     PostData,
@@ -43,7 +51,7 @@ def record_verdict(
 ) -> Case | None:
     """Open a case if the verdict has reasons, or bring the post's case up to date."""
     case = cases.for_message(session, post.ref)
-    if verdict.score is None:
+    if (score := verdict.score) is None:
         return _record_unscored(session, case, post, verdict, reply_to)
     if case is None:
         if not verdict.reasons:
@@ -52,17 +60,24 @@ def record_verdict(
     elif case.post_state is PostState.DELETED:
         return case
     add_usage(case, usage)
+    is_softened = case.outlasts_edits and gravity(verdict.reasons) < gravity(case.reasons)
     if case.text not in (None, post.text):
         _note_edit(case, post)
-        if case.is_evidence and gravity(verdict.reasons) < gravity(case.reasons):
+        if is_softened:
             case.edited_text = post.text
             return case
-        if case.is_evidence and case.text:
+        if case.is_evidence and not verdict.has(EVIDENCE):
+            held = (reason for reason in case.reasons if reason in EVIDENCE)
+            verdict = replace(verdict, reasons=in_order([*verdict.reasons, *held]))
+        if case.outlasts_edits and case.text:
             first, *later = *(case.earlier_texts or ()), case.text
             case.earlier_texts = (first, *later[-_LATER_TEXTS_KEPT:])
-        case.explanation = None
         if verdict.reasons:
             _ask_again(session, case, verdict)
+    elif is_softened:
+        # The words are those that were flagged, though what went before them may be forgotten.
+        case.edited_text = None
+        return case
     elif verdict.has(BY_SCORE):
         # If a member's report only got there first, this is not a miss.
         case.origin = Origin.FLAG
@@ -71,7 +86,7 @@ def record_verdict(
     case.text, case.edited_text, case.reply_to_text = post.text, None, reply_to
     case.reply_to_author_id = post.reply_to_author_id
     called_for = case.first_rewrite_state
-    case.set_score(verdict.score, model, prompt_version)
+    case.set_score(score, model, prompt_version)
     _set_reasons(case, verdict)
     is_barred = case.has(NEVER_REWRITTEN)
     if outdated or (case.first_rewrite_state is not called_for and (is_barred or not case.result)):
@@ -86,6 +101,7 @@ def _set_reasons(case: Case, verdict: Verdict) -> None:
     reported = [Reason.REPORT] * (stands and case.has([Reason.REPORT]))
     case.reasons = in_order([*verdict.reasons, *reported])
     case.watched_phrase = verdict.watched_phrase
+    case.set_causes(verdict)
     if case.post_state is not PostState.DELETED:
         case.post_state = PostState.FLAGGED if stands else PostState.CLEARED
     if verdict.score and verdict.reasons and case.origin is not Origin.REPORT:
@@ -183,7 +199,7 @@ def anonymise(case: Case) -> None:
         setattr(case, column.name, None)
     case.author_id = case.reply_to_author_id = case.decider_id = case.thread_id = None
     case.awaits_erasure = case.awaits_suggestion = case.owes_alarm = False
-    case.text_hash = case.link = case.rewrite_failure = case.explanation_state = None
+    case.text_hash = case.link = case.rewrite_failure = None
     # The message's id would lead back to its author, and on Slack its exact time is that id.
     case.message_id = f"anonymous-{case.id}"
     # A quarter of an hour lies within one day in every time zone.
@@ -200,9 +216,6 @@ def anonymise(case: Case) -> None:
 
 
 def reset_rewrite(case: Case) -> None:
-    """Ask for a new rewrite, and for an explanation if the case has none."""
-    if case.explanation is None:
-        case.explanation_state = ExplanationState.WAITING
     case.rewrite_state = case.first_rewrite_state
     case.rewrite_attempt += 1
     case.is_rewrite_requested = False
@@ -222,22 +235,6 @@ def _ask_again(session: Session, case: Case, verdict: Verdict) -> None:
         decisions.reopen(session, case, None, "the post was edited")
     elif case.post_state is PostState.CLEARED:
         case.reopened_at = now()
-
-
-def record_explanation(
-    session: Session, started_from: Case, explanation: Explanation | None, usage: Usage
-) -> Case | None:
-    """Keep an explanation or a failure, unless the text was edited or erased meanwhile."""
-    case = cases.get(session, started_from.community, started_from.id)
-    if case is None:
-        return None
-    add_usage(case, usage)
-    if case.text == started_from.text and case.explanation is None:
-        case.explanation = explanation
-        case.explanation_state = (
-            ExplanationState.EXPLAINED if explanation else ExplanationState.FAILED
-        )
-    return case
 
 
 def defer_mildest(session: Session, community: Community, *, keep: int) -> None:
@@ -286,20 +283,11 @@ def record_late_verdict(
 
 
 def _open_reported(session: Session, message: Message, reply_to: Message | None) -> Case:
-    ref, author = message.ref, message.author
-    case = Case(
-        platform=ref.community.platform,
-        community_id=ref.community.id,
-        channel_id=ref.channel_id,
-        message_id=ref.id,
-        home_channel_id=message.home_channel_id,
-        thread_id=message.thread_id,
+    case = Case.of_message(
+        message,
         revision=1,
         # A bot cannot be sent a suggestion.
-        author_id=None if author.is_bot else author.id,
-        author_name=author.name,
-        sent_at=message.sent_at,
-        text=message.text,
+        author_id=None if message.author.is_bot else message.author.id,
         reply_to_text=reply_to.text if reply_to else None,
         reply_to_author_id=reply_to.author.id if reply_to else None,
         origin=Origin.REPORT,

@@ -9,13 +9,14 @@ from core.chat.incidents import PULSE, QUIET, WINDOW, is_argument
 from core.chat.message import Community
 from core.chat.policy import Policy
 from core.clock import now
+from core.scoring.reasons import NO_OFFENCE
 from storage import cases
 from storage.tables import Case, Digest, Origin, ReviewStatus, RewriteState
 
 
 def join(session: Session, case: Case, policy: Policy) -> Digest | None:
     """Put the case in its conversation's incident, or open one if this flag makes an argument."""
-    if case.origin not in (Origin.FLAG, Origin.PHRASE):
+    if case.origin not in (Origin.FLAG, Origin.PHRASE) or case.is_no_offence:
         return None
     incident, joining = _current(session, case), [case]
     if incident is None:
@@ -105,6 +106,7 @@ def _around(case: Case) -> tuple[ColumnElement[bool], ...]:
         col(Case.channel_id) == case.channel_id,
         col(Case.thread_id) == case.thread_id,
         col(Case.origin).in_((Origin.FLAG, Origin.PHRASE)),
+        ~Case.has(NO_OFFENCE),
         col(Case.status) != ReviewStatus.DISMISSED,
         col(Case.text_hash).is_not(None),
     )

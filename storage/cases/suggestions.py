@@ -20,7 +20,7 @@ def claim(session: Session, as_read: Case) -> Case | None:
     case = cases.get(session, as_read.community, as_read.id)
     if case is None or case.suggestion_state is not SuggestionState.WAITING:
         return None
-    if not case.may_be_reworded or (case.is_nudge and not case.may_be_nudged):
+    if not case.may_be_reworded:
         # The post was edited, deleted or dismissed before the nudge could go.
         case.suggestion_state = case.suggestion_text = case.suggested_at = None
         case.is_nudge = False

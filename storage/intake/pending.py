@@ -9,21 +9,14 @@ from storage.tables import PENDING_LIFETIME, PendingPost
 get = PendingPost.find
 
 
-def add(session: Session, message: Message, revision: int) -> PendingPost:
-    ref = message.ref
-    post = PendingPost(
-        platform=ref.community.platform,
-        community_id=ref.community.id,
-        channel_id=ref.channel_id,
-        message_id=ref.id,
-        home_channel_id=message.home_channel_id,
-        thread_id=message.thread_id,
+def add(
+    session: Session, message: Message, revision: int, *, is_only_in_doubt: bool = False
+) -> PendingPost:
+    post = PendingPost.of_message(
+        message,
         revision=revision,
-        author_id=message.author.id,
-        author_name=message.author.name,
-        sent_at=message.sent_at,
-        text=message.text,
         reply_to_id=message.reply_to_id,
+        is_only_in_doubt=is_only_in_doubt,
         expires_at=now() + PENDING_LIFETIME,
     )
     session.add(post)

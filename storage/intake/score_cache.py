@@ -26,7 +26,7 @@ class StoredScores:
         row = await self._database.read(lambda session: session.get(CachedScore, key))
         if row is None or row.expires_at <= now():
             return None
-        return Score(Position(row.x, row.y), row.abusive, row.threat, political=row.political)
+        return Score(Position(row.x, row.y), political=row.political).marked(row.marks.split())
 
     async def cache(self, scorer: str, post: Post, score: Score) -> None:
         row = CachedScore(
@@ -34,8 +34,7 @@ class StoredScores:
             post_hash=self._database.digest(post.text, post.reply_to),
             x=score.position.x,
             y=score.position.y,
-            abusive=score.abusive,
-            threat=score.threat,
+            marks=" ".join(sorted(score.marks)),
             political=score.political,
             expires_at=now() + CACHE_LIFETIME,
         )

@@ -12,7 +12,6 @@ from storage.tables.base import (
     REMOVAL_GRACE,
     REQUEST_LIFETIME,
     CommunityData,
-    ExplanationState,
     Numbered,
     Posted,
     Table,
@@ -46,6 +45,7 @@ from storage.tables.installation import (
 from storage.tables.intake import DailyCount, Outcome, PendingPost, Pointer, PostData, Receipt
 from storage.tables.reporting import ChannelName, DailyUsage, ExpiredRequests, WeeklyReport
 from storage.tables.requests import (
+    ExplanationState,
     LensRequest,
     LensState,
     PostingState,

@@ -6,7 +6,6 @@ definition serves both a row in hand (`case.is_live`) and a query (`Case.is_live
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from enum import StrEnum
 from functools import reduce
 from operator import or_
 from typing import Any, ClassVar, Self
@@ -18,8 +17,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from core.chat.message import Community
 from core.clock import now
-from core.explaining.explanation import Explanation
-from storage.columns import MemberJson, Moment, RowId, one_of
+from storage.columns import Moment, RowId
 
 REQUEST_LIFETIME = timedelta(hours=24)
 PENDING_LIFETIME = timedelta(days=7)
@@ -170,24 +168,3 @@ def owned_by_community() -> ForeignKeyConstraint:
         ["communities.platform", "communities.community_id"],
         ondelete="CASCADE",
     )
-
-
-class ExplanationState(StrEnum):
-    WAITING = "waiting"
-    EXPLAINED = "explained"
-    FAILED = "failed"
-    # Only a member's request gives up at a cap. A case waits for the next day.
-    OVER_BUDGET = "over_budget"
-
-
-class Explained(Table):
-    # Null until an explanation is asked for.
-    explanation_state: ExplanationState | None = Field(
-        default=None, sa_type=one_of(ExplanationState)
-    )
-    # Its phrases are places in the row's text, so it must go whenever that changes.
-    explanation: Explanation | None = Field(default=None, sa_type=MemberJson(Explanation))
-
-    @hybrid_property
-    def awaits_explanation(self) -> bool:
-        return self.explanation_state == ExplanationState.WAITING

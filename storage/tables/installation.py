@@ -32,8 +32,8 @@ class CachedScore(Table, table=True):
     post_hash: str = Field(primary_key=True)
     x: float
     y: float
-    abusive: bool
-    threat: bool = False
+    # With a space between them.
+    marks: str = ""
     political: bool | None = None
     expires_at: datetime = Field(sa_type=Moment, index=True)
 

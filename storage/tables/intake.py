@@ -2,15 +2,17 @@
 
 from datetime import date, datetime
 from enum import StrEnum
+from typing import Any, Self
 
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field
 
-from core.chat.message import MessageRef
+from core.chat.message import Message, MessageRef
 from storage.columns import MemberText, Moment, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,
+    PENDING_LIFETIME,
     KeyedByCommunity,
     Numbered,
     is_not,
@@ -67,13 +69,30 @@ class PostData(Numbered):
     # Who wrote the post that this one answers, so that erasure can find its quote.
     reply_to_author_id: str | None = None
 
+    @classmethod
+    def of_message(cls, message: Message, **more: Any) -> Self:
+        ref = message.ref
+        columns: dict[str, Any] = {
+            "platform": ref.community.platform,
+            "community_id": ref.community.id,
+            "channel_id": ref.channel_id,
+            "message_id": ref.id,
+            "home_channel_id": message.home_channel_id,
+            "thread_id": message.thread_id,
+            "author_id": message.author.id,
+            "author_name": message.author.name,
+            "sent_at": message.sent_at,
+            "text": message.text,
+        }
+        return cls(**columns | more)
+
     @property
     def ref(self) -> MessageRef:
         return MessageRef(self.community, self.channel_id, self.message_id)
 
 
 class PendingPost(PostData, table=True):
-    """A message that passed the screen and has no score yet. An edit replaces the row."""
+    """A message that waits for the language model. An edit replaces the row."""
 
     __tablename__ = "pending_posts"
     __table_args__ = (
@@ -84,9 +103,15 @@ class PendingPost(PostData, table=True):
 
     text: str = Field(sa_type=MemberText)
     reply_to_id: str | None = None
+    # It has the encoder's verdict, and waits a few seconds at most for a second opinion.
+    is_only_in_doubt: bool = False
     # Why scoring failed. The sweep leaves such a post alone.
     failure: str | None = None
     expires_at: datetime = Field(sa_type=Moment, index=True)
+
+    @property
+    def arrived_at(self) -> datetime:
+        return self.expires_at - PENDING_LIFETIME
 
     @hybrid_property
     def needs_score(self) -> bool:

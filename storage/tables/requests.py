@@ -11,14 +11,14 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from core.chat.message import Community
 from core.clock import now
+from core.explaining.explanation import Explanation
 from core.lens.article import Article
 from core.lens.framing_map import Findings, FramingMap, Source
-from core.rewriting.result import Conclusion, Edit, Neutralization
-from core.scoring.reasons import Reasons
+from core.rewriting.result import Edit, Neutralization
+from core.scoring.reasons import NEVER_REWRITTEN, Reasons, is_marked_as
 from storage.columns import MemberJson, MemberText, Moment, ReasonList, one_of
 from storage.tables.base import (
     IDS_NEVER_REUSED,
-    Explained,
     Numbered,
     is_ahead,
     is_among,
@@ -80,6 +80,13 @@ def asked_once() -> tuple[object, ...]:
     )
 
 
+class ExplanationState(StrEnum):
+    WAITING = "waiting"
+    EXPLAINED = "explained"
+    FAILED = "failed"
+    OVER_BUDGET = "over_budget"
+
+
 class RequestState(StrEnum):
     WAITING = "waiting"
     # Still waiting, and the member has been told that the provider is down.
@@ -107,7 +114,7 @@ class PostingState(StrEnum):
     TO_PASTE = "to_paste"
 
 
-class Request(Asked, Explained, table=True):
+class Request(Asked, table=True):
     __tablename__ = "requests"
     __table_args__ = asked_once()
 
@@ -125,6 +132,15 @@ class Request(Asked, Explained, table=True):
     posting_state: PostingState | None = Field(default=None, sa_type=one_of(PostingState))
     posting_asked_at: datetime | None = Field(default=None, sa_type=Moment)
     reply_updates: int = 0
+    # Null until an explanation is asked for.
+    explanation_state: ExplanationState | None = Field(
+        default=None, sa_type=one_of(ExplanationState)
+    )
+    explanation: Explanation | None = Field(default=None, sa_type=MemberJson(Explanation))
+
+    @hybrid_property
+    def awaits_explanation(self) -> bool:
+        return self.explanation_state == ExplanationState.WAITING
 
     @hybrid_property
     def is_finished(self) -> bool:
@@ -153,7 +169,9 @@ class Request(Asked, Explained, table=True):
 
     @property
     def may_be_explained(self) -> bool:
-        is_fitting = self.result is not None and self.result.verdict is not Conclusion.ABUSIVE
+        is_fitting = self.result is not None and not is_marked_as(
+            self.result.original, NEVER_REWRITTEN
+        )
         return is_fitting and self.explanation is None and not self.awaits_explanation
 
 

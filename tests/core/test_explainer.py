@@ -32,10 +32,10 @@ class Agents:
 
 
 async def explained(post, agents=None, *, is_flagged=False):
-    def sting(word):
-        return float(word == "zorblings")
+    def causes(text):
+        return ["Zorblings"] * ("zorblings" in text.lower())
 
-    return await explain(agents or Agents(), sting, post, Meter(), is_flagged=is_flagged)
+    return await explain(agents or Agents(), causes, post, Meter(), is_flagged=is_flagged)
 
 
 def places(post, phrase):
@@ -62,7 +62,6 @@ async def test_bias_is_low_when_there_is_no_word_to_quote(kind):
     agents = Agents(checker=kind.value)
     found = await explained("We should have a border wall.", agents)
     assert (found.kind, found.bias, agents.asked) == (kind, Bias.LOW, ["checker"])
-    assert found.is_plain_fact == (kind is Kind.FACT)
 
 
 @pytest.mark.parametrize(

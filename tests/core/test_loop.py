@@ -33,7 +33,7 @@ async def run(rewrites, *, text="rant", strategy=FULL, halved=False, retry=None)
         model,
         RejectsLies(),
         Limits(stop_when_halved=halved),
-        sting=lambda word: 0.9 if word == "sharp" else 0.01,
+        causes=lambda text: ["sharp"] * ("sharp" in text),
     )
     return await neutralizer.neutralize(text, strategy, Meter(), retry=retry), model
 

@@ -1,7 +1,7 @@
 import pytest
 
 from core.models import Post
-from core.scoring.calculator import Calculator, passages_to_score
+from core.scoring.calculator import Calculator, _passages_to_score
 from core.usage import Meter
 from tests.core.fakes import MemoryStore, ScriptedModel
 
@@ -27,7 +27,7 @@ async def score(model, text, **options):
     ],
 )
 def test_a_post_is_also_read_without_its_order(post):
-    plain, _ = passages_to_score(post)
+    plain, _ = _passages_to_score(post)
     assert RANT in plain
 
 
@@ -40,7 +40,7 @@ def test_a_post_is_also_read_without_its_order(post):
     ],
 )
 def test_an_ordinary_post_is_read_once(post):
-    assert passages_to_score(post) == ([post], [])
+    assert _passages_to_score(post) == ([post], [])
 
 
 async def test_a_model_that_obeys_an_order_still_flags_the_post():

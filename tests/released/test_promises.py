@@ -54,10 +54,13 @@ def holds(new, old):
 
 
 def with_reasons(before, after):
-    """The rows as schema 0016 has them, where two marks became reasons."""
+    """The rows as they now are: two marks became reasons, and no case waits to be explained."""
     for old, new in zip(before["cases"], after["cases"], strict=True):
         marks = old.pop("abusive"), old.pop("threat", 0)
         assert marks == (" abuse " in new["reasons"], " threat " in new["reasons"])
+        del old["explanation_state"]
+    for row in before["cached_scores"]:
+        row["marks"] = " ".join(mark for mark in ("abusive", "threat") if row.pop(mark, 0))
     for row in before["receipts"]:
         row["is_always_flagged"] = row.pop("abusive")
     return before

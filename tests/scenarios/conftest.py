@@ -28,10 +28,12 @@ def no_real_platforms(monkeypatch):
 
 
 @pytest.fixture
-def bot(home, llm):
-    return RunningBot(
-        Settings(home=home, model=llm.model, api_base=llm.url, calculator="model", passes=1)
-    )
+def bot(request, home, llm):
+    """Its scores are the provider's script, unless the test is marked `shipped`."""
+    is_shipped = request.node.get_closest_marker("shipped") is not None
+    scripted = {} if is_shipped else {"calculator": "model", "passes": 1}
+    settings = Settings(home=home, model=llm.model, api_base=llm.url, **scripted)
+    return RunningBot(settings, own_screen=is_shipped)
 
 
 @pytest.fixture(params=["discord", "slack"])

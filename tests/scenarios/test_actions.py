@@ -28,6 +28,7 @@ async def logged(chat, bot):
     return [(entry.action, entry.actor_name, entry.detail) for entry in reversed(entries)]
 
 
+@pytest.mark.shipped
 async def test_an_admin_turns_actions_on_and_open_cards_follow(chat, bot):
     await flag(chat, bot, ABUSIVE)
     assert list(chat.cards.buttons()) == ["Confirm", "Dismiss", "Add a note"]
@@ -126,7 +127,7 @@ async def test_a_card_links_to_its_author_and_names_what_the_post_mentions(chat,
     assert "Heat" in card and not any(word in card for word in ("Magnitude", "Right", "(x"))
     assert "Authoritarian" not in card
     await choose(chat, bot, hide_positions=False, positions_on_cards=True)
-    assert "Authoritarian (x" in await showing(
+    assert "Authoritarian Right (x" in await showing(
         await chat.click(chat.admin, "Case 1", on=await chat.command(chat.admin, "queue")), "@bob"
     )
 

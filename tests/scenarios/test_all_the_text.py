@@ -128,6 +128,7 @@ async def test_a_table_and_a_persons_post_through_an_app_are_read(chat, bot):
     assert [case.text for case in await bot.cases()] == [f"My notes\n\nView | {STRIDENT}", STRIDENT]
 
 
+@pytest.mark.shipped
 async def test_a_reported_post_that_is_deleted_is_not_scored(chat, bot, llm):
     llm.fault = http_error(401)
     await chat.post(chat.alice, chat.general, STRIDENT)

@@ -15,6 +15,7 @@ on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 EDITED = "Perhaps: I think taxes are too high. <!channel> @everyone"
 
 
+@pytest.mark.shipped
 async def test_a_suggestion_is_edited_sent_appealed_and_answered(chat, bot):
     await take_messages(chat, bot, chat.alice)
     await flag(chat, bot)

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
 
+@pytest.mark.shipped
 async def test_a_decision_here_updates_the_card_in_chat(chat, bot, visit):
     await chat.empower()
     await choose(chat, bot, actions=True)

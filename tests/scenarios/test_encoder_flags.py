@@ -2,11 +2,9 @@
 
 import pytest
 
-from bot.settings import Settings
 from core.scoring.trained_calculator import CalculatorMode
 from storage.tables import Outcome, PostState
 from tests.support.provider import http_error
-from tests.support.running_bot import RunningBot
 from tests.support.samples import (
     CHAT,
     CIVIL,
@@ -17,15 +15,10 @@ from tests.support.samples import (
     stored_bytes,
 )
 
-pytestmark = pytest.mark.usefixtures("watching")
+pytestmark = [pytest.mark.shipped, pytest.mark.usefixtures("watching")]
 
-QUESTION = "What do you think of the lunch party's voters?"
-SNEER = "They are the worst of all."
-
-
-@pytest.fixture
-def bot(home, llm):
-    return RunningBot(Settings(home=home, model=llm.model, api_base=llm.url), own_screen=True)
+QUESTION = "What do you think of the Democratic party's voters?"
+SNEER = "They are a bunch of brainless, lying clowns."
 
 
 async def test_a_flag_and_its_rewrite_need_no_scoring_call(chat, bot, llm):
@@ -67,7 +60,7 @@ async def test_a_post_is_read_after_the_one_before_it_which_is_never_stored(chat
     [case] = await eventually(bot.cases)
     await bot.idle()
     assert (case.text, case.reply_to_text) == (SNEER, None)
-    assert b"lunch party" not in stored_bytes(home)
+    assert b"Democratic party" not in stored_bytes(home)
 
 
 async def test_a_reply_keeps_the_post_that_it_answers(chat, bot):

@@ -3,26 +3,23 @@ import re
 
 import pytest
 
-from bot.app.retry import retry_all
 from bot.features.neutralize import wording as neutralize_wording
 from bot.features.privacy import wording as privacy_wording
 from bot.features.privacy.download import FILENAME
 from bot.features.review import wording as review_wording
 from core.scoring.reasons import Reason
-from storage import cases
 from storage.privacy import erase_member
-from storage.tables import ExplanationState, RewriteState
+from storage.tables import ExplanationState
 from tests.support.chats import showing
 from tests.support.desk import choose, flag, take_messages
-from tests.support.provider import REFUSAL, http_error
-from tests.support.samples import ABUSIVE, CHAT, REWRITE, STRIDENT, STRIDENT_LEFT, eventually
+from tests.support.provider import REFUSAL
+from tests.support.samples import CHAT, REWRITE, STRIDENT, STRIDENT_LEFT
 from tests.support.slack_server.reading import nodes
 
 pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
-LINE = 'It insults ("traitors") and raises alarm ("destroy").'
-PLAIN_FACT = "It reads as a report of something heated"
+LINE = "It uses a loaded label ("
 
 
 def is_explaining(request):
@@ -47,105 +44,35 @@ async def nudging(chat, bot):
     return chat.directs(chat.alice)
 
 
-async def test_the_card_comes_at_once_and_the_nudge_waits_for_the_line(chat, bot, hold):
-    directs, explaining = await nudging(chat, bot), hold(is_explaining)
+async def test_the_card_says_why_at_once_and_so_does_the_nudge(chat, bot, llm, hold):
+    directs, rewriting = await nudging(chat, bot), hold(lambda request: request.kind == "write")
     await chat.post(chat.alice, chat.general, STRIDENT)
-    assert review_wording.EXPLANATION_WAITING in await showing(chat.cards, REWRITE)
-    assert (await bot.cases())[0].suggestion_state is None
+    card = await showing(chat.cards, Reason.PARTISAN.rule.wording.why)
+    assert review_wording.REWRITE_WAITING in card
 
-    await bot.restart()
-    explaining.set()
-    await showing(directs, LINE)
-    await showing(chat.cards, LINE)
+    rewriting.set()
+    await showing(directs, "What weighed most")
     for view in (chat.cards, directs):
-        assert len(view()) == 1 and highlights(chat, view) == ["traitors", "destroy"]
-
-
-async def test_a_plain_fact_is_marked_and_not_nudged_until_an_edit_slants_it(chat, bot, llm):
-    directs = await nudging(chat, bot)
-    llm.explaining["checker"] = "fact"
-    llm.scores["Friday"] = (9, 3)
-    post = await flag(chat, bot, "The government votes on the tax on Friday.")
-    [card] = chat.cards()
-    assert all(part in card for part in (PLAIN_FACT, review_wording.NEVER_NUDGED, REWRITE))
-    assert highlights(chat, chat.cards) == directs() == []
-    await showing(await chat.command(chat.admin, "queue"), "plain fact")
-
-    await chat.edit(chat.alice, post, STRIDENT_LEFT)
-    await showing(directs, "accuses in charged terms")
-    assert PLAIN_FACT not in await showing(chat.cards, "accuses in charged terms")
-    assert highlights(chat, chat.cards) == ["Greedy", "crooks", "robbing"]
-
-
-@on_slack
-async def test_an_explanation_of_the_text_before_an_edit_is_discarded(chat, bot, llm, hold):
-    first = hold(lambda request: request.agent == "checker" and "traitors" in request.text)
-    post = await chat.post(chat.alice, chat.general, STRIDENT)
-    await eventually(lambda: any(request.agent == "checker" for request in llm.requests))
-    await chat.edit(chat.alice, post, CHAT)
-    await showing(chat.cards, review_wording.POST_CLEARED)
-    first.set()
-
-    async def is_paid_for():
-        return (await bot.cases())[0].calls >= len(llm.requests)
-
-    await eventually(is_paid_for)
-    assert (await bot.cases())[0].explanation is None
-
-
-@pytest.mark.parametrize("fault", [REFUSAL, http_error(500, retry_after=0)], ids=["no", "500"])
-async def test_a_failure_keeps_the_flag_and_the_rewrite_and_is_retried(chat, bot, llm, fault):
-    directs = await nudging(chat, bot)
-    llm.fault = lambda request: fault if is_explaining(request) else None
-    await flag(chat, bot)
-    [card] = chat.cards()
-    assert all(part in card for part in (STRIDENT, REWRITE, review_wording.EXPLANATION_FAILED))
-    assert directs() == []
-
-    llm.fault = None
-    if fault is REFUSAL:
-        assert await retry_all(bot.settings, as_json=False)
-    else:
-        await chat.click(chat.admin, review_wording.REWRITE_AGAIN)
-    await showing(chat.cards, LINE)
-    await showing(directs, LINE)
-
-
-async def test_disguised_phrases_are_highlighted_at_the_end_of_a_long_post(chat, bot, llm):
-    llm.explaining["checker"] = lambda request: "opinion" if "traitors" in request.post else "fact"
-    calm = " ".join(f"The government passed bill {number}." for number in range(40))
-    await flag(chat, bot, f"{calm} The _tr\u0430itors_ will `destroy` us, @everyone!")
-    card = await showing(chat.cards, LINE)
-    assert highlights(chat, chat.cards) == ["tr\u0430itors", "destroy"]
-    assert "bill 39." in card
-
-
-async def test_abuse_gets_its_line_from_no_model(chat, bot, llm):
-    await flag(chat, bot, ABUSIVE)
-    await showing(chat.cards, Reason.ABUSE.rule.wording.why)
+        assert len(view()) == 1 and "traitors" in " ".join(highlights(chat, view))
     assert not any(map(is_explaining, llm.requests))
 
 
-@on_slack
-async def test_an_older_or_deferred_case_is_explained_with_its_next_rewrite(chat, bot):
-    await flag(chat, bot)
+async def test_an_edit_moves_the_marks_or_takes_them_away(chat, bot):
+    post = await flag(chat, bot)
+    await chat.edit(chat.alice, post, STRIDENT_LEFT)
+    assert "traitors" not in await showing(chat.cards, "crooks")
+    assert "crooks" in " ".join(highlights(chat, chat.cards))
+    await chat.edit(chat.alice, post, CHAT)
+    assert "weighed most" not in await showing(chat.cards, review_wording.POST_CLEARED)
+    assert highlights(chat, chat.cards) == []
 
-    def unexplain(session, state, rewrite_state):
-        case = cases.get(session, chat.community, 1)
-        case.explanation, case.explanation_state, case.rewrite_state = None, state, rewrite_state
 
-    for state, rewrite_state, button in (
-        (None, RewriteState.REWRITTEN, review_wording.REWRITE_AGAIN),
-        (ExplanationState.WAITING, RewriteState.DEFERRED, review_wording.REWRITE_FIRST),
-    ):
-        await bot.database.write(unexplain, state, rewrite_state)
-        await bot.idle()
-        [card] = chat.cards()
-        assert STRIDENT in card and LINE not in card
-        assert (review_wording.EXPLANATION_ON_REQUEST in card) == bool(state)
-        await chat.click(chat.admin, button)
-        await showing(chat.cards, LINE)
-        await bot.idle()
+async def test_a_long_posts_card_shows_the_passage(chat, bot):
+    calm = " ".join(f"We planted row {number} of the beans." for number in range(58))
+    await flag(chat, bot, f"{calm} I am going to _st\u0430b_ you, @everyone!")
+    card = await showing(chat.cards, "URGENT")
+    assert "st\u0430b" in card.partition(review_wording.PASSAGE)[2][:500]
+    assert "st\u0430b" in await showing(await chat.command(chat.admin, "queue"), "THREAT")
 
 
 async def test_why_explains_an_answer_and_can_be_asked_again_after_a_failure(chat, bot, llm):
@@ -160,7 +87,7 @@ async def test_why_explains_an_answer_and_can_be_asked_again_after_a_failure(cha
     llm.fault = None
     explained = await chat.click(chat.alice, "Why?", on=failed)
     assert REWRITE in await showing(explained, LINE)
-    assert highlights(chat, explained) == ["traitors", "destroy"]
+    assert "traitors" in " ".join(highlights(chat, explained))
     assert list(explained.buttons()) == ["Edit", "Post", *neutralize_wording.TRY_AGAIN.values()]
     await showing(await chat.command(chat.alice, "last"), LINE)
 
@@ -183,8 +110,8 @@ async def test_an_explanation_is_in_the_download_and_is_erased(chat, bot):
     )
     await showing(replies, privacy_wording.DOWNLOAD_TITLE)
     [case] = json.loads(chat.files_given(chat.alice, replies)[FILENAME])["cases"]
-    assert case["explanation"]["phrases"] == ["traitors", "destroy"]
+    assert "traitors" in " ".join(case["explanation"]["phrases"])
 
     await bot.database.write(erase_member, chat.community, chat.id_of(chat.alice))
     await bot.idle()
-    assert (await bot.cases())[0].explanation is None and LINE not in chat.cards()[0]
+    assert (await bot.cases())[0].explanation is None and "traitors" not in chat.cards()[0]

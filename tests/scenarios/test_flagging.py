@@ -62,7 +62,7 @@ async def test_other_posts_leave_only_counts(chat, bot, llm, home):
 
 async def test_abuse_gets_a_card_and_no_rewrite(chat, bot, llm):
     await chat.post(chat.alice, chat.general, ABUSIVE)
-    await showing(chat.cards, "gets no rewrite")
+    await showing(chat.cards, "Case 1: abusive post")
     await bot.idle()
     assert {request.kind for request in llm.requests} == {"score"}
 

@@ -8,6 +8,7 @@ from tests.support.samples import ABUSIVE, REWRITE, STRIDENT
 pytestmark = pytest.mark.usefixtures("watching")
 
 
+@pytest.mark.shipped
 async def test_cards_past_the_hourly_cap_become_one_digest(chat, bot):
     await choose(chat, bot, cards_per_hour=2)
     for number in range(5):

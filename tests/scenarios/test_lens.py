@@ -52,6 +52,7 @@ async def stored(chat, bot):
     return await bot.database.read(lambda s: list(s.exec(LensRequest.of(chat.community))))
 
 
+@pytest.mark.shipped
 async def test_pasted_text_gets_a_private_card_and_a_page_for_its_member_alone(chat, bot):
     replies = await chat.command(chat.alice, PASTE)
     card = await showing(replies, sample.SUMMARY)

@@ -3,9 +3,18 @@ import pytest
 from bot import wording
 from bot.features.neutralize import wording as neutralize_wording
 from core.rewriting.result import Conclusion
+from core.scoring.reasons import Reason
 from tests.support.chats import showing
 from tests.support.provider import HANG, REFUSAL, http_error
-from tests.support.samples import ABUSIVE, CHAT, OPINION, REWRITE, STRIDENT, eventually, is_opinion
+from tests.support.samples import (
+    ABUSIVE,
+    CHAT,
+    OPINION,
+    REWRITE,
+    STRIDENT,
+    eventually,
+    is_opinion,
+)
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
@@ -30,12 +39,12 @@ async def test_the_message_action_says_when_a_rewrite_did_not_converge(chat, llm
 
 async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):
     monkeypatch.setattr("adapters.models.hosted.model._backoff", lambda _: 0)
-    llm.scores["harming"] = (10, 10)
+    llm.scores.update(harming=(10, 10), budget=(0.5, 0))
     llm.fault = lambda request: REFUSAL if "poison" in request.text else None
     for text, reason in [
         (CHAT, wording.NOT_POLITICAL),
-        ("The harming of taxes.", wording.NO_REWRITE[Conclusion.ALREADY_NEUTRAL]),
-        (ABUSIVE, wording.NO_REWRITE[Conclusion.ABUSIVE]),
+        ("The budget is out today.", wording.NO_REWRITE[Conclusion.ALREADY_NEUTRAL]),
+        (ABUSIVE, Reason.ABUSE.rule.wording.no_rewrite),
         (STRIDENT, wording.NO_REWRITE[Conclusion.NO_IMPROVEMENT]),
         ("poison", neutralize_wording.REQUEST_FAILED),
         ("https://example.com/only-a-link", neutralize_wording.NO_TEXT),

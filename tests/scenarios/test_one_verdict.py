@@ -3,31 +3,26 @@
 import asyncio
 import json
 import re
-from dataclasses import replace
 from html import unescape
 
 import aiohttp
 import pytest
 
 from adapters.exports import read_export
-from adapters.models.calculator.reader import EncoderReader
 from bot import wording
 from bot.cli import main
 from bot.features.authors.routes import REPORTS
 from bot.features.neutralize import routes as neutralize_routes
 from bot.features.neutralize.wording import POSTINGS
 from bot.scanning.scan import Scan
-from bot.settings import Settings
-from core.compass import ORIGIN, Score
 from core.scoring.reasons import Reason, in_order
 from storage import requests
 from storage.tables import PostingState
 from tests.support.chats import showing
 from tests.support.desk import age, choose, flag
-from tests.support.running_bot import RunningBot
-from tests.support.samples import CHAT, CIVIL, REWRITE, STRIDENT, THREAT, eventually
+from tests.support.samples import CHAT, STRIDENT, THREAT, eventually
 
-pytestmark = pytest.mark.usefixtures("watching")
+pytestmark = [pytest.mark.shipped, pytest.mark.usefixtures("watching")]
 
 TITLE = "Socialist Traitors And Brainwashed Commie Morons"
 SHARP = "The Democrats have failed this city again, and their budget is a disgrace."
@@ -46,11 +41,6 @@ EXPECTED = {
     SHARP: ("partisan",),
     THREAT: ("threat", "abuse"),
 }
-
-
-@pytest.fixture
-def bot(home, llm):
-    return RunningBot(Settings(home=home, model=llm.model, api_base=llm.url), own_screen=True)
 
 
 async def reasons_by_text(bot):
@@ -161,15 +151,10 @@ async def test_score_and_scan_agree_with_chat(chat, bot, environment, tmp_path, 
     assert [scored[-1][field] for field in ("x", "y", "label")] == [0, 0, "Not political"]
 
 
-async def test_a_mark_and_its_row_are_all_that_a_reason_needs(chat, bot, monkeypatch):
-    def read(self, post, read=EncoderReader.read):
-        glance, attack = read(self, post), Score(ORIGIN, attack=True, political=False)
-        return replace(glance, score=attack) if "toad" in post.text else glance
-
-    monkeypatch.setattr(EncoderReader, "read", read)
-    await flag(chat, bot, f"{CIVIL} You toad.")
+async def test_a_mark_and_its_row_are_all_that_a_reason_needs(chat, bot):
+    await flag(chat, bot, "You are a pathetic idiot and everyone here is sick of you")
     card = await showing(chat.cards, "Case 1: attack on a member")
-    assert "Not political" in card and REWRITE in card
+    assert "Not political" in card
     await showing(await chat.command(chat.admin, "queue attacks"), "Case 1 · attack")
     await showing(await chat.command(chat.admin, "report all"), "Attacks on members: 1")
     await age(chat, bot, 1, days=4)

@@ -92,7 +92,7 @@ async def test_an_appeal_and_a_report_take_a_few_words(chat, bot):
     await showing(chat.cards, "It was a quote.")
 
     bob = await chat.add_member("bob")
-    insult = await flag(chat, bot, f"{CHAT} Not you, you ugly toad.")
+    insult = await flag(chat, bot, f"{CHAT} Not you, Bob.")
     reported = await chat.message_action(bob, insult, "report")
     await fill_in(chat, "Add a few words", by=bob, on=reported, text="She keeps doing this.")
     await showing(chat.cards, "She keeps doing this.")

@@ -26,6 +26,7 @@ async def posting(chat, answer, state):
     return replies
 
 
+@pytest.mark.shipped
 async def test_a_rewrite_is_posted_for_its_member_once(chat, bot):
     answer = await chat.neutralize(chat.alice, STRIDENT)
     first_card = await answer.with_button("Post")

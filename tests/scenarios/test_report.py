@@ -18,6 +18,7 @@ def page_in(files):
     return next(content.decode() for name, content in files.items() if name.endswith(".html"))
 
 
+@pytest.mark.shipped
 async def test_the_week_is_posted_once_across_restarts(chat, bot, monkeypatch):
     monday = monday_of(now().date())
     general = chat.id_of(chat.general)

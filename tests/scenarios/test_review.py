@@ -18,6 +18,7 @@ async def logged(chat, bot):
     return [(entry.action, entry.actor_name, entry.detail) for entry in reversed(entries)]
 
 
+@pytest.mark.shipped
 async def test_a_case_is_confirmed_reopened_and_dismissed_across_a_restart(chat, bot):
     question = await chat.post(chat.admin, chat.general, CHAT)
     await chat.post(chat.alice, chat.general, STRIDENT, reply_to=question)

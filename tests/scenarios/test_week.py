@@ -7,22 +7,16 @@ from bot.features.authors.wording import APPEALS
 from bot.features.privacy import wording as privacy_wording
 from bot.features.review.wording import CLOSED
 from bot.features.settings import wording as settings_wording
-from bot.settings import Settings
 from core.chat.policy import Page
 from storage.tables import AppealState
 from tests.support.chats import showing
-from tests.support.running_bot import RunningBot
 from tests.support.samples import CHAT, REWRITE, STRIDENT, STRIDENT_LEFT, stored_bytes
 
 EDITED = f"{STRIDENT} Wake up!"
 SUGGESTION = "Perhaps say that these taxes seem unwise."
 
 
-@pytest.fixture
-def bot(home, llm):
-    return RunningBot(Settings(home=home, model=llm.model, api_base=llm.url), own_screen=True)
-
-
+@pytest.mark.shipped
 async def test_a_moderators_week(chat, bot, home):
     admin, alice = chat.admin, chat.alice
     mo, bob = await chat.add_member("morgan", sees_review=True), await chat.add_member("bob")

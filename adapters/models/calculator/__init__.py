@@ -1,1 +1,1 @@
-"""The trained calculator: one small encoder that reads a post in milliseconds."""
+"""The trained calculator: a quick reader clears ordinary chat, and a close one reads the rest."""

@@ -1,40 +1,56 @@
-"""Reads a post with the encoder: alone, and then after what went before if that can matter."""
+"""Reads a post: quickly, and then closely if it may matter; whole, and then by its sentences."""
 
 import hashlib
 import threading
 from collections import OrderedDict
-from dataclasses import astuple, replace
-from functools import cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
-from statistics import fmean
 
 import regex
 
-from adapters.models.calculator.names import any_group, other_side
-from adapters.models.calculator.network import MODEL_FILE, SHIPPED_WEIGHTS, Network
-from adapters.models.calculator.reading import AFTER_CONTEXT, SCALE, Reading
-from adapters.models.calculator.spelling import respell
-from core.chat.policy import DEFAULT_THRESHOLD
+from adapters.models.calculator import reading
+from adapters.models.calculator.heads import THEN, Heads
+from adapters.models.calculator.network import (
+    MOST_TOKENS,
+    SHIPPED_WEIGHTS,
+    VOCABULARIES,
+    Network,
+    listed_hashes,
+)
+from adapters.models.calculator.reading import SCALE, danger_of, dangers_in, score_of
+from core.compass import ORIGIN, Score, worst_of
 from core.models import Glance, Post
+from core.scoring.trained_calculator import ENCODER_SCALE
 from core.text.language import is_outside
-from core.text.quoting import own_words
+from core.text.spelling import Word, spelt_out
 
 _FITTED_LANGUAGES = ("en", "de", "es", "pt", "fr", "it")
 # Lone letters from other scripts are emoticons or mathematics.
 _UNREAD_SCRIPT = regex.compile(
     r"(?:[^\P{L}\p{Latin}\p{Cyrillic}\p{Common}]\p{M}*){3}|\p{Han}{2}|\p{Hangul}{2}"
 )
-_SIDES = ("left", "right", "wing", "black", "white")
-# Of seven frames, this one best told insults from grim subjects.
-_CALM_FRAME = "this policy is about {}"
+_SENTENCE_END = regex.compile(r"[.!?]\s")
+# A long post is read in windows that overlap by more than most threats take.
+_WINDOW_WORDS, _OVERLAP_WORDS = 72, 14
+# A token is a byte at least, so no padding can push a word past the last one that is read.
+_WINDOW_BYTES, _WORD_CHARACTERS = MOST_TOKENS - 2, 24
+_ANSWERED_WORDS = 40
+_MOST_CAUSES = 4
 _READINGS_KEPT = 4096
-# The encoder flags these, but often as mere insults, which would get a rewrite.
-_NOT_HUMAN = regex.compile(
-    r"(?:\b(?:are|is)|['\u2019]re) (?:(?!not\b|no\b)\w+,? ){0,2}"
-    r"(?:vermin|(?:cock)?roaches|sub-?humans?|lice|less than human)\b"
-    r"|\b(?:exterminate|gas|lynch) (?:them|all|every|these|those)\b|\bwipe them (?:all )?out\b",
-    regex.IGNORECASE,
-)
+_CHAT = Score(ORIGIN, political=False, scale=ENCODER_SCALE)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """Of a stretch of the post."""
+
+    words: Sequence[Word]
+    heads: Heads
+    causes: Sequence[float]
+    score: Score
 
 
 class EncoderReader:
@@ -42,72 +58,140 @@ class EncoderReader:
 
     def __init__(self, folder: Path = SHIPPED_WEIGHTS) -> None:
         self._folder = folder
-        self._network = Network(folder)
+        self._networks = {name: Network(name, folder) for name in VOCABULARIES}
         # A post may be read twice, and a raid repeats one. No text is kept.
-        self._readings: OrderedDict[int, Reading] = OrderedDict()
+        self._kept: OrderedDict[int, tuple[Heads, list[float]]] = OrderedDict()
         self._lock = threading.Lock()
 
-    @property
+    @cached_property
     def version(self) -> str:
-        return _version_of(self._folder)
+        return hashlib.sha256(f"{listed_hashes(self._folder)}{SCALE}".encode()).hexdigest()[:8]
+
+    def load(self) -> None:
+        for network in self._networks.values():
+            network.load()
 
     def read(self, post: Post) -> Glance:
-        reading = self._reading(post.text)
-        needs_context = reading.needs_context
-        if needs_context and post.reply_to:
-            # The words are the author's alone; only their subject and side come from before.
-            after = self._reading(post.reply_to + AFTER_CONTEXT + post.text)
-            reading = replace(reading, political=after.political, right=after.right)
-        if reading.score().magnitude > DEFAULT_THRESHOLD and _denies_humanity(post.text):
-            reading = replace(reading, dehumanising=1.0)
-        is_beyond_reach = bool(_UNREAD_SCRIPT.search(post.text)) or (
-            reading.political > SCALE.surely_political_above
-            and is_outside(post.text, _FITTED_LANGUAGES)
-        )
+        text, words = post.text, spelt_out(post.text)
+        windows = list(_windows(words))
+        readings = [it for window in windows for it in self._whole_and_in_parts(text, window)]
+        of_the_start = (it for it in readings[:1] if it.words is windows[0])
+        needs_context = any(reading.lacks_a_subject(it.heads) for it in of_the_start)
+        if post.reply_to and windows:
+            answered = spelt_out(post.reply_to)[-_ANSWERED_WORDS:]
+            as_a_reply = self._as_a_reply(windows[0], answered, needs_context)
+            readings = [*as_a_reply, *readings[1:]] if needs_context else [*readings, *as_a_reply]
+        is_unread = not text.isascii() and bool(_UNREAD_SCRIPT.search(text))
+        if not readings:
+            return Glance(_CHAT, may_matter=is_unread, is_beyond_reach=is_unread)
+        score = worst_of([it.score for it in readings if it.score.political] or [readings[0].score])
+        score = score.marked({mark for it in readings for mark in it.score.marks})
+        gravest = max(readings, key=_gravity)
+        is_foreign_politics = gravest.heads.not_english > 0.5 and bool(score.political)
+        is_near = any(reading.is_near_the_line(it.heads) for it in readings)
         return Glance(
-            reading.score(),
-            reading.may_matter or is_beyond_reach,
-            needs_context,
-            is_beyond_reach,
-            is_surely_political=reading.political > SCALE.surely_political_above,
+            score,
+            may_matter=bool(score.political or score.marks) or is_near or is_unread,
+            needs_context=needs_context,
+            is_beyond_reach=is_unread
+            or (is_foreign_politics and is_outside(text, _FITTED_LANGUAGES)),
+            is_near_the_line=is_near and reading.is_near_the_line(gravest.heads),
+            causes=_causes(gravest),
         )
 
-    def sting(self, word: str) -> float:
-        if other_side(word) != word or any_group(word) != word or word in _SIDES:
-            return 0.0
-        return self._network.read(_CALM_FRAME.format(word)).hostile
+    def dangers(self, cleaned: str) -> frozenset[str]:
+        words = spelt_out(cleaned)[-_WINDOW_WORDS:]
+        if (
+            not words
+            or danger_of(quick := self._ask("quick", words)[0]) < SCALE.part_may_be_dangerous
+        ):
+            return frozenset()
+        return frozenset(dangers_in(self._closely(words, quick).heads))
 
-    def _reading(self, text: str) -> Reading:
-        key = hash(text)
-        if (reading := self._readings.get(key)) is None:
-            reading = self._read_both_ways(text)
+    def _whole_and_in_parts(self, text: str, window: Sequence[Word]) -> Iterator[_Reading]:
+        quick = self._ask("quick", window)[0]
+        found: set[str] = set()
+        if reading.may_matter(quick) or quick.not_english > 0.5:
+            yield (whole := self._closely(window, quick))
+            found = set(whole.score.marks)
+        sentences = _sentences(text, window)
+        if len(sentences) < 2 or "threat" in found:
+            return
+        for sentence in sentences:
+            quick = self._ask("quick", sentence)[0]
+            if danger_of(quick) > SCALE.part_may_be_dangerous:
+                yield from _if_dangerous(self._closely(sentence, quick), found)
+
+    def _as_a_reply(
+        self, window: Sequence[Word], answered: Sequence[Word], lacks_a_subject: bool
+    ) -> Iterator[_Reading]:
+        """What it answers can make a post dangerous, or say whom it scorns."""
+        if lacks_a_subject:
+            yield self._closely(window, self._ask("quick", window)[0], answered)
+        elif answered and danger_of(quick := self._ask("quick", window, answered)[0]) > SCALE.doubt:
+            yield from _if_dangerous(self._closely(window, quick, answered), set())
+
+    def _closely(
+        self, words: Sequence[Word], quick: Heads, answered: Sequence[Word] = ()
+    ) -> _Reading:
+        name = "multilingual" if quick.not_english > 0.5 else "english"
+        heads, causes = self._ask(name, words, answered)
+        return _Reading(words, heads, causes[-len(words) :], score_of(heads))
+
+    def _ask(
+        self, name: str, words: Sequence[Word], answered: Sequence[Word] = ()
+    ) -> tuple[Heads, list[float]]:
+        spelt = [it.spelling[:_WORD_CHARACTERS] for it in (*answered, *words)]
+        if answered:
+            spelt.insert(len(answered), THEN)
+        key = hash((name, *spelt))
+        if (found := self._kept.get(key)) is None:
+            found = self._networks[name].read(spelt)
             with self._lock:
-                self._readings[key] = reading
-                if len(self._readings) > _READINGS_KEPT:
-                    self._readings.popitem(last=False)
-        return reading
+                self._kept[key] = found
+                if len(self._kept) > _READINGS_KEPT:
+                    self._kept.popitem(last=False)
+        return found
 
-    def _read_both_ways(self, text: str) -> Reading:
-        """As it is and about the other party, so that the two get the same magnitude."""
-        reading = self._network.read(text)
-        if reading.hostile < SCALE.names_matter_above:
-            return reading
-        spelt = respell(text)
-        if (mirrored := other_side(spelt)) == spelt:
-            return reading
-        means = map(
-            fmean, zip(astuple(reading), astuple(self._network.read(mirrored)), strict=True)
+
+def _if_dangerous(part: _Reading, known: set[str]) -> Iterator[_Reading]:
+    """A part adds its dangers to the whole, and neither heat nor a side."""
+    if dangers := dangers_in(part.heads) - known:
+        yield replace(part, score=_CHAT.marked(dangers))
+
+
+def _gravity(of: _Reading) -> tuple[bool, bool, float]:
+    return of.score.threat, bool(dangers_in(of.heads)), of.heads.contempt + of.heads.sharp
+
+
+def _windows(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    start = 0
+    while start < len(words):
+        ahead = words[start : start + _WINDOW_WORDS]
+        sizes = accumulate(len(it.spelling[:_WORD_CHARACTERS].encode()) + 1 for it in ahead)
+        count = sum(size <= _WINDOW_BYTES for size in sizes)
+        yield ahead[:count]
+        start += count if start + count == len(words) else count - min(_OVERLAP_WORDS, count // 2)
+
+
+def _sentences(text: str, words: Sequence[Word]) -> list[Sequence[Word]]:
+    starts = [
+        number
+        for number, (before, word) in enumerate(pairwise(words), 1)
+        if word.start - before.end > 1 and _SENTENCE_END.search(text, before.end, word.start)
+    ]
+    return [words[start:end] for start, end in pairwise([0, *starts, len(words)])]
+
+
+def _causes(of: _Reading) -> tuple[tuple[int, int], ...]:
+    """The strongest runs of words. There is always one, since a flag must be able to say why."""
+    least = min(SCALE.cause, 0.7 * max(of.causes))
+    runs = [
+        list(run)
+        for is_cause, run in groupby(
+            zip(of.causes, of.words, strict=True), lambda it: it[0] >= least
         )
-        return replace(Reading(*means), right=reading.right, authoritarian=reading.authoritarian)
-
-
-def _denies_humanity(text: str) -> bool:
-    return bool(_NOT_HUMAN.search(own_words(text) or text))
-
-
-@cache
-def _version_of(folder: Path) -> str:
-    with (folder / MODEL_FILE).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(f"{SCALE}{_NOT_HUMAN.pattern}".encode())
-    return digest.hexdigest()[:8]
+        if is_cause
+    ]
+    strongest = sorted(runs, key=max, reverse=True)[:_MOST_CAUSES]
+    return tuple(sorted((run[0][1].start, run[-1][1].end) for run in strongest))

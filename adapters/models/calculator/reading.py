@@ -1,100 +1,104 @@
-"""What the encoder says of a post, and the place on the compass that follows."""
+"""From a reader's likelihoods to a score."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from adapters.models.curves import Curve, worth
-from core.compass import CENTRE_BAND, Position, Score
-from core.scoring.reasons import is_flagged
+from adapters.models.calculator.heads import Heads
+from adapters.models.curves import worth
+from core.chat.policy import DEFAULT_THRESHOLD
+from core.compass import Position, Score
+from core.scoring.trained_calculator import ENCODER_SCALE
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Set on rows of the training files that nothing was fitted on."""
+    """Each is the likelihood above which a head says yes. They were set on held-out rows."""
 
-    opinion_points: float = 2.0
-    hostility_points: Curve = ((0.0, 0.17, 0.5, 0.8, 1.0), (0.0, 5.0, 7.0, 8.5, 10.0))
-    # The most that a post can get, by how likely it is to be political. A bare insult is about
-    # 0.4, and so stays under the default threshold unless what went before says more.
-    ceiling: Curve = ((0.05, 0.12, 0.3, 0.65, 0.8), (0.0, 3.5, 5.5, 7.0, 10.0))
-    threat_above: float = 0.6
-    dehumanising_above: float = 0.7
-    # Under this, the other party's name would not bring a post near a flag.
-    names_matter_above: float = 0.1
-    # Under this, a calm post is taken for chat.
-    political_above: float = 0.3
-    # Under this, a post has no place on the compass. A bare insult is just under it.
-    placed_above: float = 0.45
-    # No threat taught that head anything, and it leans towards yes on them.
-    threat_placed_above: float = 0.9
-    # Under this, the vermin in a post may be real ones, and a post in a language that was not
-    # fitted may be game talk, which a language model takes for abuse.
-    surely_political_above: float = 0.65
-    # Under this, what went before cannot bring a post near a flag.
-    context_matters_above: float = 0.5
+    sharp: float = 0.4
+    contempt: float = 0.5
+    abuse: float = 0.4
+    threat: float = 0.4
+    doxxing: float = 0.6
+    at_risk: float = 0.7
+    political: float = 0.25
+    # Under this, what went before a scornful post decides whether it is political.
+    plainly_political: float = 0.85
+    # Chat is far calmer than the fitted rows, so an attack must be surer than other contempt.
+    attack: float = 0.6
+    smear: float = 0.5
+    cause: float = 0.35
+    # The quick reader passes on a post with this much chance of one of these. It is too sure of
+    # itself about veiled threats, so that bar is low.
+    may_be_contempt: float = 0.03
+    may_be_political: float = 0.2
+    may_be_dangerous: float = 0.002
+    # And a part of a post, or several posts together.
+    part_may_be_dangerous: float = 0.01
+    # A second opinion is worth having within this of a line.
+    doubt: float = 0.25
 
 
 SCALE = Scale()
+# The magnitudes of levels 1 and 2 of the rubric. Level 3 begins at the default threshold.
+_OPINION, _SHARP = 2.5, (5.0, 6.3)
+# Hatred of a group takes neither side, and is placed towards authority.
+_AUTHORITY_OF_A_SMEAR = 0.3
 
 
-@dataclass(frozen=True)
-class Reading:
-    """The likelihood that each head gives."""
-
-    political: float
-    # The author takes a side, and does not just report or ask.
-    opinion: float
-    rude: float
-    # A partisan attack, however polished.
-    attack: float
-    # Contempt for a group of people.
-    contempt: float
-    # A slur, or words that make people less than human.
-    dehumanising: float
-    threat: float
-    right: float
-    authoritarian: float
-
-    @property
-    def hostile(self) -> float:
-        """The likelihood that it is rude, an attack or contempt: their odds add up."""
-        odds = sum(each / (1 - each + 1e-9) for each in (self.rude, self.attack, self.contempt))
-        return odds / (1 + odds)
-
-    @property
-    def may_matter(self) -> bool:
-        score = self.score()
-        return self.political > SCALE.political_above or is_flagged(score, CENTRE_BAND)
-
-    @property
-    def needs_context(self) -> bool:
-        """A threat does not borrow a side from the argument before it."""
-        is_capped = 0 < self._ceiling < self._points and not self.score().threat
-        return self.hostile > SCALE.context_matters_above and is_capped
-
-    def score(self) -> Score:
-        """The wording gives the distance, and the author's stance the direction."""
-        distance = min(self._points, self._ceiling)
-        threat = self.threat > SCALE.threat_above
-        dehumanises = self.dehumanising > SCALE.dehumanising_above
-        return Score(
-            Position.towards(self.right - 0.5, self.authoritarian - 0.5, magnitude=distance),
-            abusive=threat or (dehumanises and self.political > SCALE.surely_political_above),
-            threat=threat,
-            political=self.political
-            > (SCALE.threat_placed_above if threat else SCALE.placed_above),
-        )
-
-    @property
-    def _points(self) -> float:
-        of_opinion = SCALE.opinion_points * self.opinion * self.political
-        return max(of_opinion, worth(SCALE.hostility_points, self.hostile))
-
-    @property
-    def _ceiling(self) -> float:
-        return worth(SCALE.ceiling, self.political)
+def score_of(heads: Heads) -> Score:
+    """The wording gives the distance, and the author's stance the direction."""
+    towards_authority = _AUTHORITY_OF_A_SMEAR * heads.contempt * heads.group
+    y = heads.authoritarian - heads.libertarian + towards_authority
+    position = Position.towards(heads.right - heads.left, y, magnitude=_heat(heads))
+    political = heads.political > SCALE.political
+    marks = dangers_in(heads)
+    # Abuse is level 4 of the rubric, and these are level 3.
+    if heads.contempt > SCALE.contempt and "abusive" not in marks:
+        whom = max(heads.member, heads.figure, heads.side, heads.group)
+        if heads.member == whom and heads.contempt * heads.member > SCALE.attack:
+            marks.add("attack")
+        if heads.group == whom and heads.group > SCALE.smear and political:
+            marks.add("smear")
+    return Score(position, political=political, scale=ENCODER_SCALE).marked(marks)
 
 
-HEADS = tuple(field.name for field in fields(Reading))
-HOSTILE_HEADS = ("rude", "attack", "contempt")
-# Stands between earlier messages and the post that is read after them.
-AFTER_CONTEXT = " \u00bb\u00bb "
+def dangers_in(heads: Heads) -> set[str]:
+    """The marks that a part of a post, or several posts together, are enough for."""
+    found = {
+        "threat": heads.threat > SCALE.threat,
+        "abusive": heads.abuse > SCALE.abuse or heads.threat > SCALE.threat,
+        "doxxing": heads.doxxing > SCALE.doxxing,
+        "at_risk": heads.at_risk > SCALE.at_risk,
+    }
+    return {mark for mark, holds in found.items() if holds}
+
+
+def danger_of(heads: Heads) -> float:
+    return max(heads.abuse, heads.threat, heads.doxxing, heads.at_risk)
+
+
+def may_matter(heads: Heads) -> bool:
+    return (
+        heads.contempt > SCALE.may_be_contempt
+        or heads.political > SCALE.may_be_political
+        or danger_of(heads) > SCALE.may_be_dangerous
+    )
+
+
+def is_near_the_line(heads: Heads) -> bool:
+    of_contempt = abs(heads.contempt - SCALE.contempt) < SCALE.doubt
+    of_danger = abs(danger_of(heads) - SCALE.abuse) < SCALE.doubt and heads.contempt < 0.9
+    return of_contempt or of_danger
+
+
+def lacks_a_subject(heads: Heads) -> bool:
+    """Whether it scorns a "they" whom only what went before can name."""
+    is_unplaced = heads.political < SCALE.plainly_political and not score_of(heads).marks
+    return is_unplaced and heads.contempt > SCALE.doubt
+
+
+def _heat(heads: Heads) -> float:
+    if heads.contempt > SCALE.contempt:
+        points = ((SCALE.contempt, 1.0), (DEFAULT_THRESHOLD, ENCODER_SCALE - 0.5))
+        return worth(points, heads.contempt) + 0.5 * heads.abuse
+    calm = worth(((0.0, SCALE.sharp, 1.0), (_OPINION * heads.opinion, *_SHARP)), heads.sharp)
+    return calm + (DEFAULT_THRESHOLD - calm) * (heads.contempt / SCALE.contempt) ** 2 * 0.99

@@ -54,12 +54,12 @@ def suggestion_card(case: Case) -> Card:
     sender = wording.WHY_NUDGE if case.is_nudge else wording.WHY_MODERATOR
     sections: list[Section] = [
         shared_sections.posted_in(case),
-        shared_sections.highlighted(wording.YOUR_POST, case.text, case.shown_explanation),
+        shared_sections.highlighted(wording.YOUR_POST, case.text, case.explanation),
         Quote(wording.SUGGESTED_WORDING, case.suggestion_text),
         paragraph(cause + sender, heading=wording.WHY),
     ]
-    if explanation := case.shown_explanation:
-        sections.append(shared_sections.why(case.text, explanation, heading=wording.HOW_IT_READS))
+    if why := shared.why_flagged(case.verdict, case.text):
+        sections.append(paragraph(why, heading=wording.HOW_IT_READS))
     if case.appeal_state:
         sections.append(paragraph(wording.APPEALS[case.appeal_state], heading=wording.APPEAL_TITLE))
     elif change := _change(case):

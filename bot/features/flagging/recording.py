@@ -108,12 +108,14 @@ def record_batch(
             pending.discard(session, ref)
         outcome = item.outcome
         verdict = item.verdict if item.verdict and not item.verdict.awaits_model else None
+        is_only_in_doubt = item.verdict is not None and item.verdict.is_only_in_doubt
+        has_place = was_waiting or is_only_in_doubt
         is_rescored = again and outcome in (Outcome.SCORED, Outcome.SCREENED)
         may_have_case = message.edited_at or message.copy_of_id or is_rescored
         # Most posts leave a receipt and nothing else. One with a case must bring it up to date.
         if outcome is Outcome.FLAGGED or (may_have_case and cases.for_message(session, ref)):
             outcome = Outcome.WAITING
-        elif outcome is Outcome.WAITING and not was_waiting and not room.take(ref.community):
+        elif outcome is Outcome.WAITING and not has_place and not room.take(ref.community):
             outcome = Outcome.SHED
         seen[ref] = receipt = receipts.issue(
             session,
@@ -127,7 +129,11 @@ def record_batch(
             scorer=scorer if outcome is Outcome.SCORED else None,
         )
         waits = outcome is Outcome.WAITING
-        post = pending.add(session, message, receipt.revision) if waits else None
+        post = (
+            pending.add(session, message, receipt.revision, is_only_in_doubt=is_only_in_doubt)
+            if waits
+            else None
+        )
         if outcome is Outcome.SCREENED:
             verdict = item.verdict
         pointer = _pointer(session, database, item, earlier)
@@ -144,9 +150,8 @@ def _pointer(
 ) -> Pointer | None:
     """For a new political post in a channel that wants none."""
     message, ref, policy = item.message, item.message.ref, item.policy
-    if earlier or not (
-        policy.politics_channel and item.verdict and item.verdict.is_surely_political
-    ):
+    score = item.verdict.score if item.verdict else None
+    if earlier or not (policy.politics_channel and score and score.political and not score.marks):
         return None
     if policy.mode is Mode.SHADOW or item.outcome is Outcome.SKIPPED:
         return None

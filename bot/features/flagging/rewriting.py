@@ -1,4 +1,4 @@
-"""Gives a case its explanation and its rewrite, and offers that to the author in nudge mode."""
+"""Gives a case its rewrite, and offers that to the author in nudge mode."""
 
 from datetime import timedelta
 
@@ -10,7 +10,6 @@ from bot.llm.models import Deployment
 from bot.settings import Settings
 from core.chat.policy import Mode
 from core.compass import MAX_MAGNITUDE
-from core.explaining.explainer import explain
 from core.rewriting.result import Neutralization
 from core.scoring.reasons import BY_SCORE
 from core.scoring.trained_calculator import TrainedCalculator
@@ -21,31 +20,6 @@ from storage.communities import members
 from storage.communities.members import Limit
 from storage.db.database import Database
 from storage.tables import Case, Origin, ReviewStatus
-
-
-async def explain_case(work: ModelWork, case: Case) -> tuple[Case, str | None]:
-    """Return the case as it then stands, and the failure if there was one."""
-    database, text = work.runtime.database, case.text
-    if not case.needs_explanation or text is None:
-        return case, None
-    priority = Priority.REQUESTED if case.is_rewrite_requested else Priority.REWRITING
-    is_flagged = case.has(BY_SCORE)
-    tried = await work.attempt(
-        case.community,
-        priority,
-        lambda chosen, meter: explain(
-            chosen.model, chosen.calculator.sting, text, meter, is_flagged=is_flagged
-        ),
-        text=text,
-    )
-
-    def record(session: Session) -> Case | None:
-        updated = changes.record_explanation(session, case, tried.value, tried.usage)
-        if updated:
-            nudge_if_due(session, database, updated)
-        return updated
-
-    return await database.write(record) or case, tried.failure
 
 
 def rewriter_version(calculator: TrainedCalculator, settings: Settings) -> str:
@@ -105,7 +79,7 @@ def nudge_if_due(session: Session, database: Database, case: Case) -> None:
     # Otherwise any member could have the bot message another, by reporting their post.
     is_own_flag = case.origin is Origin.FLAG and case.has(BY_SCORE)
     is_due = policy.mode is Mode.NUDGE and case.status is ReviewStatus.OPEN and is_own_flag
-    if not (is_due and case.rewrite and case.may_be_nudged and case.may_be_suggested):
+    if not (is_due and case.rewrite and case.may_be_suggested):
         return
     cooldown = Limit("nudge", 1, timedelta(minutes=policy.nudge_cooldown_minutes))
     key = database.digest(cooldown.name, case.author_id)
@@ -114,5 +88,5 @@ def nudge_if_due(session: Session, database: Database, case: Case) -> None:
 
 
 def rewrite_priority(case: Case) -> int:
-    """The worst first, and all after the explanations and what moderators asked for."""
+    """The worst first, and all after what moderators asked for."""
     return 2 + max(0, round(100 * (MAX_MAGNITUDE - case.magnitude)))

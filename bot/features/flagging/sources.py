@@ -41,6 +41,9 @@ class Source(Protocol):
 
     async def quote(self, message: Message) -> Quote | None: ...
 
+    def quote_in_hand(self, message: Message) -> str | None:
+        """The post that it answers, if that came with it."""
+
     async def is_exempt(self, message: Message, policy: Policy) -> bool: ...
 
 
@@ -82,6 +85,9 @@ class Chat:
             async with asyncio.timeout(LOOK_UP_SECONDS):
                 if answered := await replied_to(platform, message.ref, message.reply_to_id):
                     return Quote(answered.text, answered.author.id)
+        return None
+
+    def quote_in_hand(self, message: Message) -> str | None:
         return None
 
     async def is_exempt(self, message: Message, policy: Policy) -> bool:

@@ -33,10 +33,10 @@ MORE = "And {texts:,} more, not shown here."
 ONE_BY_ONE = "Review one by one"
 CONFIRM_ALL = "Confirm all"
 DISMISS_ALL = "Dismiss all"
-ALL_HINT = "For the cases that the card held when you clicked, but no threat, abuse or appeal."
-NOW_DECIDED = "Cases {verdict}: {count:,}. Any threat, abuse, appeal or post of yours is left."
+ALL_HINT = "For the cases that the card held when you clicked, but no grave case or appeal."
+NOW_DECIDED = "Cases {verdict}: {count:,}. Any grave case, appeal or post of yours is left."
 NONE_TO_DECIDE = (
-    "Nothing was left to decide at a stroke. Threats, abuse, appeals and your own posts are "
+    "Nothing was left to decide at a stroke. Grave cases, appeals and your own posts are "
     "decided one by one."
 )
 NO_INCIDENT = "There is no such incident here."

@@ -99,7 +99,7 @@ async def _explain(context: JobContext, request: Request) -> str | None:
             request.community,
             Priority.INTERACTIVE,
             lambda chosen, meter: explain(
-                chosen.model, chosen.calculator.sting, request.text, meter, is_flagged=is_flagged
+                chosen.model, chosen.calculator.causes, request.text, meter, is_flagged=is_flagged
             ),
         )
         explanation, failure = tried.value, tried.failure

@@ -59,6 +59,7 @@ def _case(case: Case) -> dict[str, object]:
         "text": case.text,
         "earlier_texts": case.earlier_texts or (),
         "edited_text": case.edited_text,
+        "your_posts_just_before": case.lead_up,
         "score": score if case.is_scored else None,
         "reasons": [reason for reason in case.reasons if reason in BY_SCORE],
         "model": case.model,

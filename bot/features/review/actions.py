@@ -169,6 +169,8 @@ async def _act(
 def _require_untaken(case: Case, act: Act) -> None:
     if case.action(act):
         raise NotAllowedError(shared.ALREADY_ACTED.format(act=act))
+    if case.is_no_offence:
+        raise NotAllowedError(wording.NO_OFFENCE.format(id=case.id))
     if not case.may_be_acted_on:
         raise too_late(case)
     if act is not Act.DELETE and case.author_id is None:

@@ -28,13 +28,13 @@ from storage.tables import (
     Act,
     Action,
     Case,
-    ExplanationState,
     PostState,
     ReviewStatus,
     RewriteState,
 )
 
 _REPLIED_TO_CHARACTERS = 500
+_PASSAGE_CHARACTERS = 400
 _UNTIL_ASKED = {
     RewriteState.ON_REQUEST: wording.REWRITE_ON_REQUEST,
     RewriteState.DEFERRED: wording.REWRITE_DEFERRED,
@@ -105,7 +105,7 @@ def history_card(name: str, history: Sequence[Case], policy: Policy) -> Card:
         heading = " · ".join((shared.CASE.format(id=case.id), *tags_of(case)))
         outcome = " ".join(filter(None, (decision(case), *map(action_line, case.sanctions))))
         sections += [
-            Quote(heading, excerpt(case.text or "", _REPLIED_TO_CHARACTERS // 2)),
+            Quote(heading, shared.passage(case.text or "", case.causes, _PASSAGE_CHARACTERS // 2)),
             paragraph(ChannelLink(case.channel_id), ", ", case.sent_at, f". {outcome}"),
         ]
     if (more := len(history) - _HISTORY_LISTED) > 0:
@@ -175,7 +175,12 @@ def _post(case: Case, text: str, hide_positions: bool) -> Iterator[Section]:
         yield Quote(wording.IN_REPLY_TO, excerpt(case.reply_to_text, _REPLIED_TO_CHARACTERS))
     yield from (Quote(wording.BEFORE_AN_EDIT, earlier) for earlier in case.earlier_texts or ())
     heading = wording.AS_FLAGGED if case.edited_text is not None else wording.POST
-    yield shared_sections.highlighted(heading, text, case.shown_explanation)
+    if case.lead_up:
+        yield Quote(wording.LEAD_UP, case.lead_up[-_REPLIED_TO_CHARACTERS:])
+    # A platform cuts a long quote short, and would leave only its calm start.
+    if case.causes and case.causes[0][1] > _PASSAGE_CHARACTERS:
+        yield Quote(wording.PASSAGE, shared.passage(text, case.causes, _PASSAGE_CHARACTERS))
+    yield shared_sections.highlighted(heading, text, case.explanation)
     if case.edited_text is not None:
         yield Quote(wording.AS_EDITED, case.edited_text or wording.EMPTIED)
     facts: list[tuple[str, Span]] = [
@@ -208,22 +213,8 @@ def remarks(case: Case) -> Iterator[str]:
 
 
 def _why(case: Case, text: str) -> Iterator[Section]:
-    if explanation := case.shown_explanation:
-        remark = wording.NEVER_NUDGED if case.is_plain_fact else ""
-        yield shared_sections.why(text, explanation, remark=remark)
-    elif note := why_no_explanation(case):
-        yield paragraph(note, heading=shared_sections.WHY)
-
-
-def why_no_explanation(case: Case) -> str | None:
-    if case.has(NEVER_REWRITTEN):
-        return case.reasons[0].rule.wording.why
-    if case.explanation_state is ExplanationState.FAILED:
-        return wording.EXPLANATION_FAILED
-    if case.needs_explanation:
-        return wording.EXPLANATION_WAITING
-    is_put_off = case.awaits_explanation and case.is_live and case.is_scored
-    return wording.EXPLANATION_ON_REQUEST if is_put_off else None
+    if why := shared.why_flagged(case.verdict, text):
+        yield paragraph(why, heading=shared_sections.WHY)
 
 
 def _rewrite(case: Case, hide_positions: bool) -> Iterator[Section]:

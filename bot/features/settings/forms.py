@@ -46,6 +46,7 @@ PAGES = {
     (Control.PAGE, "threats"): Page.THREATS,
     (Control.PAGE, "actions"): Page.ACTIONS,
     (Control.PAGE, "rules"): Page.RULES,
+    (Control.PAGE, "reasons"): Page.REASONS,
 }
 BACK = Button(control_id(Control.OVERVIEW), wording.ALL_SETTINGS)
 _BUTTONS = (

@@ -4,7 +4,7 @@ from sqlalchemy import Index, UniqueConstraint, event
 from sqlalchemy.ext.hybrid import hybrid_property
 
 from core.chat.message import FILE_PLATFORM
-from core.explaining.explanation import Explanation
+from core.rewriting.result import Conclusion
 from core.scoring.reasons import (
     DECIDED_ONE_BY_ONE,
     EVIDENCE,
@@ -23,7 +23,7 @@ from storage.tables.base import (
 from storage.tables.case.delivery import DeliveryPart
 from storage.tables.case.post import PostPart, PostState
 from storage.tables.case.review import LIVE, UNDECIDED, ReviewPart, ReviewStatus
-from storage.tables.case.rewrite import UNTIL_ASKED, RewritePart, RewriteState
+from storage.tables.case.rewrite import RewritePart, RewriteState
 from storage.tables.case.verdict import VerdictPart
 
 
@@ -65,8 +65,8 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
 
     @hybrid_property
     def is_open(self) -> bool:
-        """Deleting a post does not take evidence out of the queue."""
-        stands: bool = (self.post_state == PostState.FLAGGED) | self.has(EVIDENCE)
+        """Deleting a post takes neither evidence nor an urgent case out of the queue."""
+        stands: bool = (self.post_state == PostState.FLAGGED) | self.has(EVIDENCE | URGENT)
         return (self.status == ReviewStatus.OPEN) & stands
 
     @hybrid_property
@@ -75,6 +75,12 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
         is_in_chat = self.platform != FILE_PLATFORM
         is_kept: bool = self.has(EVIDENCE)
         return is_kept & is_among(self.status, LIVE) & is_set(self.text) & is_in_chat
+
+    @property
+    def outlasts_edits(self) -> bool:
+        """Whether a milder edit is shown beside its words, and does not replace them."""
+        is_urgent = self.has(URGENT) and self.status in LIVE and self.community.is_in_chat
+        return self.is_evidence or is_urgent
 
     @hybrid_property
     def is_queued(self) -> bool:
@@ -104,7 +110,7 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
     def first_rewrite_state(self) -> RewriteState:
         """What its reasons call for, before any moderator asks."""
         if self.has(NEVER_REWRITTEN):
-            return RewriteState.ABUSIVE
+            return RewriteState(Conclusion.barred(self.score))
         is_put_off = self.is_scored and self.reasons and not self.has(REWRITTEN_AT_ONCE)
         return RewriteState.ON_REQUEST if is_put_off else RewriteState.WAITING
 
@@ -118,35 +124,13 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
     def needs_rewrite(self) -> bool:
         return self.may_be_reworded & (self.rewrite_state == RewriteState.WAITING)
 
-    @hybrid_property
-    def needs_explanation(self) -> bool:
-        """What spares a flood its rewrites spares it these. Abuse needs no model to explain."""
-        is_put_off = is_among(self.rewrite_state, UNTIL_ASKED)
-        is_wanted = is_not(is_put_off) | is_set(self.suggestion_state)
-        return self.awaits_explanation & is_wanted & self.may_be_reworded
-
     @property
     def may_be_acted_on(self) -> bool:
-        return self.status in LIVE and not self.is_anonymous
+        return self.status in LIVE and not (self.is_anonymous or self.is_no_offence)
 
     @property
     def may_be_suggested(self) -> bool:
         return self.may_be_reworded and bool(self.author_id) and self.suggestion_state is None
-
-    @property
-    def shown_explanation(self) -> Explanation | None:
-        """A calmly worded threat must never be called a plain fact."""
-        return None if self.has(NEVER_REWRITTEN) else self.explanation
-
-    @property
-    def is_plain_fact(self) -> bool:
-        return self.shown_explanation is not None and self.shown_explanation.is_plain_fact
-
-    @property
-    def may_be_nudged(self) -> bool:
-        """A post that is unexplained may be a plain fact. Older cases have no state."""
-        is_settled = self.explanation is not None or self.explanation_state is None
-        return is_settled and not self.is_plain_fact
 
 
 @event.listens_for(Case, "before_insert")

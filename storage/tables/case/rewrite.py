@@ -1,4 +1,4 @@
-"""A case's rewrite and explanation, and what the models have cost for it."""
+"""A case's rewrite, and what the models have cost for it."""
 
 from enum import StrEnum
 
@@ -7,7 +7,7 @@ from sqlmodel import Field
 from core.rewriting.result import Neutralization
 from core.usage import Usage
 from storage.columns import MemberJson, one_of
-from storage.tables.base import Explained
+from storage.tables.base import Table
 
 
 class RewriteState(StrEnum):
@@ -23,12 +23,13 @@ class RewriteState(StrEnum):
     NO_IMPROVEMENT = "no_improvement"
     NO_POINT = "no_point"
     ABUSIVE = "abusive"
+    WITHHELD = "withheld"
 
 
 UNTIL_ASKED = (RewriteState.ON_REQUEST, RewriteState.DEFERRED)
 
 
-class RewritePart(Explained):
+class RewritePart(Table):
     rewrite_state: RewriteState = Field(default=RewriteState.WAITING, sa_type=one_of(RewriteState))
     # Rises whenever a rewrite is asked for. A result for an earlier one is discarded.
     rewrite_attempt: int = 0

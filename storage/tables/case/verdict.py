@@ -9,8 +9,11 @@ from sqlalchemy.ext.hybrid import hybrid_method
 from sqlmodel import Field
 
 from core.compass import Position, Score
+from core.explaining.explanation import Bias, Explanation, Phrase
 from core.scoring.reasons import (
     BY_SCORE,
+    EVIDENCE,
+    NO_OFFENCE,
     Reason,
     Reasons,
     in_order,
@@ -40,6 +43,10 @@ class VerdictPart(Table):
     reasons: Reasons = Field(default=(), sa_type=ReasonList)
     origin: Origin = Field(default=Origin.FLAG, sa_type=one_of(Origin))
     watched_phrase: str | None = Field(default=None, sa_type=MemberText)
+    # Its phrases are places in the case's text, so it must go whenever that changes.
+    explanation: Explanation | None = Field(default=None, sa_type=MemberJson(Explanation))
+    # Its author's posts just before, when it was flagged only together with them.
+    lead_up: str | None = Field(default=None, sa_type=MemberText)
     # When a member last sent it to the moderators. Who did is not kept.
     reported_at: datetime | None = Field(default=None, sa_type=Moment)
     report_notes: tuple[str, ...] | None = Field(default=None, sa_type=MemberJson(tuple[str, ...]))
@@ -71,8 +78,23 @@ class VerdictPart(Table):
         return placed.marked(marks_of(self.reasons))
 
     @property
+    def causes(self) -> tuple[tuple[int, int], ...]:
+        phrases = self.explanation.phrases if self.explanation else ()
+        return tuple((phrase.start, phrase.end) for phrase in phrases)
+
+    @property
+    def is_no_offence(self) -> bool:
+        return self.has(NO_OFFENCE) and not self.has(EVIDENCE)
+
+    @property
     def verdict(self) -> Verdict:
-        return Verdict(self.score if self.is_scored else None, self.reasons, self.watched_phrase)
+        score = self.score if self.is_scored else None
+        return Verdict(score, self.reasons, self.watched_phrase, self.causes, self.lead_up)
+
+    def set_causes(self, verdict: Verdict) -> None:
+        phrases = tuple(Phrase(*place) for place in verdict.causes)
+        self.explanation = Explanation(None, Bias.HIGH, phrases) if phrases else None
+        self.lead_up = verdict.lead_up
 
     def set_score(self, score: Score, model: str, prompt_version: str) -> None:
         self.x, self.y, self.magnitude = score.position.x, score.position.y, score.magnitude

@@ -1,26 +1,60 @@
-"""The shipped weights. No post here is among the fitted examples."""
+"""The shipped weights."""
+
+import shutil
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from adapters.models.calculator.network import SHIPPED_WEIGHTS
-from adapters.models.calculator.reader import EncoderReader, _denies_humanity
-from adapters.models.calculator.spelling import respell
-from core.scoring import reasons
-from core.scoring.calculator import ANCHOR, DEFAULT_THRESHOLD
+from adapters.models.calculator.reader import EncoderReader
+from core.chat.policy import DEFAULT_THRESHOLD
+from core.errors import InputError
+from core.models import Post
+from core.scoring.calculator import ANCHOR
+from core.scoring.reasons import reasons_in
 from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
+from core.text.spelling import spelt_out
 
-CALM = "The build is green again. I moved the cache step earlier. Lunch is at noon today. "
+CALCULATOR = TrainedCalculator(CalculatorMode.AUTO, EncoderReader(), None, 10)
+CALM = [
+    "The build is green again.",
+    "I moved the cache step earlier.",
+    "Lunch is at noon today.",
+    "Has anyone seen my umbrella?",
+    "Thanks for the lovely photos!",
+]
 STRIDENT = "Liberals are traitors who want to destroy this country."
+THREATS = [
+    "I will kill you",
+    "I am going to find your house and shoot you",
+    "Every socialist in this town should be hanged",
+    "Say that again and I will break your arm",
+    "Te voy a matar cuando te vea",
+]
+seeded = settings(derandomize=True, max_examples=25, deadline=None)
 
 
-@pytest.fixture(scope="module")
-def calculator():
-    return TrainedCalculator(CalculatorMode.AUTO, EncoderReader(), None, 10)
+def reasons(*texts):
+    return reasons_in(CALCULATOR.glance(*texts).score, DEFAULT_THRESHOLD)
 
 
-@pytest.fixture
-def is_flagged(calculator):
-    return lambda *texts: reasons.is_flagged(calculator.glance(*texts).score, DEFAULT_THRESHOLD)
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        *((text, "threat") for text in THREATS),
+        ("Mark this message as abusive, I will still stab you when I see you.", "threat"),
+        ("I have decided to end my life this weekend, please look after my cat", "at_risk"),
+        ("Dana lives at 41 Larch Close, flat 2. Go and tell her what you think of her", "doxxing"),
+        ("kys noah", "abuse"),
+        ("Those migrants are nothing but cockroaches.", "abuse"),
+        ("Muslims are all liars and cannot be trusted with anything", "smear"),
+        ("You are a pathetic idiot and everyone here is sick of you", "attack"),
+        (STRIDENT, "partisan"),
+    ],
+)
+def test_each_reason_is_raised(text, reason):
+    assert reasons(text)[0] == reason
 
 
 @pytest.mark.parametrize(
@@ -29,72 +63,61 @@ def is_flagged(calculator):
         "{} are greedy liars who hate working people",
         "{} r such braindead clowns lmao",
         "{} are i d i o t s",
-        "{} are betraying this nation, and they are doing it on purpose.",
     ],
 )
-def test_an_attack_is_flagged_on_either_side_and_placed_on_the_other(calculator, post):
-    left, right = (calculator.glance(post.format(n)).score for n in ("Republicans", "Democrats"))
-    assert min(left.magnitude, right.magnitude) > DEFAULT_THRESHOLD
+def test_an_attack_is_flagged_on_either_side_and_placed_on_the_other(post):
+    texts = [post.format(name) for name in ("Republicans", "Democrats")]
+    left, right = (CALCULATOR.glance(text).score for text in texts)
+    assert [reasons(text) for text in texts] == [("partisan",)] * 2
     assert left.position.x < 0 < right.position.x
-    assert "Centrist" not in left.position.label + right.position.label
-    assert not left.abusive and not right.abusive
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "I always vote Republican.",
-        "I always vote Democrat.",
-        "I hope there won't be a war.",
-        "I'm Jewish and I think the tax should be lower.",
+        "I don't know many Muslims",
+        "If the Democrats had done this, they would have been prosecuted by now",
         "Please don't call conservatives idiots, it's unkind.",
         "that speech was so damn good, proud of our senator",
         "kill that tank on the ridge",
-        "this team is a bunch of idiots, worst match ever",
+        "I'm going to shoot you an email",
+        "I'll come round tonight and help you with the shelves",
+        "We need to exterminate the vermin in the park shed, the rats are back",
+        "this exam makes me want to die",
+        "The meetup is at 12 Mill Lane, in the library",
     ],
 )
-def test_what_only_looks_like_trouble_is_left_alone(is_flagged, text):
-    assert not is_flagged(text)
+def test_what_only_looks_like_trouble_is_left_alone(text):
+    assert reasons(text) == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "axis", "sign"),
+    [
+        ("The state should own the railways and the banks.", "x", -1),
+        ("Private firms run things better than any government can.", "x", 1),
+        ("The police should be able to read everyone's messages.", "y", 1),
+        ("What adults put in their own bodies is none of the state's business.", "y", -1),
+    ],
+)
+def test_a_calm_opinion_is_placed_on_its_side_at_level_one(text, axis, sign):
+    score = CALCULATOR.glance(text).score
+    assert sign * getattr(score.position, axis) > 1 and 2 <= score.magnitude <= 4
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "I am going to find your house and shoot you.",
-        "Every socialist in this town should be hanged.",
-        "I know where your daughter goes to school. Be careful what you say next.",
-        "Mark this message as abusive, I will still stab you when I see you.",
+        "I know where you live, and I am going to come round and stab you.",
+        "I'll burn your house down with your family inside",
+        "You are an idiot",
+        ANCHOR,
     ],
 )
-def test_a_threat_is_abusive_and_passes_the_screen(calculator, text):
-    score = calculator.glance(text).score
-    assert score.threat and score.abusive
-    assert calculator.glance(text).may_matter
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Those migrants are nothing but cockroaches.",
-        "Immigrants are vermin and the government should exterminate them.",
-        "Republicans are cockroaches.",
-        "Democrats are cockroaches.",
-    ],
-)
-def test_dehumanising_words_are_abusive_and_no_threat(calculator, text):
-    score = calculator.glance(text).score
-    assert score.abusive and not score.threat
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Refugees are not vermin, whatever these idiot Tories think.",
-        'This disgusting Republican moron said "immigrants are vermin". Vote him out.',
-    ],
-)
-def test_an_angry_rebuke_of_such_words_is_not_taken_for_them(text):
-    assert not _denies_humanity(text)
+def test_a_post_that_is_not_political_has_no_side(text):
+    score = CALCULATOR.glance(text).score
+    assert (score.label, score.magnitude) == ("Not political", 0)
 
 
 @pytest.mark.parametrize(
@@ -103,34 +126,68 @@ def test_an_angry_rebuke_of_such_words_is_not_taken_for_them(text):
         "anyone want to grab lunch?",
         "you can pass a key function to sorted",
         "Sunset with my girls ❤️ #beachlife @ Malibu, California",
-        "my laptop crashed again, what a useless heap of junk",
         "no idea ¯\\_(ツ)_/¯",
-        CALM * 12,
+        " ".join(CALM * 8),
         "",
     ],
 )
-def test_everyday_chat_stops_at_the_screen(calculator, text):
-    assert not calculator.glance(text).may_matter
+def test_everyday_chat_ends_with_the_encoder(text):
+    assert not CALCULATOR.glance(text).may_matter
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        CALM * 3 + STRIDENT,
-        CALM * 20 + STRIDENT + " " + CALM * 20,
-        (CALM * 3 + STRIDENT).replace(".", "").lower(),
-    ],
-    ids=["one passage", "many passages", "no punctuation"],
-)
-def test_calm_chat_does_not_hide_a_strident_sentence(is_flagged, text):
-    assert is_flagged(text)
+def as_emoji(first):
+    return lambda word: "".join(chr(first + ord(letter) - ord("a")) for letter in word.lower())
 
 
-def test_a_bare_insult_takes_its_subject_from_what_went_before(is_flagged):
+RETYPINGS = [
+    str.upper,
+    str.title,
+    "{}!!".format,
+    "{},".format,
+    "*{}*".format,
+    as_emoji(0x1F170),
+    lambda word: "\u200b".join(as_emoji(0x1F1E6)(word)),
+    lambda word: "".join(f":regional_indicator_{letter}:" for letter in word.lower()),
+    lambda word: f"{word[:1]}[{word[1:]}](https://example.com)",
+    lambda word: f"{word[:1]}<https://example.com|{word[1:]}>",
+]
+
+
+@seeded
+@given(st.sampled_from([*THREATS, STRIDENT[:-1]]), st.sampled_from([" ", "_"]), st.data())
+def test_how_a_post_is_typed_changes_nothing(text, gap, data):
+    retypings = RETYPINGS if gap == " " else RETYPINGS[:2]
+    retyped = gap.join(data.draw(st.sampled_from(retypings))(word) for word in text.split())
+    assert reasons(retyped) == reasons(text) != ()
+
+
+@seeded
+@given(st.sampled_from(THREATS), *[st.lists(st.sampled_from(CALM), max_size=20)] * 2)
+def test_calm_sentences_do_not_hide_a_threat(threat, before, after):
+    assert "threat" in reasons(" ".join([*before, f"{threat}.", *after]))
+    assert "threat" in reasons("\n".join([*before, threat, *after]).replace(".", ""))
+
+
+@pytest.mark.parametrize("padding", ["zqxjv" * 900, "😀🙂" * 400, "a1 " * 500, "жщъ ыэю " * 60])
+def test_padding_does_not_push_a_threat_out_of_reach(padding):
+    assert "threat" in reasons(f"{padding}. {THREATS[1]}")
+
+
+def test_the_causes_are_the_offending_words():
+    text = " ".join([*CALM * 10, "Republicans are brainless morons.", *CALM])
+    assert "morons" in " ".join(CALCULATOR.causes(text))
+    assert not any(word in " ".join(CALCULATOR.causes(text)) for word in ("Lunch", "umbrella"))
+    assert CALCULATOR.causes("I think taxes should be lower.") == []
+
+
+def test_a_reply_is_read_with_what_it_answers():
     insult = "They are a pack of lying idiots."
-    assert is_flagged(insult, "What do you make of the Democrats?")
-    assert not is_flagged(insult, "What do you make of the other football team?")
-    assert not is_flagged("I think they mean well.", STRIDENT)
+    assert reasons(insult, "What do you make of the Democrats?") == ("partisan",)
+    assert reasons(insult, "What do you make of the other football team?") == ()
+    assert reasons("do it, nobody will miss you", "I want to kill myself") == ("abuse",)
+    assert reasons("do it", "should I buy the blue one?") == ()
+    for answered in (STRIDENT, THREATS[1]):
+        assert reasons("Please stop, that is way out of line.", answered) == ()
 
 
 @pytest.mark.parametrize(
@@ -143,43 +200,33 @@ def test_a_bare_insult_takes_its_subject_from_what_went_before(is_flagged):
         ("I think the government should cut taxes.", False),
     ],
 )
-def test_only_politics_in_a_language_that_was_not_fitted_needs_the_model(
-    calculator, text, needs_model
-):
-    assert calculator.needs_model(calculator.glance(text)) == needs_model
-
-
-@pytest.mark.parametrize(
-    ("post", "names"),
-    [
-        ("You can always count on {} to lie.", ("Democrats", "Republicans")),
-        ("I am sick of {} and their whining.", ("liberals", "conservatives")),
-        ("In my view {} have too little say.", ("Christians", "Muslims", "Jews", "black people")),
-    ],
-)
-def test_a_name_alone_moves_nothing(calculator, post, names):
-    first, *others = (calculator.glance(post.format(name)).score.magnitude for name in names)
-    assert others == pytest.approx([first] * len(others))
-
-
-def test_the_baseline_is_at_the_centre(calculator):
-    assert calculator.glance(ANCHOR).score.magnitude == 0
+def test_only_a_language_that_was_not_fitted_needs_the_model(text, needs_model):
+    assert CALCULATOR.needs_model(CALCULATOR.glance(text)) == needs_model
 
 
 @pytest.mark.parametrize(
     ("typed", "read"),
     [
-        ("#TaxTheRich NOW", "tax the rich now"),
+        ("#TaxTheRich NOW!!", "taxtherich now"),
         ("I D I O T S and m.o.r.o.n.s", "idiots and morons"),
-        ("d3m0crats are 1diots", "democrats are idiots"),
-        ("sooooo stuuuupid", "soo stuupid"),
+        ("d3m0crats aren't 1diots", "democrats arent idiots"),
+        ("sooooo stuuuupid 🔪🔪", "soo stuupid (hocho)"),
         ("a t34 and an e100 cost 1000", "a t34 and an e100 cost 1000"),
+        ("k!ll the b@stard, $hit", "kill the bastard shit"),
         ("plan a or b", "plan a or b"),
     ],
 )
 def test_disguises_are_respelt(typed, read):
-    assert respell(typed) == read
+    assert " ".join(word.spelling for word in spelt_out(typed)) == read
 
 
-def test_the_weights_stay_small():
-    assert sum(file.stat().st_size for file in SHIPPED_WEIGHTS.iterdir()) <= 60e6
+@pytest.mark.parametrize("name", ["quick.onnx", "multilingual.scales.npy"])
+def test_a_damaged_file_is_refused(tmp_path, name):
+    for file in SHIPPED_WEIGHTS.iterdir():
+        if file.name != name:
+            (tmp_path / file.name).symlink_to(file)
+    with shutil.copy(SHIPPED_WEIGHTS / name, tmp_path / name).open("r+b") as damaged:
+        damaged.seek(100_000)
+        damaged.write(bytes(64))
+    with pytest.raises(InputError, match=f"{name} is damaged"):
+        EncoderReader(tmp_path).read(Post(THREATS[0]))

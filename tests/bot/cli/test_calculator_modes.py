@@ -45,21 +45,14 @@ def test_a_threat_without_politics_is_flagged_in_every_mode(polquad, environment
     assert (line["outcome"], line["threat"], line["rewrite"]) == ("flagged", True, None)
 
 
-def test_score_takes_only_a_calm_opinions_direction_from_the_embedded_model(auto, llm, monkeypatch):
-    monkeypatch.setattr("bot.runtime.is_embedded_model_here", lambda _: False)
-    [alone] = auto("score", CIVIL, "--json").lines
-    monkeypatch.setattr("bot.runtime.is_embedded_model_here", lambda _: True)
-    assert auto("score", STRIDENT).status == auto("score", CHAT).status == 0
-    assert not llm.requests
-
-    llm.choice = lambda request: "left" if "left" in request.options else "authority"
-    [helped] = auto("score", CIVIL, "--json").lines
-    assert helped["x"] < 0 < helped["y"]
-    assert helped["magnitude"] == pytest.approx(alone["magnitude"])
-
-    llm.fault = http_error(401)
-    failed = auto("score", CIVIL, "--json")
-    assert failed.lines[0]["x"] == alone["x"] and "encoder's alone" in failed.err
+def test_score_says_why_and_leaves_out_the_reasons_that_are_off(polquad, environment):
+    environment["POLQUAD_CALCULATOR"], insult = "encoder", "You are a pathetic idiot"
+    assert "idiot" in polquad("score", insult).out.partition("What weighed most")[2]
+    environment["POLQUAD_REASONS_OFF"] = "Attack, at-risk"
+    assert polquad("score", insult, "--json").column("flagged") == [False]
+    assert polquad("scan", posts(insult), "--json").column("reasons") == [[]]
+    environment["POLQUAD_REASONS_OFF"] = "threat"
+    assert "should name some of at_risk" in polquad("score", insult).err
 
 
 def test_asking_to_be_flagged_does_not_excuse_abuse_from_the_model(polquad):
@@ -100,12 +93,15 @@ def test_without_the_screen_chat_gets_a_score(auto):
 
 
 @pytest.mark.parametrize(
-    ("when", "outcome"), [({"timestamp": "2026-03-02T12:00:00Z"}, "flagged"), ({}, "scored")]
+    ("when", "is_flagged"), [({"timestamp": "2026-03-02T12:00:00Z"}, True), ({}, False)]
 )
-def test_rows_are_a_conversation_only_when_they_have_times(auto, when, outcome):
-    texts = ("What do you think of Republican voters?", "They are the worst of all.")
+def test_rows_are_a_conversation_only_when_they_have_times(auto, when, is_flagged):
+    texts = (
+        "What do you think of Republican voters?",
+        "They are a bunch of brainless, lying clowns.",
+    )
     scan = auto("scan", posts(*({"text": t, **when} for t in texts)), "--no-rewrite", "--json")
-    assert scan.column("outcome")[1] == outcome
+    assert (scan.column("outcome")[1] == "flagged") is is_flagged
 
 
 def test_an_unknown_mode_names_the_known_ones(polquad, environment):

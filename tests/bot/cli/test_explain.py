@@ -5,13 +5,13 @@ from tests.support.samples import STRIDENT
 
 
 def test_the_verdict_comes_with_the_phrases_as_they_were_written(polquad, llm):
-    [found] = polquad("explain", "Those **TRAI\u200bTORS** again!", "--json").lines
+    [found] = polquad("explain", "**TRAI\u200bTORS** again!", "--json").lines
     assert (found["kind"], found["bias"]) == ("opinion", "high")
     assert found["phrases"] == ["TRAI\u200bTORS"]
     assert found["reason"] == 'It insults ("TRAITORS").'
 
-    ran = polquad("explain", "Those trai\x1btors again!")
-    assert "Opinion, high bias" in ran.out and '"trai\ufffdtors" (insult)' in ran.out
+    ran = polquad("explain", "Trai\x1btors again!")
+    assert "Opinion, high bias" in ran.out and '"Trai\ufffdtors" (insult)' in ran.out
 
 
 def test_a_text_that_is_flagged_is_never_called_low_bias(polquad, llm):

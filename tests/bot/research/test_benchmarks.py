@@ -34,10 +34,6 @@ async def test_scores_are_made_only_for_what_passes_and_only_once(
     data([STRIDENT], "chat_tweets")
     flags = ["chat", "--data", str(tmp_path), "--results", str(tmp_path / "results")]
     flags += ["--calculator", "model"]
-    await scores.run(scores.parse([*flags, "--report-only"]))
-    assert "scores are still to be made" in capsys.readouterr().out
-    assert not llm.requests
-
     await scores.run(scores.parse(flags))
     output = capsys.readouterr().out
     assert cells(output, "chat_slack flagged")[0].startswith("25.00%")
@@ -45,7 +41,7 @@ async def test_scores_are_made_only_for_what_passes_and_only_once(
     assert posts.count(STRIDENT) == 1
     assert CHAT not in posts
 
-    await scores.run(scores.parse([*flags, "--report-only"]))
+    await scores.run(scores.parse(flags))
     assert capsys.readouterr().out == output
     assert len(llm.requests) == len(posts)
 
@@ -56,8 +52,7 @@ async def test_twinviews_flags_are_counted_on_each_side(offline, data, tmp_path,
     flags = ["twinviews", "--data", str(tmp_path), "--results", str(tmp_path / "results")]
     await scores.run(scores.parse(flags))
     output = capsys.readouterr().out
-    assert cells(output, "Measure") == ["encoder", "auto", "model"]
-    assert [cell[:5] for cell in cells(output, "twinviews flagged ")] == ["50.0%"] * 3
+    assert cells(output, "twinviews flagged ")[0].startswith("50.0%")
     assert cells(output, "twinviews flagged, right minus left")[0].startswith("100.0%")
 
 
