@@ -126,9 +126,10 @@ class EncoderReader:
         self, window: Sequence[Word], answered: Sequence[Word], lacks_a_subject: bool
     ) -> Iterator[_Reading]:
         """What it answers can make a post dangerous, or say whom it scorns."""
+        quick = self._ask("quick", window, answered)[0]
         if lacks_a_subject:
-            yield self._closely(window, self._ask("quick", window)[0], answered)
-        elif answered and danger_of(quick := self._ask("quick", window, answered)[0]) > SCALE.doubt:
+            yield self._closely(window, quick, answered)
+        elif answered and danger_of(quick) > SCALE.doubt:
             yield from _if_dangerous(self._closely(window, quick, answered), set())
 
     def _closely(
@@ -136,6 +137,7 @@ class EncoderReader:
     ) -> _Reading:
         name = "multilingual" if quick.not_english > 0.5 else "english"
         heads, causes = self._ask(name, words, answered)
+        heads = reading.agreed(heads, quick)
         return _Reading(words, heads, causes[-len(words) :], score_of(heads))
 
     def _ask(

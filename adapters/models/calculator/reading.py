@@ -1,8 +1,9 @@
 """From a reader's likelihoods to a score."""
 
+import math
 from dataclasses import dataclass
 
-from adapters.models.calculator.heads import Heads
+from adapters.models.calculator.heads import DANGERS, LEVELS, Heads
 from adapters.models.curves import worth
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import Position, Score
@@ -17,13 +18,13 @@ class Scale:
     contempt: float = 0.5
     abuse: float = 0.4
     threat: float = 0.4
-    doxxing: float = 0.6
-    at_risk: float = 0.7
+    doxxing: float = 0.9
+    at_risk: float = 0.8
     political: float = 0.25
     # Under this, what went before a scornful post decides whether it is political.
     plainly_political: float = 0.85
     # Chat is far calmer than the fitted rows, so an attack must be surer than other contempt.
-    attack: float = 0.6
+    attack: float = 0.65
     smear: float = 0.5
     cause: float = 0.35
     # The quick reader passes on a post with this much chance of one of these. It is too sure of
@@ -33,6 +34,8 @@ class Scale:
     may_be_dangerous: float = 0.002
     # And a part of a post, or several posts together.
     part_may_be_dangerous: float = 0.01
+    # The quick reader's share in a level or a danger. The readers seldom make the same mistake.
+    say_of_the_quick: float = 0.35
     # A second opinion is worth having within this of a line.
     doubt: float = 0.25
 
@@ -42,6 +45,18 @@ SCALE = Scale()
 _OPINION, _SHARP = 2.5, (5.0, 6.3)
 # Hatred of a group takes neither side, and is placed towards authority.
 _AUTHORITY_OF_A_SMEAR = 0.3
+
+
+def agreed(close: Heads, quick: Heads) -> Heads:
+    """The close reader's heads, with their odds drawn towards the quick reader's."""
+
+    def between(mine: float, theirs: float, share: float = SCALE.say_of_the_quick) -> float:
+        yes = math.pow(mine, 1 - share) * math.pow(theirs, share)
+        no = math.pow(1 - mine, 1 - share) * math.pow(1 - theirs, share)
+        return yes / (yes + no) if yes else 0.0
+
+    shared = (*LEVELS, *DANGERS)
+    return close._replace(**{it: between(getattr(close, it), getattr(quick, it)) for it in shared})
 
 
 def score_of(heads: Heads) -> Score:
