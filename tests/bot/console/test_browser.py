@@ -97,7 +97,8 @@ def test_the_queue_is_worked_by_keys_and_follows_others(visit, console):
 
     page.wait_for_load_state()
     rows = page.locator(".list li")
-    count, other = rows.count(), rows.last.locator("input").get_attribute("value")
+    of_dale = rows.filter(has_text="dale").last
+    count, other = rows.count(), of_dale.locator("input").get_attribute("value")
     polquad(console[2], "cases", "--confirm", other, check=True)
     expect(rows).to_have_count(count - 1)
     expect(title).to_have_text(threat)
