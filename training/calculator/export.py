@@ -35,7 +35,7 @@ from training.calculator.training import Reader, likelihoods
 _KEPT_PIECES = 52_000
 _USABLE_PIECE = regex.compile(r"\u2581?[\p{Latin}\p{Cyrillic}\p{N}()]*")
 # A number is kept in a byte, but in steps of this share of its row's spread. That leaves the files
-# about five bits a number to compress, which keeps the wheel under 100 MB.
+# about five bits a number to compress, which keeps the wheel under 100 MiB.
 _WEIGHT_STEP, _VECTOR_STEP = 1 / 6, 1 / 3
 # Seven bits cannot overflow on processors without VNNI, so all give one answer.
 _MOST_STEPS = 63
