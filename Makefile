@@ -33,7 +33,7 @@ test-postgres: .venv/.dev
 	$(PYTEST) -m postgres
 
 test-faults: .venv/.dev
-	$(PYTEST) -m 'faults and not postgres'
+	$(PYTEST) -m 'faults and not (postgres or engine)'
 
 test-package: .venv/.dev
 	$(BIN)/pytest -m package tests/bot/app
