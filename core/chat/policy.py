@@ -73,6 +73,11 @@ class WebAddress:
 
 
 @dataclass(frozen=True)
+class ShortText:
+    """A sentence or two."""
+
+
+@dataclass(frozen=True)
 class OneChannel:
     """A channel that members can post in."""
 
@@ -88,12 +93,15 @@ class OneOf:
     options: Mapping[object, Option]
 
 
+Kind = Threshold | TimeZone | Phrases | WebAddress | ShortText | OneChannel | WholeNumber | OneOf
+
+
 @dataclass(frozen=True)
 class Setting:
     label: str
     # None for a setting that only a channel has.
     page: Page | None
-    kind: Threshold | TimeZone | Phrases | WebAddress | OneChannel | WholeNumber | OneOf | Picks
+    kind: Kind | Picks
     hint: str = ""
     per_channel: bool = False
     # The name of its field in a form, where that is not its own.
@@ -289,6 +297,24 @@ class Policy:
     rules_link: Annotated[
         str, Setting("Link to the rules", Page.RULES, WebAddress(), "Every warning carries it.")
     ] = ""
+    appeal_route: Annotated[
+        str,
+        Setting(
+            "How to appeal a ban",
+            Page.RULES,
+            ShortText(),
+            "Told to a member before a ban. An email address or a form that works from outside.",
+        ),
+    ] = ""
+    helpline_link: Annotated[
+        str,
+        Setting(
+            "Helpline directory",
+            Page.RULES,
+            WebAddress(),
+            "Linked on the card of a member who may be at risk.",
+        ),
+    ] = "https://findahelpline.com"
     politics_channel: Annotated[
         str,
         Setting(

@@ -18,6 +18,7 @@ from core.chat.policy import (
     OneOf,
     Phrases,
     Setting,
+    ShortText,
     Threshold,
     TimeZone,
     WebAddress,
@@ -32,6 +33,7 @@ PICKER_LIMIT = 25
 
 # What a form can show again on Slack.
 _MOST_PHRASE_CHARACTERS = 3000
+_MOST_SHORT_TEXT_CHARACTERS = 300
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>|/][^\s<>|]{2,400}", re.IGNORECASE)
 _EXAMPLES = ("Europe/Berlin", "America/New_York")
 
@@ -60,7 +62,7 @@ def fields_for(
             return [TextInput(field, label, value, hint=hint)]
         case Phrases():
             return [TextInput(field, label, "\n".join(value), True, required=False, hint=hint)]
-        case WebAddress():
+        case WebAddress() | ShortText():
             return [TextInput(field, label, value, required=False, hint=hint)]
         case OneChannel():
             chosen = (value,) if value else ()
@@ -92,12 +94,16 @@ def read_answer(
             )
         case Phrases():
             return _read_phrases(text, field) or None
-        case WebAddress():
-            return _read_address(text, field) if text else None
         case OneChannel():
             return text or None
+        case ShortText():
+            if len(text) > _MOST_SHORT_TEXT_CHARACTERS:
+                raise refusal(TOO_LONG.format(limit=_MOST_SHORT_TEXT_CHARACTERS), field)
+            return " ".join(text.split()) or None
+        case WebAddress():
+            value: object = _read_address(text, field) if text else None
         case TimeZone():
-            value: object = _read_time_zone(text, field)
+            value = _read_time_zone(text, field)
         case OneOf(options):
             meanings = {option.value: meaning for meaning, option in options.items()}
             if text not in (*meanings, INHERIT):
