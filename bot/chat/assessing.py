@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import regex
+
 from bot.jobs.attempts import ModelWork, Tried
 from bot.llm.gate import Priority
 from core.chat.message import Community
@@ -15,10 +17,17 @@ from storage.cases import decisions
 from storage.columns import DAMAGED
 from storage.db.database import Database
 
+# Not brackets or emoji, either of which can turn harmless words into a slur.
+_PUNCTUATION = regex.compile(r"[\p{P}--[\p{Ps}\p{Pe}]]", regex.V1)
+
 
 def copy_hash(database: Database, text: str) -> str:
-    """The same for texts that differ only in case, spacing, links and mentions."""
-    return database.digest("copy", " ".join(clean(text).casefold().split()))
+    """The same for texts that differ only in case, spacing, punctuation, links and mentions."""
+    return _hash(database, _PUNCTUATION.sub(" ", clean(text)))
+
+
+def _hash(database: Database, words: str) -> str:
+    return database.digest("copy", " ".join(words.casefold().split()))
 
 
 def context_in(database: Database, community: Community, reply_to: str | None = None) -> Context:
@@ -26,7 +35,9 @@ def context_in(database: Database, community: Community, reply_to: str | None = 
 
 
 async def _was_allowed(database: Database, community: Community, text: str) -> bool:
-    return bool(await database.read(decisions.allowed_text, community, copy_hash(database, text)))
+    # A stored hash may have been made with the punctuation in, and cannot be made again.
+    hashes = copy_hash(database, text), _hash(database, clean(text))
+    return bool(await database.read(decisions.allowed_text, community, *hashes))
 
 
 async def assess_with_model(

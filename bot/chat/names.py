@@ -1,6 +1,7 @@
 """Looks up the names behind ids: a case's author, and whoever a card's quotes mention."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,11 +10,13 @@ from core.chat.message import Community
 from core.chat.platform import Platform
 from core.errors import PlatformError
 from core.text.mentions import Kind, Mention, mentions_in
+from storage import cases
 from storage.cases import cards
 from storage.db.database import Database
 from storage.tables import Case
 
 _MOST_LOOK_UPS = 8
+_MOST_MEMBERS = 40
 # A card goes out with ids sooner than late.
 _PATIENCE_SECONDS = 1.5
 
@@ -26,6 +29,33 @@ async def with_names(platform: Platform, community: Community, card: Card) -> Ca
 
 
 async def names_in(platform: Platform, community: Community, text: str) -> dict[Mention, str]:
+    mentions = list(dict.fromkeys(mentions_in(text)))
+    return await _names_of(platform, community, mentions[:_MOST_LOOK_UPS])
+
+
+async def member_names(
+    platform: Platform, community: Community, member_ids: Iterable[str]
+) -> dict[str, str]:
+    members = [Mention(Kind.MEMBER, id_) for id_ in dict.fromkeys(member_ids)]
+    found = await _names_of(platform, community, members[:_MOST_MEMBERS])
+    return {member.id: name for member, name in found.items()}
+
+
+async def authors(
+    database: Database, platform: Platform | None, community: Community
+) -> dict[str, str]:
+    """Everyone who has a case, by id. A Slack post has no name until somebody looks it up."""
+    names = await database.read(cases.authors, community)
+    unnamed = (id_ for id_, name in names.items() if name == id_)
+    if platform and (learnt := await member_names(platform, community, unnamed)):
+        await database.write(cards.name_authors, community, learnt)
+        names |= learnt
+    return names
+
+
+async def _names_of(
+    platform: Platform, community: Community, mentions: Iterable[Mention]
+) -> dict[Mention, str]:
     names = {}
 
     async def look_up(mention: Mention) -> None:
@@ -34,7 +64,7 @@ async def names_in(platform: Platform, community: Community, text: str) -> dict[
                 if name := await _name_of(platform, community, mention):
                     names[mention] = name
 
-    await asyncio.gather(*map(look_up, list(dict.fromkeys(mentions_in(text)))[:_MOST_LOOK_UPS]))
+    await asyncio.gather(*map(look_up, mentions))
     return names
 
 

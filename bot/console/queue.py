@@ -12,7 +12,7 @@ from bot import wording as shared
 from bot.chat.cases import chosen_reason
 from bot.chat.context import NotAllowedError, checked_text, chosen_number
 from bot.chat.moderating import decide_many
-from bot.chat.names import describe, names_in
+from bot.chat.names import authors, describe, names_in
 from bot.chat.routes import row_id
 from bot.console.visit import Outcome, Route, Visit
 from bot.features.flagging.rewriting import rewrite_case
@@ -57,7 +57,8 @@ def day_in(query: Mapping[str, str], name: str) -> date | None:
 async def show(visit: Visit, problem: str | None = None) -> web.Response:
     database, community, platform = visit.database, visit.community, visit.moderator.platform
     filters = _filters(visit)
-    listing = await database.read(_list, community, filters, visit.zone)
+    names = await authors(database, platform, community) if filters["q"] else {}
+    listing = await database.read(_list, community, filters, visit.zone, names)
     case = listing.cases[0] if listing.cases else None
     if asked_for := row_id(visit.request.query.get("case", "")):
         case = await database.read(cases.get, community, asked_for)
@@ -200,7 +201,11 @@ def _page_number(filters: Mapping[str, str]) -> int:
 
 
 def _list(
-    session: Session, community: Community, filters: Mapping[str, str], zone: ZoneInfo
+    session: Session,
+    community: Community,
+    filters: Mapping[str, str],
+    zone: ZoneInfo,
+    names: Mapping[str, str],
 ) -> Listing:
     kind = filters["kind"] if filters["kind"] in KINDS else None
     matching = CaseFilter(kind=kind, channel_id=filters["channel"] or None)
@@ -215,7 +220,7 @@ def _list(
     skip, is_partial = (_page_number(filters) - 1) * PAGE_SIZE, False
     if words := filters["q"].casefold().split():
         read = find(session, community, matching, CASES_SEARCHED)
-        found = [case for case in read if _has_all(case, words)][skip:]
+        found = [case for case in read if _has_all(case, names, words)][skip:]
         is_partial = len(read) == CASES_SEARCHED
     else:
         found = find(session, community, matching, PAGE_SIZE + 1, skip=skip)
@@ -223,8 +228,9 @@ def _list(
     return Listing(found[:PAGE_SIZE], len(found) > PAGE_SIZE, waiting, is_partial)
 
 
-def _has_all(case: Case, words: Sequence[str]) -> bool:
-    parts = (case.text, case.edited_text, case.author_name, case.author_id, f"#{case.id}")
+def _has_all(case: Case, names: Mapping[str, str], words: Sequence[str]) -> bool:
+    name = names.get(case.author_id or "")
+    parts = (case.text, case.edited_text, name, case.author_id, f"#{case.id}")
     searched = " ".join(filter(None, parts)).casefold()
     return all(word in searched for word in words)
 

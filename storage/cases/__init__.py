@@ -9,7 +9,7 @@ from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
-from storage.tables import Case, ReviewStatus
+from storage.tables import Case, PendingPost, ReviewStatus
 
 APPEALS = "appeals"
 # The parts of the queue that can be asked for by name.
@@ -72,6 +72,15 @@ def for_message(session: Session, ref: MessageRef) -> Case | None:
     ).first()
 
 
+def posts_in(session: Session, community: Community, channel_id: str) -> list[MessageRef]:
+    """The posts of one channel or Discord thread that have a case, or wait for a score."""
+    found = [
+        *Case.first(session, community, None, Case.channel_id == channel_id, ~Case.is_anonymous),
+        *PendingPost.first(session, community, None, PendingPost.channel_id == channel_id),
+    ]
+    return [each.ref for each in found]
+
+
 def page(
     session: Session,
     community: Community,
@@ -126,10 +135,15 @@ def count_queued(session: Session, community: Community, *, up_to: int) -> int:
 
 
 def authors(session: Session, community: Community) -> dict[str, str]:
-    """The latest name of everyone who has a case, by id."""
-    latest = select(func.max(Case.id)).where(Case.belongs_to(community)).group_by(Case.author_id)
-    named = select(Case.author_id, Case.author_name).where(col(Case.id).in_(latest))
-    return {id_: name or id_ for id_, name in session.exec(named) if id_}
+    """The latest known name of everyone who has a case, or else their id, newest first."""
+    named = select(Case.author_id, Case.author_name).where(
+        Case.belongs_to(community), col(Case.author_id).is_not(None)
+    )
+    names: dict[str, str] = {}
+    for id_, name in session.exec(named.order_by(col(Case.id).desc())):
+        if id_ and names.get(id_, id_) == id_:
+            names[id_] = name or id_
+    return names
 
 
 def history(session: Session, community: Community, author_id: str) -> list[Case]:

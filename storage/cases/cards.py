@@ -1,5 +1,6 @@
 """Where moderators see a case: on its own card, or in a digest."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from sqlmodel import Session, col, update
@@ -15,6 +16,12 @@ def describe(
     # The case may have been erased while these were being looked up.
     kept = Case.belongs_to(community), col(Case.id) == case_id, col(Case.text).is_not(None)
     session.exec(update(Case).where(*kept).values(author_name=author_name, link=link))
+
+
+def name_authors(session: Session, community: Community, names: Mapping[str, str]) -> None:
+    for author_id, name in names.items():
+        theirs = Case.belongs_to(community), col(Case.author_id) == author_id
+        session.exec(update(Case).where(*theirs).values(author_name=name))
 
 
 def shown(session: Session, as_drawn: Case) -> None:

@@ -68,10 +68,9 @@ def allow(session: Session, case: Case, moderator: Member | None) -> bool:
     return True
 
 
-def allowed_text(
-    session: Session, community: Community, text_hash: str | None
-) -> AllowedText | None:
-    return session.exec(AllowedText.of(community).where(AllowedText.text_hash == text_hash)).first()
+def allowed_text(session: Session, community: Community, *hashes: str | None) -> AllowedText | None:
+    is_listed = col(AllowedText.text_hash).in_(hashes)
+    return session.exec(AllowedText.of(community).where(is_listed)).first()
 
 
 def lapse_overdue(session: Session, community: Community, limit: int) -> None:

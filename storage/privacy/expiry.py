@@ -6,6 +6,7 @@ from sqlmodel import Session, col, delete
 
 from core.chat.message import Community
 from core.clock import now
+from core.scoring.reasons import EVIDENCE
 from storage import communities
 from storage.cases import changes
 from storage.communities import notices
@@ -57,7 +58,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
         return False
     retention = timedelta(days=communities.policy_for(session, community).retention_days)
 
-    is_held = Case.is_evidence & Case.is_open & (col(Case.opened_at) > at - EVIDENCE_LIFETIME)
+    is_held = Case.has(EVIDENCE) & Case.is_open & (col(Case.opened_at) > at - EVIDENCE_LIFETIME)
     is_old = (col(Case.opened_at) <= at - retention) & ~is_held
     is_released = col(Case.awaits_erasure) & ~Case.is_evidence
     old = Case.of(community).where(is_old | is_released, col(Case.text).is_not(None))

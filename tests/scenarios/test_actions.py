@@ -2,10 +2,12 @@
 
 import discord
 import pytest
+from sqlmodel import update
 
 from bot import wording as shared
 from bot.features.review import wording
 from storage.communities import audit
+from storage.tables import Case
 from tests.support.chats import showing
 from tests.support.desk import choose, dismiss, fill_in, flag, take_messages
 from tests.support.samples import ABUSIVE, STRIDENT, STRIDENT_LEFT, THREAT
@@ -169,3 +171,16 @@ async def test_the_queue_is_filtered_and_a_decision_brings_up_the_next_case(chat
     await showing(done, wording.ALL_DONE)
     await showing(await chat.click(chat.admin, "Undo case 1", on=done), "Case 1 is open again")
     assert [case.status for case in await bot.cases()] == ["open", "open", "confirmed"]
+
+
+@on_slack
+async def test_members_are_found_by_name_after_an_incident(chat, bot):
+    await choose(chat, bot, incident_posts=2)
+    bob, carol = await chat.add_member("bob"), await chat.add_member("carol")
+    for number, author in enumerate((chat.alice, bob, chat.alice, carol)):
+        await flag(chat, bot, f"{STRIDENT} Take {number}.", author=author)
+    # Of a busy incident's posts, only those that its card shows are given their names.
+    unnamed = update(Case).where(Case.id > 2).values(author_name="")
+    await bot.database.write(lambda session: session.exec(unnamed))
+    for name, total in (("alice", 2), ("carol", 1)):
+        await showing(await chat.command(chat.admin, f"queue {name}"), f"match: {total}")

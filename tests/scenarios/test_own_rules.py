@@ -45,7 +45,8 @@ async def test_a_dismissed_text_is_not_flagged_again_unless_it_is_a_threat(chat,
     dismissed = await dismiss(chat)
     allowed = await chat.click(chat.admin, "Don't flag case 1's text again", on=dismissed)
     await showing(allowed, "will not be flagged again")
-    await flag(chat, bot, STRIDENT.replace("Those", "THOSE "))
+    for copy in (STRIDENT.replace("Those", "THOSE "), f"{STRIDENT}!", f"“{STRIDENT[:-1]}”?"):
+        await flag(chat, bot, copy)
     assert len(await bot.cases()) == 1
     await showing(await chat.click(chat.admin, "Undo case 1", on=allowed), "open again")
     await flag(chat, bot)

@@ -1,15 +1,18 @@
 from contextlib import closing
+from datetime import timedelta
 
 import sqlalchemy as sa
 
+from core.chat.message import FILE_PLATFORM, Community
 from core.compass import Position, Score
 from core.models import Post
 from storage import cases
 from storage.db.database import Database
 from storage.intake.score_cache import StoredScores
 from storage.migrations import migrate
+from storage.privacy.expiry import expire
 from storage.tables import CommunitySettings
-from tests.support.rows import case
+from tests.support.rows import NOON, add, case
 from tests.support.samples import COMMUNITY
 
 
@@ -41,3 +44,15 @@ async def test_a_cached_threat_is_still_a_threat(database):
     )
     await store.cache("scorer", Post("text"), score)
     assert await store.cached("scorer", Post("text")) == score
+
+
+async def test_a_scanned_threat_keeps_its_text_until_it_is_decided(database):
+    scanned = Community(FILE_PLATFORM, "export.csv")
+    kinds = (("threat", "open"), ("threat", "confirmed"), ("partisan", "open"))
+    await database.write(
+        add, *(case(community=scanned, reasons=[it], status=status) for it, status in kinds)
+    )
+    for days, kept in ((31, [True, False, False]), (366, [False] * 3)):
+        await expire(database, NOON + timedelta(days=days))
+        found = await database.read(cases.page, scanned, after_id=0, limit=9)
+        assert [bool(each.text) for each in found] == kept

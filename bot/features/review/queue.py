@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from bot import wording as shared
+from bot.chat import names
 from bot.chat.cases import case_row, filter_in, queue_subject
 from bot.chat.context import Context, NotAllowedError, notice
-from bot.chat.names import with_names
 from bot.chat.routes import Control, control_id, row_id
 from bot.features.review import wording
 from bot.features.review.cards import history_card
@@ -41,7 +41,7 @@ async def search(context: Context, argument: str) -> None:
         await _show_page(context, page, matching)
         return
     if name:
-        authors = await context.database.read(cases.authors, context.community)
+        authors = await names.authors(context.database, context.platform, context.community)
         matching = replace(matching, author_id=author_named(" ".join(name), authors))
     await _show_page(context, 1, matching)
 
@@ -56,10 +56,10 @@ async def show_history(context: Context, argument: str) -> None:
         raise NotAllowedError(wording.HISTORY_OFF)
     if not argument.strip():
         raise NotAllowedError(wording.HISTORY_OF_WHOM)
-    authors = await read(cases.authors, community)
+    authors = await names.authors(context.database, context.platform, community)
     author_id = author_named(argument, authors)
     card = history_card(authors[author_id], await read(cases.history, community, author_id), policy)
-    await context.reply(await with_names(context.platform, community, card))
+    await context.reply(await names.with_names(context.platform, community, card))
 
 
 def author_named(typed: str, authors: Mapping[str, str]) -> str:
@@ -103,7 +103,7 @@ async def _show_page(context: Context, number: int, matching: CaseFilter) -> Non
         footer=wording.QUEUE_FOOTER.format(number=page.number, pages=page.pages),
         buttons=tuple(_buttons(page, matching)),
     )
-    await context.reply(await with_names(context.platform, community, card))
+    await context.reply(await names.with_names(context.platform, community, card))
 
 
 def _buttons(page: QueuePage, matching: CaseFilter) -> Iterator[Button]:
