@@ -54,6 +54,8 @@ settings:
   event_subscriptions:
     bot_events:
       - app_uninstalled
+      - channel_deleted
+      - group_deleted
       - message.channels
       - message.groups
       - tokens_revoked

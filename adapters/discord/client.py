@@ -101,6 +101,12 @@ class DiscordClient(discord.Client):
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         await self._posts.deleted(event.guild_id, event.channel_id, event.message_ids)
 
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._posts.channel_deleted(event.guild_id, event.thread_id)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._posts.channel_deleted(channel.guild.id, channel.id)
+
     async def on_interaction(self, source: discord.Interaction) -> None:
         """Route clicks and forms by their id alone, so that they outlive a restart."""
         inbound = self._inbound

@@ -51,6 +51,16 @@ def platform_errors() -> Iterator[None]:
         raise PlatformError(f"Discord could not be reached ({type(error).__name__}).") from None
 
 
+@contextmanager
+def unless_unknown(*codes: int) -> Iterator[None]:
+    """Discord's not knowing one of these things only ends the block."""
+    try:
+        yield
+    except discord.NotFound as error:
+        if error.code not in codes:
+            raise
+
+
 def log_failure(activity: str, error: BaseException) -> None:
     """Say what failed and where. The exception's own message may quote a member, so omit it."""
     if isinstance(error, NotStoredError):

@@ -4,8 +4,10 @@ from datetime import datetime
 
 import discord
 
+from adapters.discord.permissions import ServerChannel
 from adapters.discord.posts import POST_TYPES
 from adapters.discord.translate import load_author, to_message
+from adapters.neighbours import neighbours
 from core.chat.message import Message
 
 PAGE_SIZE = 100
@@ -62,6 +64,34 @@ class History:
                 await load_author(message, self._guild)
             message.author = self._authors.setdefault(message.author.id, message.author)
         return to_message(message, self._guild.id, place)
+
+
+async def posts_around(
+    channel: ServerChannel, post_id: int, before: int, after: int
+) -> list[Message]:
+    if not isinstance(channel, Place):
+        return []
+    # Discord's own `around` does not say what it makes of a deleted post.
+    earlier = channel.history(limit=PAGE_SIZE, before=discord.Object(post_id + 1))
+    later = channel.history(limit=PAGE_SIZE, after=discord.Object(post_id))
+    posts = _posts([m async for m in earlier][::-1] + [m async for m in later], channel)
+    return neighbours(posts, str(post_id), before, after)
+
+
+async def posts_between(
+    channel: ServerChannel, start: datetime, end: datetime, limit: int
+) -> list[Message]:
+    if not isinstance(channel, Place):
+        return []
+    first = discord.Object(discord.utils.time_snowflake(start) - 1)
+    last = discord.Object(discord.utils.time_snowflake(end, high=True) + 1)
+    return _posts(
+        [m async for m in channel.history(limit=limit, after=first, before=last)], channel
+    )
+
+
+def _posts(found: list[discord.Message], place: Place) -> list[Message]:
+    return [to_message(m, place.guild.id, place) for m in found if m.type in POST_TYPES]
 
 
 def _latest_id(thread: discord.Thread) -> int:

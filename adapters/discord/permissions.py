@@ -18,7 +18,11 @@ REQUIRED = discord.Permissions(
 )
 # What a second link adds, for a server that turns actions on.
 FOR_ACTIONS = discord.Permissions(
-    manage_messages=True, moderate_members=True, manage_channels=True, manage_threads=True
+    manage_messages=True,
+    moderate_members=True,
+    ban_members=True,
+    manage_channels=True,
+    manage_threads=True,
 )
 
 
@@ -46,20 +50,22 @@ async def may_post(channel: ServerChannel, member: discord.Member) -> bool:
     return await _may_write(channel, member, _granted(await _home(channel), member))
 
 
-async def has_power(
-    channel: ServerChannel, member: discord.Member, power: Power, over: discord.Member | None
-) -> bool:
+async def has_power_in(channel: ServerChannel, member: discord.Member, power: Power) -> bool:
     granted = _granted(await _home(channel), member)
     if power is Power.DELETE:
         return granted.manage_messages
-    if power is Power.SLOW_MODE:
-        is_thread = isinstance(channel, discord.Thread)
-        return granted.manage_threads if is_thread else granted.manage_channels
+    is_thread = isinstance(channel, discord.Thread)
+    return granted.manage_threads if is_thread else granted.manage_channels
+
+
+def has_power_over(over: discord.Member | None, member: discord.Member, power: Power) -> bool:
+    granted = member.guild_permissions
+    has_permission = granted.ban_members if power is Power.BAN else granted.moderate_members
     outranks = over is None or (
         not over.guild_permissions.administrator
-        and (member.id == channel.guild.owner_id or member.top_role > over.top_role)
+        and (member.id == member.guild.owner_id or member.top_role > over.top_role)
     )
-    return outranks and member.guild_permissions.moderate_members and not member.is_timed_out()
+    return outranks and has_permission and not member.is_timed_out()
 
 
 async def has_rules_for(

@@ -4,15 +4,15 @@ import asyncio
 import hashlib
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import discord
 from discord.http import Route
 
 from adapters.discord import permissions
 from adapters.discord.cards import has_reference, pings_of, render_card, render_files
-from adapters.discord.errors import platform_errors
-from adapters.discord.history import History
+from adapters.discord.errors import platform_errors, unless_unknown
+from adapters.discord.history import History, posts_around, posts_between
 from adapters.discord.reply_tokens import edit_reply
 from adapters.discord.sessions import Sessions
 from adapters.discord.text import label
@@ -35,7 +35,9 @@ _CALL_TIMEOUT_SECONDS = 90
 _HISTORY_SEARCHED = 200
 _FILES_PER_MESSAGE = 10
 _THREAD_NAME_LIMIT = 100
-_UNKNOWN_CHANNEL = 10003
+# Discord keeps a timeout's end less exactly than it was given.
+_ROUNDING = timedelta(seconds=1)
+_UNKNOWN_CHANNEL, _UNKNOWN_MEMBER, _UNKNOWN_BAN = 10003, 10007, 10026
 _NOT_IN_THE_SERVER = {10004, 50001}
 
 
@@ -197,10 +199,14 @@ class DiscordPlatform:
     ) -> bool:
         async with self._calling():
             guild = await self._guild(community)
-            channel = await guild.fetch_channel(snowflake(channel_id))
             member = await guild.fetch_member(snowflake(member_id) if member_id else self._own_id)
-            over = await guild.fetch_member(snowflake(over_id)) if over_id else None
-            return await permissions.has_power(channel, member, power, over)
+            if power in (Power.DELETE, Power.SLOW_MODE):
+                channel = await guild.fetch_channel(snowflake(channel_id))
+                return await permissions.has_power_in(channel, member, power)
+            over = None
+            with unless_unknown(*([_UNKNOWN_MEMBER] if power is Power.BAN else [])):
+                over = await guild.fetch_member(snowflake(over_id)) if over_id else None
+            return permissions.has_power_over(over, member, power)
 
     async def delete(self, ref: MessageRef) -> None:
         with suppress(GoneError):
@@ -215,6 +221,26 @@ class DiscordPlatform:
             member = await (await self._guild(community)).fetch_member(snowflake(member_id))
             if member.timed_out_until is None or member.timed_out_until < until:
                 await member.timeout(until, reason=reason)
+
+    async def lift_timeout(
+        self, community: Community, member_id: str, until: datetime, *, reason: str
+    ) -> None:
+        async with self._calling():
+            member = await (await self._guild(community)).fetch_member(snowflake(member_id))
+            if member.timed_out_until and member.timed_out_until <= until + _ROUNDING:
+                await member.timeout(None, reason=reason)
+
+    async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
+        async with self._calling():
+            guild, user = await self._guild(community), discord.Object(snowflake(member_id))
+            # discord.py's default also deletes a day of their posts.
+            await guild.ban(user, reason=reason, delete_message_seconds=0)
+
+    async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
+        async with self._calling():
+            guild, user = await self._guild(community), discord.Object(snowflake(member_id))
+            with unless_unknown(_UNKNOWN_BAN):
+                await guild.unban(user, reason=reason)
 
     async def slow_mode(self, community: Community, channel_id: str) -> int:
         async with self._calling():
@@ -238,6 +264,28 @@ class DiscordPlatform:
                 await load_author(message, guild)
                 return to_message(message, guild.id, channel)
         return None
+
+    async def around(
+        self, ref: MessageRef, *, before: int, after: int, thread_id: str | None = None
+    ) -> list[Message]:
+        async with self._calling():
+            guild = await self._guild(ref.community)
+            channel = await guild.fetch_channel(snowflake(ref.channel_id))
+            return await posts_around(channel, snowflake(ref.id), before, after)
+
+    async def between(
+        self,
+        community: Community,
+        channel_id: str,
+        start: datetime,
+        end: datetime,
+        *,
+        limit: int,
+        thread_id: str | None = None,
+    ) -> list[Message]:
+        async with self._calling():
+            channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
+            return await posts_between(channel, start, end, limit)
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:
         # A proxy that stands in for the API may serve the files too.

@@ -11,8 +11,8 @@ from weakref import WeakValueDictionary
 import discord
 
 from adapters.discord.errors import log_failure, platform_errors
-from adapters.discord.translate import text_of, to_message, to_ref
-from core.chat.message import Member, Message
+from adapters.discord.translate import text_of, to_community, to_message, to_ref
+from core.chat.message import ChannelRef, Member, Message
 from core.chat.platform import Inbound
 from core.errors import PlatformError
 
@@ -68,6 +68,12 @@ class Posts:
             except Exception as error:
                 # One failure must not hide the rest of a bulk deletion.
                 log_failure("deletion handler", error)
+
+    async def channel_deleted(self, guild_id: int, channel_id: int) -> None:
+        """Discord says nothing of the posts that go with a channel or a thread."""
+        async with self._turn(channel_id):
+            ref = ChannelRef(to_community(guild_id), str(channel_id))
+        await self._inbound.on_delete(ref)
 
     def _note_change(self, message: discord.Message) -> bool:
         """Whether the text changed. Pins and link previews raise the same event as edits."""

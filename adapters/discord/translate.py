@@ -32,12 +32,15 @@ def to_member(user: discord.User | discord.Member, *, is_webhook: bool = False) 
         return Member(str(user.id), user.display_name, is_bot=user.bot or is_webhook)
     # An interaction states the member's permissions; elsewhere they follow from the roles.
     permissions = user.resolved_permissions or user.guild_permissions
+    roles = [role for role in reversed(user.roles) if not role.is_default()]
     return Member(
         str(user.id),
         user.display_name,
-        group_ids=frozenset(str(role.id) for role in user.roles if not role.is_default()),
+        group_ids=frozenset(str(role.id) for role in roles),
         is_admin=permissions.manage_guild or permissions.administrator,
         is_bot=user.bot,
+        group_names=tuple(role.name for role in roles),
+        joined_at=user.joined_at,
     )
 
 
@@ -88,6 +91,7 @@ def to_message(message: discord.Message, guild_id: int, channel: object) -> Mess
     """`channel` is the one that it is in, if that is known."""
     # Forwards and crossposts have references too, to posts in other channels.
     answered = message.reference if message.type is discord.MessageType.reply else None
+    quoted = answered.resolved if answered else None
     return Message(
         ref=to_ref(guild_id, message.channel.id, message.id),
         author=to_member(message.author, is_webhook=message.webhook_id is not None),
@@ -96,6 +100,7 @@ def to_message(message: discord.Message, guild_id: int, channel: object) -> Mess
         edited_at=message.edited_at,
         parent_channel_id=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
         reply_to_id=str(answered.message_id) if answered and answered.message_id else None,
+        reply_to_author_id=str(quoted.author.id) if isinstance(quoted, discord.Message) else None,
         files=_files_of(message),
         previews=_previews_of(message),
     )

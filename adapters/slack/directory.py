@@ -1,6 +1,7 @@
 """Who is who in the workspace."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -54,10 +55,12 @@ class Directory:
         profile = user.get("profile") or {}
         # Someone in a shared channel may be an admin of their own organisation, not of this one.
         teams = {user.get("team_id"), *(user.get("enterprise_user") or {}).get("teams", ())}
+        own_groups = [group for group in groups if member_id in group.member_ids]
         return Member(
             id=member_id,
             name=profile.get("display_name") or profile.get("real_name") or user.get("name", ""),
-            group_ids=frozenset(group.id for group in groups if member_id in group.member_ids),
+            group_ids=frozenset(group.id for group in own_groups),
+            group_names=tuple(group.name for group in own_groups),
             is_admin=identity.team_id in teams
             and bool(user.get("is_admin") or user.get("is_owner")),
             is_bot=bool(user.get("is_bot")),
@@ -74,6 +77,15 @@ class Directory:
                 if await self._is_bot(author.id):
                     return message
         return replace(message, author=replace(author, is_bot=False))
+
+    async def with_names(self, messages: Sequence[Message]) -> list[Message]:
+        """Slack's messages give only their authors' ids."""
+        ids = list({message.author.id for message in messages})
+        members = dict(zip(ids, await asyncio.gather(*map(self.member, ids)), strict=True))
+        return [
+            replace(it, author=members[it.author.id] or replace(it.author, name=it.author.id))
+            for it in messages
+        ]
 
     async def is_guest(self, member_id: str) -> bool:
         user = await self._user(member_id) or {}

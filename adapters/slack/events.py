@@ -5,7 +5,7 @@ from adapters.slack.directory import Directory
 from adapters.slack.logs import log
 from adapters.slack.messages import is_post, read_message
 from adapters.slack.text import Json
-from core.chat.message import Community, Message, MessageRef
+from core.chat.message import ChannelRef, Community, Message, MessageRef
 from core.chat.platform import Inbound
 
 _DIRECT_CHANNEL_TYPES = {"app_home", "im", "mpim"}
@@ -17,6 +17,8 @@ async def deliver_event(
     match event["type"]:
         case "message" if event.get("channel_type") not in _DIRECT_CHANNEL_TYPES:
             await _deliver_message(inbound, directory, community, event)
+        case "channel_deleted" | "group_deleted":
+            await inbound.on_delete(ChannelRef(community, event["channel"]))
         case "app_uninstalled":
             await inbound.on_presence(community, present=False)
         case "tokens_revoked":

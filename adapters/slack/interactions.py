@@ -120,7 +120,8 @@ class Interactions:
                     channel_id=route.channel_id,
                     member=member or Member(route.member_id, name=route.member_id),
                     responder=responder,
-                    thread_id=route.thread_ts,
+                    # A thread's first post belongs to the thread, though it shows in the channel.
+                    thread_id=(body.get("message") or {}).get("thread_ts", route.thread_ts),
                 )
             )
         except Exception as error:

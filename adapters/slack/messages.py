@@ -26,6 +26,7 @@ def read_message(community: Community, channel_id: str, payload: Json) -> Messag
         sent_at=_time(payload["ts"]),
         edited_at=_time(edited["ts"]) if edited else None,
         reply_to_id=thread_parent(payload),
+        reply_to_author_id=payload.get("parent_user_id") if thread_parent(payload) else None,
         thread_id=thread_parent(payload),
         files=tuple(map(_read_file, payload.get("files") or ())),
         previews=_previews(payload),

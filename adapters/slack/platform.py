@@ -12,7 +12,7 @@ from adapters.slack.cards import card_payload, new_message_payload
 from adapters.slack.channels import allows_posts, read_channel
 from adapters.slack.directory import Directory
 from adapters.slack.errors import core_errors, unless_refused
-from adapters.slack.history import History
+from adapters.slack.history import History, posts_around, posts_between
 from adapters.slack.messages import is_post, read_message
 from adapters.slack.outbox import open_direct, upload_files
 from adapters.slack.replies import ReplyRoute, send_reply
@@ -177,6 +177,17 @@ class SlackPlatform:
     ) -> None:
         raise RefusedError("Slack has no timeouts.")
 
+    async def lift_timeout(
+        self, community: Community, member_id: str, until: datetime, *, reason: str
+    ) -> None:
+        raise RefusedError("Slack has no timeouts.")
+
+    async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
+        raise RefusedError("Slack has no bans.")
+
+    async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
+        raise RefusedError("Slack has no bans.")
+
     async def slow_mode(self, community: Community, channel_id: str) -> int:
         return 0
 
@@ -198,6 +209,27 @@ class SlackPlatform:
         found = next((m for m in messages if m["ts"] == ref.id and is_post(m)), None)
         message = found and read_message(ref.community, ref.channel_id, found)
         return await self._directory.with_true_author(message) if message else None
+
+    async def around(
+        self, ref: MessageRef, *, before: int, after: int, thread_id: str | None = None
+    ) -> list[Message]:
+        await self._require(ref.community)
+        posts = await posts_around(self._client, ref, thread_id, before, after)
+        return await self._directory.with_names(posts)
+
+    async def between(
+        self,
+        community: Community,
+        channel_id: str,
+        start: datetime,
+        end: datetime,
+        *,
+        limit: int,
+        thread_id: str | None = None,
+    ) -> list[Message]:
+        await self._require(community)
+        posts = await posts_between(self._client, community, channel_id, thread_id, start, end)
+        return await self._directory.with_names(posts[:limit])
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:
         """A file that lives elsewhere, such as in a cloud drive, must never see the token."""

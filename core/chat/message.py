@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from core.text.mentions import Kind, mentions_in
+
 FILE_PLATFORM = "file"
 
 # The community of everyone who has added `/neutralize` to their own Discord account.
@@ -34,6 +36,18 @@ class Member:
     # Manage Server on Discord; a workspace admin or owner on Slack.
     is_admin: bool = False
     is_bot: bool = False
+    # Of those groups; on Discord the highest role comes first.
+    group_names: tuple[str, ...] = ()
+    # Slack does not say.
+    joined_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class ChannelRef:
+    """A channel, or a Discord thread."""
+
+    community: Community
+    channel_id: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +89,14 @@ class Message:
     thread_id: str | None = None
     # Set on the copy that a proxy, such as PluralKit, sends of a member's post and then deletes.
     copy_of_id: str | None = None
+    # Who wrote the post that this one answers, if the platform says. On Slack, the thread's first.
+    reply_to_author_id: str | None = None
+
+    @property
+    def mentioned_ids(self) -> tuple[str, ...]:
+        """The members whom its text mentions, in order and once each."""
+        found = (it.id for it in mentions_in(self.text) if it.kind is Kind.MEMBER)
+        return tuple(dict.fromkeys(found))
 
     @property
     def home_channel_id(self) -> str:

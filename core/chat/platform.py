@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from core.chat.card import Answers, Attachment, Card, Form
-from core.chat.message import Community, Member, Message, MessageRef, SharedFile
+from core.chat.message import ChannelRef, Community, Member, Message, MessageRef, SharedFile
 from core.errors import PolquadError
 
 
@@ -89,7 +89,8 @@ class Inbound(Protocol):
     async def on_edit(self, message: Message) -> None:
         """A post's text was changed. Pins and link previews are not edits."""
 
-    async def on_delete(self, ref: MessageRef) -> None: ...
+    async def on_delete(self, ref: MessageRef | ChannelRef) -> None:
+        """A post was deleted, or a channel with every post in it and in its threads."""
 
     async def on_command(self, interaction: Interaction, name: str, argument: str) -> None:
         """`name` is "neutralize", or the word after `/polquad`, which may be unknown or empty."""
@@ -123,6 +124,7 @@ class Power(StrEnum):
 
     DELETE = "delete posts"
     TIME_OUT = "time members out"
+    BAN = "ban members"
     SLOW_MODE = "set slow mode"
 
 
@@ -198,7 +200,10 @@ class Platform(Protocol):
         member_id: str | None = None,
         over_id: str | None = None,
     ) -> bool:
-        """Whether the member, or else the bot, can do this there by hand, to that other member."""
+        """Whether the member, or else the bot, can do this there by hand, to that other member.
+
+        Somebody who has left, or is banned, has no rank: they can be banned, but not timed out.
+        """
 
     async def delete(self, ref: MessageRef) -> None:
         """A post that is gone already is no failure."""
@@ -208,6 +213,17 @@ class Platform(Protocol):
     ) -> None:
         """A longer timeout is left as it is."""
 
+    async def lift_timeout(
+        self, community: Community, member_id: str, until: datetime, *, reason: str
+    ) -> None:
+        """End the timeout that was given until then. A longer one is left as it is."""
+
+    async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
+        """Their posts stay, and they can no longer be messaged."""
+
+    async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
+        """A ban that is lifted already is no failure."""
+
     async def slow_mode(self, community: Community, channel_id: str) -> int:
         """The seconds that a member must wait between posts."""
 
@@ -216,6 +232,26 @@ class Platform(Protocol):
     ) -> None: ...
 
     async def fetch(self, ref: MessageRef) -> Message | None: ...
+
+    async def around(
+        self, ref: MessageRef, *, before: int, after: int, thread_id: str | None = None
+    ) -> list[Message]:
+        """Up to so many posts on each side of one, and itself unless it is deleted.
+
+        They come oldest first, and their authors have names.
+        """
+
+    async def between(
+        self,
+        community: Community,
+        channel_id: str,
+        start: datetime,
+        end: datetime,
+        *,
+        limit: int,
+        thread_id: str | None = None,
+    ) -> list[Message]:
+        """The first posts of a channel or a thread in that time, ends included, as `around`."""
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:
         """Refuses a file of over `limit` bytes, or one that is not on the platform's own host."""

@@ -39,6 +39,15 @@ async def test_a_rewrite_is_posted_for_its_member_once(chat, bot):
     assert "Posted for alice" in post and REWRITE in post
 
 
+@on_slack
+async def test_a_rewrite_of_a_threads_first_post_goes_to_the_thread(chat, bot):
+    first = await chat.post(chat.alice, chat.general, STRIDENT)
+    await chat.post(chat.admin, chat.general, CHAT, reply_to=first)
+    answer = await chat.message_action(chat.alice, first, "neutralize")
+    await posting(chat, answer, PostingState.POSTED)
+    assert [it.payload["thread_ts"] for it in chat.posts(chat.general).messages()] == [first.ts]
+
+
 async def test_an_edit_is_rescored_before_it_is_posted(chat, bot):
     answer = await chat.neutralize(chat.alice, STRIDENT)
     for text in (STRIDENT_LEFT, ABUSIVE):

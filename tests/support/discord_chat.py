@@ -83,6 +83,19 @@ class DiscordChat(Chat):
     async def delete(self, member, post):
         await member.delete(post)
 
+    async def add_thread(self, name):
+        """In #general. Members post in it as in a channel."""
+        with self.sim.env.time_context():
+            general = self.sim.client.get_channel(self.general.id)
+            made = await general.create_thread(name=name, type=discord.ChannelType.public_thread)
+        await self.sim.env.settle()
+        return next(thread for thread in self.general.threads if thread.id == made.id)
+
+    async def delete_channel(self, channel):
+        """A thread too."""
+        self.sim.env.backend.delete_channel(channel.id)
+        await self.sim.env.settle()
+
     async def command(self, member, line, *, channel=None):
         name, _, argument = line.partition(" ")
         options = {spec_of(CommandRoute, name).argument: argument} if argument else {}
@@ -155,8 +168,11 @@ class DiscordChat(Chat):
     def is_there(self, post):
         return post.id in [message.id for message in self.general.history()]
 
+    def is_banned(self, member):
+        return member.id in self.sim.env.backend.get_guild(self.sim.guild.id).bans
+
     async def empower(self):
-        """Let the admin delete, time out and set slow mode by hand."""
+        """Let the admin delete, time out, ban and set slow mode by hand."""
         role = self.sim.client.get_guild(self.sim.guild.id).get_role(self.sim.admins.id)
         with self.sim.env.time_context():
             await role.edit(permissions=role.permissions | permissions.FOR_ACTIONS)

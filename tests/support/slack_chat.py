@@ -87,6 +87,10 @@ class SlackChat(Chat):
     async def delete(self, member, post):
         await self._acknowledged(self.slack.delete(self._channel_of(post), post.ts))
 
+    async def delete_channel(self, channel):
+        del self.slack.workspace.channels[channel]
+        await self._acknowledged(self.slack.event("channel_deleted", channel=channel))
+
     async def command(self, member, line, *, channel=None):
         command = self.slack.command(member, channel or self.general, f"/polquad {line}")
         return await self._ask(member, command)

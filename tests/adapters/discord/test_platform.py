@@ -1,3 +1,4 @@
+import asyncio
 from datetime import timedelta
 
 import discord
@@ -5,11 +6,12 @@ import pytest
 
 from adapters.discord import permissions
 from core.chat.card import Attachment
-from core.chat.message import Community, MessageRef
+from core.chat.message import ChannelRef, Community, MessageRef
+from core.chat.platform import Power
 from core.errors import GoneError, PlatformError, RefusedError
 from tests.adapters.discord.recorder import card
 from tests.support.discord_sim import shown
-from tests.support.samples import ROOT
+from tests.support.samples import ROOT, eventually
 
 
 def channel_without(sim, **denied):
@@ -94,6 +96,7 @@ async def test_an_outage_is_not_a_missing_channel(sim):
 async def test_members_come_with_roles_and_rights(sim):
     admin = await sim.platform.member(sim.community, str(sim.admin.id))
     assert (admin.is_admin, admin.group_ids) == (True, {str(sim.admins.id)})
+    assert admin.group_names == ("Admins",) and admin.joined_at <= sim.env.now()
     assert not (await sim.platform.member(sim.community, str(sim.alice.id))).is_admin
     assert await sim.platform.member(sim.community, "1") is None
 
@@ -131,6 +134,67 @@ async def test_a_post_is_fetched_as_it_was_heard(sim, bot):
     )
     await sim.admin.delete(post)
     assert await sim.platform.fetch(heard.ref) is None
+
+
+async def test_the_posts_around_one_and_between_two_times_are_read(server, connect):
+    platform, community = connect(server).platform, Community("discord", server.guild_id)
+    posts = []
+    for number in range(7):
+        posts.append(await server.post(server.alice, server.general, f"post {number}"))
+        # A snowflake tells the time in milliseconds.
+        await asyncio.sleep(0.002)
+    ref = MessageRef(community, server.general, posts[3].id)
+
+    shown = await platform.around(ref, before=2, after=1)
+    assert [it.text for it in shown] == ["post 1", "post 2", "post 3", "post 4"]
+    span = community, server.general, shown[0].sent_at, shown[2].sent_at
+    assert await platform.between(*span, limit=9) == shown[:3]
+    assert await platform.between(*span, limit=2) == shown[:2]
+    await server.delete(posts[3])
+    assert await platform.around(ref, before=2, after=1) == [*shown[:2], shown[3]]
+
+
+async def test_a_post_says_whom_it_answers_and_mentions(sim, bot):
+    first = await sim.admin.send(sim.general, "hello")
+    await sim.alice.send(sim.general, "<@7> <@&8> <@!9> <@7>", reply_to=first)
+    assert [(it.reply_to_author_id, it.mentioned_ids) for it in bot.messages] == [
+        (None, ()),
+        (str(sim.admin.id), ("7", "9")),
+    ]
+
+
+async def test_a_deleted_thread_is_heard(server, live, bot):
+    thread = server.add_thread("topic", server.general)
+    await server.delete_thread(thread)
+    community = Community("discord", server.guild_id)
+    assert await eventually(lambda: bot.deletions) == [ChannelRef(community, thread)]
+
+
+async def test_a_ban_takes_the_permission_and_rank_and_can_be_lifted(sim):
+    may_ban = discord.Permissions(ban_members=True)
+    moderator = sim.add_member("mo", sim.guild.create_role("Mods", permissions=may_ban))
+    peer = sim.add_member("peer", sim.guild.roles["Mods"])
+    alice, bans = str(sim.alice.id), sim.env.backend.get_guild(sim.guild.id).bans
+
+    async def can_ban(who, over):
+        ids = {"member_id": str(who.id), "over_id": str(over.id)}
+        return await sim.platform.has_power(sim.community, "1", Power.BAN, **ids)
+
+    assert await can_ban(moderator, sim.alice)
+    assert not await can_ban(moderator, peer) and not await can_ban(sim.admin, sim.alice)
+    await sim.platform.ban(sim.community, alice, reason="A threat")
+    assert sim.alice.id in bans and await can_ban(moderator, sim.alice)
+    for _ in range(2):
+        await sim.platform.lift_ban(sim.community, alice, reason="An appeal")
+    assert not bans
+
+
+async def test_a_timeout_is_lifted_unless_a_longer_one_was_given(sim):
+    alice, until = str(sim.alice.id), sim.env.now() + timedelta(hours=1)
+    await sim.platform.time_out(sim.community, alice, until, reason="Abuse")
+    for given, is_lifted in ((until - timedelta(minutes=5), False), (until, True)):
+        await sim.platform.lift_timeout(sim.community, alice, given, reason="An appeal")
+        assert await sim.platform.can_post(sim.community, str(sim.general.id), alice) is is_lifted
 
 
 def test_the_documented_invite_link_asks_for_what_the_bot_needs():

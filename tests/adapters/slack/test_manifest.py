@@ -32,9 +32,9 @@ METHOD_SCOPES = {
 
 def test_the_scopes_are_exactly_those_that_the_adapter_needs():
     source = "".join(path.read_text() for path in (ROOT / "adapters/slack").glob("*.py"))
-    called = set(re.findall(r"client\.(\w+)\(", source))
+    called = set(re.findall(r"client\.([a-z]+_\w+)[(,]", source))
 
-    assert called == set(METHOD_SCOPES)
+    assert called - {"base_url"} == set(METHOD_SCOPES)
     # Commands and downloads go through no SDK method.
     assert {"commands", "files:read"}.union(*METHOD_SCOPES.values()) == SCOPES == tokens.SCOPES
 
@@ -55,6 +55,8 @@ def test_the_commands_shortcuts_and_events_are_declared():
     }
     assert set(settings["event_subscriptions"]["bot_events"]) == {
         "app_uninstalled",
+        "channel_deleted",
+        "group_deleted",
         "message.channels",
         "message.groups",
         "tokens_revoked",

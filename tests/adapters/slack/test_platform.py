@@ -137,3 +137,30 @@ async def test_posts_and_thread_replies_are_fetched_and_linked(
     assert await platform.fetch(parent_ref) is None
     assert await platform.fetch(reply_ref) is None
     assert await platform.link(reply_ref) is None
+
+
+async def test_the_posts_around_one_are_read_with_their_authors_names(
+    slack, platform, community, general, ann
+):
+    posts = [await slack.post(ann, general, f"post {n}") for n in range(7)]
+    replies = [await slack.post(ann, general, f"re {n}", thread_ts=posts[0].ts) for n in range(4)]
+
+    async def around(post, **thread):
+        ref = MessageRef(community, general, post.ts)
+        return await platform.around(ref, before=2, after=1, **thread)
+
+    shown = await around(posts[3])
+    assert [it.text for it in shown] == ["post 1", "post 2", "post 3", "post 4"]
+    assert {it.author.name for it in shown} == {"ann"}
+    thread = await around(replies[1], thread_id=posts[0].ts)
+    assert [it.text for it in thread] == ["post 0", "re 0", "re 1", "re 2"]
+    assert [it.reply_to_author_id for it in thread] == [None, ann, ann, ann]
+
+    span = community, general, shown[0].sent_at, shown[2].sent_at
+    assert await platform.between(*span, limit=9) == shown[:3]
+    assert await platform.between(*span, limit=2) == shown[:2]
+    span = community, general, thread[2].sent_at, thread[3].sent_at
+    assert await platform.between(*span, limit=9, thread_id=posts[0].ts) == thread[2:]
+
+    await slack.delete(general, posts[3].ts)
+    assert [it.text for it in await around(posts[3])] == ["post 1", "post 2", "post 4"]

@@ -61,6 +61,8 @@ class Rest:
             ("DELETE", "/channels/{channel}/messages/{id}", self._delete),
             ("PATCH", "/channels/{channel}", self._set_slow_mode),
             ("PATCH", "/guilds/{guild}/members/{member}", self._time_out),
+            ("PUT", "/guilds/{guild}/bans/{member}", self._ban),
+            ("DELETE", "/guilds/{guild}/bans/{member}", self._lift_ban),
             ("POST", "/interactions/{id}/{token}/callback", self._callback),
             ("POST", "/webhooks/{app}/{token}", self._follow_up),
             ("PATCH", original, self._edit_original),
@@ -179,6 +181,15 @@ class Rest:
         self._member(call).update(call.body)
         self.on_send("timeout")
         return self._member(call)
+
+    def _ban(self, call):
+        if member := self._world.members.pop(call.ids["member"], None):
+            self._world.banned[call.ids["member"]] = member
+        self.on_send("ban")
+
+    def _lift_ban(self, call):
+        _look_up(self._world.banned, call.ids["member"], 10026)
+        del self._world.banned[call.ids["member"]]
 
     def _callback(self, call):
         exchange = _look_up(self._world.exchanges, call.ids["token"], 10062)

@@ -13,6 +13,7 @@ _API = "/api/v10"
 _COMMAND, _CLICK, _SUBMIT = 2, 3, 5
 _SLASH, _MESSAGE_MENU = 1, 3
 _TEXT_INPUT = 4
+_REPLY = 19
 
 
 class DiscordServer:
@@ -89,6 +90,11 @@ class DiscordServer:
         await self.redeliver(message)
         return message
 
+    async def reply(self, member_id, message, text):
+        reference = {"message_id": message.id, "channel_id": message.channel_id}
+        fields = {"message_reference": reference, "referenced_message": message.payload}
+        return await self.post(member_id, message.channel_id, text, type=_REPLY, **fields)
+
     async def redeliver(self, message):
         await self.gateway.emit("MESSAGE_CREATE", self.world.message_event(message))
 
@@ -110,6 +116,9 @@ class DiscordServer:
             await self.gateway.emit("MESSAGE_DELETE", place | {"id": ids[0]})
         else:
             await self.gateway.emit("MESSAGE_DELETE_BULK", place | {"ids": ids})
+
+    async def delete_thread(self, thread_id):
+        await self.gateway.emit("THREAD_DELETE", self.world.channels.pop(thread_id))
 
     # Interactions. Each returns an Exchange, from which to await the answer.
 

@@ -25,6 +25,8 @@ class World:
         self.guild_id = self.new_id()
         self.roles, self.members, self.channels, self.messages = {}, {}, {}, {}
         self.direct_channels, self.exchanges = {}, {}
+        # The members that they were.
+        self.banned = {}
         self.commands = []
         self.add_role("@everyone", permissions.REQUIRED.value, role_id=self.guild_id)
         self.admin_role_id = self.add_role("Admins", MANAGE_GUILD)
@@ -103,7 +105,7 @@ class World:
         return [message for message in self.messages.values() if message.is_in(channel_id)]
 
     def user(self, member_id):
-        return self.members[member_id]["user"]
+        return (self.members.get(member_id) or self.banned[member_id])["user"]
 
     def permissions_of(self, member_id):
         granted = 0

@@ -100,7 +100,9 @@ class Methods:
         messages = [
             m | latest.get(m["ts"], {})
             for m in reversed(history)
-            if m.get("thread_ts", m["ts"]) == m["ts"] and m["ts"] <= args.get("cursor", m["ts"])
+            if m.get("thread_ts", m["ts"]) == m["ts"]
+            and m["ts"] <= (args.get("cursor") or m["ts"])
+            and _is_within(m["ts"], args)
         ]
         if args.get("include_all_metadata") not in ("1", "true", True):
             messages = [{k: v for k, v in m.items() if k != "metadata"} for m in messages]
@@ -117,7 +119,7 @@ class Methods:
         thread = [
             message
             for ts, message in history.items()
-            if ts == parent or (message.get("thread_ts") == parent and ts >= args.get("oldest", ""))
+            if ts == parent or (message.get("thread_ts") == parent and _is_within(ts, args))
         ]
         return _page("messages", thread, args, int(args.get("limit", 1000)))
 
@@ -184,6 +186,12 @@ class Methods:
         if channel.info["is_archived"]:
             raise ApiError("is_archived")
         return channel
+
+
+def _is_within(ts, args):
+    oldest, latest = float(args.get("oldest", 0)), float(args.get("latest", "inf"))
+    is_inclusive = args.get("inclusive") in ("1", "true", True)
+    return oldest < float(ts) < latest or (is_inclusive and float(ts) in (oldest, latest))
 
 
 def _page(name, items, args, size):

@@ -82,7 +82,12 @@ class SlackServer:
             "user": member_id,
             "text": text if raw else escape(text),
         } | fields
-        self.workspace.channels[channel_id].history[message["ts"]] = message
+        history = self.workspace.channels[channel_id].history
+        if first := history.get(fields.get("thread_ts")):
+            # A post becomes a thread with its first reply, and then names itself.
+            first["thread_ts"] = first["ts"]
+            message["parent_user_id"] = first["user"]
+        history[message["ts"]] = message
         return await self._socket_mode.publish_message(channel_id, message)
 
     async def edit(self, channel_id, ts, text):
