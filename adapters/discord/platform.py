@@ -175,6 +175,10 @@ class DiscordPlatform:
                 await guild.fetch_member(self._own_id),
             )
 
+    async def community_name(self, community: Community) -> str | None:
+        async with self._calling():
+            return (await self._guild(community)).name
+
     async def group_name(self, community: Community, group_id: str) -> str | None:
         async with self._calling():
             role = (await self._guild(community)).get_role(snowflake(group_id))
@@ -224,11 +228,14 @@ class DiscordPlatform:
 
     async def lift_timeout(
         self, community: Community, member_id: str, until: datetime, *, reason: str
-    ) -> None:
+    ) -> bool:
         async with self._calling():
             member = await (await self._guild(community)).fetch_member(snowflake(member_id))
-            if member.timed_out_until and member.timed_out_until <= until + _ROUNDING:
+            if member.timed_out_until and member.is_timed_out():
+                if member.timed_out_until > until + _ROUNDING:
+                    return False
                 await member.timeout(None, reason=reason)
+        return True
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
         async with self._calling():

@@ -27,6 +27,7 @@ class Identity:
     team_id: str
     user_id: str
     bot_id: str | None
+    team: str | None
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ class Directory:
     async def _load_identity(self) -> Identity:
         with core_errors():
             answer = await self._client.auth_test()
-        return Identity(str(answer["team_id"]), str(answer["user_id"]), answer.get("bot_id"))
+        return Identity(
+            str(answer["team_id"]), str(answer["user_id"]), answer.get("bot_id"), answer.get("team")
+        )
 
     async def _load_is_bot(self, member_id: str) -> bool:
         if member_id == (await self.identity()).user_id:

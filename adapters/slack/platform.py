@@ -140,6 +140,9 @@ class SlackPlatform:
         """Slack has neither a word filter nor slow mode."""
         return False
 
+    async def community_name(self, community: Community) -> str | None:
+        return (await self._directory.identity()).team if await self._serves(community) else None
+
     async def group_name(self, community: Community, group_id: str) -> str | None:
         groups = await self._directory.groups() if await self._serves(community) else []
         return next((group.name for group in groups if group.id == group_id), None)
@@ -179,7 +182,7 @@ class SlackPlatform:
 
     async def lift_timeout(
         self, community: Community, member_id: str, until: datetime, *, reason: str
-    ) -> None:
+    ) -> bool:
         raise RefusedError("Slack has no timeouts.")
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:

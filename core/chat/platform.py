@@ -186,6 +186,8 @@ class Platform(Protocol):
     ) -> bool | None:
         """Whether a filter or slow mode binds the member there, and not the bot. None: unknown."""
 
+    async def community_name(self, community: Community) -> str | None: ...
+
     async def group_name(self, community: Community, group_id: str) -> str | None: ...
 
     async def staff(self, community: Community, review_channel_id: str) -> Collection[str]:
@@ -215,8 +217,8 @@ class Platform(Protocol):
 
     async def lift_timeout(
         self, community: Community, member_id: str, until: datetime, *, reason: str
-    ) -> None:
-        """End the timeout that was given until then. A longer one is left as it is."""
+    ) -> bool:
+        """End the timeout that was given until then, but no longer one. True if none is left."""
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
         """Their posts stay, and they can no longer be messaged."""

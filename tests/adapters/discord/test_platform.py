@@ -193,7 +193,7 @@ async def test_a_timeout_is_lifted_unless_a_longer_one_was_given(sim):
     alice, until = str(sim.alice.id), sim.env.now() + timedelta(hours=1)
     await sim.platform.time_out(sim.community, alice, until, reason="Abuse")
     for given, is_lifted in ((until - timedelta(minutes=5), False), (until, True)):
-        await sim.platform.lift_timeout(sim.community, alice, given, reason="An appeal")
+        assert await sim.platform.lift_timeout(sim.community, alice, given, reason="") is is_lifted
         assert await sim.platform.can_post(sim.community, str(sim.general.id), alice) is is_lifted
 
 

@@ -33,7 +33,7 @@ class Methods:
         if args["is_admin"]:
             admins = (id_ for id_, user in self._workspace.users.items() if user["is_admin"])
             return {"team_id": TEAM_ID, "user_id": next(admins)}
-        return {"team_id": TEAM_ID, "user_id": BOT_USER_ID, "bot_id": BOT_ID}
+        return {"team_id": TEAM_ID, "team": "Loopback", "user_id": BOT_USER_ID, "bot_id": BOT_ID}
 
     async def apps_connections_open(self, args):
         return {"url": self._socket_mode.new_url()}
