@@ -46,7 +46,7 @@ def to_rows(
     entries: Iterable[Entry | Unreadable], *, day_first: bool | None
 ) -> Iterator[Row | BadRow]:
     repeats: Counter[bytes] = Counter()
-    recent: OrderedDict[tuple[str, str], str] = OrderedDict()
+    recent: OrderedDict[tuple[str, str], tuple[str, str]] = OrderedDict()
     for position, entry in enumerate(entries, start=1):
         row_id = tidy(entry.id) or str(position)
         if isinstance(entry, Entry) and len(entry.text) > MAX_MESSAGE_CHARACTERS:
@@ -58,7 +58,7 @@ def to_rows(
         channel, text = tidy(entry.channel), tidy(entry.text)
         digest = hashlib.sha256(f"{channel}\0{row_id}\0{text}".encode()).digest()[:10]
         repeats[digest] += 1
-        reply_to = recent.get((channel, entry.reply_to_id)) or tidy(entry.reply_to_text)
+        quoted, reply_to = recent.get((channel, entry.reply_to_id), ("", tidy(entry.reply_to_text)))
         written = entry.sent_at
         time = written.read(day_first) if isinstance(written, EitherOrder) else written
         yield Row(
@@ -71,9 +71,10 @@ def to_rows(
             is_bot=entry.is_bot,
             is_notice=entry.is_notice,
             reply_to=reply_to[:MAX_MESSAGE_CHARACTERS] or None,
+            reply_to_author=quoted or None,
             bad_date_at=entry.place if written and not time else None,
         )
-        recent[channel, row_id] = text
+        recent[channel, row_id] = tidy(entry.author), text
         if len(recent) > MAX_REPLY_DISTANCE:
             recent.popitem(last=False)
 

@@ -20,6 +20,7 @@ class Row:
     is_notice: bool
     # The text of the post that this one answers, where known.
     reply_to: str | None
+    reply_to_author: str | None = None
     # Where in the file a date stands that could not be read.
     bad_date_at: str | None = None
 

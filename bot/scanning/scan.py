@@ -1,35 +1,43 @@
 """Takes a file through the stages, as a community of its own that never posts to chat.
 
 A rerun takes every row through them again. The score cache and the stored cases make that free,
-and each answer is the one that the present policy and model give.
+and each answer is the one that the present policy and model give. What has expired or been erased
+since is not stored again.
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TypeVar
 
 from sqlmodel import Session
 
 from adapters.exports import BadRow, Row
 from bot.background import cancel_all
-from bot.chat.assessing import context_in
-from bot.features.flagging.recording import Admission
+from bot.chat.assessing import assess_with_model, context_in
+from bot.features.flagging.recording import Admission, outcome_of
 from bot.features.flagging.rewriting import rewrite_case, rewriter_version
 from bot.features.flagging.sources import Quote
 from bot.jobs.attempts import ModelWork
 from bot.live_path import Intake, assess_waiting
+from bot.llm.gate import Priority
 from bot.runtime import Runtime
 from core.chat.message import FILE_PLATFORM, Community, Member, Message, MessageRef
 from core.chat.policy import Policy
 from core.clock import now
 from core.errors import BudgetError, InputError
+from core.scoring.assess import Context
 from core.scoring.trained_calculator import CalculatorMode
 from core.scoring.verdict import Verdict
 from storage import cases, communities
 from storage.cases import changes, incidents
 from storage.columns import storable
+from storage.intake import pending
+from storage.intake.rescans import Gone
 from storage.tables import Case, Outcome, PendingPost, RewriteState
+
+T = TypeVar("T")
 
 BATCH_SIZE = 64
 
@@ -44,6 +52,8 @@ class ScanLine:
     failure: str | None = None
     # Why the scan ends with this row, when the provider keeps failing.
     outage: str | None = None
+    # Its author was erased, or its case is closed for good.
+    is_gone: bool = False
 
 
 class Scan:
@@ -66,7 +76,7 @@ class Scan:
         # Otherwise only a few rows need the language model, and its lack must not stop the rest.
         self.relies_on_model = rewrite or runtime.settings.calculator is CalculatorMode.MODEL
         # The batch in hand.
-        self._rows: dict[Message, Row] = {}
+        self._quotes: dict[MessageRef, Quote] = {}
         self._work = ModelWork(runtime, waits_for_provider=False)
         self._rewrite = rewrite
         self._slots = asyncio.Semaphore(runtime.gate.width)
@@ -104,21 +114,34 @@ class Scan:
         return self._home or self.community
 
     async def quote(self, message: Message) -> Quote | None:
-        text = self._rows[message].reply_to
-        return Quote(text) if text else None
+        return self._quotes.get(message.ref)
 
     def quote_in_hand(self, message: Message) -> str | None:
-        return self._rows[message].reply_to
+        return quote.text if (quote := self._quotes.get(message.ref)) else None
 
     async def is_exempt(self, message: Message, policy: Policy) -> bool:
         return False
 
-    async def _admit(self, rows: Sequence[Row]) -> dict[Row, Admission]:
-        self._rows = {self._message(row): row for row in rows}
+    async def _admit(self, rows: Sequence[Row]) -> dict[Row, Admission | None]:
+        """Leaves out an erased member's rows. One whose case is closed has no admission."""
+        messages = {row: self._message(row) for row in rows}
+        refs = [message.ref for message in messages.values()]
+        gone = await self._runtime.database.read(Gone, self.community, refs)
+        kept = {
+            row: message
+            for row, message in messages.items()
+            if not gone.was_erased(message.author.id, row.sent_at)
+        }
+        self._quotes = {
+            message.ref: Quote(row.reply_to, row.reply_to_author)
+            for row, message in kept.items()
+            if row.reply_to and not gone.was_erased(row.reply_to_author or "", None)
+        }
         # Rows without a time may have nothing to do with each other.
-        self._runtime.recent.note(message for message, row in self._rows.items() if row.sent_at)
-        admissions = await self._intake.admit(list(self._rows), again=True)
-        return dict(zip(rows, admissions, strict=True))
+        self._runtime.recent.note(message for row, message in kept.items() if row.sent_at)
+        to_store = {row: message for row, message in kept.items() if message.ref not in gone.cases}
+        admissions = await self._intake.admit(list(to_store.values()), again=True)
+        return dict.fromkeys(kept) | dict(zip(to_store, admissions, strict=True))
 
     async def _note_incident(self, row: Row | BadRow) -> None:
         """In file order. Rows without a time may have nothing to do with each other."""
@@ -130,15 +153,18 @@ class Scan:
         if isinstance(row, Row) and row.sent_at:
             await self._runtime.database.write(join, self._message(row).ref)
 
-    async def _finish(self, row: Row | BadRow, admissions: dict[Row, Admission]) -> ScanLine:
+    async def _finish(self, row: Row | BadRow, admissions: dict[Row, Admission | None]) -> ScanLine:
         if isinstance(row, BadRow):
             return ScanLine(row, Outcome.FAILED, failure=row.problem)
-        admitted = admissions[row]
+        if row not in admissions:
+            return ScanLine(row, Outcome.SKIPPED, is_gone=True)
+        if (admitted := admissions[row]) is None:
+            return await self._only_assess(row)
         if admitted.post is None and not self._is_to_rewrite(admitted):
             return ScanLine(row, admitted.outcome, admitted.verdict)
         async with self._slots:
             if admitted.post:
-                admitted = await self._assess(admitted.post, row.reply_to)
+                admitted = await self._assess(admitted.post)
             outcome, verdict = admitted.outcome, admitted.verdict
             if not (self._is_to_rewrite(admitted) and admitted.case):
                 return ScanLine(row, outcome, verdict, failure=admitted.failure)
@@ -150,20 +176,47 @@ class Scan:
     def _is_to_rewrite(self, admitted: Admission) -> bool:
         return self._rewrite and admitted.outcome is Outcome.FLAGGED
 
-    async def _assess(self, post: PendingPost, reply_to: str | None) -> Admission:
+    async def _assess(self, post: PendingPost) -> Admission:
         earlier, recorded = self._recorded, asyncio.Event()
         self._recorded = recorded
-        context = context_in(self._runtime.database, self._home or self.community, reply_to)
+        context = self._context(post.ref)
         try:
-            return await assess_waiting(self._work, post, self._policy, context, after=earlier)
+            if (quote := self._quotes.get(post.ref)) and quote.author_id:
+                await self._runtime.database.write(
+                    pending.note_quoted_author, post, quote.author_id
+                )
+            return await self._with_or_without_model(
+                lambda: assess_waiting(self._work, post, self._policy, context, after=earlier)
+            )
+        finally:
+            recorded.set()
+
+    async def _only_assess(self, row: Row) -> ScanLine:
+        """So that the file is not called clean, though nothing of the row is stored."""
+        ref = self._message(row).ref
+        context = replace(self._context(ref), lead_up=self._runtime.recent.lead_up(ref))
+        async with self._slots:
+            verdict, tried = await self._with_or_without_model(
+                lambda: assess_with_model(
+                    self._work, self.community, Priority.SCORING, row.text, context, self._policy
+                )
+            )
+        return ScanLine(row, outcome_of(verdict), verdict, failure=tried.failure, is_gone=True)
+
+    async def _with_or_without_model(self, assessing: Callable[[], Awaitable[T]]) -> T:
+        try:
+            return await assessing()
         except (InputError, BudgetError) as error:
             if self.relies_on_model:
                 raise
             # From here on it is an outage, so this row and the later ones fail at once.
             self._work.outage = str(error)
-            return await assess_waiting(self._work, post, self._policy, context, after=earlier)
-        finally:
-            recorded.set()
+            return await assessing()
+
+    def _context(self, ref: MessageRef) -> Context:
+        quote = self._quotes.get(ref)
+        home = self._home or self.community
+        return context_in(self._runtime.database, home, quote.text if quote else None)
 
     async def _reopened(self, case: Case) -> Case:
         """Ask again for a rewrite that failed, or was made under other settings."""

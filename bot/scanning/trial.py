@@ -23,7 +23,7 @@ class Trial:
         self.worst: list[tuple[Row, Verdict, Score]] = []
         self.bad_dates = 0
         self.first_bad_date: str | None = None
-        self._rows = self._rows_with_text = 0
+        self._rows = self._rows_with_text = self._erased = self._closed = 0
         self._span: tuple[datetime, datetime] | None = None
         # By channel, the dated posts that the strictest preset flags.
         self._flags: defaultdict[str, list[tuple[Flag, Verdict]]] = defaultdict(list)
@@ -35,6 +35,8 @@ class Trial:
             return
         self._rows += not row.is_notice
         self._rows_with_text += bool(row.text) and not row.is_notice
+        self._erased += line.is_gone and not verdict
+        self._closed += line.is_gone and bool(verdict)
         self.bad_dates += row.bad_date_at is not None
         self.first_bad_date = self.first_bad_date or row.bad_date_at
         if verdict and score and verdict.reasons:
@@ -73,6 +75,13 @@ class Trial:
             yield (
                 f"{wording.counted(self.bad_dates, 'date')} could not be read, the first at "
                 f"{self.first_bad_date}. Such a post counts as today's. Write dates as 2025-01-31."
+            )
+        if self._erased:
+            yield f"Skipped {wording.counted(self._erased, 'post')} of members who were erased."
+        if self._closed:
+            yield (
+                f"No case or rewrite was made for {wording.counted(self._closed, 'post')} whose "
+                "case has expired. To start afresh, remove this file's data with `polquad erase`."
             )
         if self.is_all_blank:
             yield (

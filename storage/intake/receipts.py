@@ -1,10 +1,11 @@
 """Receipts, and the daily counts that move with them."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection
-from datetime import date, tzinfo
+from datetime import date, datetime, tzinfo
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, delete, func, select, update
 
 from core.chat.message import FILE_PLATFORM, Community, Message, MessageRef
 from core.clock import now
@@ -48,13 +49,21 @@ def totals(session: Session, community: Community) -> Counter[Outcome]:
 def find_all(
     session: Session, community: Community, refs: Collection[MessageRef]
 ) -> dict[MessageRef, Receipt]:
+    ids = {kept_as(community, ref.id): ref.id for ref in refs}
     rows = session.exec(
         Receipt.of(community).where(
             col(Receipt.channel_id).in_({ref.channel_id for ref in refs}),
-            col(Receipt.message_id).in_({ref.id for ref in refs}),
+            col(Receipt.message_id).in_(ids),
         )
     )
-    return {MessageRef(community, row.channel_id, row.message_id): row for row in rows}
+    return {MessageRef(community, row.channel_id, ids[row.message_id]): row for row in rows}
+
+
+def kept_as(community: Community, name: str) -> str:
+    """A file's ids and names are kept for as long as its community, so only as hashes."""
+    if community.is_in_chat:
+        return name
+    return hashlib.sha256(f"{community.id}\0{name}".encode()).hexdigest()[:32]
 
 
 def home_channel(session: Session, community: Community, channel_id: str) -> str:
@@ -80,12 +89,11 @@ def issue(
         platform=ref.community.platform,
         community_id=ref.community.id,
         channel_id=ref.channel_id,
-        message_id=ref.id,
+        message_id=kept_as(ref.community, ref.id),
         home_channel_id=message.home_channel_id,
         day=message.sent_at.astimezone(zone).date(),
         text_hash=text_hash,
         outcome=outcome,
-        expires_at=now(),
     )
     if replacing:
         _count(receipt, tally, -1)
@@ -119,6 +127,18 @@ def forget_score(session: Session, ref: MessageRef) -> None:
     """For a post known to be an erased member's. The receipt still stops a redelivery."""
     if receipt := find_all(session, ref.community, [ref]).get(ref):
         _record(receipt, receipt.outcome, None, None)
+
+
+def close(session: Session, ref: MessageRef) -> None:
+    """For a post whose case is about to lose its id, and so cannot be found by a later scan."""
+    if receipt := find_all(session, ref.community, [ref]).get(ref):
+        receipt.is_closed = True
+
+
+def expire(session: Session, at: datetime) -> None:
+    is_due = col(Receipt.expires_at) <= at
+    session.exec(delete(Receipt).where(is_due, col(Receipt.platform) != FILE_PLATFORM))
+    session.exec(update(Receipt).where(is_due).values(x=None, y=None, scorer=None, expires_at=None))
 
 
 def _record(

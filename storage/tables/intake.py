@@ -34,7 +34,11 @@ class Outcome(StrEnum):
 
 
 class Receipt(KeyedByCommunity, table=True):
-    """Proof that a message was seen. It has no author and no text."""
+    """Proof that a message was seen. It has no author and no text.
+
+    A file can be scanned again at any time, so its receipts name their message by a hash, and
+    lose only their score when they expire.
+    """
 
     __tablename__ = "receipts"
     __table_args__ = (owned_by_community(),)
@@ -52,7 +56,19 @@ class Receipt(KeyedByCommunity, table=True):
     # It was flagged for a reason that no threshold changes.
     is_always_flagged: bool = False
     scorer: str | None = None
-    expires_at: datetime = Field(sa_type=Moment, index=True)
+    # Its case has expired or been erased, and no scan may open another.
+    is_closed: bool = False
+    expires_at: datetime | None = Field(default=None, sa_type=Moment, index=True)
+
+
+class ErasedAuthor(KeyedByCommunity, table=True):
+    """The file still holds what they wrote, and no scan may store it again."""
+
+    __tablename__ = "erased_authors"
+    __table_args__ = (owned_by_community(),)
+
+    author_hash: str = Field(primary_key=True)
+    erased_at: datetime = Field(sa_type=Moment)
 
 
 class PostData(Numbered):
