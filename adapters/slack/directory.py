@@ -27,7 +27,7 @@ class Identity:
     team_id: str
     user_id: str
     bot_id: str | None
-    team: str | None
+    team: str | None = None
 
 
 @dataclass(frozen=True)
