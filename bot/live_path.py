@@ -15,7 +15,7 @@ from sqlmodel import Session, desc
 from bot.chat.assessing import assess_with_model, context_in, copy_hash
 from bot.chat.context import replied_to
 from bot.features.authors.messages import point_elsewhere, tell_author
-from bot.features.flagging.placing import defer_under_backlog, escalate, place
+from bot.features.flagging.placing import defer_under_backlog, place
 from bot.features.flagging.recording import Admission, Arrival, outcome_of, record_batch
 from bot.features.flagging.rewriting import rewrite_case, rewrite_priority
 from bot.features.flagging.sources import Answered, Source
@@ -35,6 +35,7 @@ from core.text.cleaning import clean
 from core.usage import Usage
 from storage import cases, communities
 from storage.cases import WORST_FIRST, changes
+from storage.cases.alarms import escalate
 from storage.columns import DAMAGED
 from storage.intake import pending, receipts
 from storage.tables import Case, Outcome, PendingPost, Pointer

@@ -24,6 +24,15 @@ class Mode(StrEnum):
     NUDGE = "nudge"
 
 
+class Sensitivity(StrEnum):
+    """What a reason leads to."""
+
+    CARD = "card"
+    # A case, with a line in its channel's hourly digest and no card of its own.
+    DIGEST = "digest"
+    OFF = "off"
+
+
 @dataclass(frozen=True)
 class People:
     """Members, named one by one or through their roles or user groups."""
@@ -49,7 +58,7 @@ class Page(StrEnum):
     THREATS = "Threats and incidents"
     ACTIONS = "Actions and history"
     RULES = "Our own rules"
-    REASONS = "Other reasons"
+    REASONS = "Sensitivity"
 
 
 @dataclass(frozen=True)
@@ -119,10 +128,20 @@ _MODES = OneOf(
 )
 _HIDDEN = OneOf({False: Option("shown", "Shown"), True: Option("hidden", "Hidden")})
 _SWITCH = OneOf({True: Option("on", "On"), False: Option("off", "Off")})
+_SENSITIVITIES = {
+    Sensitivity.CARD: Option("card", "Card"),
+    Sensitivity.DIGEST: Option("digest", "Digest only", "One card an hour lists them all"),
+    Sensitivity.OFF: Option("off", "Off"),
+}
 _WEEKDAYS = OneOf({n: Option(day.lower(), day) for n, day in enumerate(calendar.day_name)})
 _HOURS = OneOf({hour: Option(str(hour), f"{hour:02}:00") for hour in range(24)})
 _MODERATORS = "Admins always are. With nobody named, so is everyone in the review channel."
 _EXEMPT = "Their posts are never scored or flagged."
+
+
+def _sensitivity(label: str, hint: str = "", *, but: Sensitivity | None = None) -> Setting:
+    options = OneOf({each: option for each, option in _SENSITIVITIES.items() if each is not but})
+    return Setting(label, Page.REASONS, options, hint, per_channel=True)
 
 
 @dataclass(frozen=True)
@@ -158,22 +177,24 @@ class Policy:
         ),
     ] = False
 
+    # Each is named `flags_` and its reason. A reason with no field here always gets its card.
+    flags_partisan: Annotated[
+        Sensitivity,
+        _sensitivity("Partisan posts", "The threshold says which these are.", but=Sensitivity.OFF),
+    ] = Sensitivity.CARD
     flags_attack: Annotated[
-        bool, Setting("Attacks on a member", Page.REASONS, _SWITCH, "Political or not.")
-    ] = True
+        Sensitivity,
+        _sensitivity("Attacks on a member", "On digest only, a pile-on is still an incident."),
+    ] = Sensitivity.CARD
     flags_smear: Annotated[
-        bool,
-        Setting(
-            "Smears of a social group",
-            Page.REASONS,
-            _SWITCH,
-            "When off, such a post is flagged only by its heat.",
-        ),
-    ] = True
-    flags_doxxing: Annotated[bool, Setting("Private details", Page.REASONS, _SWITCH)] = True
+        Sensitivity,
+        _sensitivity("Smears of a social group", "When off, one is flagged only by its heat."),
+    ] = Sensitivity.CARD
+    flags_doxxing: Annotated[Sensitivity, _sensitivity("Private details")] = Sensitivity.CARD
     flags_at_risk: Annotated[
-        bool, Setting("Members at risk of harming themselves", Page.REASONS, _SWITCH)
-    ] = True
+        Sensitivity,
+        _sensitivity("Members at risk of harming themselves", but=Sensitivity.DIGEST),
+    ] = Sensitivity.CARD
 
     moderator_members: Annotated[
         frozenset[str],
@@ -251,7 +272,7 @@ class Policy:
     actions: Annotated[
         bool,
         Setting(
-            "Delete, time out, warn and slow mode",
+            "Warn, delete, time out, ban, slow mode",
             Page.ACTIONS,
             _SWITCH,
             "Each is a moderator's click, and only where they could do it by hand.",

@@ -17,8 +17,8 @@ from core.scoring.reasons import (
     is_marked_as,
     marks_of,
     reasons_in,
-    turned_off,
 )
+from core.scoring.sensitivity import turned_off
 from core.scoring.trained_calculator import TrainedCalculator
 from core.scoring.verdict import Verdict
 from core.text import phrases

@@ -35,12 +35,18 @@ def join(session: Session, case: Case, policy: Policy) -> Digest | None:
     incident.first_post_at, incident.last_post_at = min(times), max(times)
     incident.check_at = now() + PULSE if case.community.is_in_chat else None
     for each in joining:
-        if former := Digest.find(session, case.community, each.digest_id or 0):
-            former.version += 1
+        leave(session, each)
         each.digest_id = incident.id
         if each.needs_rewrite and case.community.is_in_chat and not each.is_rewrite_requested:
             each.rewrite_state = RewriteState.ON_REQUEST
     return incident
+
+
+def leave(session: Session, case: Case) -> None:
+    """Take the case out of its incident or digest, if it is in one."""
+    if former := Digest.find(session, case.community, case.digest_id or 0):
+        former.version += 1
+    case.digest_id = None
 
 
 def check(session: Session, as_read: Digest) -> None:

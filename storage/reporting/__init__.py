@@ -1,7 +1,7 @@
 """What reports read. Each call is short, so that live work can run between them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ from storage.tables import (
     RewriteState,
     WeeklyReport,
 )
+
+DIRECT_CONVERSATION = "A direct conversation"
 
 
 class CaseFacts(NamedTuple):
@@ -122,6 +124,11 @@ def remember_names(session: Session, community: Community, names: Mapping[str, s
     key = {"platform": community.platform, "community_id": community.id}
     for channel_id, name in names.items():
         session.merge(ChannelName(**key, channel_id=channel_id, name=storable(name)))
+
+
+def remember_direct(session: Session, community: Community, channel_ids: Collection[str]) -> None:
+    """An export names a direct conversation after a person, so reports give it another name."""
+    remember_names(session, community, dict.fromkeys(channel_ids, DIRECT_CONVERSATION))
 
 
 def expired_requests(session: Session, community: Community, first: date, last: date) -> int:

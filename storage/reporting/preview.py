@@ -1,4 +1,4 @@
-"""What another threshold would have done, from the scores already stored."""
+"""What another threshold or sensitivity would have done, from what is already stored."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -9,7 +9,9 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community
-from core.scoring.reasons import MARKED
+from core.chat.policy import Sensitivity
+from core.scoring.reasons import MARKED, Reason
+from core.scoring.sensitivity import SETTING_OF, is_for_the_digest, with_sensitivity
 from storage import communities
 from storage.tables import RECEIPT_LIFETIME, Case, Origin, Outcome, PostState, Receipt, ReviewStatus
 
@@ -37,6 +39,15 @@ class Preview:
     channels_with_their_own: int
     # From the first scored post to the last.
     days: int
+
+
+@dataclass(frozen=True)
+class ReasonPreview:
+    # Those that have the reason.
+    cases: int
+    # Those of them whose fate the choice would have settled, by their status.
+    moved: Counter[ReviewStatus]
+    channels_with_their_own: int
 
 
 def preview(session: Session, community: Community, threshold: float, since: datetime) -> Preview:
@@ -80,9 +91,28 @@ def changing_sides(
     return Case.first(session, community, limit, *among, is_decided, changed, order=order)
 
 
-def _channels_apart(session: Session, community: Community) -> list[str]:
+def preview_reason(
+    session: Session, community: Community, reason: Reason, choice: Sensitivity, since: datetime
+) -> ReasonPreview:
+    policy = with_sensitivity(communities.policy_for(session, community), (reason,), choice)
+    apart = _channels_apart(session, community, SETTING_OF[reason])
+    kinds = col(Case.reasons), col(Case.status)
+    having = select(*kinds, func.count()).where(*_decided(community, since, apart))
+    found = session.exec(having.where(Case.has([reason])).group_by(*kinds)).all()
+    moved: Counter[ReviewStatus] = Counter()
+    for reasons, status, count in found:
+        if choice is Sensitivity.OFF:
+            moved[status] += count * (reasons == (reason,))
+        elif is_for_the_digest(reasons, policy) == (choice is Sensitivity.DIGEST):
+            moved[status] += count
+    return ReasonPreview(sum(count for *_, count in found), moved, len(apart))
+
+
+def _channels_apart(
+    session: Session, community: Community, setting: str = "threshold"
+) -> list[str]:
     rows = communities.channels(session, community)
-    return [row.channel_id for row in rows if "threshold" in row.chosen]
+    return [row.channel_id for row in rows if setting in row.chosen]
 
 
 def _sides(threshold: float) -> tuple[ColumnElement[bool], ColumnElement[bool]]:

@@ -67,7 +67,7 @@ async def test_doxxing_and_smears_stay_and_an_attack_lapses(chat, bot):
 async def test_each_of_them_can_be_turned_off(chat, bot):
     off = {f"flags_{name}": "off" for name in ("attack", "smear", "doxxing", "at_risk")}
     settings = await chat.command(chat.admin, "settings")
-    await showing(await fill_in(chat, "Other reasons", on=settings, **off), "Settings saved")
+    await showing(await fill_in(chat, "Sensitivity", on=settings, **off), "Settings saved")
     for text in (AT_RISK, DOXXING, ATTACK, SMEAR, THREAT):
         await flag(chat, bot, text)
     assert [case.reasons for case in await bot.cases()] == [("partisan",), ("threat", "abuse")]

@@ -8,9 +8,9 @@ from bot.settings import Settings
 from core.chat.policy import Mode, Policy
 from core.clock import now
 from core.scoring.reasons import OWN_CARD, URGENT
+from core.scoring.sensitivity import is_for_the_digest
 from storage.cases import cards, changes, incidents
-from storage.communities import members
-from storage.communities.members import Limit
+from storage.cases.alarms import escalate
 from storage.intake import pending
 from storage.tables import Case, ReviewStatus, RewriteState
 
@@ -25,14 +25,18 @@ def place(session: Session, case: Case, policy: Policy) -> None:
     since = now() - FLOOD_WINDOW
     incident = incidents.join(session, case, policy)
     original = cards.earlier_copy(session, case, since)
+    is_digested = is_for_the_digest(case.reasons, policy)
     case.has_card = False
     if policy.mode is Mode.SHADOW:
         case.status = ReviewStatus.RECORDED
+    elif case.is_no_offence:
+        case.has_card = True
     elif incident:
-        case.has_card = case.has(OWN_CARD) and not original
-    elif original:
-        case.digest_id = cards.digest_for(session, original, since).id
-        original.digest_id = original.digest_id or case.digest_id
+        case.has_card = case.has(OWN_CARD) and not (original or is_digested)
+    elif original or is_digested:
+        case.digest_id = cards.digest_for(session, original or case, since).id
+        if original and not original.is_no_offence:
+            original.digest_id = original.digest_id or case.digest_id
         # A raid would otherwise be rewritten hundreds of times. A nudge needs its rewrite.
         if case.needs_rewrite and policy.mode is not Mode.NUDGE:
             case.rewrite_state = RewriteState.ON_REQUEST
@@ -42,21 +46,6 @@ def place(session: Session, case: Case, policy: Policy) -> None:
         case.digest_id = cards.digest_for(session, case, since).id
     if case.has(URGENT):
         escalate(session, case, policy, is_new=True)
-
-
-def escalate(session: Session, case: Case, policy: Policy, *, is_new: bool = False) -> None:
-    """For a case whose words are new: give it the card and the alarm that they call for."""
-    if case.has(URGENT) and case.status is ReviewStatus.RECORDED and policy.threats_in_shadow:
-        case.status = ReviewStatus.OPEN
-    if not case.has(OWN_CARD) or case.status is not ReviewStatus.OPEN:
-        return
-    if case.has(URGENT):
-        case.owes_alarm = case.has_card and not is_new
-        cooldown = Limit("ping", 1, timedelta(minutes=policy.ping_cooldown_minutes))
-        case.may_ping = bool(policy.threat_groups) and (
-            members.count_use(session, case.community, cooldown.name, cooldown) is None
-        )
-    case.has_card = True
 
 
 def defer_under_backlog(session: Session, new: Case, settings: Settings) -> None:

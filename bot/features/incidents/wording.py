@@ -4,7 +4,10 @@ from core.chat.incidents import Trend
 
 # Digests
 DIGEST_TITLE = "Digest: {posts}"
-DIGEST_REASON = " had more flags than its hourly cap on cards, or copies of one text."
+DIGEST_REASON = (
+    " had flags that are set to digest only, more than its hourly cap on cards, or copies of one "
+    "text."
+)
 DIGEST_EMPTIED = "Its cases are now part of an incident."
 
 # Incidents

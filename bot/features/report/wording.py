@@ -19,6 +19,7 @@ from bot.features.report.figures import (
 from bot.wording import counted, dollars
 from core.chat.message import FILE_PLATFORM, Community
 from core.scoring.reasons import MARKED, in_order
+from storage.reporting import DIRECT_CONVERSATION
 from storage.tables import Act
 
 _LONGEST_NAME = 80
@@ -127,6 +128,8 @@ def community_name(community: Community, among: Sequence[Report]) -> str:
 
 
 def channel_name(channel: ChannelFigures, community: Community) -> str:
+    if channel.name == DIRECT_CONVERSATION:
+        return DIRECT_CONVERSATION
     name = tame(channel.id if is_file(community) else channel.name or "")
     # Slack names a group conversation after its members.
     if name.startswith("mpdm-"):

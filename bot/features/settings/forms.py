@@ -56,6 +56,11 @@ _BUTTONS = (
 )
 _SHOWN_ON_CARDS = ("hides_positions_on_cards", "actions", "history")
 _PER_CHANNEL = [name for name, setting in SETTINGS.items() if setting.per_channel]
+# A channel's two forms, by what follows the channel in their ids.
+CHANNEL_FORMS = {
+    "": (wording.CHANNEL_TITLE, [n for n in _PER_CHANNEL if SETTINGS[n].page is not Page.REASONS]),
+    "reasons": (Page.REASONS.value, [n for n in _PER_CHANNEL if SETTINGS[n].page is Page.REASONS]),
+}
 
 
 async def show(context: Context, _: str = "", *, title: str = wording.SETTINGS_TITLE) -> None:
@@ -101,14 +106,15 @@ async def show_picked(context: Context, _: str, answers: Answers) -> None:
     await _show_channel(context, channel_id, wording.CHANNEL_TITLE)
 
 
-async def open_channel(context: Context, channel_id: str) -> None:
-    form_id = control_id(Control.CHANNEL, channel_id)
-    await _open(context, form_id, wording.CHANNEL_TITLE, _PER_CHANNEL, channel_id)
+async def open_channel(context: Context, subject: str) -> None:
+    channel_id, title, names = _channel_form(subject)
+    await _open(context, control_id(Control.CHANNEL, subject), title, names, channel_id)
 
 
-async def save_channel(context: Context, channel_id: str, answers: Answers) -> None:
+async def save_channel(context: Context, subject: str, answers: Answers) -> None:
+    channel_id, _, names = _channel_form(subject)
     await _require_known(context, channel_id)
-    await save(context.moderator, _PER_CHANNEL, answers, channel_id)
+    await save(context.moderator, names, answers, channel_id)
     await _show_channel(context, channel_id, wording.SAVED)
 
 
@@ -200,7 +206,8 @@ async def _show_channel(context: Context, channel_id: str, title: str) -> None:
         *reach_warning(context, policy.threshold),
     )
     change = Button(control_id(Control.CHANNEL, channel_id), wording.CHANGE)
-    await context.reply(Card(title, sections, buttons=(change, BACK)))
+    reasons = Button(control_id(Control.CHANNEL, f"{channel_id}:reasons"), Page.REASONS.value)
+    await context.reply(Card(title, sections, buttons=(change, reasons, BACK)))
 
 
 def _facts(policy: Policy, platform: str) -> Iterator[tuple[str, str]]:
@@ -234,6 +241,13 @@ def _page(action: Control, subject: str) -> Page:
     if (action, subject) not in PAGES:
         raise NotAllowedError(UNKNOWN_CONTROL)
     return PAGES[action, subject]
+
+
+def _channel_form(subject: str) -> tuple[str, str, list[str]]:
+    channel_id, _, part = subject.partition(":")
+    if part not in CHANNEL_FORMS:
+        raise NotAllowedError(UNKNOWN_CONTROL)
+    return channel_id, *CHANNEL_FORMS[part]
 
 
 def names_on(page: Page) -> list[str]:

@@ -4,7 +4,7 @@ from functools import partial
 
 from bot.chat.context import Context, NotAllowedError
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRoute, Route
-from bot.features.settings import forms, setup, status, wording
+from bot.features.settings import forms, preview, setup, status, wording
 from core.chat.card import Card, Link, paragraph
 from core.chat.platform import CommandSpec
 from storage.communities import sign_ins
@@ -36,7 +36,7 @@ _FORMS = (
 ROUTES: tuple[Route, ...] = (
     CommandRoute(CommandSpec("setup", wording.ABOUT_SETUP), setup.open_form, Access.ADMIN),
     CommandRoute(CommandSpec("settings", wording.ABOUT_SETTINGS), forms.show, Access.MODERATOR),
-    CommandRoute(_PREVIEW, status.show_preview, Access.MODERATOR),
+    CommandRoute(_PREVIEW, preview.show_preview, Access.MODERATOR),
     CommandRoute(CommandSpec("status", wording.ABOUT_STATUS), status.show_status, Access.MODERATOR),
     CommandRoute(
         CommandSpec("console", wording.ABOUT_CONSOLE), give_console_link, Access.MODERATOR

@@ -17,7 +17,10 @@ from core.chat.card import (
     Button,
     Card,
     ChannelLink,
+    Choice,
+    Field,
     Form,
+    Option,
     Picker,
     Picks,
     Section,
@@ -25,6 +28,7 @@ from core.chat.card import (
 )
 from core.chat.message import Community
 from core.chat.platform import Channel, Platform
+from core.chat.policy import Sensitivity
 from core.errors import RefusedError
 from storage import communities
 from storage.cases import cards
@@ -35,6 +39,15 @@ from storage.tables import ChannelSettings
 CONFIRMATIONS_AT_ONCE = 10
 _WATCHED = IdList(
     "watched", wording.WATCHED_CHANNELS, Picks.CHANNELS, wording.WATCHED_CHANNELS_HINT
+)
+# Asked at the first set-up only. After that it is a setting like any other.
+_TRASH_TALK = Choice(
+    "trash_talk",
+    wording.TRASH_TALK,
+    (Option("no", *wording.TRASH_TALK_NO), Option("yes", *wording.TRASH_TALK_YES)),
+    initial="no",
+    required=False,
+    hint=wording.TRASH_TALK_HINT,
 )
 # Each look-up is up to three requests on Discord, which allows 50 a second.
 _LOOK_UPS_AT_ONCE = 5
@@ -56,7 +69,8 @@ async def open_form(context: Context, _: str) -> None:
         initial=(review,) if review else (),
         hint=wording.REVIEW_CHANNEL_HINT,
     )
-    controls = (picker, *_WATCHED.fields(await _picked(context)))
+    asked_once = () if review else (_TRASH_TALK,)
+    controls: tuple[Field, ...] = (picker, *_WATCHED.fields(await _picked(context)), *asked_once)
     form = Form(control_id(Control.SETUP, "channels"), wording.SETUP_TITLE, controls)
     await context.open(form)
 
@@ -77,6 +91,9 @@ async def submit(context: Context, _: str, answers: Answers) -> None:
         configuration.choose_channels(
             session, community, review, seen, unconfirmed=unconfirmed, actor=context.member
         )
+        if answers.one(_TRASH_TALK.name) == "yes":
+            quieter = {"flags_attack": Sensitivity.DIGEST}
+            configuration.change(session, community, quieter, actor=context.member)
         cards.resume(session, community)
 
     await context.database.write(save)

@@ -1,4 +1,4 @@
-"""`/polquad status`, `/polquad preview` and `/polquad audit`, which only look."""
+"""`/polquad status` and `/polquad audit`, which only look."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -9,26 +9,23 @@ from bot.chat.context import Context, Moderator, NotAllowedError
 from bot.chat.moderating import missing_powers
 from bot.chat.routes import Control, control_id, row_id
 from bot.chat.sections import channel_notes
-from bot.features.settings import fields, forms, wording
+from bot.features.settings import wording
 from bot.features.settings.notices import TITLES, notice_text
 from bot.features.settings.setup import look_up, review_fault
 from bot.llm.budget import Cap
 from bot.settings import Settings
 from bot.wording import dollars
-from core.chat.card import Button, Card, ChannelLink, Paragraph, Section, Span, paragraph
+from core.chat.card import Button, Card, ChannelLink, Paragraph, Span, paragraph
 from core.chat.platform import Channel, Platform
 from core.clock import now
 from core.errors import PlatformError
 from storage import communities
 from storage.communities import audit, notices, spending
 from storage.reporting.backlog import Backlog, backlog
-from storage.reporting.preview import Preview, Shift, preview
 from storage.tables import AuditEntry, ChannelSettings
 
 FAILURE_DAYS = 7
 STALLED_AFTER = timedelta(minutes=10)
-
-PREVIEW_DAYS = 30
 
 AUDIT_PAGE_SIZE = 10
 
@@ -143,43 +140,6 @@ def _watch_fault(row: ChannelSettings, channel: Channel | None) -> str | None:
     if channel is None or not channel.bot_can_read:
         return wording.WATCHED_UNREADABLE
     return wording.NOW_SHARED if channel.is_external and not row.shared_allowed else None
-
-
-async def show_preview(context: Context, argument: str) -> None:
-    threshold = fields.parse_threshold(argument)
-    since = now() - timedelta(days=PREVIEW_DAYS)
-    found = await context.database.read(preview, context.community, threshold, since)
-    await context.reply(
-        Card(
-            wording.PREVIEW_TITLE.format(value=threshold),
-            (*_preview_sections(found), *forms.reach_warning(context, threshold)),
-            footer=wording.PREVIEW_FOOTER.format(value=(await context.policy()).threshold),
-        )
-    )
-
-
-def _preview_sections(found: Preview) -> list[Section]:
-    posts = found.posts
-    summary = wording.PREVIEW_POSTS if posts.total else wording.PREVIEW_EMPTY
-    scored = shared.counted(posts.total, "post")
-    sections: list[Section] = [
-        paragraph(
-            summary.format(
-                scored=scored, days=PREVIEW_DAYS, would=posts.would_flag, were=posts.flagged
-            )
-        )
-    ]
-    decided = {wording.CONFIRMED_CASES: found.confirmed, wording.DISMISSED_CASES: found.dismissed}
-    sections += [paragraph(_change(s), heading=name) for name, s in decided.items() if s.total]
-    if found.channels_with_their_own:
-        channels = shared.counted(found.channels_with_their_own, "channel")
-        sections.append(paragraph(wording.PREVIEW_APART.format(channels=channels)))
-    return sections
-
-
-def _change(shift: Shift) -> str:
-    gained = wording.PREVIEW_GAINED.format(gained=shift.gained) if shift.gained else ""
-    return f"{wording.PREVIEW_LOST.format(lost=shift.lost, total=shift.total)}{gained}."
 
 
 async def show_audit_log(context: Context, argument: str) -> None:

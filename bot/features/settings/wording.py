@@ -1,9 +1,13 @@
 """Everything that set-up, settings, preview, status and the audit log say."""
 
+from core.chat.policy import Sensitivity
+
 ABOUT_SETUP = "Choose the review channel and the watched channels"
 ABOUT_SETTINGS = "See the settings; admins can change them"
-ABOUT_PREVIEW = "What another threshold would have flagged"
-ABOUT_PREVIEW_ARGUMENT = "A number such as 6.5, or strict, balanced or relaxed"
+ABOUT_PREVIEW = "What another threshold or sensitivity would have done"
+ABOUT_PREVIEW_ARGUMENT = (
+    "A threshold such as 6.5 or strict, or a sensitivity such as attacks digest"
+)
 ABOUT_STATUS = "Backlog, failures and missing permissions"
 ABOUT_AUDIT = "Who decided or changed what"
 ABOUT_AUDIT_ARGUMENT = "A case number, to see that case alone"
@@ -20,6 +24,10 @@ REVIEW_CHANNEL = "Review channel"
 REVIEW_CHANNEL_HINT = "A private channel. Everyone in it will see flagged posts."
 WATCHED_CHANNELS = "Watched channels"
 WATCHED_CHANNELS_HINT = "Their threads are watched too. Leave empty to watch nothing."
+TRASH_TALK = "Is trash talk normal here?"
+TRASH_TALK_NO = ("No", "An insult to a member gets a card")
+TRASH_TALK_YES = ("Yes", "Insults to members go in an hourly digest")
+TRASH_TALK_HINT = "Threats, abuse and pile-ons get a card either way."
 SETUP_SAVED = "Set-up saved"
 SETUP_NOT_SAVED = "Set-up not saved"
 SETUP_FOOTER = "The notice tells members that a channel is watched, and lets them opt in."
@@ -59,7 +67,7 @@ NOTICE_UNWATCHED = " is not watched, so it needs no notice."
 SETTINGS_TITLE = "Settings"
 SAVED = "Settings saved"
 NOT_SAVED = "Nothing was saved. {reason}"
-SETTINGS_FOOTER = "Only admins can change these. /polquad preview tries out a threshold."
+SETTINGS_FOOTER = "Only admins can change these. /polquad preview tries out a change."
 ALL_SETTINGS = "All settings"
 CHANNELS = "Channels"
 ONE_CHANNEL = "One channel"
@@ -116,6 +124,22 @@ DISMISSED_CASES = "Dismissed cases"
 PREVIEW_LOST = "{lost:,} of {total:,} would not have been flagged"
 PREVIEW_GAINED = "; {gained:,} that members sent in would have been"
 PREVIEW_APART = "Left out, for having their own threshold: {channels}."
+PREVIEW_OR_A_REASON = "To try a sensitivity, give a reason and a choice, such as attacks digest."
+PREVIEW_CHOICES = "Try {choices}."
+PREVIEW_REASON_TITLE = "Preview: {label}, {choice}"
+PREVIEW_CASES = "{cases} in the last {days} days had this reason."
+PREVIEW_WAS_OFF = "Posts are not marked for a reason while it is off, so none of those is counted."
+PREVIEW_FATES = {
+    Sensitivity.CARD: "would have been due a card",
+    Sensitivity.DIGEST: "would have been in a digest only",
+    Sensitivity.OFF: "would not have been flagged",
+}
+PREVIEW_MOVED = (
+    "{moved:,} {fate}. Moderators confirmed {confirmed:,} of those and dismissed {dismissed:,}."
+)
+PREVIEW_KEPT = "The rest have another reason too, which decides."
+PREVIEW_OWN_SETTING = "Left out, for having their own setting: {channels}."
+PREVIEW_REASON_FOOTER = "Nothing has changed: it is still set to {choice}. See /polquad settings."
 PREVIEW_FOOTER = "Nothing has changed: the threshold is still {value:g}. See /polquad settings."
 
 # Status
@@ -160,11 +184,14 @@ NEWEST = "Newest"
 
 NOTICE_TITLE = "This channel is watched"
 NOTICE_BODY = (
-    "POLQUAD reads new posts here. When one seems stridently partisan, whichever side it takes, "
-    "the moderators may be shown it with a calmer wording. Threats and abuse go to them at once, "
-    "and are kept even if edited or deleted. People make every decision: by itself the bot never "
-    "deletes or punishes, but a moderator can act through it, and can see what was confirmed "
-    "about a member's earlier posts. It rates posts, never a member's politics."
+    "POLQUAD reads new posts here. When one seems to attack a member or a group, or is stridently "
+    "partisan for any side, the moderators may be shown it. Threats, abuse and other people's "
+    "private details go to them too, and are kept even if edited or deleted. If a post suggests "
+    "that you may harm yourself, the moderators may be told so that they can reach out. That is "
+    "never held against you.\n\n"
+    "People make every decision: by itself the bot never deletes or punishes, but a moderator can "
+    "act through it, and can see what was confirmed about a member's earlier posts. It rates "
+    "posts, never a member's politics."
 )
 NOTICE_OFFER = "If there is a suggestion for a post of yours, it can send you that privately."
 NOTICE_FOOTER = "/polquad privacy says what is kept, and lets you download or erase it."
