@@ -19,7 +19,7 @@ from bot.chat.routes import (
 from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
 from core.chat.card import Answers, Card, paragraph
-from core.chat.message import Community, Message, MessageRef
+from core.chat.message import ChannelRef, Community, Message, MessageRef
 from core.chat.platform import CommandSpec, Interaction, MessageActionSpec, Platform
 from core.clock import now
 from storage import communities
@@ -36,7 +36,7 @@ class Router:
     def __init__(
         self,
         routes: Sequence[Route],
-        hear: Callable[[Message | MessageRef], Awaitable[None]],
+        hear: Callable[[Message | MessageRef | ChannelRef], Awaitable[None]],
         database: Database,
         platforms: Mapping[str, Platform],
         scheduler: Scheduler,
@@ -68,7 +68,7 @@ class Router:
     async def on_edit(self, message: Message) -> None:
         await self._hear(replace(message, edited_at=message.edited_at or now()))
 
-    async def on_delete(self, ref: MessageRef) -> None:
+    async def on_delete(self, ref: MessageRef | ChannelRef) -> None:
         await self._hear(ref)
 
     async def on_presence(self, community: Community, *, present: bool) -> None:

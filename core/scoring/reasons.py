@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Self
 
-from core.chat.policy import Policy
 from core.compass import Score
 
 
@@ -37,7 +36,7 @@ class Wording:
     # What a moderator types to see only these.
     listed_as: str
     # Its line in the report.
-    counted_as: str = ""
+    counted_as: str
     why: str = ""
     # For whoever asks for a rewrite of such a post.
     no_rewrite: str = "This reads as a threat or as abuse, so it gets no rewrite."
@@ -204,6 +203,7 @@ class Reason(StrEnum):
             wording=Wording(
                 title="flagged post",
                 listed_as="partisan",
+                counted_as="Partisan posts",
                 why="It is political, and its heat is over the threshold.",
             ),
         ),
@@ -216,7 +216,10 @@ class Reason(StrEnum):
             lapses=True,
             is_decided_in_bulk=True,
             wording=Wording(
-                title="sent in by a member", tag="sent in by a member", listed_as="reports"
+                title="sent in by a member",
+                tag="sent in by a member",
+                listed_as="reports",
+                counted_as="Sent in by members",
             ),
         ),
     )
@@ -227,7 +230,12 @@ class Reason(StrEnum):
             rewritten=Rewritten.ON_REQUEST,
             lapses=True,
             is_decided_in_bulk=True,
-            wording=Wording(title="watched phrase", tag="watched phrase", listed_as="phrases"),
+            wording=Wording(
+                title="watched phrase",
+                tag="watched phrase",
+                listed_as="phrases",
+                counted_as="Watched phrases",
+            ),
         ),
     )
     UNSCORED = (
@@ -237,7 +245,12 @@ class Reason(StrEnum):
             rewritten=Rewritten.ON_REQUEST,
             lapses=True,
             is_decided_in_bulk=True,
-            wording=Wording(title="could not be scored", tag="not scored", listed_as="unscored"),
+            wording=Wording(
+                title="could not be scored",
+                tag="not scored",
+                listed_as="unscored",
+                counted_as="Not scored",
+            ),
         ),
     )
 
@@ -266,10 +279,6 @@ DECIDED_ONE_BY_ONE = _where(lambda rule: not rule.is_decided_in_bulk)
 NO_OFFENCE = _where(lambda rule: not rule.is_sanctioned)
 MARKED = _where(lambda rule: rule.mark)
 BY_SCORE = MARKED | {Reason.PARTISAN}
-
-
-def turned_off(policy: Policy) -> Reasons:
-    return tuple(it for it in Reason if it.rule.switch and not getattr(policy, it.rule.switch))
 
 
 def reasons_in(score: Score, threshold: float) -> Reasons:

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
-from storage.tables import Case, PendingPost, ReviewStatus
+from storage.tables import Case, PendingPost, PostData, ReviewStatus
 
 APPEALS = "appeals"
 # The parts of the queue that can be asked for by name.
@@ -73,10 +73,14 @@ def for_message(session: Session, ref: MessageRef) -> Case | None:
 
 
 def posts_in(session: Session, community: Community, channel_id: str) -> list[MessageRef]:
-    """The posts of one channel or Discord thread that have a case, or wait for a score."""
+    """Those of a channel and its threads that have a case, or wait for a score."""
+
+    def is_there(table: type[PostData]) -> ColumnExpressionArgument[bool]:
+        return or_(table.channel_id == channel_id, table.home_channel_id == channel_id)
+
     found = [
-        *Case.first(session, community, None, Case.channel_id == channel_id, ~Case.is_anonymous),
-        *PendingPost.first(session, community, None, PendingPost.channel_id == channel_id),
+        *Case.first(session, community, None, is_there(Case), ~Case.is_anonymous),
+        *PendingPost.first(session, community, None, is_there(PendingPost)),
     ]
     return [each.ref for each in found]
 

@@ -15,7 +15,7 @@ from storage.communities.configuration import CHANGED_SETTINGS
 from storage.communities.members import OptIn
 from storage.db.database import Database
 from storage.db.outage import DiskFullError
-from storage.intake import receipts
+from storage.intake import receipts, rescans
 from storage.tables import (
     AuditEntry,
     Case,
@@ -83,7 +83,9 @@ def erase_member(
     own = [case for case in own if not (keep_evidence and case.is_evidence)]
     for case in own:
         receipts.forget_score(session, case.ref)
+        receipts.close(session, case.ref)
         changes.anonymise(case)
+    rescans.note_erasure(session, community, member_id)
     texts = len(own) + _erase_quotes(session, community, member_id)
     texts += _erase_pending(session, community, member_id)
     for table in (Request, LensRequest):

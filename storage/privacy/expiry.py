@@ -29,7 +29,6 @@ from storage.tables import (
     Outcome,
     PendingPost,
     Pointer,
-    Receipt,
     Request,
     SignIn,
     ThrottledUse,
@@ -67,6 +66,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
         if case.awaits_erasure:
             receipts.forget_score(session, case.ref)
             request_rebuild(session)
+        receipts.close(session, case.ref)
         changes.anonymise(case)
 
     due = at + max(PENDING_LIFETIME - retention, timedelta())
@@ -84,7 +84,8 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
 
 def _delete_expired(session: Session, at: datetime) -> None:
     asked = (Request, LensRequest, Pointer, SignIn)
-    for table in (*asked, Receipt, CachedScore, ThrottledUse, AllowedText):
+    receipts.expire(session, at)
+    for table in (*asked, CachedScore, ThrottledUse, AllowedText):
         session.exec(delete(table).where(col(table.expires_at) <= at))
     session.exec(delete(AuditEntry).where(col(AuditEntry.at) <= at - AUDIT_LIFETIME))
     session.exec(delete(Notice).where(col(Notice.ends_at) <= at - NOTICE_LIFETIME))
