@@ -108,7 +108,9 @@ class Intake:
         for number, (arrival, admission) in enumerate(zip(batch, admissions, strict=True)):
             if (post := admission.post) and (verdict := admission.verdict):
                 quoted = arrival.answered.found if arrival.answered else None
-                post.reply_to_author_id = quoted.author_id if quoted else None
+                post.reply_to_author_id = (
+                    quoted and quoted.author_id
+                ) or arrival.message.reply_to_author_id
                 tried = Tried(calculator, Usage(), verdict)
                 reply_to = quoted.text if quoted else None
                 settled = _settle(session, self.runtime, post, verdict, tried, reply_to)

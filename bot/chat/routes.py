@@ -42,6 +42,7 @@ class Control(StrEnum):
     COOL_DOWN = "cool-down"
     SLOW_MODE = "slow-mode"
     SUGGEST_ALL = "suggest-all"
+    TIMELINE = "timeline"
     # Authors
     SUGGEST = "suggest"
     INBOX = "inbox"

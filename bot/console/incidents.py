@@ -5,10 +5,12 @@ from sqlmodel import Session
 
 from bot import wording as shared
 from bot.chat.context import NotAllowedError, checked_text, chosen_number
+from bot.chat.names import names_in
 from bot.chat.routes import row_id
 from bot.console.visit import Outcome, Route, Visit
 from bot.features.incidents import actions
 from bot.features.incidents.cards import calming_so_far, offered_calming, title
+from bot.features.incidents.reading import Timeline, who_is_attacked, with_calm_posts
 from storage.cases import cards, incidents
 from storage.reporting.backlog import latest_change
 from storage.tables import Case, Digest, ReviewStatus
@@ -39,8 +41,12 @@ async def show_one(visit: Visit, problem: str | None = None) -> web.Response:
     read, community, platform = visit.database.read, visit.community, visit.moderator.platform
     incident = await read(actions.find_incident, community, visit.request.match_info["id"])
     cases = await read(cards.in_digest, community, incident.id)
+    # The page refreshes itself, and would read the channel again each time.
+    is_calm_shown = bool(visit.request.query.get("calm")) and "X-Live" not in visit.request.headers
+    timeline = await with_calm_posts(visit.moderator, cases) if is_calm_shown else Timeline(cases)
+    said = " ".join(post.text or "" for post in timeline.posts)
     events = [
-        *((case.sent_at, case) for case in cases),
+        *((post.sent_at, post) for post in timeline.posts),
         *((it.at, it) for it in incident.actions or ()),
     ]
     return visit.render(
@@ -50,6 +56,10 @@ async def show_one(visit: Visit, problem: str | None = None) -> web.Response:
         title=title(incident, cases),
         cases=cases,
         events=sorted(events, key=lambda event: event[0]),
+        attacked=await who_is_attacked(visit.database, platform, cases),
+        is_calm_shown=is_calm_shown,
+        gaps=timeline.gaps,
+        mentions=await names_in(platform, community, said) if platform else {},
         so_far=list(calming_so_far(incident)),
         offered=offered_calming(incident, cases, visit.policy, platform.powers) if platform else (),
         channels=await visit.channel_names([incident.channel_id or ""]),

@@ -1,8 +1,10 @@
-"""When flagged posts in one conversation are an argument, and which way it is going."""
+"""When flagged posts are an argument or a pile-on, and which way it is going."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from core.chat.policy import Policy
@@ -25,6 +27,33 @@ class Flag(NamedTuple):
     sent_at: datetime
     author: str | None
     has_own_card: bool
+
+
+class Attack(NamedTuple):
+    sent_at: datetime
+    author: str
+    target: str
+    # All that is known is that it lies in a Slack thread which the target began.
+    is_guessed: bool = False
+
+
+def piled_on(attacks: Iterable[Attack]) -> dict[str, list[str]]:
+    """Each member whom several attack within one `WINDOW`, and all who attacked them."""
+    against = defaultdict(list)
+    for attack in sorted(attacks):
+        if attack.author != attack.target:
+            against[attack.target].append(attack)
+    return {
+        target: list(dict.fromkeys(each.author for each in theirs))
+        for target, theirs in against.items()
+        if any(_are_several(theirs[start:]) for start in range(len(theirs)))
+    }
+
+
+def _are_several(attacks: Sequence[Attack]) -> bool:
+    close = list(takewhile(lambda it: it.sent_at - attacks[0].sent_at < WINDOW, attacks))
+    # Two members who insult each other in a third's thread are not attacking the third.
+    return len({it.author for it in close}) >= 2 + all(it.is_guessed for it in close)
 
 
 def is_argument(authors: Sequence[str | None], policy: Policy) -> bool:

@@ -268,6 +268,15 @@ class Policy:
             "By two members or more, in 15 minutes.",
         ),
     ] = 3
+    automatic_slow_mode: Annotated[
+        bool,
+        Setting(
+            "Slow mode by itself in an incident",
+            Page.THREATS,
+            _SWITCH,
+            "Discord only. It binds everyone, is announced, and ends after 15 minutes.",
+        ),
+    ] = False
 
     actions: Annotated[
         bool,

@@ -1,35 +1,38 @@
-"""Gathers an argument's cases into one incident, which ends by itself."""
+"""Gathers the cases of an argument or a pile-on into one incident, which ends by itself."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
-from core.chat.incidents import PULSE, QUIET, WINDOW, is_argument
+from core.chat.incidents import PULSE, QUIET, WINDOW, Attack, is_argument, piled_on
 from core.chat.message import Community
-from core.chat.policy import Policy
+from core.chat.policy import Mode, Policy
 from core.clock import now
-from core.scoring.reasons import NO_OFFENCE
+from core.scoring.reasons import EVIDENCE, NO_OFFENCE, Reason
+from core.scoring.sensitivity import is_for_the_digest
+from core.text.mentions import Kind, mentions_in
 from storage import cases
 from storage.tables import Case, Digest, Origin, ReviewStatus, RewriteState
 
+# So that a raid costs no more with each post.
+_ATTACKS_READ = 100
+
 
 def join(session: Session, case: Case, policy: Policy) -> Digest | None:
-    """Put the case in its conversation's incident, or open one if this flag makes an argument."""
+    """Put the case in its incident, or open one if this flag makes an argument or a pile-on."""
     if case.origin not in (Origin.FLAG, Origin.PHRASE) or case.is_no_offence:
         return None
-    incident, joining = _current(session, case), [case]
+    piling = _piling_on(session, case)
+    taken = {each.id: find(session, case.community, each.digest_id or 0) for each in piling}
+    incident = _current(session, case) or next(filter(None, taken.values()), None)
+    joining = [case, *(each for each in piling if not taken[each.id])]
     if incident is None:
-        around = _around(case)
-        # Copies of one text are a flood, not an argument.
-        texts = select(func.min(Case.author_id)).where(*around).group_by(Case.text_hash)
-        if not is_argument(session.exec(texts).all(), policy):
+        if not (piling or _is_argument(session, case, policy)):
             return None
-        joining = list(session.exec(select(Case).where(*around)))
-        shared = {"platform", "community_id", "home_channel_id", "channel_id", "thread_id"}
-        incident = Digest(**case.model_dump(include=shared))
-        session.add(incident)
-        session.flush()
+        joining += session.exec(select(Case).where(*_near(case), *_beside(case)))
+        incident = _open(session, joining, policy)
     known = filter(None, (incident.first_post_at, incident.last_post_at))
     times = [*known, *(each.sent_at for each in joining)]
     incident.first_post_at, incident.last_post_at = min(times), max(times)
@@ -40,6 +43,15 @@ def join(session: Session, case: Case, policy: Policy) -> Digest | None:
         if each.needs_rewrite and case.community.is_in_chat and not each.is_rewrite_requested:
             each.rewrite_state = RewriteState.ON_REQUEST
     return incident
+
+
+def pile_ons(among: Sequence[Case]) -> dict[str, list[str]]:
+    """Who is being attacked in these cases, and by whom."""
+    return piled_on(attack for case in among for attack in _attacks(case))
+
+
+def may_be_at_risk(session: Session, community: Community, member_id: str) -> bool:
+    return Case.count(session, community, Case.author_id == member_id, Case.has(NO_OFFENCE)) > 0
 
 
 def leave(session: Session, case: Case) -> None:
@@ -93,24 +105,82 @@ def worst_of_each_author(session: Session, incident: Digest) -> list[Case]:
     return list({it.author_id: it for it in fitting if it.author_id not in served}.values())
 
 
+def record_slow_mode_tried(session: Session, as_read: Digest) -> None:
+    if incident := Digest.find(session, as_read.community, as_read.id):
+        incident.owes_slow_mode = False
+
+
+def _open(session: Session, joining: Sequence[Case], policy: Policy) -> Digest:
+    # A pile-on that spills out of a thread belongs to its channel.
+    outermost = min(
+        joining, key=lambda it: (bool(it.thread_id), it.channel_id != it.home_channel_id)
+    )
+    shared = {"platform", "community_id", "home_channel_id", "channel_id", "thread_id"}
+    slows = policy.automatic_slow_mode and policy.mode is not Mode.SHADOW
+    incident = Digest(
+        **outermost.model_dump(include=shared),
+        owes_slow_mode=slows and outermost.community.is_in_chat,
+    )
+    session.add(incident)
+    session.flush()
+    return incident
+
+
 def _current(session: Session, case: Case) -> Digest | None:
+    is_here = (col(Digest.channel_id) == case.channel_id) & (
+        col(Digest.thread_id) == case.thread_id
+    )
+    of_neighbours = select(Case.digest_id).where(*_near(case), *_beside(case))
     # Catching up and scanning can bring posts out of order, so this looks both ways.
     near = Digest.of(case.community).where(
-        Digest.channel_id == case.channel_id,
-        Digest.thread_id == case.thread_id,
+        is_here | col(Digest.id).in_(of_neighbours),
         col(Digest.first_post_at) < case.sent_at + QUIET,
         col(Digest.last_post_at) > case.sent_at - QUIET,
     )
     return session.exec(near.order_by(col(Digest.id).desc()).limit(1)).first()
 
 
-def _around(case: Case) -> tuple[ColumnElement[bool], ...]:
+def _is_argument(session: Session, case: Case, policy: Policy) -> bool:
+    # Copies of one text are a flood, not an argument.
+    texts = select(func.min(Case.author_id), func.min(Case.reasons)).group_by(Case.text_hash)
+    found = session.exec(texts.where(*_near(case), *_beside(case)))
+    return is_argument([it for it, why in found if not is_for_the_digest(why, policy)], policy)
+
+
+def _piling_on(session: Session, case: Case) -> list[Case]:
+    """The cases of the pile-ons that this one is part of, in its channel and that one's threads."""
+    if not (own := {attack.target for attack in _attacks(case)}):
+        return []
+    aimed = Case.home_channel_id == case.home_channel_id, Case.has({Reason.ATTACK, *EVIDENCE})
+    latest = [col(Case.id).desc()]
+    near = Case.first(session, case.community, _ATTACKS_READ, *_near(case), *aimed, order=latest)
+    targets = own & pile_ons(near).keys()
+    return [each for each in near if any(it.target in targets for it in _attacks(each))]
+
+
+def _attacks(case: Case) -> Iterator[Attack]:
+    """A post is aimed at whom it mentions, or else at whom it answers."""
+    # Political abuse may be of a side or a public figure, in answer to a friend.
+    is_aimed = case.has([Reason.ATTACK]) or (case.has(EVIDENCE) and not case.political)
+    if not (is_aimed and case.author_id) or case.status is ReviewStatus.DISMISSED:
+        return
+    named = {it.id for it in mentions_in(case.text or "") if it.kind is Kind.MEMBER}
+    for target in named:
+        yield Attack(case.sent_at, case.author_id, target)
+    if case.reply_to_author_id and not named:
+        yield Attack(case.sent_at, case.author_id, case.reply_to_author_id, bool(case.thread_id))
+
+
+def _beside(case: Case) -> tuple[ColumnElement[bool], ...]:
+    return col(Case.channel_id) == case.channel_id, col(Case.thread_id) == case.thread_id
+
+
+def _near(case: Case) -> tuple[ColumnElement[bool], ...]:
+    """The flags that stand, within a `WINDOW` of this one."""
     return (
         Case.belongs_to(case.community),
         col(Case.sent_at) > case.sent_at - WINDOW,
         col(Case.sent_at) < case.sent_at + WINDOW,
-        col(Case.channel_id) == case.channel_id,
-        col(Case.thread_id) == case.thread_id,
         col(Case.origin).in_((Origin.FLAG, Origin.PHRASE)),
         ~Case.has(NO_OFFENCE),
         col(Case.status) != ReviewStatus.DISMISSED,

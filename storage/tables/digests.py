@@ -13,7 +13,7 @@ from storage.tables.base import IDS_NEVER_REUSED, is_ahead, is_not, is_set, owne
 
 
 class Digest(ActedOn, table=True):
-    """One card for many cases: a flood of them, or an incident, which is an argument in one place.
+    """One card for many cases: a flood of them, or an incident, which is an argument or a pile-on.
 
     It holds nothing of a member's, and is drawn again whenever one of its cases changes.
     """
@@ -35,6 +35,8 @@ class Digest(ActedOn, table=True):
     last_post_at: datetime | None = Field(default=None, sa_type=Moment)
     # When to see whether it has cooled or ended. Null once it has ended.
     check_at: datetime | None = Field(default=None, sa_type=Moment)
+    # The bot has yet to turn slow mode on by itself, and to announce it.
+    owes_slow_mode: bool = False
     # While slow mode is on: until when, the seconds that were set, and those to go back to.
     slow_until: datetime | None = Field(default=None, sa_type=Moment)
     slow_seconds: int | None = None

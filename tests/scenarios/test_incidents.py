@@ -1,20 +1,38 @@
-"""An argument is one incident."""
+"""An argument or a pile-on is one incident."""
 
+import re
 from datetime import timedelta
 from itertools import cycle
 
 import pytest
 
 from bot.features.incidents import wording
+from bot.features.review.wording import POST_DELETED
 from core.clock import now
 from storage.tables import Digest
 from tests.support.chats import showing
 from tests.support.desk import choose, fill_in, flag, take_messages
-from tests.support.samples import CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT, THREAT, eventually
+from tests.support.samples import (
+    CIVIL,
+    REWRITE,
+    STRIDENT,
+    STRIDENT_LEFT,
+    THREAT,
+    eventually,
+    stored_bytes,
+)
 
 pytestmark = pytest.mark.usefixtures("watching")
 on_discord = pytest.mark.parametrize("chat", ["discord"], indirect=True)
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+
+INSULTS = (
+    "You are a pathetic idiot and everyone here is sick of you",
+    "Shut up, you worthless moron, nobody wants you here",
+    "You are such a stupid loser, go away",
+)
+SMEAR = "Muslims are all liars and cannot be trusted with anything"
+AT_RISK = "I have decided to end my life this weekend, please look after my cat"
 
 
 async def argue(chat, bot, **where):
@@ -116,3 +134,100 @@ async def test_slow_mode_is_undone_across_a_restart(chat, bot, set_by_hand, in_t
     await change_incident(chat, bot, slow_until=now())
     await eventually(lambda: "Slow mode is on" not in chat.cards()[-1])
     assert channel.rate_limit_per_user == in_the_end
+
+
+@pytest.mark.shipped
+async def test_a_pile_on_names_who_is_attacked_and_has_a_timeline(chat, bot, visit, home):
+    await choose(chat, bot, flags_attack="digest")
+    bob, cy, di = [await chat.add_member(name) for name in ("bob", "cy", "di")]
+    asked = await flag(chat, bot, "Which bus goes to the stadium?")
+    await chat.post(bob, chat.general, INSULTS[0], reply_to=asked)
+    await flag(chat, bot, "I only wanted the timetable.")
+    await flag(chat, bot, AT_RISK, author=di)
+    await flag(chat, bot, f"<@{chat.id_of(chat.alice)}> {INSULTS[1]}", author=cy)
+    await flag(chat, bot, INSULTS[2], author=bob)
+    [incident] = [card for card in chat.cards() if "Incident" in card]
+    assert "a pile-on is" in incident and "3 of 3" in incident
+    assert re.search(r"Being attacked\W+.*alice.*, by 2 members: bob, cy", incident)
+
+    timeline = await showing(await chat.click(chat.admin, wording.TIMELINE), "page 1 of 1")
+    async with visit(chat.admin) as admin:
+        assert "timetable" not in (await admin.ask("GET", "incidents/2"))[1]
+        _, page = await admin.ask("GET", "incidents/2?calm=1")
+    for shown in (timeline, page):
+        order = [shown.rindex(words) for words in ("idiot", "timetable", "moron", "loser")]
+        assert order == sorted(order) and "my cat" not in shown
+    assert b"timetable" not in stored_bytes(home)
+
+
+@on_slack
+@pytest.mark.shipped
+async def test_two_who_quarrel_in_a_thread_are_not_attacking_who_began_it(chat, bot):
+    await choose(chat, bot, incident_posts=9)
+    root = await flag(chat, bot, "Which bus goes to the stadium?")
+    for name, insult in zip(("bob", "cy", "di"), INSULTS, strict=True):
+        assert not any("Incident" in card for card in chat.cards())
+        await chat.post(await chat.add_member(name), chat.general, insult, reply_to=root)
+        await bot.idle()
+    assert "by 3 members" in chat.cards()[-1]
+
+
+@on_slack
+@pytest.mark.shipped
+async def test_somebody_at_risk_is_named_in_no_incident_or_digest(chat, bot):
+    bob, cy, di = [await chat.add_member(name) for name in ("bob", "cy", "dinah")]
+    for author in (chat.admin, chat.alice):
+        await flag(chat, bot, AT_RISK, author=author)
+    for author, insult in zip((bob, cy), INSULTS, strict=False):
+        await flag(chat, bot, f"<@{chat.alice}> {insult}", author=author)
+    post = await flag(chat, bot, STRIDENT, author=di)
+    await showing(chat.cards, "dinah")
+    await chat.edit(di, post, AT_RISK)
+    await bot.idle()
+    [incident] = [card for card in chat.cards() if "Incident" in card or "Digest" in card]
+    assert f"{wording.UNNAMED}, by 2 members" in incident and "dinah" not in incident
+
+
+@pytest.mark.shipped
+async def test_dismiss_all_leaves_a_smear(chat, bot):
+    await argue(chat, bot)
+    await flag(chat, bot, SMEAR)
+    await showing(await fill_in(chat, wording.DISMISS_ALL, reason="civil"), "Cases dismissed: 3")
+    assert [case.text for case in await bot.cases() if case.is_queued] == [SMEAR]
+
+
+@on_discord
+async def test_slow_mode_comes_on_by_itself_once_and_is_announced(chat, bot, monkeypatch):
+    await choose(chat, bot, automatic_slow_mode=True)
+    monkeypatch.setattr("bot.features.incidents.jobs.now", chat.sim.env.now)
+    await argue(chat, bot)
+    channel = chat.sim.env.backend.get_channel(chat.general.id)
+    [notice] = chat.posts(chat.general)()
+    assert channel.rate_limit_per_user == 30 and "once in 30 seconds" in notice
+    assert "alice" not in notice and "bob" not in notice
+    await bot.restart()
+    await change_incident(chat, bot, slow_until=now())
+    await eventually(lambda: channel.rate_limit_per_user == 0)
+    await flag(chat, bot, f"{STRIDENT} Again.")
+    assert channel.rate_limit_per_user == 0 and len(chat.posts(chat.general)()) == 1
+
+
+async def test_no_slow_mode_comes_on_slack_or_for_an_argument_long_past(chat, bot):
+    """simcord dates its posts in the past, as the catch-up would find them."""
+    await choose(chat, bot, automatic_slow_mode=True)
+    await argue(chat, bot)
+    assert "Incident" in chat.cards()[-1] and "Slow mode is on" not in chat.cards()[-1]
+    assert chat.posts(chat.general)() == []
+
+
+@on_discord
+async def test_a_deleted_thread_takes_its_cases_out_of_the_queue(chat, bot):
+    thread = await chat.add_thread("topic")
+    for text in (STRIDENT, THREAT):
+        await chat.post(chat.alice, thread, text)
+        await bot.idle()
+    await flag(chat, bot, STRIDENT_LEFT)
+    await chat.delete_channel(thread)
+    await showing(chat.cards, POST_DELETED)
+    found = [(case.post_state, case.is_queued) for case in await bot.cases()]
+    assert found == [("deleted", False), ("deleted", True), ("flagged", True)]

@@ -14,10 +14,10 @@ from bot.features.flagging.recording import Admission
 from bot.jobs.tasks import Scheduler
 from bot.jobs.worker import ScoringBacklog
 from bot.logs import describe
-from core.chat.message import MAX_MESSAGE_CHARACTERS, Community, Message, MessageRef
+from core.chat.message import MAX_MESSAGE_CHARACTERS, ChannelRef, Community, Message, MessageRef
 from core.chat.platform import NotStoredError, Platform
 from core.chat.recent_posts import RecentPosts
-from storage import communities
+from storage import cases, communities
 from storage.cases import changes
 from storage.db.database import Database
 from storage.db.outage import UnavailableError
@@ -31,8 +31,8 @@ BATCH_SIZE = 64
 MOST_WAITING = 5000
 RETRY_SECONDS = 2.0
 
-# A bare reference is a deletion.
-Event = Message | MessageRef
+# A bare reference is a deletion, of a post or of all that a channel or a thread held.
+Event = Message | MessageRef | ChannelRef
 
 
 @dataclass(frozen=True)
@@ -149,6 +149,8 @@ class Listener:
             for ref in deleted:
                 self._recent.forget(ref)
             await self._database.write(record_deletions, deleted)
+        for channel in (event for event in events if isinstance(event, ChannelRef)):
+            await self._database.write(_record_channel_deletion, channel)
 
     async def _with_pasted_text(self, message: Message) -> Message:
         if not message.files:
@@ -186,6 +188,10 @@ def record_deletions(session: Session, refs: Sequence[MessageRef]) -> None:
         if pending.discard(session, ref):
             receipts.settle(session, ref, Outcome.SKIPPED)
         changes.mark_deleted(session, ref)
+
+
+def _record_channel_deletion(session: Session, channel: ChannelRef) -> None:
+    record_deletions(session, cases.posts_in(session, channel.community, channel.channel_id))
 
 
 def record_copies(session: Session, copies: Sequence[Message]) -> None:

@@ -11,7 +11,7 @@ from bot.chat.routes import row_id
 from bot.features.incidents import wording
 from bot.features.incidents.cards import cool_down_card
 from core.chat.message import Community
-from core.chat.platform import Power
+from core.chat.platform import Platform, Power
 from core.clock import now
 from storage import communities
 from storage.cases import actions, cards, changes, incidents, suggestions
@@ -74,16 +74,25 @@ async def cool_down(moderator: Moderator, subject: str, text: str) -> str:
 
 
 async def slow_down(moderator: Moderator, subject: str, seconds: int, minutes: int) -> str:
+    incident = await moderator.database.read(find_incident, moderator.community, subject)
+    platform = await require_power(moderator, incident.channel_id or "", Power.SLOW_MODE)
+    await turn_on_slow_mode(moderator, platform, incident, seconds, minutes)
+    return wording.NOW_SLOWED.format(time=shared.span_of_time(minutes))
+
+
+async def turn_on_slow_mode(
+    moderator: Moderator, platform: Platform, incident: Digest, seconds: int, minutes: int
+) -> None:
     """What undoes it is stored before it is set, so that no crash can leave it on."""
     community, member, time = moderator.community, moderator.member, shared.span_of_time(minutes)
-    incident = await moderator.database.read(find_incident, community, subject)
     channel_id = incident.channel_id or ""
-    platform = await require_power(moderator, channel_id, Power.SLOW_MODE)
     before = await platform.slow_mode(community, channel_id)
-    reason = wording.SLOW_REASON.format(id=incident.id, name=member.name if member else "")
+    reason = (wording.SLOW_REASON if member else wording.SLOW_BY_ITSELF).format(
+        id=incident.id, name=member and member.name
+    )
 
     def intend(session: Session) -> Intent:
-        current = find_incident(session, community, subject)
+        current = find_incident(session, community, str(incident.id))
         if before >= seconds or incidents.is_slowed(session, current):
             raise NotAllowedError(wording.ALREADY_SLOW)
         current.slow_until = now() + timedelta(minutes=minutes)
@@ -96,7 +105,6 @@ async def slow_down(moderator: Moderator, subject: str, seconds: int, minutes: i
         act=lambda: platform.set_slow_mode(community, channel_id, seconds, reason=reason),
         refused=lambda session: incidents.forget_slow_mode(session, incident),
     )
-    return wording.NOW_SLOWED.format(time=time)
 
 
 async def suggest_to_all(moderator: Moderator, subject: str) -> str:

@@ -2,21 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from math import ceil
+from zoneinfo import ZoneInfo
 
 from bot import wording as shared
-from bot.chat.cases import author_of, case_row, queue_subject
+from bot.chat.cases import author_of, case_row, queue_subject, tags_of
 from bot.chat.routes import Control, control_id
 from bot.features.incidents import wording
-from core.chat.card import Button, Card, ChannelLink, Facts, Link, Section, Span, paragraph
+from bot.features.incidents.reading import Attacked, Timeline
+from core.chat.card import Button, Card, ChannelLink, Facts, Link, Quote, Section, Span, paragraph
 from core.chat.incidents import trend
+from core.chat.message import Message
 from core.chat.platform import Power
 from core.chat.policy import Policy
 from core.clock import now
 from storage.cases import CaseFilter
+from storage.cases.incidents import pile_ons
 from storage.tables import Act, Case, Digest
 
 TEXTS_SHOWN = 5
 _AUTHORS_NAMED = 10
+_TARGETS_NAMED = 3
+_TIMELINE_PAGE_SIZE = 15
+_TIMELINE_CHARACTERS = 200
 
 
 def digest_card(digest: Digest, cases: Sequence[Case]) -> Card:
@@ -28,7 +36,11 @@ def digest_card(digest: Digest, cases: Sequence[Case]) -> Card:
 
 
 def incident_card(
-    incident: Digest, cases: Sequence[Case], policy: Policy, powers: Collection[Power]
+    incident: Digest,
+    cases: Sequence[Case],
+    attacked: Sequence[Attacked],
+    policy: Policy,
+    powers: Collection[Power],
 ) -> Card:
     facts: list[tuple[str, Span | None]] = [
         (wording.WHERE, ChannelLink(incident.channel_id or "")),
@@ -39,23 +51,58 @@ def incident_card(
     sections = (
         Facts(tuple((label, value) for label, value in facts if value)),
         *([paragraph(Link(wording.OPEN_CONVERSATION, links[0]))] if links else ()),
+        *map(_pile_on, attacked[:_TARGETS_NAMED]),
         *_who(cases),
         *(paragraph(*spans) for spans in calming_so_far(incident)),
         *_waiting(cases),
     )
     offered = offered_calming(incident, cases, policy, powers)
     calming = (Button(control_id(it, incident.id), label) for it, label in offered.items())
+    timeline = Button(control_id(Control.TIMELINE, incident.id), wording.TIMELINE)
     return Card(
         title(incident, cases),
         sections,
         footer=wording.INCIDENT_FOOTER if incident.check_at else None,
-        buttons=(*calming, *_deciding(incident, cases)),
+        buttons=(*calming, timeline, *_deciding(incident, cases)),
     )
 
 
 def title(incident: Digest, cases: Sequence[Case]) -> str:
     state = trend((case.sent_at for case in cases), now()) if incident.check_at else None
-    return wording.INCIDENT_TITLE.format(id=incident.id, state=wording.STATES[state])
+    kind = wording.PILE_ON if pile_ons(cases) else wording.ARGUMENT
+    return wording.INCIDENT_TITLE.format(id=incident.id, state=wording.STATES[state].format(**kind))
+
+
+def timeline_card(incident: Digest, timeline: Timeline, page: int, zone: ZoneInfo) -> Card:
+    pages = max(1, ceil(len(timeline.posts) / _TIMELINE_PAGE_SIZE))
+    page = min(page, pages)
+    shown = timeline.posts[(page - 1) * _TIMELINE_PAGE_SIZE : page * _TIMELINE_PAGE_SIZE]
+    turns = {wording.EARLIER: page - 1, wording.LATER: page + 1}
+    return Card(
+        wording.TIMELINE_TITLE.format(id=incident.id, page=page, pages=pages),
+        (*map(paragraph, timeline.gaps), *(_timeline_entry(post, zone) for post in shown)),
+        wording.TIMELINE_FOOTER.format(zone=zone),
+        tuple(
+            Button(control_id(Control.TIMELINE, f"{incident.id}.{to}"), label)
+            for label, to in turns.items()
+            if 1 <= to <= pages
+        ),
+    )
+
+
+def _timeline_entry(post: Case | Message, zone: ZoneInfo) -> Quote:
+    if isinstance(post, Message):
+        labels, text = [post.author.name], shared.excerpt(post.text, _TIMELINE_CHARACTERS)
+    else:
+        name = post.author_name or post.author_id or shared.UNKNOWN_AUTHOR
+        labels = [name, shared.CASE.format(id=post.id), *tags_of(post)]
+        text = shared.passage(post.text or wording.GONE, post.causes, _TIMELINE_CHARACTERS)
+    return Quote(" · ".join([f"{post.sent_at.astimezone(zone):%H:%M}", *labels]), text)
+
+
+def slow_mode_card(incident: Digest) -> Card:
+    opening = wording.SLOWED_NOTICE.format(seconds=incident.slow_seconds)
+    return Card(wording.SLOWED_TITLE, (paragraph(opening, incident.slow_until or now(), "."),))
 
 
 def cool_down_card(text: str, policy: Policy) -> Card:
@@ -72,6 +119,14 @@ def calming_so_far(incident: Digest) -> Iterator[tuple[Span, ...]]:
         is_sure = all(it.is_done for it in incident.actions or () if it.act is Act.SLOW_MODE)
         slowed = wording.SLOWED_UNTIL.format(seconds=incident.slow_seconds)
         yield slowed, incident.slow_until, "." if is_sure else f".{wording.MAYBE_SLOWED}"
+
+
+def _pile_on(attacked: Attacked) -> Section:
+    by = shared.counted(len(attacked.by), "member")
+    names = ", ".join(attacked.by[:_AUTHORS_NAMED])
+    return paragraph(
+        attacked.member or wording.UNNAMED, f", by {by}: {names}", heading=wording.ATTACKED
+    )
 
 
 def _who(cases: Sequence[Case]) -> Iterator[Section]:

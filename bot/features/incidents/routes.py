@@ -2,9 +2,14 @@
 
 from bot.chat.cases import answer, chosen_reason, reason_form
 from bot.chat.context import Context, chosen_number, minutes_field, text_field, typed_text
-from bot.chat.routes import Access, ButtonRoute, Control, FormRoute, Route, control_id
+from bot.chat.names import with_names
+from bot.chat.routes import Access, ButtonRoute, Control, FormRoute, Route, control_id, row_id
 from bot.features.incidents import actions, wording
+from bot.features.incidents.cards import timeline_card
+from bot.features.incidents.reading import with_calm_posts
 from core.chat.card import Answers, Choice, Form, Option
+from storage.cases import cards
+from storage.communities import zone_of
 from storage.tables import ReviewStatus
 
 
@@ -53,6 +58,16 @@ async def suggest_to_all(context: Context, subject: str) -> None:
     await answer(context, await actions.suggest_to_all(context.moderator, subject))
 
 
+async def show_timeline(context: Context, subject: str) -> None:
+    read, community = context.database.read, context.community
+    incident_id, _, page = subject.partition(".")
+    incident = await read(actions.find_incident, community, incident_id)
+    inside = await read(cards.in_digest, community, incident.id)
+    timeline = await with_calm_posts(context.moderator, inside)
+    card = timeline_card(incident, timeline, row_id(page) or 1, await read(zone_of, community))
+    await context.reply(await with_names(context.platform, community, card))
+
+
 ROUTES: tuple[Route, ...] = (
     ButtonRoute(Control.CONFIRM_ALL, confirm_all, Access.MODERATOR),
     ButtonRoute(Control.DISMISS_ALL, ask_reason, Access.MODERATOR),
@@ -61,5 +76,6 @@ ROUTES: tuple[Route, ...] = (
     FormRoute(Control.COOL_DOWN, cool_down, Access.MODERATOR),
     ButtonRoute(Control.SLOW_MODE, ask_how_slow, Access.MODERATOR),
     FormRoute(Control.SLOW_MODE, slow_down, Access.MODERATOR),
+    ButtonRoute(Control.TIMELINE, show_timeline, Access.MODERATOR),
     ButtonRoute(Control.SUGGEST_ALL, suggest_to_all, Access.MODERATOR),
 )

@@ -13,11 +13,15 @@ DIGEST_EMPTIED = "Its cases are now part of an incident."
 # Incidents
 INCIDENT_TITLE = "Incident {id}: {state}"
 STATES = {
-    Trend.RISING: "an argument is heating up",
-    Trend.STEADY: "an argument is going on",
-    Trend.COOLING: "an argument is cooling down",
-    None: "the argument has ended",
+    Trend.RISING: "{a_kind} is heating up",
+    Trend.STEADY: "{a_kind} is going on",
+    Trend.COOLING: "{a_kind} is cooling down",
+    None: "the {kind} has ended",
 }
+ARGUMENT = {"a_kind": "an argument", "kind": "argument"}
+PILE_ON = {"a_kind": "a pile-on", "kind": "pile-on"}
+ATTACKED = "Being attacked"
+UNNAMED = "A member"
 WHERE = "Where"
 OPEN_CONVERSATION = "Open the conversation"
 SINCE = "Since"
@@ -29,6 +33,18 @@ MAYBE_COOLED_DOWN = "A cool-down notice was begun. Look in the channel to see wh
 SLOWED_UNTIL = "Slow mode is on, at {seconds} seconds, until "
 MAYBE_SLOWED = " I cannot tell whether it was set, so check the channel."
 STUCK = "I was refused when I tried to turn slow mode off. I keep trying, or you can do it by hand."
+
+# The timeline
+TIMELINE = "Timeline"
+TIMELINE_TITLE = "Incident {id}: timeline, page {page} of {pages}"
+TIMELINE_FOOTER = "Calm posts are read from the channel and not stored. Times are in {zone}."
+EARLIER = "Earlier"
+LATER = "Later"
+GONE = "Expired or erased."
+CALM_NEEDS_CHAT = "Calm posts are not stored, and there is no connection to read them by."
+CALM_IS_PRIVATE = "Calm posts are left out where the conversation is closed to you."
+CALM_UNREADABLE = "Some calm posts are missing, because the conversation could not be read."
+CALM_CUT = "It is a long conversation, so its later calm posts are left out."
 
 # Both
 WAITING = "Waiting for a decision: {waiting:,} of {total:,}."
@@ -60,6 +76,12 @@ SLOW_MODE = "Slow mode"
 SECONDS = "Seconds between a member's posts"
 HOW_LONG = "For how long"
 SLOW_REASON = "POLQUAD incident {id}, by {name}"
+SLOW_BY_ITSELF = "POLQUAD incident {id}: slow mode by itself"
+SLOWED_TITLE = "Slow mode is on"
+SLOWED_NOTICE = (
+    "This conversation is heated, so everyone can post once in {seconds} seconds. It is aimed at "
+    "nobody, and ends by itself at "
+)
 SLOW_OVER = "POLQUAD incident {id}: slow mode's time is up"
 ALREADY_SLOW = "Slow mode is already on there, so your click changed nothing."
 NOW_SLOWED = "Slow mode is on for {time}. I will then put it back as it was."

@@ -16,7 +16,9 @@ from bot.llm.budget import Cap
 from bot.settings import Settings
 from bot.wording import dollars
 from core.chat.card import Button, Card, ChannelLink, Paragraph, Span, paragraph
-from core.chat.platform import Channel, Platform
+from core.chat.message import Community
+from core.chat.platform import Channel, Platform, Power
+from core.chat.policy import Policy
 from core.clock import now
 from core.errors import PlatformError
 from storage import communities
@@ -115,9 +117,9 @@ async def _permissions(moderator: Moderator, platform: Platform) -> Paragraph:
         seen = await look_up(platform, moderator.community, [review, *watched])
         policy = await moderator.database.read(communities.policy_for, moderator.community)
         lacking = {
-            id_: await missing_powers(platform, moderator.community, id_)
+            id_: await _lacking(platform, moderator.community, id_, policy)
             for id_ in watched
-            if policy.actions and seen[id_]
+            if seen[id_]
         }
     except PlatformError:
         return paragraph(wording.UNCHECKED, heading=wording.PERMISSIONS)
@@ -132,6 +134,16 @@ async def _permissions(moderator: Moderator, platform: Platform) -> Paragraph:
     return paragraph(
         wording.PERMISSIONS_FINE.format(channels=channels), heading=wording.PERMISSIONS
     )
+
+
+async def _lacking(
+    platform: Platform, community: Community, channel_id: str, policy: Policy
+) -> str:
+    if policy.actions:
+        return await missing_powers(platform, community, channel_id)
+    slows = policy.automatic_slow_mode and Power.SLOW_MODE in platform.powers
+    is_missing = slows and not await platform.has_power(community, channel_id, Power.SLOW_MODE)
+    return Power.SLOW_MODE * is_missing
 
 
 def _watch_fault(row: ChannelSettings, channel: Channel | None) -> str | None:
