@@ -206,6 +206,8 @@ async def assess_reported(work: ModelWork, case: Case, *, asks_model: bool = Tru
             return case
 
     def record(session: Session) -> Case | None:
+        # The member who sent it in may have raised the alarm already.
+        is_raised = Case.count(session, community, Case.id == case.id, Case.has(reasons.URGENT))
         updated = changes.record_late_verdict(
             session,
             case,
@@ -217,7 +219,8 @@ async def assess_reported(work: ModelWork, case: Case, *, asks_model: bool = Tru
         )
         if updated and updated.text:
             updated.text_hash = copy_hash(database, updated.text)
-            escalate(session, updated, policy)
+            if not is_raised:
+                escalate(session, updated, policy)
         return updated
 
     return await database.write(record) or case

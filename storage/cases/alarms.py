@@ -23,9 +23,11 @@ def escalate(session: Session, case: Case, policy: Policy, *, is_new: bool = Fal
     if not is_due_a_card or case.status is not ReviewStatus.OPEN:
         return
     if case.has(URGENT):
+        is_ping_owed = case.may_ping and (case.owes_alarm or case.card_id is None)
         case.owes_alarm = case.has_card and not is_new
         cooldown = Limit("ping", 1, timedelta(minutes=policy.ping_cooldown_minutes))
-        case.may_ping = bool(policy.threat_groups) and (
-            members.count_use(session, case.community, cooldown.name, cooldown) is None
+        case.may_ping = is_ping_owed or (
+            bool(policy.threat_groups)
+            and members.count_use(session, case.community, cooldown.name, cooldown) is None
         )
     case.has_card = True
