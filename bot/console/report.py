@@ -20,8 +20,9 @@ async def show(visit: Visit) -> web.Response:
     report = await gather(visit.database, visit.community, period)
 
     def cases_url(status: str = "any", week: date | None = None) -> str:
-        days = (week, week_from(week).last) if week else report.days or (None, None)
-        return visit.url("queue", status=status, **dict(zip(("from", "to"), days, strict=True)))
+        # A week's bar counts nothing after the report's last day.
+        days = (week, min(week_from(week).last, period.last)) if week else report.days
+        return visit.url("queue", status=status, **{"from": days[0], "to": days[1]} if days else {})
 
     return visit.render(
         "report.html",

@@ -1,6 +1,7 @@
 """Changes to a community's settings. Each one goes to the audit log with it."""
 
 from collections.abc import Collection, Mapping
+from datetime import datetime
 
 from sqlmodel import Session
 
@@ -8,7 +9,8 @@ from core.chat.message import Community, Member
 from core.chat.policy import SETTINGS, OneOf, Phrases, Setting
 from storage import communities
 from storage.communities import audit
-from storage.tables import ChannelSettings
+from storage.communities.redating import redate_flags
+from storage.tables import AuditEntry, ChannelSettings
 
 CHANGED_SETTINGS = "changed settings"
 
@@ -25,16 +27,28 @@ def change(
     settings = communities.ensure(session, community)
     row = communities.ensure_channel(session, community, channel_id) if channel_id else settings
     changes = [
-        f"{name.replace('_', ' ')}: {_difference(SETTINGS[name], old, new)}"
+        f"{_opening(name)}{_difference(SETTINGS[name], old, new)}"
         for name, new in values.items()
         if (old := row.chosen.get(name)) != new
     ]
+    former_zone = communities.zone_of(session, community)
     row.choose(**values)
+    if (zone := communities.zone_of(session, community)) != former_zone:
+        redate_flags(session, community, former_zone, zone)
     if changes:
         detail = "; ".join(changes)
         audit.record(
             session, community, CHANGED_SETTINGS, actor=actor, channel_id=channel_id, detail=detail
         )
+
+
+def was_changed(
+    session: Session, community: Community, names: Collection[str], start: datetime, end: datetime
+) -> bool:
+    """Whether an admin changed any of these settings in that time, anywhere."""
+    during = AuditEntry.action == CHANGED_SETTINGS, AuditEntry.at >= start, AuditEntry.at < end
+    details = [f"; {it.detail}" for it in AuditEntry.first(session, community, None, *during)]
+    return any(f"; {_opening(name)}" in detail for name in names for detail in details)
 
 
 def choose_channels(
@@ -83,6 +97,10 @@ def _set_watched(
         audit.record(
             session, row.community, action, actor=actor, channel_id=row.channel_id, detail=detail
         )
+
+
+def _opening(name: str) -> str:
+    return f"{name.replace('_', ' ')}: "
 
 
 def _difference(setting: Setting, old: object, new: object) -> str:

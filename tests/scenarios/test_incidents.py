@@ -70,8 +70,8 @@ async def test_an_election_night_makes_three_messages_besides_its_threat(chat, b
     await showing(await chat.click(chat.admin, "Confirm all"), "Cases confirmed: 42")
     await showing(chat.cards, "Waiting for a decision: 1 of 43")
     assert len(chat.cards()) == 4
-    report = await showing(await chat.command(chat.admin, "report all"), "Is it getting better?")
-    assert all(f"{line}: 1" in report for line in ("Threats", "Abusive posts", "Incidents"))
+    report = await showing(await chat.command(chat.admin, "report all"), "Cases by reason")
+    assert all(f"{line}: 1" in report for line in ("Threats", "Incidents"))
 
 
 async def test_one_member_alone_makes_no_incident(chat, bot):

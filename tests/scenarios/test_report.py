@@ -8,7 +8,7 @@ from bot.features.report.schedule import post_due
 from core.chat.message import Community
 from core.clock import now
 from tests.support.chats import showing
-from tests.support.rows import add, case, choose, count
+from tests.support.rows import MONDAY, add, case, choose, count
 from tests.support.samples import CHAT, REWRITE, STRIDENT, eventually
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -71,3 +71,12 @@ async def test_a_member_is_refused(chat):
     replies = await chat.command(chat.alice, "report all")
     await showing(replies, wording.REVIEWERS_ONLY)
     assert not chat.files_given(chat.alice, replies)
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+async def test_the_bar_of_part_of_a_week_leads_to_those_days_alone(chat, bot, visit):
+    for day in (MONDAY - WEEK, MONDAY):
+        await bot.database.write(count, day, community=chat.community, flagged=1)
+    async with visit(chat.admin) as admin:
+        _, page = await admin.ask("GET", "report?from=2026-03-02&to=2026-03-04")
+    assert 'from=2026-03-02&amp;to=2026-03-04" aria-label="The cases of the week' in page

@@ -126,14 +126,7 @@ class Comparison:
 
     @property
     def gap(self) -> tuple[float, float]:
-        """Newcombe's 95% interval for the first rate minus the second."""
-        (first, low, high), (second, other_low, other_high) = map(
-            _bounds, (self.first.rate, self.second.rate)
-        )
-        return (
-            first - second - math.hypot(first - low, other_high - second),
-            first - second + math.hypot(high - first, second - other_low),
-        )
+        return gap_between(self.first.rate, self.second.rate)
 
     @property
     def finding(self) -> Finding:
@@ -156,6 +149,15 @@ def compare_sides(rulings: Sequence[Ruling]) -> tuple[Comparison, Comparison]:
 def _side(name: str, rulings: Sequence[tuple[float, bool]], sign: int) -> Side:
     outcomes = [confirmed for coordinate, confirmed in rulings if sign * coordinate > CENTRE_BAND]
     return Side(name, sum(outcomes), proportion(outcomes))
+
+
+def gap_between(one: Estimate, other: Estimate) -> tuple[float, float]:
+    """Newcombe's 95% interval for one rate minus the other."""
+    (first, low, high), (second, other_low, other_high) = map(_bounds, (one, other))
+    return (
+        first - second - math.hypot(first - low, other_high - second),
+        first - second + math.hypot(high - first, second - other_low),
+    )
 
 
 def _bounds(rate: Estimate) -> tuple[float, float, float]:

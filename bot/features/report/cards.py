@@ -29,13 +29,16 @@ _SPEC = CommandSpec("report", wording.ABOUT_COMMAND, "period", wording.ABOUT_ARG
 
 
 def summary_card(report: Report, footer: str) -> Card:
-    opening = (wording.headline(report), wording.trend(report), wording.caveat(report))
+    opening = (*wording.opening(report), wording.caveat(report))
     sections: list[Section] = [paragraph(" ".join(filter(None, opening)))]
-    if report.reviews.cases or (report.messages.seen and report.conduct_before):
+    if by_reason := [wording.reason_line(figures, report) for figures in report.by_reason]:
+        sections.append(paragraph("\n".join(by_reason), heading="Cases by reason"))
+    if to_try := wording.settings_to_try(report):
+        sections.append(paragraph("\n".join(to_try), heading="A setting to try"))
+    if report.reviews.cases or (report.messages.seen and report.before):
         rows = wording.conduct_rows(report)
         lines = (f"{label}: {now}" + f" (before: {was})" * bool(was) for label, now, was in rows)
-        text = "\n".join((wording.outlook(report), *lines))
-        sections.append(paragraph(text, heading="Is it getting better?"))
+        sections.append(paragraph("\n".join(lines), heading="Incidents and responses"))
     if facts := _facts(report):
         sections.append(Facts(tuple(facts)))
     if channels := _channels(report):

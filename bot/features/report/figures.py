@@ -7,8 +7,9 @@ from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from bot.features.report.analysis import Advice, Comparison, Compass
+from bot.features.report.outlook import Day, Outlook
 from core.chat.message import Community
-from core.chat.policy import Policy
+from core.chat.policy import Policy, Sensitivity
 from core.scoring.reasons import Reason
 from storage.tables import Act, Outcome
 
@@ -38,6 +39,13 @@ class Period:
 
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last
+
+    def bounds(self, zone: ZoneInfo) -> tuple[datetime, datetime]:
+        """Its first moment, and the one after its last."""
+        # Room at each end keeps the conversion to UTC within the calendar.
+        first, last = max(self.first, date.min + WEEK), min(self.last, date.max - WEEK)
+        after = last + timedelta(days=1)
+        return datetime.combine(first, time(), zone), datetime.combine(after, time(), zone)
 
     @property
     def before(self) -> "Period | None":
@@ -116,6 +124,10 @@ class Messages:
         return self.outcomes[Outcome.WAITING]
 
     @property
+    def as_day(self) -> Day:
+        return Day(self.seen, self.flagged, self.failed + self.shed + self.waiting)
+
+    @property
     def set_aside(self) -> int:
         return self.outcomes[Outcome.SKIPPED] + self.outcomes[Outcome.SCREENED]
 
@@ -180,12 +192,10 @@ class Reviews:
 
 @dataclass(frozen=True)
 class Conduct:
-    """The figures that say whether things are getting better."""
+    """What happened, leaving out the flags that were dismissed."""
 
     # The cases that have each.
     reasons: Counter[Reason]
-    # Those with a reason that never lapses.
-    grave: int
     incidents: int
     # Flags by the hour of the day.
     hours: Counter[int]
@@ -193,6 +203,34 @@ class Conduct:
     actions: Counter[Act]
     suggestions: int
     edits_after_suggestions: int
+
+
+@dataclass(frozen=True)
+class ReasonFigures:
+    """The cases whose gravest reason this is."""
+
+    reason: Reason
+    cases: int
+    cases_before: int
+    confirmed: int
+    dismissed: int
+    median_seconds_to_decide: float | None
+    # Moderators dismissed most of a fair number, with copies of one text counted once.
+    is_disputed: bool
+    sensitivity: Sensitivity
+
+
+@dataclass(frozen=True)
+class Before:
+    """The days that a period is compared with."""
+
+    period: Period
+    messages: Messages
+    conduct: Conduct
+    # None when the period itself has no message.
+    outlook: Outlook | None
+    # What is flagged was set differently for some of the two periods.
+    is_yardstick_changed: bool
 
 
 @dataclass(frozen=True)
@@ -233,5 +271,7 @@ class Report:
     costs: tuple[ModelCost, ...]
     conduct: Conduct
     # None when no message was seen in the days before.
-    conduct_before: Conduct | None
+    before: Before | None
+    # Gravest first.
+    by_reason: tuple[ReasonFigures, ...]
     expired_requests: int = 0

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date
-from math import sqrt
 
 from bot.features.report import analysis
 from bot.features.report.analysis import Comparison, Finding
@@ -13,20 +12,23 @@ from bot.features.report.figures import (
     ChannelFigures,
     Conduct,
     ModelCost,
+    ReasonFigures,
     Report,
     Timespan,
 )
+from bot.features.report.outlook import Outlook
 from bot.wording import counted, dollars
 from core.chat.message import FILE_PLATFORM, Community
-from core.scoring.reasons import MARKED, in_order
+from core.scoring.reasons import MARKED, NO_OFFENCE, Reason
+from core.scoring.sensitivity import choices_for
 from storage.reporting import DIRECT_CONVERSATION
 from storage.tables import Act
 
 _LONGEST_NAME = 80
 
 _HASH = re.compile("-[0-9a-f]{12}$")
-# With fewer flags than this, a change from one week to the next says little.
-_FEW_FLAGS = 10
+# DiscordChatExporter names such a file after the other person.
+_DIRECT_EXPORT = re.compile(r"direct[\W_]*messages", re.IGNORECASE)
 
 ABOUT_COMMAND = "The weekly bias report"
 ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"
@@ -47,11 +49,23 @@ _TITLES = {
     Timespan.RANGE: "Bias report",
 }
 _BUSY_HOURS = 3
-_ALWAYS_SHOWN = ("Abusive posts", "Incidents")
+_OUTLOOKS = {
+    Outlook.BETTER: "{these} better than {before}",
+    Outlook.WORSE: "{these} worse than {before}",
+    Outlook.UNCLEAR: "{these} neither clearly better nor worse than {before}",
+}
+_PERIODS = {
+    Timespan.WEEK: {"these": "This week was", "before": "the week before"},
+    Timespan.WEEK_SO_FAR: {"these": "So far this week is", "before": "the same days of last week"},
+    Timespan.RANGE: {"these": "These days were", "before": "{days}"},
+}
 _ACTS = {
     Act.DELETE: "deletion",
     Act.TIME_OUT: "timeout",
     Act.WARN: "warning",
+    Act.BAN: "ban",
+    Act.LIFT_TIME_OUT: "lifted timeout",
+    Act.LIFT_BAN: "lifted ban",
     Act.COOL_DOWN: "cool-down notice",
     Act.SLOW_MODE: "slow mode",
 }
@@ -124,6 +138,10 @@ def short_id(community: Community) -> str:
 def community_name(community: Community, among: Sequence[Report]) -> str:
     namesakes = sum(short_id(other.community) == short_id(community) for other in among)
     name = community.id if namesakes > 1 else short_id(community)
+    if is_file(community) and _DIRECT_EXPORT.match(name):
+        name = "of direct messages" + community.id.removeprefix(short_id(community)).replace(
+            "-", " "
+        )
     return f"{_KINDS.get(community.platform, community.platform)} {tame(name)}"
 
 
@@ -192,56 +210,91 @@ def _missing_flags(report: Report) -> str | None:
     return f"{gaps[0]}. Flags may be missing." if gaps else None
 
 
-def trend(report: Report) -> str | None:
-    earlier = [week.messages for week in report.weeks[:-1] if week.messages.seen]
-    if report.period.span is Timespan.EVERYTHING or not report.messages.seen or not earlier:
-        return None
-    flagged = sum(week.flagged for week in earlier)
-    if not flagged and not report.messages.flagged:
-        return None
-    usual = 1000 * flagged / sum(week.seen for week in earlier)
-    before = "the earlier week" if len(earlier) == 1 else f"the {len(earlier)} earlier weeks"
-    sentence = (
-        f"That is {report.messages.flags_per_thousand:.1f} flags per 1,000 messages, "
-        f"against {usual:.1f} in {before}."
+def opening(report: Report) -> list[str]:
+    """The report's first sentences. The very first says whether things were better."""
+    before, messages = report.before, report.messages
+    if not messages.seen or report.period.span is Timespan.EVERYTHING:
+        return [headline(report)]
+    if before is None or before.outlook is None:
+        return ["It is too early to say whether things are better.", headline(report)]
+    verdict = _OUTLOOKS[before.outlook].format(**_PERIODS[report.period.span])
+    return [
+        f"{verdict.format(days=days(before.period.first, before.period.last))}.",
+        headline(report),
+        f"That is {messages.flags_per_thousand:.1f} flags per 1,000 messages, against "
+        f"{before.messages.flags_per_thousand:.1f} before ({number(before.messages.flagged)} of "
+        f"{number(before.messages.seen)}).",
+        *["The settings for what is flagged changed meanwhile, which also moves the rate."]
+        * before.is_yardstick_changed,
+    ]
+
+
+def agreement(figures: ReasonFigures) -> str | None:
+    decided = figures.confirmed + figures.dismissed
+    return f"{number(figures.confirmed)} of {number(decided)}" if decided else None
+
+
+def reason_line(figures: ReasonFigures, report: Report) -> str:
+    wait, agreed = figures.median_seconds_to_decide, agreement(figures)
+    return "".join(
+        (
+            f"{figures.reason.rule.wording.counted_as}: {number(figures.cases)}",
+            f" (before: {number(figures.cases_before)})" if report.before else "",
+            f"; confirmed {agreed}" if agreed else "",
+            "" if wait is None else f", typically in {duration(wait)}",
+        )
     )
-    is_small = min(flagged, report.messages.flagged) < _FEW_FLAGS
-    return f"{sentence} With so few flags, a change may be chance." if is_small else sentence
+
+
+def settings_to_try(report: Report) -> list[str]:
+    """For each reason that moderators mostly dismissed, where a setting could help."""
+    disputed = (figures for figures in report.by_reason if figures.is_disputed)
+    return [
+        f"{figures.reason.rule.wording.counted_as} were mostly dismissed. {remedy}"
+        for figures in disputed
+        if (remedy := _remedy(figures, report))
+    ]
+
+
+def _remedy(figures: ReasonFigures, report: Report) -> str | None:
+    reason = figures.reason
+    # A false alarm about somebody at risk costs little beside a missed one.
+    if reason in NO_OFFENCE:
+        return None
+    choices = choices_for(reason)
+    quieter = choices[choices.index(figures.sensitivity) + 1 :] if choices else ()
+    if reason is Reason.PARTISAN and (report.advice.change or not quieter):
+        higher = max(
+            report.threshold + 0.5, report.advice.change.threshold if report.advice.change else 0
+        )
+        return f"Try a higher threshold: /polquad preview {higher:g} shows what it would do."
+    if quieter:
+        command = f"/polquad preview {reason.rule.wording.listed_as} {quieter[0]}"
+        return f"Try setting their sensitivity to {quieter[0]}: {command} shows what it would do."
+    if reason is Reason.PHRASE:
+        return "Try a shorter list of phrases to watch."
+    is_fixed = reason in MARKED and not choices
+    return (
+        "If one harmless phrase is behind them, add it to the phrases to allow."
+        if is_fixed
+        else None
+    )
 
 
 def conduct_rows(report: Report) -> list[tuple[str, str, str | None]]:
     """A label, the period's figure, and that of the days before if there are any."""
-    now, before = (
-        _conduct(report.conduct),
-        report.conduct_before and _conduct(report.conduct_before),
-    )
+    now, before = _conduct(report.conduct), report.before and _conduct(report.before.conduct)
     return [
         (label, value or "None", before[label] or "None" if before else None)
         for label, value in now.items()
-        if value or (before and before[label]) or label in _ALWAYS_SHOWN
+        if value or (before and before[label]) or label == "Incidents"
     ]
-
-
-def outlook(report: Report) -> str:
-    """Abuse and incidents are rare, so only a change beyond chance is called one."""
-    now, before = report.conduct, report.conduct_before
-    if before is None:
-        return "There is no earlier period to compare with."
-    new, old = now.grave + now.incidents, before.grave + before.incidents
-    counts = f"grave posts and incidents: {number(new)}, against {number(old)} before."
-    if abs(new - old) <= 2 * sqrt(new + old):
-        return f"No clear change in {counts}"
-    return f"Better, with fewer {counts}" if new < old else f"Worse, with more {counts}"
 
 
 def _conduct(figures: Conduct) -> dict[str, str]:
     wait, edits = figures.median_seconds_to_decide, figures.edits_after_suggestions
     busiest = figures.hours.most_common(_BUSY_HOURS)
     return {
-        **{
-            reason.rule.wording.counted_as: number(count) * bool(count)
-            for reason, count in ((it, figures.reasons[it]) for it in in_order(MARKED))
-        },
         "Incidents": number(figures.incidents) * bool(figures.incidents),
         "Busy hours": ", ".join(f"{hour:02}:00 ({number(flags)})" for hour, flags in busiest),
         "Median time to decide": "" if wait is None else duration(wait),

@@ -4,15 +4,19 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from bot.features.report import wording
-from bot.features.report.figures import WEEK, Period, Timespan
+from bot.features.report.cards import summary_card
+from bot.features.report.figures import WEEK, Period, Timespan, monday_of
 from bot.features.report.gather import gather
 from core.chat.message import Community
+from core.clock import now
 from storage.cases import changes
+from storage.communities import configuration
 from storage.tables import Case, DailyUsage
 from tests.support.intake import intake_of
 from tests.support.rows import MONDAY, NOON, add, case, choose, count, week_of
 from tests.support.samples import CHAT, COMMUNITY, message
 
+DAY = timedelta(days=1)
 OTHER = Community("discord", "2")
 
 
@@ -34,8 +38,7 @@ async def test_messages_are_counted_by_week_and_channel(database):
     assert (messages.seen, messages.scored, messages.flagged, messages.failed) == (780, 74, 4, 2)
     assert [week.messages.seen for week in report.weeks] == [1000, 0, 780]
     assert [(c.id, c.messages.seen) for c in report.channels] == [("news", 10), ("general", 770)]
-    assert "5.1 flags per 1,000 messages, against 1.0" in wording.trend(report)
-    assert "may be chance" in wording.trend(report)
+    assert wording.opening(report)[0].startswith("It is too early to say")
 
     everything = await gather(database, COMMUNITY, Period(Timespan.EVERYTHING))
     assert (everything.messages.seen, everything.days) == (1890, (MONDAY - 2 * WEEK, MONDAY + WEEK))
@@ -135,3 +138,73 @@ async def test_a_flag_that_is_not_political_is_counted_but_not_placed(database):
     report = await week_of(database)
     assert (report.posts_on_compass, report.flags_without_a_side, report.decided_flags) == (1, 1, 0)
     assert report.conduct.reasons == {"threat": 1, "abuse": 1, "partisan": 1}
+
+
+async def test_the_first_sentence_says_whether_the_week_was_better(database):
+    await database.write(count, MONDAY - WEEK, flagged=22)
+    await database.write(count, MONDAY - WEEK + DAY, scored=2)
+    for monday in (MONDAY, MONDAY + WEEK):
+        await database.write(count, monday, flagged=1, screened=24)
+    await database.write(count, MONDAY + 2 * WEEK, flagged=20, screened=5)
+    await database.write(count, MONDAY + 3 * WEEK, failed=20, screened=5)
+    reports = [await week_of(database, MONDAY + weeks * WEEK) for weeks in range(4)]
+    assert [summary_card(each, "").sections[0].spans[0].split(" than ")[0] for each in reports] == [
+        "This week was better",
+        "This week was neither clearly better nor worse",
+        "This week was worse",
+        "This week was neither clearly better nor worse",
+    ]
+
+
+async def test_several_weeks_are_compared_with_the_weeks_before_them(database):
+    for weeks, flagged in enumerate((5, 5, 30, 30)):
+        await database.write(count, MONDAY + weeks * WEEK, flagged=flagged, scored=100 - flagged)
+    days = Period(Timespan.RANGE, MONDAY + 2 * WEEK, MONDAY + 4 * WEEK - DAY)
+    assert wording.opening(await gather(database, COMMUNITY, days)) == [
+        "These days were worse than 2 to 15 March 2026.",
+        "60 of 200 messages were flagged.",
+        "That is 300.0 flags per 1,000 messages, against 50.0 before (10 of 200).",
+    ]
+
+
+async def test_a_change_of_threshold_is_named_beside_the_comparison(database):
+    monday = monday_of(now().date())
+    for day in (monday - WEEK, monday):
+        await database.write(count, day, scored=9)
+    for values, is_named in (({"lapse_hours": 5}, False), ({"threshold": 9.0}, True)):
+        await database.write(configuration.change, COMMUNITY, values, actor=None)
+        assert ("changed" in wording.opening(await week_of(database, monday))[-1]) is is_named
+
+
+async def test_flags_follow_their_cases_into_a_new_time_zone(database):
+    sunday_night = datetime(2026, 3, 8, 23, tzinfo=UTC)
+    await database.write(add, case(sent_at=sunday_night), case())
+    for day in (MONDAY, sunday_night.date()):
+        await database.write(count, day, flagged=1)
+    for zone, flags in (("Asia/Tokyo", [1, 1]), ("America/Lima", [2, 0])):
+        await database.write(configuration.change, COMMUNITY, {"time_zone": zone}, actor=None)
+        reports = [await week_of(database, monday) for monday in (MONDAY, MONDAY + WEEK)]
+        assert [each.messages.flagged for each in reports] == flags
+        assert [each.reviews.cases for each in reports] == flags
+
+
+async def test_each_reason_has_its_figures_and_a_disputed_one_a_setting_to_try(database):
+    attack, dismissed = {"reasons": ["attack", "partisan"]}, {"status": "dismissed", "minutes": 10}
+    await database.write(count, MONDAY - WEEK, flagged=1)
+    await database.write(
+        add,
+        case(sent_at=NOON - WEEK, **attack),
+        case(status="confirmed", minutes=2, **attack),
+        *(case(**attack, **dismissed) for _ in range(4)),
+        *(case(text_hash="a flood", **dismissed) for _ in range(9)),
+        *(case(reasons=["at_risk"], **dismissed) for _ in range(5)),
+    )
+    report = await week_of(database)
+    assert [wording.reason_line(each, report) for each in report.by_reason[1:]] == [
+        "Attacks on members: 5 (before: 1); confirmed 1 of 5, typically in 10 minutes",
+        "Partisan posts: 9 (before: 0); confirmed 0 of 9, typically in 10 minutes",
+    ]
+    [suggestion] = wording.settings_to_try(report)
+    assert "/polquad preview attacks digest" in suggestion
+    await database.write(choose, flags_attack="digest")
+    assert "preview attacks off" in wording.settings_to_try(await week_of(database))[0]

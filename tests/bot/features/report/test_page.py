@@ -10,6 +10,7 @@ from bot.features.report.cards import summary_card
 from bot.features.report.figures import Timespan
 from bot.features.report.page import render_page
 from bot.features.report.picture import render_picture
+from core.chat.message import Community
 from storage import reporting
 from tests.support.rows import MONDAY, count, week_of
 from tests.support.samples import COMMUNITY, ROOT
@@ -58,6 +59,14 @@ async def test_channel_names_are_not_markup_and_name_no_member(database):
     assert "<script" not in page
     assert "alice" not in page
     assert "Channel 3" in page
+
+
+async def test_a_file_of_direct_messages_names_nobody(database):
+    file = Community("file", "Direct Messages - Rex Miller [5].json-0123456789ab")
+    await database.write(count, MONDAY, "Rex Miller", community=file, screened=1)
+    await database.write(reporting.remember_direct, file, ["Rex Miller"])
+    page = render_page([await week_of(database, community=file)], Timespan.WEEK)
+    assert "A direct conversation" in page and "Rex" not in page
 
 
 async def test_the_quietest_channels_share_a_row(database):

@@ -14,6 +14,7 @@ from bot.features.report.analysis import (
     compare_sides,
     lay_out,
 )
+from bot.features.report.outlook import Day, Outlook, outlook
 from core.compass import ORIGIN, Position
 
 
@@ -46,6 +47,18 @@ def test_equal_treatment_rarely_raises_an_alarm():
         return compare_sides([Ruling(side, draw.random() < 0.7) for side in sides])[0].finding
 
     assert 0.03 < [finding() for _ in range(1000)].count(Finding.GAP) / 1000 < 0.07
+
+
+def test_weeks_that_differ_only_by_their_bursts_are_rarely_called_better_or_worse():
+    draw = random.Random(1)
+
+    def week():
+        bursts = (sum(draw.randint(1, 15) for _ in range(draw.randint(0, 2))) for _ in range(7))
+        return [Day(500, draw.randint(0, 4) + burst) for burst in bursts]
+
+    assert (
+        0.93 < [outlook(week(), week()) for _ in range(1000)].count(Outlook.UNCLEAR) / 1000 < 0.98
+    )
 
 
 @pytest.mark.parametrize(
