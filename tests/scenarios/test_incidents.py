@@ -198,6 +198,7 @@ async def test_dismiss_all_leaves_a_smear(chat, bot):
 
 @on_discord
 async def test_slow_mode_comes_on_by_itself_once_and_is_announced(chat, bot, monkeypatch):
+    await chat.empower()
     await choose(chat, bot, automatic_slow_mode=True)
     monkeypatch.setattr("bot.features.incidents.jobs.now", chat.sim.env.now)
     await argue(chat, bot)
@@ -214,6 +215,7 @@ async def test_slow_mode_comes_on_by_itself_once_and_is_announced(chat, bot, mon
 
 async def test_no_slow_mode_comes_on_slack_or_for_an_argument_long_past(chat, bot):
     """simcord dates its posts in the past, as the catch-up would find them."""
+    await chat.empower()
     await choose(chat, bot, automatic_slow_mode=True)
     await argue(chat, bot)
     assert "Incident" in chat.cards()[-1] and "Slow mode is on" not in chat.cards()[-1]
