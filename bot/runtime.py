@@ -4,20 +4,20 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from adapters.models.encoder import SentenceEncoder
 from bot.database import open_database
 from bot.llm.gate import PriorityGate
 from bot.llm.models import Deployment, GatedModel, Models
 from bot.settings import Settings
-from core.chat.policy import Policy
+from core.chat.policy import Policy, Sensitivity
 from core.chat.recent_posts import RecentPosts
 from core.rewriting.faithfulness import Faithfulness
 from core.rewriting.loop import Limits, Neutralizer
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
 from core.scoring.assess import Assessor
 from core.scoring.reasons import in_order
+from core.scoring.sensitivity import with_sensitivity
 from core.scoring.trained_calculator import TrainedCalculator
 from storage.db.database import Database
 
@@ -51,10 +51,8 @@ class Runtime:
 
     def for_operator(self, policy: Policy) -> Policy:
         """With the operator's threshold, and without the reasons that they have turned off."""
-        off: dict[str, Any] = {
-            it.rule.switch or "": False for it in in_order(self.settings.reasons_off)
-        }
-        return replace(policy, threshold=self.settings.threshold, **off)
+        quieter = with_sensitivity(policy, in_order(self.settings.reasons_off), Sensitivity.OFF)
+        return replace(quieter, threshold=self.settings.threshold)
 
     @property
     def neutralizer(self) -> Neutralizer:

@@ -34,7 +34,7 @@ from core.compass import MAX_MAGNITUDE, Quadrant
 from core.errors import InputError
 from core.models import Reasoning, Steering
 from core.scoring.identity import IdentityMode
-from core.scoring.reasons import Reason
+from core.scoring.sensitivity import CAN_BE_OFF
 from core.scoring.trained_calculator import CalculatorMode
 
 MIN_KEY_CHARACTERS = 16
@@ -94,7 +94,7 @@ def _numbers(value: object) -> object:
 def _switchable_reasons(given: object) -> list[str]:
     listed = given if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
     names = [str(name).lower().replace("-", "_") for name in listed]
-    known = [reason.value for reason in Reason if reason.rule.switch]
+    known = [reason.value for reason in CAN_BE_OFF]
     if not set(names) <= set(known):
         raise ValueError(f"should name some of {', '.join(known)}")
     return names

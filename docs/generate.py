@@ -22,6 +22,7 @@ from core.chat.policy import (
     Phrases,
     Policy,
     Setting,
+    ShortText,
     Threshold,
     TimeZone,
     WebAddress,
@@ -119,6 +120,8 @@ def _values(setting: Setting) -> str:
             return "A zone or its city"
         case Phrases():
             return "Phrases"
+        case ShortText():
+            return "A sentence or two"
         case WebAddress():
             return "A link"
         case OneChannel():

@@ -5,8 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bot.features.report.analysis import gap_between
-from core.evaluation.estimates import Estimate
-from core.evaluation.estimates import _wilson as wilson
+from core.evaluation.estimates import Estimate, wilson
 
 # In independent messages. A few days' bursts must not hide a fall from most to almost none.
 _LEAST_WORTH = 5
