@@ -12,8 +12,10 @@ from bot.llm.models import Deployment, GatedModel, Models
 from bot.settings import Settings
 from core.chat.policy import Policy, Sensitivity
 from core.chat.recent_posts import RecentPosts
+from core.rewriting.capable_panel import CapablePanel, RubricCheck
 from core.rewriting.faithfulness import Faithfulness
 from core.rewriting.loop import Limits, Neutralizer
+from core.rewriting.small_panel import SmallPanel
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
 from core.scoring.assess import Assessor
 from core.scoring.reasons import in_order
@@ -65,22 +67,24 @@ class Runtime:
     def strategy(self, name: str = "full") -> Strategy:
         return Full(quadrants=self.settings.agents) if name == "full" else STRATEGIES[name]
 
-    def neutralizer_for(self, policy: Policy, chosen: Deployment | None = None) -> Neutralizer:
+    def neutralizer_for(
+        self, policy: Policy, chosen: Deployment | None = None, *, aims_at_tau: bool = False
+    ) -> Neutralizer:
         """One that aims under a community's own threshold and phrases."""
         settings, chosen = self.settings, chosen or self.models.main
-        limits = Limits(
-            tau=settings.tau,
-            max_rewrites=settings.max_rewrites,
-            threshold=policy.threshold,
-            stop_when_halved=settings.stop_when_halved,
+        model, calculator = chosen.model, chosen.calculator
+        # Only the embedded model comes with an entailment model, to check what it cannot.
+        panel, check = (
+            (SmallPanel(), Faithfulness(model, self.encoder, chosen.entailment))
+            if chosen.entailment
+            else (CapablePanel(), RubricCheck(model))
         )
-        faithfulness = Faithfulness(chosen.model, self.encoder, chosen.entailment)
-        calculator = chosen.calculator
         return Neutralizer(
             Assessor(policy, calculator),
-            chosen.model,
-            faithfulness,
-            limits,
+            model,
+            panel,
+            check,
+            Limits(settings.tau, settings.max_rewrites, policy.threshold, aims_at_tau),
             settings.steering,
             calculator.causes,
         )

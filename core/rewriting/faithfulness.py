@@ -1,4 +1,4 @@
-"""Checks that a rewrite says what its author said, and no more."""
+"""Checks that the embedded model's rewrite says what its author said, and no more."""
 
 import asyncio
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from core.models import Chooser, Encoder, Entailment
 from core.rewriting import prompts
 from core.rewriting.negation import flipped_phrases
+from core.rewriting.references import MarkedPost
 from core.text.added_details import added_details, added_feelings
 from core.text.comparison import content_words, coverage, words_of
 from core.text.language import ENGLISH, differ_in_language, language_of
@@ -21,7 +22,6 @@ _SURE_ENOUGH = 0.7
 _LEAST_ENTAILED = 0.1
 # The share of a post's content words, insults included, under which its main claim is gone.
 _LEAST_KEPT = 0.25
-_LEAST_KEPT_OF_A_CALM_EDIT = 0.6
 # What takes an insult's place. The entailment model does not see that the insult implied it.
 _DISAPPROVAL = re.compile(
     r"(?:(?<=[.!?])|,(?: and)?) (?:I disagree(?: with (?:them|that))?|(?:that|it|this)(?:'s| is) "
@@ -64,6 +64,7 @@ class Faithfulness:
     async def faults(self, original: str, rewrite: str, meter: Meter) -> tuple[str, ...]:
         """Say, in words for the judge, what is wrong. A model is asked only if all else holds."""
         wording = prompts.read("feedback")
+        original, rewrite = MarkedPost.unmarked(original), MarkedPost.unmarked(rewrite)
         if faults := await asyncio.to_thread(tuple, self._plain_faults(original, rewrite)):
             return faults
         if self._entailment and language_of(original) == ENGLISH:
@@ -98,12 +99,6 @@ class Faithfulness:
             yield wording["added"]
         if self._encoder.similarity(original, rewrite) < MIN_SIMILARITY:
             yield wording["off_topic"]
-
-
-def loses_a_claim(calm: str, calmer: str) -> bool:
-    """A post's own words cannot show this, since a good edit cuts many of them."""
-    lost = content_words(calm) - content_words(calmer)
-    return len(lost) >= _WORDS_OF_A_CLAIM and coverage(calm, calmer) < _LEAST_KEPT_OF_A_CALM_EDIT
 
 
 def _faults_of_meaning(model: Entailment, original: str, rewrite: str) -> Iterator[str]:

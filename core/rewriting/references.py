@@ -5,11 +5,19 @@ from dataclasses import dataclass
 
 import regex
 
-from core.text.cleaning import BARE_LINK, MASKED_LINK, REFERENCE, SLACK_LINK, clean
+from core.text.cleaning import (
+    BARE_LINK,
+    MASKED_LINK,
+    REFERENCE,
+    SLACK_LINK,
+    clean,
+    plain_characters,
+)
 
 _EMOJI = regex.compile(r"(?=\p{Emoji_Presentation}|.\ufe0f)\X")
 # Such as a footnote's number, which could otherwise pass for one of our marks.
 _TAG = re.compile(r"\[[A-Z\d]{1,8}\]")
+_GAP = re.compile(r"(?<=\S)\s+")
 _MENTION = re.compile(r"<?@")
 _MARK = re.compile(r"@(\d{1,4})\b|\[(\d{1,4})\]")
 # Private-use characters stand in for the references while the text is cleaned.
@@ -20,12 +28,12 @@ _RUN = re.compile(f"{_STAND_IN}(?:[ ,]*{_STAND_IN})*")
 
 @dataclass(frozen=True)
 class MarkedPost:
-    # Cleaned, with "@1" for a run of mentions and "[2]" for one of links or emoji.
+    # With "@1" for a run of mentions and "[2]" for one of links or emoji.
     text: str
     references: tuple[str, ...]
 
     @classmethod
-    def of(cls, raw: str) -> "MarkedPost":
+    def of(cls, raw: str, *, keeps_layout: bool = False) -> "MarkedPost":
         held: dict[int, str] = {}
 
         def hold(reference: str) -> str:
@@ -46,7 +54,8 @@ class MarkedPost:
             after = " " if run.string[run.end() :][:1].isalnum() else ""
             return (f"@{number}" if _MENTION.match(references[-1]) else f"[{number}]") + after
 
-        return cls(_RUN.sub(mark, clean(text)), tuple(references))
+        text = _tidy(plain_characters(text)) if keeps_layout else clean(text)
+        return cls(_RUN.sub(mark, text), tuple(references))
 
     @staticmethod
     def unmarked(rewrite: str) -> str:
@@ -61,4 +70,9 @@ class MarkedPost:
         for mark in _MARK.finditer(self.text):
             if reference := missing.pop(int(mark[1] or mark[2]), None):
                 (before if 2 * mark.start() < len(self.text) else after).append(reference)
-        return " ".join(" ".join([*before, text, *after]).split())
+        return _tidy(" ".join([*before, text, *after]))
+
+
+def _tidy(text: str) -> str:
+    """Single spaces between words. Lines and their indents stay."""
+    return "\n".join(_GAP.sub(" ", line).rstrip() for line in text.strip().splitlines())

@@ -30,7 +30,7 @@ class Edit(StrEnum):
 class Conclusion(StrEnum):
     REWRITTEN = "rewritten"
     ALREADY_NEUTRAL = "already_neutral"
-    # No faithful attempt had a lower magnitude than the original.
+    # No attempt was both faithful and calm enough.
     NO_IMPROVEMENT = "no_improvement"
     # Nothing is left once the insult is gone.
     NO_POINT = "no_point"
@@ -47,7 +47,7 @@ class Conclusion(StrEnum):
 class Neutralization:
     original: Score
     verdict: Conclusion
-    # Whether the text that stands at the end is at or under τ.
+    # Whether the text that stands at the end is fit to send; in an evaluation, at or under τ.
     converged: bool = False
     best: Attempt | None = None
     opinions: tuple[Opinion, ...] = ()

@@ -30,7 +30,7 @@ def _settle(text: str) -> str:
     for passes in range(2 * _MAX_PASSES):
         if passes >= _MAX_PASSES:
             text = _PUNCTUATION.sub(" ", text)
-        previous, text = text, _strip_markup(_plain_characters(text))
+        previous, text = text, _strip_markup(plain_characters(text))
         if text == previous:
             break
     return text
@@ -165,7 +165,7 @@ _LATIN = re.compile(r"[a-zA-Z]")
 _GREEK_OR_CYRILLIC = re.compile(r"[\u0370-\u052f]")
 
 
-def _plain_characters(text: str) -> str:
+def plain_characters(text: str) -> str:
     text = _CONTROL.sub("", _ENTITY.sub(_unescape, text).replace("&amp;", "&"))
     if text.isascii():
         return text
