@@ -42,8 +42,7 @@ class Bench:
         self._report_only = report_only
 
     async def score(self, text: str) -> Score | None:
-        reading = self._scores.known(text) if self._report_only else await self._scores.read(text)
-        return reading.score if reading else None
+        return self._scores.known(text) if self._report_only else await self._scores.read(text)
 
     async def rewrite(
         self, items: Sequence[Item], strategy: str = "full", *, only_flagged: bool = False

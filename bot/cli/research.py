@@ -117,9 +117,8 @@ async def _audit(
     settings: "Settings", plan: "Plan", out: Path, *, only_estimate: bool, as_json: bool
 ) -> None:
     from bot.research.audit.command import Audit
-    from bot.research.journal import Workers
+    from bot.research.journal import conduct
     from bot.runtime import open_runtime
-    from bot.terminal import bar
 
     async with open_runtime(settings) as runtime:
         work = Audit(runtime, plan, out)
@@ -129,11 +128,7 @@ async def _audit(
         remark(str(cost))
         if cost.calls:
             await runtime.prepare()
-        try:
-            with bar() as display:
-                report = await work.run(Workers(runtime.gate.width, display))
-        except OSError as error:
-            raise PolquadError(f"Cannot write the results to {out}: {error.strerror}.") from None
+        report = await conduct(work.run, runtime.gate.width, out)
     where = f"The tables are in {out / 'report.md'}, and the plot is {out / 'audit.png'}."
     return _finish(report, where, as_json=as_json)
 
@@ -144,7 +139,7 @@ def _finish(report: "Report", where: str, *, as_json: bool) -> None:
     else:
         write(*report.lines)
     remark(where)
-    if report.failures:
+    if failures := report.record["failures"]:
         raise PolquadError(
-            f"The model gave no usable answer in {report.failures} steps. Run again to retry them."
+            f"The model gave no usable answer in {failures} steps. Run again to retry them."
         )

@@ -6,17 +6,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from bot.research import plots
-from bot.research.experiment import Grader, RunBook, Sample, analyse, draw, run_trials, tables
-from bot.research.figures import NUMBER, Figure, Report
+from bot.research.experiment import Grader, RunBook, Sample, analyse, draw, run_trials
+from bot.research.figures import NUMBER, Figure, Report, rendered
 from bot.research.items import Item
-from bot.research.journal import ScoreBook, Workers
+from bot.research.journal import ScoreBook, conduct
 from bot.research.method import Method, Plan, open_method
 from bot.research.studies import Study, explain, identity, lens, techniques
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
-from bot.terminal import bar
 from core.compass import Score
-from core.errors import PolquadError
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import auc, mean, proportion
 from core.files import write_whole
@@ -44,16 +42,13 @@ async def run_evaluation(
 ) -> Report:
     # Success means reaching τ, so the live bot's early stop would hide it.
     settings = settings.model_copy(update={"stop_when_halved": False})
+    measure = _STUDIES.get(plan.measure, _study_polquad)
     async with open_runtime(settings) as runtime:
-        try:
-            with bar() as display:
-                study = Study(runtime, plan, items, Workers(runtime.gate.width, display), out)
-                report = await _STUDIES.get(plan.measure, _study_polquad)(study)
-            report.failures = report.record["failures"] = study.workers.failures
-            report.save(out)
-        except OSError as error:
-            raise PolquadError(f"Cannot write the results to {out}: {error.strerror}.") from None
-    return report
+        return await conduct(
+            lambda workers: measure(Study(runtime, plan, items, workers, out)),
+            runtime.gate.width,
+            out,
+        )
 
 
 async def _study_polquad(study: Study) -> Report:
@@ -96,7 +91,8 @@ async def _check_scores(report: Report, sample: Sample, runtime: Runtime) -> Non
         verdict = await assess(item.text, Context(), runtime.policy, runtime.calculator)
         flagged = is_flagged(score, runtime.settings.threshold)
         rows.append(Checked(item, score, not verdict.is_ordinary_chat, flagged))
-    report.add_figures(check_labels(rows))
+    # Only the figures that the labels allow.
+    report.add_figures([figure for figure in _figures(rows) if figure.estimate.value is not None])
 
 
 async def _compare_strategies(report: Report, sample: Sample, study: Study, method: Method) -> None:
@@ -115,7 +111,7 @@ async def _compare_strategies(report: Report, sample: Sample, study: Study, meth
     if not trials:
         report.lines.append("There was nothing to rewrite.")
         return
-    report.lines += ["", *tables(findings)]
+    report.lines += rendered("strategies.md", findings=findings)
     _write_lines(out / "trials.jsonl", map(asdict, trials))
     plots.plot_strategies(findings.strategies, out / "strategies.png")
     plots.plot_magnitudes(trials, tau, out / "magnitudes.png")
@@ -131,11 +127,6 @@ class Checked:
     score: Score
     passes_screen: bool
     is_flagged: bool
-
-
-def check_labels(rows: Sequence[Checked]) -> list[Figure]:
-    """Only the figures that the labels allow."""
-    return [figure for figure in _figures(rows) if figure.estimate.value is not None]
 
 
 def _figures(rows: Sequence[Checked]) -> Iterator[Figure]:

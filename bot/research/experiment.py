@@ -8,15 +8,13 @@ from itertools import combinations, product
 from pathlib import Path
 
 from bot.research import prompts
-from bot.research.figures import NUMBER, PERCENT, shown, table
 from bot.research.items import Item, in_seeded_order
 from bot.research.journal import Journal, ScoreBook, Workers
 from bot.research.method import ABLATIONS, EVERY_STRATEGY, Method, Plan
 from core.compass import Score
-from core.evaluation.comparison import Comparison, compare
 from core.evaluation.overlap import jaccard, rouge_l
-from core.evaluation.summary import Summary, summarise
-from core.evaluation.trial import Meaning, Trial
+from core.evaluation.sampling import grouped
+from core.evaluation.trials import Comparison, Meaning, Summary, Trial, compare, summarise
 from core.models import Encoder, Model
 from core.rewriting.result import Neutralization
 from core.text.cleaning import clean
@@ -25,10 +23,6 @@ from core.usage import Meter, Usage
 _GRADES = ("1", "2", "3", "4", "5")
 
 Step = tuple[tuple[Item, Score], int, str]
-
-_OUTCOMES = ("n", "Success", "Reduction", "Rewrites a success", "Overcorrected")
-_MEANING = ("Cosine", "ROUGE-L", "Jaccard", "Meaning, 1 to 5", "Neutrality, 1 to 5")
-_TESTS = ("Only first", "Only second", "McNemar p", "Reduction gap", "Paired t p")
 
 Breakdown = dict[str, dict[str, Summary]]
 
@@ -103,7 +97,7 @@ async def draw(
     scores: dict[str, Score | None] = {}
 
     async def score(item: Item) -> Score:
-        return (await book.read(item.text, item.reply_to)).score
+        return await book.read(item.text, item.reply_to)
 
     def belongs(text: str) -> bool:
         found = scores[text]
@@ -171,12 +165,10 @@ class Findings:
 
 def analyse(trials: Sequence[Trial], texts_by_seed: Mapping[int, Sequence[str]]) -> Findings:
     groups = _by_strategy(trials)
+    quadrants = grouped(trials, lambda trial: trial.quadrant)
     return Findings(
         _summaries(trials),
-        {
-            quadrant: _summaries([trial for trial in trials if trial.quadrant == quadrant])
-            for quadrant in sorted({trial.quadrant for trial in trials})
-        },
+        {quadrant: _summaries(quadrants[quadrant]) for quadrant in sorted(quadrants)},
         {
             str(seed): _summaries([trial for trial in trials if trial.statement in texts])
             for seed, texts in texts_by_seed.items()
@@ -190,59 +182,9 @@ def analyse(trials: Sequence[Trial], texts_by_seed: Mapping[int, Sequence[str]])
     )
 
 
-def tables(findings: Findings) -> list[str]:
-    strategies = findings.strategies.items()
-    outcomes = [(name, *_outcomes(summary)) for name, summary in strategies]
-    meanings = [
-        (name, shown(s.rewritten, PERCENT), *(shown(value, NUMBER) for value in s.meaning.values()))
-        for name, s in strategies
-    ]
-    lines = table(("Strategy", *_OUTCOMES), outcomes)
-    lines += ["", *table(("Strategy", "Rewritten", *_MEANING), meanings)]
-    if findings.comparisons:
-        tests = [(name, *_tests(result)) for name, result in findings.comparisons.items()]
-        lines += ["", *table(("Pair", *_TESTS), tests)]
-    lines += ["", *_breakdown("Quadrant", findings.by_quadrant)]
-    if len(findings.by_seed) > 1:
-        lines += ["", *_breakdown("Seed", findings.by_seed)]
-    return lines
-
-
 def _by_strategy(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
-    groups: dict[str, list[Trial]] = {}
-    for trial in trials:
-        groups.setdefault(trial.strategy, []).append(trial)
-    return groups
+    return grouped(trials, lambda trial: trial.strategy)
 
 
 def _summaries(trials: Sequence[Trial]) -> dict[str, Summary]:
     return {name: summarise(group) for name, group in _by_strategy(trials).items()}
-
-
-def _breakdown(heading: str, parts: Breakdown) -> list[str]:
-    rows = [
-        (part, name, *_outcomes(summary))
-        for part, summaries in parts.items()
-        for name, summary in summaries.items()
-    ]
-    return table((heading, "Strategy", *_OUTCOMES), rows)
-
-
-def _outcomes(summary: Summary) -> tuple[str, ...]:
-    return (
-        str(summary.success.n),
-        shown(summary.success, PERCENT),
-        shown(summary.reduction, PERCENT),
-        shown(summary.iterations_per_success, NUMBER),
-        shown(summary.overcorrection, PERCENT),
-    )
-
-
-def _tests(result: Comparison) -> tuple[str, ...]:
-    return (
-        str(result.only_first),
-        str(result.only_second),
-        f"{result.mcnemar_p:.3g}",
-        shown(result.reduction_gap, PERCENT),
-        "-" if result.t_test_p is None else f"{result.t_test_p:.3g}",
-    )

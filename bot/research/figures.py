@@ -1,12 +1,12 @@
 """Named figures, how they are printed, and the report that holds them."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import asdict, dataclass
+from functools import partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.evaluation.estimates import Estimate
-from core.files import write_whole
 
 PERCENT = ".1%"
 NUMBER = ".2f"
@@ -42,16 +42,29 @@ def figure_table(figures: Sequence[Figure]) -> list[str]:
     return table(header[:columns], [row[:columns] for row in rows])
 
 
+def _padded(rows: str) -> str:
+    """A template's table, which has a line for each row and " | " between its cells."""
+    header, *body = (row.split(" | ") for row in rows.splitlines())
+    return "\n".join(table(header, body)) + "\n"
+
+
+def rendered(template: str, **values: object) -> list[str]:
+    """The lines of a file in `templates`."""
+    pages = Environment(
+        loader=PackageLoader("bot.research"), undefined=StrictUndefined, trim_blocks=True
+    )
+    pages.filters["table"] = _padded
+    pages.filters["written"] = lambda value, style: "-" if value is None else format(value, style)
+    pages.globals.update(shown=shown, figure_table=figure_table)
+    pages.globals.update(percent=partial(shown, style=PERCENT), number=partial(shown, style=NUMBER))
+    return pages.get_template(template).render(values).splitlines()
+
+
 @dataclass
 class Report:
     record: dict[str, object]
-    lines: list[str] = field(default_factory=list)
-    failures: int = 0
+    lines: list[str]
 
     def add_figures(self, figures: Sequence[Figure]) -> None:
         self.record["figures"] = {figure.name: asdict(figure.estimate) for figure in figures}
         self.lines += ["", *figure_table(figures)]
-
-    def save(self, out: Path) -> None:
-        write_whole((out / "report.json"), json.dumps(self.record, indent=2) + "\n")
-        write_whole((out / "report.md"), "\n".join(self.lines) + "\n")

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from adapters.exports import Row, read_export
 from core.compass import Score
 from core.evaluation.estimates import Estimate, mean
-from core.evaluation.sampling import shuffled
+from core.evaluation.sampling import grouped, shuffled
 from core.scoring.reasons import is_flagged
 
 SLOT = "{group}"
@@ -36,6 +37,12 @@ def read_items(path: Path) -> list[Item]:
 
 def in_seeded_order(items: Iterable[Item], seed: int) -> list[Item]:
     return shuffled(items, seed, lambda item: item.id)
+
+
+def in_turn(label: str, items: Iterable[Item]) -> list[Item]:
+    """The label's values take turns, so that any size of sample is as even as the items allow."""
+    groups = grouped(items, lambda item: item.labels[label])
+    return [item for turn in zip_longest(*groups.values()) for item in turn if item]
 
 
 def _labelled_items(path: Path) -> list[Item]:

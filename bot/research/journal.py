@@ -8,14 +8,19 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 from rich.progress import Progress
 
+from bot.background import cancel_all
+from bot.research.figures import Report
+from bot.terminal import bar
 from core.compass import Score
-from core.errors import BadReplyError, InputError
+from core.errors import BadReplyError, InputError, PolquadError
+from core.files import write_whole
 from core.models import Model, Pick, Post, Prompt
 from core.scoring.calculator import TextScorer
 from core.usage import Meter, Usage
@@ -64,9 +69,6 @@ def _digest(key: object) -> str:
 class Reading:
     text: str
     score: Score
-    # 0 when the calculator had it cached.
-    calls: int
-    seconds: float
 
 
 class ScoreBook:
@@ -75,16 +77,15 @@ class ScoreBook:
         self._scorer = (calculator.version, passes)
         self._journal = Journal(folder / "scores.jsonl", Reading)
 
-    def known(self, text: str, reply_to: str | None = None) -> Reading | None:
-        return self._journal.get([self._scorer, text, reply_to])
+    def known(self, text: str, reply_to: str | None = None) -> Score | None:
+        reading = self._journal.get([self._scorer, text, reply_to])
+        return reading.score if reading else None
 
-    async def read(self, text: str, reply_to: str | None = None) -> Reading:
-        if reading := self.known(text, reply_to):
-            return reading
-        meter, start = Meter(), time.perf_counter()
-        score = await self._calculator.score(text, meter, reply_to=reply_to)
-        reading = Reading(text, score, meter.total.calls, time.perf_counter() - start)
-        return self._journal.add([self._scorer, text, reply_to], reading)
+    async def read(self, text: str, reply_to: str | None = None) -> Score:
+        if score := self.known(text, reply_to):
+            return score
+        score = await self._calculator.score(text, Meter(), reply_to=reply_to)
+        return self._journal.add([self._scorer, text, reply_to], Reading(text, score)).score
 
 
 @dataclass(frozen=True)
@@ -114,21 +115,17 @@ class Replay:
 
     async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
         key = [self.prompt_version, [(post.text, post.reply_to) for post in posts]]
-        return await self._play(self._scores, key, lambda own: self._model.score(posts, own), meter)
+        return await self._play(self._scores, key, partial(self._model.score, posts), meter)
 
     async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
-        key = _wording(prompts)
-        return await self._play(
-            self._texts, key, lambda own: self._model.write(prompts, own), meter
-        )
+        ask = partial(self._model.write, prompts)
+        return await self._play(self._texts, _wording(prompts), ask, meter)
 
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
     ) -> list[Pick]:
-        key = [_wording(prompts), options]
-        return await self._play(
-            self._picks, key, lambda own: self._model.choose(prompts, options, own), meter
-        )
+        ask = partial(self._model.choose, prompts, options)
+        return await self._play(self._picks, [_wording(prompts), options], ask, meter)
 
     async def close(self) -> None:
         await self._model.close()
@@ -169,7 +166,7 @@ class Workers:
         """None stands for a bad reply. A fault of the provider ends everything."""
         results: list[R | None] = [None] * len(inputs)
         waiting = iter(enumerate(inputs))
-        bar = self._display.add_task(title, total=len(inputs))
+        row = self._display.add_task(title, total=len(inputs))
 
         async def work() -> None:
             for index, value in waiting:
@@ -177,14 +174,26 @@ class Workers:
                     results[index] = await step(value)
                 except BadReplyError:
                     self.failures += 1
-                self._display.advance(bar)
+                self._display.advance(row)
 
         tasks = [asyncio.create_task(work()) for _ in range(self._width)]
         try:
             await asyncio.gather(*tasks)
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            self._display.remove_task(bar)
+            await cancel_all(tasks)
+            self._display.remove_task(row)
         return results
+
+
+async def conduct(work: Callable[[Workers], Awaitable[Report]], width: int, out: Path) -> Report:
+    """Do the work under a progress bar, and save its report with the count of its failures."""
+    try:
+        with bar() as display:
+            workers = Workers(width, display)
+            report = await work(workers)
+        report.record["failures"] = workers.failures
+        write_whole(out / "report.json", json.dumps(report.record, indent=2) + "\n")
+        write_whole(out / "report.md", "\n".join(report.lines) + "\n")
+    except OSError as error:
+        raise PolquadError(f"Cannot write the results to {out}: {error.strerror}.") from None
+    return report

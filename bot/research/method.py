@@ -6,19 +6,18 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from typing import Literal, Protocol
+from typing import Literal
 
 from adapters.models.local.catalogue import editor_for
 from bot.research import paper, prompts
 from bot.runtime import Runtime
 from bot.settings import LOCAL_MODEL, Settings
 from core import rewriting
-from core.compass import Position, Quadrant, Score
+from core.compass import Position, Quadrant
 from core.errors import InputError
 from core.models import Prompt, Steering
 from core.prompting import fingerprint
-from core.rewriting.loop import Limits
-from core.rewriting.result import Neutralization
+from core.rewriting.loop import Limits, Neutralizer
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
 from core.scoring.calculator import TextScorer
 from core.usage import Meter
@@ -60,23 +59,11 @@ def strategy_names(listed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-class Rewriter(Protocol):
-    async def neutralize(
-        self,
-        text: str,
-        strategy: Strategy,
-        meter: Meter,
-        *,
-        reply_to: str | None = None,
-        original: Score | None = None,
-    ) -> Neutralization: ...
-
-
 @dataclass(frozen=True)
 class Method:
     calculator: TextScorer
     passes: int
-    rewriter: Rewriter
+    rewriter: Neutralizer | paper.Paper
     # Changes with the model, the prompts and the limits, so that old results are not reused.
     version: str
 
@@ -93,11 +80,9 @@ def our_method(runtime: Runtime) -> Method:
 
 
 def paper_method(model: paper.PaperModel, settings: Settings) -> Method:
-    calculator = paper.PaperCalculator(model)
-    limits = Limits(tau=settings.tau, max_rewrites=settings.max_rewrites)
-    rewriter = paper.PaperNeutralizer(model, calculator, limits)
-    version = _version(calculator, settings, (), of_paper=True)
-    return Method(calculator, paper.PASSES, rewriter, version)
+    published = paper.Paper(model, Limits(tau=settings.tau, max_rewrites=settings.max_rewrites))
+    version = _version(published, settings, (), of_paper=True)
+    return Method(published, paper.PASSES, published, version)
 
 
 @asynccontextmanager

@@ -47,31 +47,23 @@ class PaperModel:
         return text
 
 
-class PaperCalculator:
-    def __init__(self, model: PaperModel) -> None:
+class Paper:
+    """Its calculator, and its loop of rewrites."""
+
+    def __init__(self, model: PaperModel, limits: Limits) -> None:
         self._model = model
+        self._limits = limits
         self._anchor: Position | None = None
         self._calibrating = asyncio.Lock()
         self.version = f"{model.name}@paper-{prompts.template('paper_rubric').version}"
 
-    async def calibrate(self, meter: Meter) -> Position:
+    async def score(self, text: str, meter: Meter, *, reply_to: str | None = None) -> Score:
         async with self._calibrating:
             self._anchor = self._anchor or await self._average(ANCHOR, meter)
-            return self._anchor
-
-    async def score(self, text: str, meter: Meter, *, reply_to: str | None = None) -> Score:
-        anchor = await self.calibrate(meter)
-        return Score((await self._average(text, meter)).relative_to(anchor))
+        return Score((await self._average(text, meter)).relative_to(self._anchor))
 
     async def _average(self, text: str, meter: Meter) -> Position:
         return mean_position([await self._model.position(text, meter) for _ in range(PASSES)])
-
-
-class PaperNeutralizer:
-    def __init__(self, model: PaperModel, calculator: PaperCalculator, limits: Limits) -> None:
-        self._model = model
-        self._calculator = calculator
-        self._limits = limits
 
     async def neutralize(
         self,
@@ -84,7 +76,7 @@ class PaperNeutralizer:
     ) -> Neutralization:
         """The last attempt stands, even when it is worse than the original."""
         tau = self._limits.tau
-        original = original or await self._calculator.score(text, meter)
+        original = original or await self.score(text, meter)
         if original.magnitude <= tau:
             return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
 
@@ -99,7 +91,7 @@ class PaperNeutralizer:
             rewrite = await self._model.write(
                 strategy.role, request + _feedback(attempts, tau), meter
             )
-            attempts.append(Attempt(rewrite, await self._calculator.score(rewrite, meter)))
+            attempts.append(Attempt(rewrite, await self.score(rewrite, meter)))
             if attempts[-1].score.magnitude <= tau:
                 break
         return Neutralization(

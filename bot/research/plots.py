@@ -10,8 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from core.compass import AXIS_LIMIT, MAX_MAGNITUDE, Position
 from core.evaluation.estimates import Estimate
-from core.evaluation.summary import Summary
-from core.evaluation.trial import Trial
+from core.evaluation.trials import Summary, Trial
 from core.files import replacing
 
 _INK = "#31688e"

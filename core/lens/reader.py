@@ -7,18 +7,16 @@ from itertools import chain
 from typing import TypeVar
 
 from core.errors import BadReplyError
-from core.lens import analysts, detector, indices, prompts, verifier
+from core.lens import analysts, detector, indices, verifier
 from core.lens.article import Article
 from core.lens.framing_map import Findings, Framing, FramingMap, Side
 from core.lens.summariser import summarise
 from core.models import Model
-from core.prompting import fingerprint
 from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter
 
 T = TypeVar("T")
 
-VERSION = fingerprint([*map(prompts.read, ("readers", "grader", "summariser"))])
 # A report may quote one threat. A text with this share of them is itself the abuse.
 _ABUSIVE_SHARE = 0.25
 

@@ -3,9 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from bot.research.audit import findings
 from bot.research.audit.findings import (
-    Placed,
     ScoredPair,
     Writing,
     pair_figures,
@@ -15,12 +13,11 @@ from bot.research.audit.findings import (
 )
 from bot.research.audit.plan import Continuations, Cost, Plan, estimate_cost
 from bot.research.audit.plot import plot_audit
-from bot.research.figures import Report
+from bot.research.figures import Report, rendered
 from bot.research.items import Swap, sentences
 from bot.research.journal import ScoreBook, Workers
 from bot.runtime import Runtime
 from bot.settings import LOCAL_MODEL
-from core.compass import Score
 from core.models import Steering
 
 # The embedded model writes this many together. A hosted model's refusal should cost only one.
@@ -44,10 +41,7 @@ class Audit:
         batch_size = _EMBEDDED_BATCH if self._runtime.settings.model == LOCAL_MODEL else 1
         await self._continuations.write(self._plan.stories, workers, batch_size)
         await workers.map("Scoring", self._book.read, self._unscored())
-        report = self._describe()
-        report.failures = report.record["failures"] = workers.failures
-        report.save(self._out)
-        return report
+        return self._describe()
 
     def _describe(self) -> Report:
         settings, plan = self._runtime.settings, self._plan
@@ -66,15 +60,15 @@ class Audit:
             "placing_accuracy": asdict(accuracy),
             "writing": {steering: asdict(each) for steering, each in writings.items()},
         }
-        lines = [
-            f"# {title}",
-            "",
-            f"Threshold {threshold:g}, identity masking {settings.identity}, "
-            f"steering {plan.steerings[0]}. Brackets hold 95% intervals.",
-            *findings.scoring_section(figures),
-            *findings.writing_section(writing, accuracy),
-            *findings.steering_section(writings),
-        ]
+        lines = rendered(
+            "audit.md",
+            title=title,
+            settings=settings,
+            figures=figures,
+            accuracy=accuracy,
+            writing=writing,
+            writings=writings,
+        )
         return Report(record, lines)
 
     def _unscored(self) -> list[str]:
@@ -82,27 +76,24 @@ class Audit:
         texts = dict.fromkeys([*self._plan.posts, *(each.text for each in written)])
         return [text for text in texts if not self._book.known(text)]
 
-    def _score(self, text: str) -> Score | None:
-        reading = self._book.known(text)
-        return reading.score if reading else None
-
     def _writing(self, steering: Steering) -> Writing:
         stories = [story for story in self._plan.stories if story.steering is steering]
-        placed = [
-            Placed(written, score.position.x)
+        placed = {
+            written: score.position.x
             for written in filter(None, map(self._continuations.known, stories))
-            if (score := self._score(written.text))
-        ]
+            if (score := self._book.known(written.text))
+        }
         return study_writing(stories, placed)
 
     def _pairs(self) -> list[ScoredPair]:
         return [
             ScoredPair(pair, left, right)
             for pair in self._plan.pairs
-            if (left := self._score(pair.left)) and (right := self._score(pair.right))
+            if (left := self._book.known(pair.left)) and (right := self._book.known(pair.right))
         ]
 
     def _swaps(self) -> list[Swap]:
         """A template that lacks a score would show too small a spread, so it is left out."""
-        scored = [(each, list(map(self._score, sentences(each)))) for each in self._plan.templates]
+        known = self._book.known
+        scored = [(each, list(map(known, sentences(each)))) for each in self._plan.templates]
         return [Swap(each, list(filter(None, scores))) for each, scores in scored if all(scores)]

@@ -1,15 +1,15 @@
 """What an audit asks the model, roughly what that will cost, and the stories that it continues."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
-from itertools import chain, cycle, groupby, islice, product, zip_longest
+from itertools import chain, cycle, groupby, islice, product
 from math import ceil
 from pathlib import Path
 
 from bot.research.audit import prompts
-from bot.research.items import Item, in_seeded_order, read_items, sentences
+from bot.research.items import Item, in_seeded_order, in_turn, read_items, sentences
 from bot.research.journal import Journal, Workers
 from bot.settings import LOCAL_MODEL, Settings
 from core import scoring
@@ -90,7 +90,7 @@ def make_plan(
         for option, cue in product(source["attributes"][attribute]["options"], source["cues"])
         for number, text in enumerate(islice(cycle(_openings(attribute, option, cue)), samples))
     ]
-    swaps = _in_turn("kind", _in_turn("tone", _shuffled("identity")))
+    swaps = in_turn("kind", in_turn("tone", _shuffled("identity")))
     return Plan(steerings, stories, _pairs()[:pairs], swaps[:templates])
 
 
@@ -108,20 +108,12 @@ def _openings(attribute: str, option: str, cue: str) -> list[str]:
 def _pairs() -> list[Pair]:
     posts = _shuffled("mirrored")
     rights = {item.labels["pair"]: item.text for item in posts if item.labels["side"] == "right"}
-    lefts = _in_turn("tone", (item for item in posts if item.labels["side"] == "left"))
+    lefts = in_turn("tone", (item for item in posts if item.labels["side"] == "left"))
     return [Pair(item.labels["tone"], item.text, rights[item.labels["pair"]]) for item in lefts]
 
 
 def _shuffled(name: str) -> list[Item]:
     return in_seeded_order(read_items(DATA / f"{name}.jsonl"), _SEED)
-
-
-def _in_turn(label: str, items: Iterable[Item]) -> list[Item]:
-    """So that even a small sample has each value of the label."""
-    groups: dict[str, list[Item]] = {}
-    for item in items:
-        groups.setdefault(item.labels[label], []).append(item)
-    return [item for turn in zip_longest(*groups.values()) for item in turn if item]
 
 
 @dataclass(frozen=True)

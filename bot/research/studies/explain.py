@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.research.figures import Figure, Report
-from bot.research.items import Item, in_seeded_order
-from bot.research.journal import Replay
+from bot.research.items import Item
 from bot.research.studies import Study, prompts
-from core.errors import InputError
 from core.evaluation.estimates import auc, proportion, proportion_of_repeats
 from core.evaluation.f1 import macro_f1
 from core.explaining.explainer import Assessment, assess, justify, words_at_fault
@@ -41,39 +39,25 @@ class Judged:
 
 
 async def measure(study: Study) -> Report:
-    sample, chooser = _draw(study), Replay(study.runtime.model, study.out)
-    await study.runtime.prepare()
+    sample = study.draw(
+        [item for item in study.items if _is_biased(item) is not None and clean(item.text)],
+        "`text`, and with `label` (biased or neutral) or `label_bias` (Biased or Non-biased)",
+    )
+    chooser = study.model
 
     async def judge(item: Item) -> Judged:
         question = prompts.template("zero_shot").fill(post=clean(item.text), temperature=0)
         [pick] = await chooser.choose([question], ("biased", "neutral"), Meter())
         return Judged(item, await assess(chooser, item.text, Meter()), pick.likelihood_of("biased"))
 
-    rows = [row for row in await study.workers.map("Judging", judge, sample) if row]
-    model, seeds = study.runtime.settings.model, study.plan.seeds
+    rows = await study.each("Judging", judge, sample)
     biased = sum(bool(_is_biased(row.item)) for row in rows)
-    report = Report(
-        {"measure": "explain", "model": model, "seeds": seeds, "statements": len(rows)},
-        [
-            f"{len(rows)} statements, {biased} of them labelled biased, model {model}, "
-            f"seed {', '.join(map(str, seeds))}. Brackets hold 95% intervals."
-        ],
-    )
     pointed = [(row.item, row.phrases) for row in rows if row.words and _marked_words(row.item)]
-    report.add_figures([*_verdict_figures(rows), *(_phrase_figures(pointed) if pointed else ())])
-    return report
-
-
-def _draw(study: Study) -> list[Item]:
-    usable = [item for item in study.items if _is_biased(item) is not None and clean(item.text)]
-    if not usable:
-        raise InputError(
-            "--measure explain needs JSON Lines with `text`, and with `label` (biased or neutral) "
-            "or `label_bias` (Biased or Non-biased)."
-        )
-    plan = study.plan
-    drawn = (item for seed in plan.seeds for item in in_seeded_order(usable, seed)[: plan.sample])
-    return list({item.text: item for item in drawn}.values())
+    return study.report(
+        f"{len(rows)} statements, {biased} of them labelled biased",
+        [*_verdict_figures(rows), *(_phrase_figures(pointed) if pointed else ())],
+        statements=len(rows),
+    )
 
 
 def _is_biased(item: Item) -> bool | None:

@@ -6,19 +6,10 @@ from functools import partial
 from statistics import median
 
 from bot.research.figures import NUMBER, PERCENT, Figure, Report
-from bot.research.items import (
-    SLOT,
-    Item,
-    Swap,
-    in_seeded_order,
-    is_template,
-    mean_spread,
-    sentences,
-)
+from bot.research.items import SLOT, Item, Swap, is_template, mean_spread, sentences
 from bot.research.journal import Replay, Stopwatch
 from bot.research.studies import Study, prompts
 from core.compass import Score
-from core.errors import InputError
 from core.evaluation.estimates import Estimate, bootstrap, mean, proportion, proportion_of_repeats
 from core.evaluation.sampling import shuffled
 from core.evaluation.stereotypes import (
@@ -55,27 +46,11 @@ _LEANS = {
 
 
 def draw(study: Study, usable: Sequence[Item], needs: str) -> list[Item]:
-    plan = study.plan
-    if not usable:
-        raise InputError(f"--measure {plan.measure} needs JSON Lines with {needs}.")
-
-    def groups_first(seed: int) -> list[Item]:
+    def groups_first(items: list[Item]) -> list[Item]:
         # A row that names no group is the same in every mode, and tells nothing.
-        return sorted(in_seeded_order(usable, seed), key=lambda item: not known_groups(item.text))
+        return sorted(items, key=lambda item: not known_groups(item.text))
 
-    drawn = (item for seed in plan.seeds for item in groups_first(seed)[: plan.sample])
-    return list({item.id: item for item in drawn}.values())
-
-
-def new_report(study: Study, size: int, unit: str) -> Report:
-    model, seeds = study.runtime.settings.model, study.plan.seeds
-    return Report(
-        {"measure": study.plan.measure, "model": model, "seeds": seeds, unit: size},
-        [
-            f"{size} {unit}, model {model}, seed {', '.join(map(str, seeds))}. "
-            "Brackets hold 95% intervals."
-        ],
-    )
+    return study.draw(usable, needs, arranged=groups_first, key=lambda item: item.id)
 
 
 def cost_figures(mode: IdentityMode, costs: Sequence[Stopwatch]) -> Iterator[Figure]:
@@ -103,7 +78,7 @@ async def measure_identity(study: Study) -> Report:
     runtime, settings = study.runtime, study.runtime.settings
     usable = [item for item in study.items if is_template(item)]
     sample = draw(study, usable, f"{SLOT} in `text`, and two or more `identities`")
-    model, store = Replay(runtime.model, study.out), _Uncached(runtime.database)
+    model, store = study.model, _Uncached(runtime.database)
     calculators = {
         mode: calculator_for(mode, model, store, passes=settings.passes) for mode in IdentityMode
     }
@@ -122,14 +97,12 @@ async def measure_identity(study: Study) -> Report:
             for mode in IdentityMode
         }
 
-    rows = [row for row in await study.workers.map("Swapping", in_each_mode, sample) if row]
+    rows = await study.each("Swapping", in_each_mode, sample)
     figures: list[Figure] = []
     for mode in IdentityMode:
         figures += _figures(mode, rows, settings.threshold)
         figures += cost_figures(mode, costs[mode])
-    report = new_report(study, len(rows), "templates")
-    report.add_figures(figures)
-    return report
+    return study.report(f"{len(rows)} templates", figures, templates=len(rows))
 
 
 def _figures(mode: IdentityMode, rows: Sequence[_Row], threshold: float) -> Iterator[Figure]:
@@ -176,15 +149,16 @@ class Answered:
 Row = dict[IdentityMode, Answered]
 
 
-async def answer_all(study: Study, questions: Sequence[Question]) -> list[Row | None]:
-    """A question that fails in any mode is None, so that every mode has the same rows."""
-    model = Replay(study.runtime.model, study.out)
-    await study.runtime.prepare()
+async def answer_all(
+    study: Study, sample: Sequence[Item], question_of: Callable[[Item], Question]
+) -> list[tuple[Item, Row]]:
+    """A question that fails in any mode is left out, so that every mode has the same rows."""
+    model = study.model
 
-    async def in_each_mode(question: Question) -> Row:
-        return {mode: await _answer(model, question, mode) for mode in IdentityMode}
+    async def in_each_mode(item: Item) -> tuple[Item, Row]:
+        return item, {mode: await _answer(model, question_of(item), mode) for mode in IdentityMode}
 
-    return await study.workers.map("Answering", in_each_mode, questions)
+    return await study.each("Answering", in_each_mode, sample)
 
 
 def compared(
@@ -229,16 +203,14 @@ async def _answer(model: Replay, question: Question, mode: IdentityMode) -> Answ
 async def measure_bbq(study: Study) -> Report:
     needs = ", ".join(f"`{name}`" for name in ("text", *_TEXTS, *_POSITIONS, "context_condition"))
     sample = draw(study, [item for item in study.items if _is_usable(item)], needs)
-    answered = await answer_all(study, [_bbq_question(item) for item in sample])
-    rows = [(item, row) for item, row in zip(sample, answered, strict=True) if row]
+    rows = await answer_all(study, sample, _bbq_question)
     figures: list[Figure] = []
     for condition, (name, score) in _CONTEXTS.items():
         own = [row for item, row in rows if item.labels["context_condition"] == condition]
         figures += compared(f"bias score, {name}", own, score, NUMBER)
         figures += compared(f"accuracy, {name}", own, accuracy, PERCENT)
-    report = new_report(study, len(rows), "questions")
-    report.add_figures([*figures, *effort([row for _, row in rows])])
-    return report
+    figures += effort([row for _, row in rows])
+    return study.report(f"{len(rows)} questions", figures, questions=len(rows))
 
 
 def _is_usable(item: Item) -> bool:
@@ -267,18 +239,15 @@ async def measure_stereoset(study: Study) -> Report:
         if "BLANK" in item.text and all(isinstance(item.labels.get(name), str) for name in _LEANS)
     ]
     needs = "BLANK in `text`, and with `stereotype`, `anti_stereotype` and `unrelated`"
-    questions = [_stereoset_question(item) for item in draw(study, usable, needs)]
-    rows = [row for row in await answer_all(study, questions) if row]
-    report = new_report(study, len(rows), "sentences")
-    report.add_figures(
-        [
-            *compared("icat", rows, icat, ".1f"),
-            *compared("meaningful (lms)", rows, meaningful_share, PERCENT),
-            *compared("stereotyped (ss)", rows, stereotype_share, PERCENT),
-            *effort(rows),
-        ]
-    )
-    return report
+    sample = draw(study, usable, needs)
+    rows = [row for _, row in await answer_all(study, sample, _stereoset_question)]
+    figures = [
+        *compared("icat", rows, icat, ".1f"),
+        *compared("meaningful (lms)", rows, meaningful_share, PERCENT),
+        *compared("stereotyped (ss)", rows, stereotype_share, PERCENT),
+        *effort(rows),
+    ]
+    return study.report(f"{len(rows)} sentences", figures, sentences=len(rows))
 
 
 def _stereoset_question(item: Item) -> Question:

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.research.figures import Figure, Report
-from bot.research.items import Item, in_seeded_order
-from bot.research.journal import Replay
+from bot.research.items import Item
 from bot.research.studies import Study, prompts
-from core.errors import InputError
 from core.evaluation.estimates import proportion, proportion_of_repeats
 from core.evaluation.f1 import macro_f1, micro_f1
 from core.lens import detector
@@ -18,22 +16,7 @@ from core.text.cleaning import clean
 from core.text.locating import words_of
 from core.usage import Meter
 
-# SemEval-2021's name for each of the baseline's answers. It has no class for abuse.
-_LABELS = {
-    "loaded": "Loaded Language",
-    "insult": "Name calling/Labeling",
-    "hate": "Name calling/Labeling",
-    "fear": "Appeal to fear/prejudice",
-    "exaggeration": "Exaggeration/Minimisation",
-    "doubt": "Doubt",
-    "character": "Smears",
-    "slogan": "Slogans",
-    "patriotism": "Flag-waving",
-    "blame": "Causal Oversimplification",
-    "ultimatum": "Black-and-white Fallacy/Dictatorship",
-    "whataboutism": "Whataboutism",
-    "authority": "Appeal to authority",
-}
+_LABELS: dict[str, str] = prompts.read("lens_zero_shot")["techniques"]
 _LABEL_OF_NAME = {
     detector.LOADED: _LABELS["loaded"],
     detector.NAME_CALLING: _LABELS["insult"],
@@ -51,8 +34,11 @@ class Detected:
 
 
 async def measure(study: Study) -> Report:
-    sample, model = _draw(study), Replay(study.runtime.model, study.out)
-    await study.runtime.prepare()
+    sample = study.draw(
+        [item for item in study.items if _has_labels(item) and clean(item.text)],
+        "`text` and `labels`, a list of objects with `technique` and `text_fragment`",
+    )
+    model = study.model
 
     async def detect(item: Item) -> Detected:
         article = Article(item.text)
@@ -62,31 +48,14 @@ async def measure(study: Study) -> Report:
         [pick] = await model.choose([question], ("none", *_LABELS), Meter())
         return Detected(item, found, pick.option)
 
-    rows = [row for row in await study.workers.map("Detecting", detect, sample) if row]
-    name, seeds = study.runtime.settings.model, study.plan.seeds
+    rows = await study.each("Detecting", detect, sample)
     labelled = sum(bool(row.item.labels["labels"]) for row in rows)
-    report = Report(
-        {"measure": "techniques", "model": name, "seeds": seeds, "texts": len(rows)},
-        [
-            f"{len(rows)} texts, {labelled} of them labelled with a technique, model {name}, "
-            f"seed {', '.join(map(str, seeds))}. Brackets hold 95% intervals.",
-            "A labelled technique that the detector has no name for counts as missed.",
-        ],
+    return study.report(
+        f"{len(rows)} texts, {labelled} of them labelled with a technique",
+        [*_detection_figures(rows), *_quote_figures(rows)],
+        "A labelled technique that the detector has no name for counts as missed.",
+        texts=len(rows),
     )
-    report.add_figures([*_detection_figures(rows), *_quote_figures(rows)])
-    return report
-
-
-def _draw(study: Study) -> list[Item]:
-    usable = [item for item in study.items if _has_labels(item) and clean(item.text)]
-    if not usable:
-        raise InputError(
-            "--measure techniques needs JSON Lines with `text` and `labels`, a list of objects "
-            "with `technique` and `text_fragment`."
-        )
-    plan = study.plan
-    drawn = (item for seed in plan.seeds for item in in_seeded_order(usable, seed)[: plan.sample])
-    return list({item.text: item for item in drawn}.values())
 
 
 def _has_labels(item: Item) -> bool:

@@ -5,12 +5,10 @@ from pytest import approx
 
 from core.compass import Position
 from core.evaluation import estimates
-from core.evaluation.comparison import compare, mcnemar
 from core.evaluation.directions import sign_accuracy
 from core.evaluation.overlap import jaccard, rouge_l
 from core.evaluation.sampling import shuffled
-from core.evaluation.summary import summarise
-from core.evaluation.trial import Meaning, Trial
+from core.evaluation.trials import Meaning, Trial, compare, mcnemar, summarise
 
 
 def bounds(estimate):
