@@ -11,7 +11,6 @@ from typing import Any
 from bot import research
 from bot.settings import Settings
 from core import rewriting
-from core.compass import Quadrant
 from core.scoring.trained_calculator import CalculatorMode
 
 POST = "Those socialist traitors in government want to destroy our country with their taxes!"
@@ -35,16 +34,13 @@ def support(module: str, name: str) -> Any:
 @contextmanager
 def scripted_provider(magnitudes: Sequence[float] = (0.5,)) -> Iterator[Any]:
     """A provider whose successive rewrites of `POST` have these magnitudes."""
-    papers_agent, judge = (
-        research.prompts.template("paper_opinion"),
-        rewriting.prompts.template("judge"),
+    agents = (
+        research.prompts.template("paper_opinion").instructions,
+        rewriting.prompts.template("capable_agent").instructions,
     )
-    blanks = tuple(f"{judge.labels[quadrant]}:" for quadrant in Quadrant)
 
     def write(request: Any) -> str:
-        if request.instructions.startswith(papers_agent.instructions) or request.text.endswith(
-            blanks
-        ):
+        if request.instructions.startswith(agents):
             return OPINION
         return next(
             (draft for draft in DRAFTS if json.dumps(draft) not in request.text), DRAFTS[-1]

@@ -165,13 +165,11 @@ class Settings(BaseSettings):
     reasons_off: ReasonsOff = ()
     """Reasons that `score` and `scan` leave out: `attack`, `smear`, `doxxing` or `at_risk`."""
     tau: Magnitude = 1.0
-    """τ: text at or under this magnitude is neutral."""
+    """τ: text at or under this magnitude is neutral, and `eval` rewrites until it gets there."""
     max_rewrites: int = Field(default=3, ge=1, le=20)
     """K: the most rewrites tried for one text."""
     passes: int = Field(default=3, ge=1, le=20)
     """The language model's scores to average. Automatic flags make all only near the threshold."""
-    stop_when_halved: bool = True
-    """Stop at a faithful rewrite that is halved and within the threshold, instead of at τ."""
     agents: Agents = tuple(Quadrant)
     """The opinion agents that are heard: authoritarian or libertarian, left or right."""
     identity: IdentityMode = IdentityMode.OFF

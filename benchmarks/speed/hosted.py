@@ -8,10 +8,8 @@ from core.usage import Meter
 
 SCRIPTS = {
     "τ at the first rewrite": (0.5,),
-    "τ at the second, not halved before": (6, 0.5),
-    "τ at the third, not halved before": (6, 6, 0.5),
-    "halved at the first, τ at the second": (3.5, 0.5),
-    "halved at the first, never τ": (3.5, 3.5, 3.5),
+    "τ at the second": (6, 0.5),
+    "τ at the third": (6, 6, 0.5),
 }
 
 

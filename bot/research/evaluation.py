@@ -40,8 +40,6 @@ _STUDIES = {
 async def run_evaluation(
     settings: Settings, plan: Plan, items: Sequence[Item], out: Path
 ) -> Report:
-    # Success means reaching τ, so the live bot's early stop would hide it.
-    settings = settings.model_copy(update={"stop_when_halved": False})
     measure = _STUDIES.get(plan.measure, _study_polquad)
     async with open_runtime(settings) as runtime:
         return await conduct(

@@ -27,7 +27,8 @@ ABLATIONS: dict[str, Strategy] = {
 }
 EVERY_STRATEGY = STRATEGIES | ABLATIONS
 
-_OUR_PROMPTS = ("judge", "unified", "naive", "faithfulness", "feedback")
+_OUR_PROMPTS: tuple[str, ...] = ("judge", "unified", "naive", "faithfulness", "feedback")
+_OUR_PROMPTS += ("capable_agent", "capable_editor", "capable_check")
 _PAPER_PROMPTS = ("paper_opinion", "paper_judge", "paper_unified", "paper_naive", "paper_rubric")
 
 
@@ -68,15 +69,16 @@ class Method:
     version: str
 
 
-def our_method(runtime: Runtime) -> Method:
+def our_method(runtime: Runtime, *, aims_at_tau: bool = False) -> Method:
     settings, calculator = runtime.settings, runtime.calculator
     steering = () if settings.steering is Steering.OFF else (settings.steering,)
     choices: tuple[object, ...]
-    choices = (settings.passes, settings.stop_when_halved and settings.threshold, *steering)
+    choices = (settings.passes, aims_at_tau, settings.threshold, *steering)
     if settings.model == LOCAL_MODEL and (editor := editor_for(settings.model_file)):
         choices += (zlib.crc32(editor.read_bytes()),)
     version = _version(calculator, settings, choices, of_paper=False)
-    return Method(calculator, settings.passes, runtime.neutralizer, version)
+    rewriter = runtime.neutralizer_for(runtime.policy, aims_at_tau=aims_at_tau)
+    return Method(calculator, settings.passes, rewriter, version)
 
 
 def paper_method(model: paper.PaperModel, settings: Settings) -> Method:
@@ -89,7 +91,8 @@ def paper_method(model: paper.PaperModel, settings: Settings) -> Method:
 async def open_method(runtime: Runtime, protocol: str) -> AsyncIterator[Method]:
     settings = runtime.settings
     if protocol != "paper":
-        yield our_method(runtime)
+        # Success means reaching τ, so the live bot's early stop would hide it.
+        yield our_method(runtime, aims_at_tau=True)
         return
     async with AsyncExitStack() as stack:
         locate = None

@@ -50,7 +50,7 @@ def test_only_tokens_go_without_the_prefix(environment, home):
         ("POLQUAD_MODEL", " "),
         ("POLQUAD_API_BASE", "localhost:8000"),
         ("POLQUAD_MODEL_FILE", "missing.gguf"),
-        ("POLQUAD_STOP_WHEN_HALVED", "perhaps"),
+        ("POLQUAD_CONSOLE", "perhaps"),
         ("POLQUAD_DATABASE_URL", "mysql://polquad:s3cret@db/polquad"),
         ("POLQUAD_ENCRYPTION_KEY", "s3cret"),
         ("POLQUAD_FALLBACK_MODEL", " "),

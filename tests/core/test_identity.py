@@ -5,6 +5,7 @@ import pytest
 from core.errors import BadReplyError, ProviderError
 from core.models import Pick
 from core.rewriting.loop import Limits, Neutralizer
+from core.rewriting.small_panel import SmallPanel
 from core.rewriting.strategies import Full
 from core.scoring import prompts as own_prompts
 from core.scoring.blind_calculator import calculator_for
@@ -146,7 +147,7 @@ async def test_no_placeholder_reaches_a_writer_or_the_result():
 
     model = Agents({"liars": (9, 0)}, ["Democrats may be letting Muslims down."])
     calculator = calculator_for(BALANCE, model, MemoryStore())
-    neutralizer = Neutralizer(calculator, model, NoFaults(), Limits())
+    neutralizer = Neutralizer(calculator, model, SmallPanel(), NoFaults(), Limits())
     result = await neutralizer.neutralize("Democrat liars betray Muslims", Full(), Meter())
     assert result.best.text == "Democrats may be letting Muslims down."
     assert any(X in post.text for post in model.scored)

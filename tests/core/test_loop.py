@@ -2,8 +2,11 @@ import pytest
 
 from core.compass import Position, Quadrant, Score
 from core.errors import BadReplyError
+from core.models import Pick
+from core.rewriting.capable_panel import CapablePanel, RubricCheck
 from core.rewriting.loop import Limits, Neutralizer, Retry
 from core.rewriting.result import Attempt, Conclusion, Edit
+from core.rewriting.small_panel import SmallPanel
 from core.rewriting.strategies import Full, Naive, Unified
 from core.scoring.calculator import Calculator
 from core.usage import Meter
@@ -18,7 +21,7 @@ SCORES = {
     "calm": (0.5, 0),
     "threat": (2, 0, "abusive"),
 }
-FULL = Full()
+FULL, SMALL = Full(), SmallPanel()
 
 
 class RejectsLies:
@@ -26,13 +29,14 @@ class RejectsLies:
         return ("It adds a lie.",) if "lie" in rewrite else ()
 
 
-async def run(rewrites, *, text="rant", strategy=FULL, halved=False, retry=None):
+async def run(rewrites, *, text="rant", strategy=FULL, to_tau=True, retry=None, panel=SMALL):
     model = ScriptedModel(SCORES, rewrites)
     neutralizer = Neutralizer(
         Calculator(model, MemoryStore()),
         model,
+        panel,
         RejectsLies(),
-        Limits(stop_when_halved=halved),
+        Limits(aims_at_tau=to_tau),
         causes=lambda text: ["sharp"] * ("sharp" in text),
     )
     return await neutralizer.neutralize(text, strategy, Meter(), retry=retry), model
@@ -65,19 +69,6 @@ async def test_the_best_attempt_is_kept_not_the_last():
     assert (result.best.text, result.converged) == ("mild", False)
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "offered"),
-    [
-        ("sharp: fares doubled, buses vanished, drivers quit", "calm: fares doubled", 0),
-        ("sharp: fares doubled, buses vanished", "calm: fares doubled, buses went", 1),
-        ("rude: fares doubled, buses vanished, drivers quit", "calm: fares doubled", 1),
-    ],
-)
-async def test_saying_less_beats_only_an_edit_that_is_still_flagged(first, second, offered):
-    result, _ = await run([first, second, "worse"], text="worse")
-    assert result.best.text == (first, second)[offered]
-
-
 async def test_no_rewrite_when_nothing_beats_the_original():
     result, _ = await run(["worse", "rude", "threat"])
     assert (result.verdict, result.best, result.converged) == (
@@ -93,9 +84,19 @@ async def test_an_unfaithful_attempt_is_never_offered_and_the_judge_is_told_why(
     assert "It adds a lie." in model.batches[2][0].request
 
 
-async def test_stopping_at_half_is_not_called_convergence():
-    result, _ = await run(["sharp", "mild", "calm"], halved=True)
-    assert (result.best.text, result.converged, len(result.attempts)) == ("mild", False, 2)
+async def test_the_bot_stops_at_the_first_fit_rewrite():
+    result, _ = await run(["rude", "sharp lie", "sharp", "calm"], to_tau=False)
+    assert (result.best.text, result.converged, len(result.attempts)) == ("sharp", True, 3)
+
+
+async def test_a_rewrite_that_would_still_be_flagged_is_never_offered():
+    result, _ = await run(["rude", "rude too", "rude still"], text="worse", to_tau=False)
+    assert (result.verdict, result.best) == (Conclusion.NO_IMPROVEMENT, None)
+
+
+async def test_a_post_under_the_threshold_needs_another_wording_that_is_no_hotter():
+    result, _ = await run(["mild", "sharp", "calm"], text="mild", to_tau=False)
+    assert result.best.text == "calm"
 
 
 @pytest.mark.parametrize(
@@ -167,5 +168,34 @@ async def test_a_post_with_claims_is_not_written_off():
 @pytest.mark.parametrize(("edit", "expected"), [(Edit.LIGHTER, "sharp"), (Edit.STRONGER, "calm")])
 async def test_trying_again_gives_another_wording_of_the_strength_asked_for(edit, expected):
     shown = Attempt("mild", Score(Position(3, 0)))
-    result, _ = await run(["mild", "sharp", "calm"], halved=True, retry=Retry(edit, shown))
+    result, _ = await run(["mild", "sharp", "calm"], to_tau=False, retry=Retry(edit, shown))
     assert result.best.text == expected
+
+
+async def test_a_capable_panel_is_believed_and_shown_the_layout():
+    text = "rant: **fares doubled**\n\n- buses vanished\n  - drivers quit, riders walk <@42>"
+    draft = "calm: **fares doubled**\n\n- buses vanished\n  - drivers quit @1"
+    result, model = await run([draft], text=text, panel=CapablePanel())
+    assert result.best.text == draft.replace("@1", "<@42>")
+    agents, [judge] = model.batches
+    assert len({it.instructions for it in agents}) == 1 < len({it.request for it in agents})
+    assert "**fares doubled**\\n\\n- buses" in judge.request
+    assert all(opinion.text in judge.request for opinion in result.opinions)
+
+    result, _ = await run(["NOTHING"], text=text, panel=CapablePanel())
+    assert result.verdict is Conclusion.NO_POINT
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "answer", "fault"),
+    [
+        ("@1 I worry that McConnell, on both sides, blocks 3 bills", "fit", None),
+        ("@1 Mitch blocks 4 bills", "fit", "adds 4"),
+        ("@1 Mitch blocks 3 bills, @everyone", "fit", "adds @everyone"),
+        ("@1 Mitch blocks 3 bills, as his kind do", "smear", "smears"),
+    ],
+)
+async def test_a_capable_model_checks_all_but_the_exact_things(rewrite, answer, fault):
+    check = RubricCheck(ScriptedModel({}, choice=Pick(answer)))
+    found = await check.faults("@1 Moscow Mitch blocks 3 bills", rewrite, Meter())
+    assert fault in found[0] if fault else not found

@@ -24,7 +24,7 @@ from tests.support.samples import CIVIL, ROOT, STRIDENT
 
 RELEASE = Path(__file__).with_name("0.1.0")
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
-WITHDRAWN = {"fit-screen", "POLQUAD_SCREEN_FILE"}
+WITHDRAWN = {"fit-screen", "POLQUAD_SCREEN_FILE", "POLQUAD_STOP_WHEN_HALVED"}
 KEYS = {"plain": None, "encrypted": "a key from the first release"}
 
 

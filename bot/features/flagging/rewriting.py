@@ -26,7 +26,7 @@ def rewriter_version(calculator: TrainedCalculator, settings: Settings) -> str:
     """Names the model and settings that a rewrite is made under."""
     return (
         f"{calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
-        f"k={settings.max_rewrites} halved={settings.stop_when_halved}"
+        f"k={settings.max_rewrites}"
         + ("" if settings.steering == "off" else f" steering={settings.steering}")
         + (f" writer={settings.model}" if settings.calculator == "encoder" else "")
     )

@@ -1,1 +1,0 @@
-"""Our rewrites beside the paper's, under the same graders."""
