@@ -1,6 +1,6 @@
 """Reads chat exports and other files of messages."""
 
-from adapters.exports.reader import read_export
-from adapters.exports.rows import BadRow, Export, Row
+from adapters.exports.entries import BadRow, Row
+from adapters.exports.reader import Export, read_export
 
 __all__ = ["BadRow", "Export", "Row", "read_export"]

@@ -3,19 +3,20 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from adapters.exports import discord_text, slack_json
-from adapters.exports.entries import Entries, Entry, Unreadable
+from adapters.exports import slack_json
+from adapters.exports.entries import BadRow, Entries, Entry
 from adapters.exports.formats import check_size, read_file
-from adapters.exports.json_files import top_value
-from adapters.exports.json_stream import Item, Items, document_items
+from adapters.exports.json_stream import Item, document_items, opening
 from adapters.exports.text import Source
+from adapters.exports.transcripts import is_transcript
 from adapters.exports.values import as_object, as_text
+from core.chat.message import Member
 from core.errors import InputError
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
@@ -28,7 +29,6 @@ _CHANNEL_IN_NAME = re.compile(r".* - (.+?) \[\d+\].*")
 _UTF8_NAME_FLAG = 0x800
 # zipfile raises RuntimeError for a password or an unknown compression method.
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
-_DAMAGED = "the file is damaged, locked or needs a password"
 
 
 def read_folder(path: Path, column: str | None) -> Entries:
@@ -66,23 +66,15 @@ def _read(found: Sequence[Source], column: str | None) -> Entries:
     described = {file.name.parent: file for file in files if file.name.name == "channel.json"}
     if days := [file for file in files if _DAY_FILE.fullmatch(file.name.name)]:
         check_size(files)
-        return _read_slack(days, [file for file in files if file.name.name in _MEMBER_FILES])
-    if package := [
-        it for it in files if it.name.stem == "messages" and it.name.parent in described
-    ]:
-        files = package
-    # Any other text file here is more likely a note than a conversation.
-    files = [it for it in files if it.name.suffix.lower() != ".txt" or _is_discord_text(it)]
+        yield from _read_slack(days, [file for file in files if file.name.name in _MEMBER_FILES])
+        return
+    package = [it for it in files if it.name.stem == "messages" and it.name.parent in described]
+    files = [it for it in package or files if not _is_a_note(it)]
     if not files:
-        raise InputError(
-            "not a Slack export, and it holds no JSON, CSV or text export of a channel"
-        )
+        raise InputError("not a Slack export, and it holds no JSON, CSV or text export of a chat")
     check_size(files)
-    return (
-        entry
-        for file in files
-        for entry in _read_channel(file, described.get(file.name.parent), column)
-    )
+    for file in files:
+        yield from _located(file, _read_channel(file, described.get(file.name.parent), column))
 
 
 def _may_hold_messages(file: Source) -> bool:
@@ -92,54 +84,57 @@ def _may_hold_messages(file: Source) -> bool:
     return file.name.suffix.lower() in _SUFFIXES and not is_aside and not name.startswith(".")
 
 
-def _is_discord_text(file: Source) -> bool:
+def _is_a_note(file: Source) -> bool:
+    with suppress(*_DAMAGE):  # Reading it says what is wrong.
+        return file.name.suffix.lower() == ".txt" and not is_transcript(file.head())
+    return False
+
+
+def _located(file: Source, entries: Entries) -> Entries:
+    """Name the file in each place. What is wrong with it costs no other file."""
+    label = repr(f"{file.name.parent.name}/{file.name.name}".lstrip("/"))
     try:
-        return discord_text.is_export(file.head())
+        yield from (replace(entry, place=f"{label}, {entry.place}") for entry in entries)
+    except InputError as error:
+        yield BadRow(label, str(error))
     except _DAMAGE:
-        # Reading it says so.
-        return True
+        yield BadRow(label, "the file is damaged, locked or needs a password")
 
 
 def _read_channel(file: Source, description: Source | None, column: str | None) -> Entries:
-    label = repr(f"{file.name.parent.name}/{file.name.name}".lstrip("/"))
-    try:
-        channel = _CHANNEL_IN_NAME.sub(r"\1", file.name.stem)
-        if description:
-            named = top_value(description, description.head(), "name")
-            channel = as_text(named) or file.name.parent.name
-        for entry in read_file(file, column):
-            if isinstance(entry, Entry):
-                entry = replace(entry, channel=entry.channel or channel)
-            yield replace(entry, place=f"{label}, {entry.place}")
-    except InputError as error:
-        yield Unreadable(label, str(error))
-    except _DAMAGE:
-        yield Unreadable(label, _DAMAGED)
+    channel = _CHANNEL_IN_NAME.sub(r"\1", file.name.stem)
+    if description:
+        with description.text() as stream:
+            channel = as_text(opening(stream)[1].get("name")) or file.name.parent.name
+    for entry in read_file(file, column):
+        if isinstance(entry, Entry):
+            is_direct = entry.is_direct or file.name.stem.startswith("Direct Messages - ")
+            named = entry.channel or channel
+            entry = replace(entry, file=str(file.name), channel=named, is_direct=is_direct)
+        yield entry
 
 
 def _read_slack(days: Sequence[Source], member_files: Sequence[Source]) -> Entries:
-    users = (item for file in member_files for item in _items(file))
-    listed = (slack_json.to_member(as_object(u.value)) for u in users if isinstance(u, Item))
-    members = {member.id: member for member in listed if member.id}
+    members: dict[str, Member] = {}
+    for file in member_files:
+        with suppress(*_DAMAGE), file.text() as stream:
+            users = (it.value for it in document_items(stream, "item") if isinstance(it, Item))
+            members |= {
+                it.id: it for it in map(slack_json.to_member, map(as_object, users)) if it.id
+            }
     for day in days:
-        for item in _items(day):
-            if isinstance(item, Unreadable):
+        yield from _located(day, _read_day(day, members))
+
+
+def _read_day(day: Source, members: Mapping[str, Member]) -> Entries:
+    if not day.head().lstrip().startswith("["):
+        raise InputError("not a list of messages")
+    with day.text() as stream:
+        for item in document_items(stream, "item"):
+            if isinstance(item, BadRow):
                 yield item
             elif isinstance(item.value, dict):
                 channel = day.name.parent.name
                 yield from slack_json.to_entries(item.place, item.value, channel, members)
             else:
-                yield Unreadable(item.place, "not a message")
-
-
-def _items(file: Source) -> Items:
-    label = repr(f"{file.name.parent.name}/{file.name.name}")
-    try:
-        with file.text() as stream:
-            if stream.read(1024).lstrip().startswith("["):
-                stream.seek(0)
-                yield from document_items(stream, "item", label)
-            else:
-                yield Unreadable(f"{label}, line 1", "not a list of messages")
-    except _DAMAGE:
-        yield Unreadable(label, _DAMAGED)
+                yield BadRow(item.place, "not a message")

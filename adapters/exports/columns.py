@@ -1,19 +1,19 @@
 """Finds the text and its metadata among a table's columns or a JSON object's keys."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from adapters.exports.entries import Entry, Unreadable
+from adapters.exports.entries import BadRow, Entry
 from adapters.exports.times import as_time
 from adapters.exports.values import as_flag, as_id, as_name, as_object, as_text
 from core.errors import InputError
 
-# The second tier counts only when no name of the first is present.
-_TEXT_TIERS = (
-    ("text", "content", "message", "body", "messagetext", "messagecontent", "messagebody"),
-    ("msg", "messages", "contents", "post", "comment", "tweet", "tweettext", "fulltext"),
+_TEXT_NAMES = (
+    *("text", "content", "message", "body", "messagetext", "messagecontent", "messagebody"),
+    *("msg", "messages", "contents", "post", "comment", "tweet", "tweettext", "fulltext"),
 )
+_TITLE_NAMES = ("title", "subject", "headline")
 _METADATA = {
     "id": ("id", "messageid", "msgid", "postid", "commentid", "tweetid"),
     "channel": ("channel", "channelname", "room", "channelid"),
@@ -22,9 +22,10 @@ _METADATA = {
     "is_bot": ("isbot", "bot"),
     "reply_to": ("replyto", "replytoid", "inreplyto", "parentid"),
 }
-_TEXT_NAMES = frozenset[str]().union(*_TEXT_TIERS)
-_KNOWN = _TEXT_NAMES.union(*_METADATA.values())
-_PROSE = re.compile(r"[^\W\d]\W? +[^\W\d]")
+_KNOWN = frozenset(_TEXT_NAMES).union(*_METADATA.values())
+_LETTER = re.compile(r"[^\W\d]")
+_TWO_WORDS = re.compile(r"[^\W\d]\W?\s+[^\W\d]")
+_THREE_WORDS = re.compile(r"[^\W\d]\W?\s+[^\W\d]\S*\s+[^\W\d]")
 _MAX_NAME_WORDS = 3
 SAMPLE_RECORDS = 100
 
@@ -47,46 +48,59 @@ def is_named(name: str, column: str | None) -> bool:
     return column is not None and (plain(name) or name) == (plain(column) or column)
 
 
-def choose_text_column(
+def choose_text_columns(
     names: Sequence[str], sample: Sequence[Mapping[str, object]], column: str | None
-) -> str:
-    """Take the column asked for, or the one named like text, or the only one with sentences."""
+) -> list[str]:
+    """The column asked for, or else the only one that may hold the post, after its title's."""
     listed = ", ".join(repr(name[:30]) for name in names[:12])
     if column is not None:
         for name in sorted(names, key=lambda name: name != column):
             if is_named(name, column):
-                return name
+                return [name]
         raise InputError(f"there is no column {column!r}: give --column one of {listed}")
-    tiers = [[name for name in names if plain(name) in tier] for tier in _TEXT_TIERS]
-    with_prose = [
-        name
-        for name in names
-        # A long name is more likely the first message of a file without a header.
-        if plain(name) not in _KNOWN and 0 < len(name.split()) <= _MAX_NAME_WORDS
-        if any(_PROSE.search(as_text(record.get(name))) for record in sample)
-    ]
-    candidates = next(filter(None, tiers), with_prose)
-    if len(candidates) != 1:
+
+    def holding(pattern: re.Pattern[str], among: Iterable[str]) -> list[str]:
+        return [it for it in among if any(pattern.search(as_text(row.get(it))) for row in sample)]
+
+    def variety(columns: Sequence[str]) -> int:
+        filled = (row for row in sample if row.get(columns[0]))
+        return len({tuple(as_text(row.get(name)) for name in columns) for row in filled})
+
+    titles = holding(_TWO_WORDS, (name for name in names if plain(name) in _TITLE_NAMES))
+    named = [name for name in names if plain(name) in _TEXT_NAMES]
+    # A long name is more likely the first message of a file without a header.
+    others = [name for name in names if 0 < len(name.split()) <= _MAX_NAME_WORDS]
+    others = [name for name in others if plain(name) not in _KNOWN and name not in titles]
+    bodies = holding(_LETTER, named) or named[:1]
+    if not holding(_THREE_WORDS, bodies):
+        bodies += holding(_THREE_WORDS if bodies else _TWO_WORDS, others)
+    chosen = titles + bodies
+    # A title over several posts is their thread's, and somebody else wrote it.
+    if (
+        not chosen
+        or len(bodies) > 1
+        or any(variety([it]) < variety([it, *bodies]) for it in titles)
+    ):
         raise InputError(f"cannot tell which column holds the text: give --column one of {listed}")
-    return candidates[0]
+    return chosen
 
 
-def to_entry(place: str, record: Mapping[str, object], text_column: str) -> Entry | Unreadable:
+def to_entry(place: str, record: Mapping[str, object], columns: Sequence[str]) -> Entry | BadRow:
     cells = {plain(name): value for name, value in record.items()}
     found = {
         field: next((cells[name] for name in names if name in cells), None)
         for field, names in _METADATA.items()
     }
     row_id = as_id(found["id"])
-    if text_column not in record and plain(text_column) not in cells:
-        return Unreadable(place, f"{text_column!r} is missing", row_id)
-    text = record.get(text_column, cells.get(plain(text_column)))
-    if isinstance(text, list | dict | bool):
-        return Unreadable(place, f"{text_column!r} is not text", row_id)
+    parts = [record.get(it, cells.get(plain(it))) for it in columns if plain(it) in cells]
+    if not parts:
+        return BadRow(place, f"{columns[-1]!r} is missing", row_id)
+    if any(isinstance(part, list | dict | bool) for part in parts):
+        return BadRow(place, f"{columns[-1]!r} is not text", row_id)
     reply_to = as_id(found["reply_to"])
     return Entry(
         place,
-        as_text(text),
+        "\n\n".join(as_text(part).strip() for part in parts),
         id=row_id,
         channel=as_name(found["channel"]),
         author=as_name(found["author"]),

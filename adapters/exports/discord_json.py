@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from adapters.exports.entries import Entry, Unreadable
+from adapters.exports.entries import BadRow, Entry
 from adapters.exports.times import as_time
 from adapters.exports.values import as_flag, as_name, as_object, as_text
 from adapters.post_text import discord_text
@@ -17,11 +17,11 @@ def is_message(record: Mapping[str, object]) -> bool:
 
 
 def to_entry(
-    place: str, message: Mapping[str, object], channel: str, channel_id: str
-) -> Entry | Unreadable:
+    place: str, message: Mapping[str, object], channel: str, channel_id: str, is_direct: bool
+) -> Entry | BadRow:
     message_id = as_text(message.get("id"))
     if not isinstance(message.get("content"), str):
-        return Unreadable(place, "'content' is missing or is not text", message_id)
+        return BadRow(place, "'content' is missing or is not text", message_id)
     if forwarded := message.get("forwardedMessage"):
         message = {**message, "message_snapshots": [{"message": forwarded}]}
     author = as_object(message.get("author"))
@@ -35,6 +35,7 @@ def to_entry(
         discord_text(message, title),
         id=message_id,
         channel=channel or as_text(message.get("channel_id")),
+        is_direct=is_direct,
         author=as_name(author),
         sent_at=as_time(message.get("timestamp")),
         is_bot=as_flag(author.get("isBot") or author.get("bot")),

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from adapters.exports import discord_text
 from adapters.exports.entries import Entries
-from adapters.exports.header import find_header
 from adapters.exports.json_files import LINES_SUFFIXES, read_json
-from adapters.exports.limits import MAX_UNPACKED_BYTES
-from adapters.exports.table import read_table
+from adapters.exports.table import find_header, read_table
 from adapters.exports.text import Source, read_plain_text
+from adapters.exports.transcripts import is_transcript, read_transcript
 from core.errors import InputError
 
+MAX_UNPACKED_BYTES = 20 * 2**30
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]])')
 _DOCUMENT_START = re.compile(r"\s*(%PDF|\{\\rtf|<!doctype|<html|<\?xml)", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
@@ -34,8 +33,8 @@ def read_file(source: Source, column: str | None) -> Entries:
         raise InputError(f"not a file of messages: {_FORMATS}")
     if suffix in (".json", *LINES_SUFFIXES) or _JSON_START.match(head):
         return read_json(source, head, column)
-    if discord_text.is_export(head):
-        return discord_text.read_discord_text(source, head)
+    if is_transcript(head):
+        return read_transcript(source, head)
     header = find_header(head, column)
     # A spreadsheet saves "Unicode text" as a .txt file with tabs.
     is_table = header.is_unmistakable and (header.known > 1 or header.separator == "\t")

@@ -1,29 +1,31 @@
 """JSON Lines, JSON arrays, and documents that hold a list of messages."""
 
 import re
+from collections.abc import Mapping
 from itertools import chain, islice
 
 from adapters.exports import discord_json, slack_json, telegram_json
-from adapters.exports.columns import SAMPLE_RECORDS, choose_text_column, plain, to_entry
-from adapters.exports.entries import Entries, Entry, Unreadable
-from adapters.exports.json_stream import Item, Items, document_items, first_list, line_items
+from adapters.exports.columns import SAMPLE_RECORDS, choose_text_columns, plain, to_entry
+from adapters.exports.entries import BadRow, Entries, Entry
+from adapters.exports.json_stream import Item, Items, document_items, line_items, opening
 from adapters.exports.text import Source
-from adapters.exports.values import as_name, as_object, as_text
+from adapters.exports.values import as_object, as_text
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 _LIST_KEYS = ("messages", "data", "items", "records", "rows", "posts", "chats.list")
 # Telegram's export of a whole account.
 _NESTED = {"chats.list": "chats.list.item.messages.item"}
+_CHANNEL_KEYS = ("channel.name", "channel.id", "channel", "name")
+# As DiscordChatExporter and Telegram call them.
+_DIRECT_TYPES = ("DirectTextChat", "DirectGroupTextChat", "personal_chat", "bot_chat")
 
 
 def read_json(source: Source, head: str, column: str | None) -> Entries:
     with source.text() as stream:
         is_lines = source.name.suffix.lower() in LINES_SUFFIXES
-        list_key = None if is_lines else first_list(stream, _LIST_KEYS)
+        list_key, top = (None, {}) if is_lines else opening(stream, _LIST_KEYS)
         stream.seek(0)
-        channel: object = None
         if list_key:
-            channel = top_value(source, head, "channel") or top_value(source, head, "name")
             items = document_items(stream, _NESTED.get(list_key, f"{list_key}.item"))
         elif re.match(r'\s*\[\s*[{"\]\[]', head):
             items = document_items(stream, "item")
@@ -31,19 +33,12 @@ def read_json(source: Source, head: str, column: str | None) -> Entries:
             items = document_items(stream, "")
         else:
             items = line_items(stream)
-        yield from _entries(items, as_name(channel), as_text(as_object(channel).get("id")), column)
+        yield from _entries(items, top if list_key else {}, column)
 
 
-def top_value(source: Source, head: str, key: str) -> object:
-    """The value of a key that comes before a document's messages."""
-    if f'"{key}"' not in head.partition('"messages"')[0]:
-        return None
-    with source.text() as stream:
-        item = next(document_items(stream, key), None)
-    return item.value if isinstance(item, Item) else None
-
-
-def _entries(items: Items, channel: str, channel_id: str, column: str | None) -> Entries:
+def _entries(items: Items, top: Mapping[str, object], column: str | None) -> Entries:
+    channel = as_text(next(filter(None, map(top.get, _CHANNEL_KEYS)), None))
+    is_direct = (top.get("channel.type") or top.get("type")) in _DIRECT_TYPES
     sample = list(islice(items, SAMPLE_RECORDS))
     records = [as_object(item.value) for item in sample if isinstance(item, Item)]
     is_discord = column is None and any(map(discord_json.is_message, records))
@@ -55,22 +50,22 @@ def _entries(items: Items, channel: str, channel_id: str, column: str | None) ->
         for key, value in record.items()
         if isinstance(value, str)
     }
-    needs_no_choice = is_discord or is_slack or is_telegram or not keys
-    text_column = column or "text"
-    if not needs_no_choice:
-        text_column = choose_text_column(list(keys.values()), records, column)
+    text_columns = [column or "text"]
+    if keys and not (is_discord or is_slack or is_telegram):
+        text_columns = choose_text_columns(list(keys.values()), records, column)
+    channel_id = as_text(top.get("channel.id"))
     for item in chain(sample, items):
-        if isinstance(item, Unreadable):
+        if isinstance(item, BadRow):
             yield item
         elif isinstance(item.value, str):
             yield Entry(item.place, item.value)
         elif not isinstance(item.value, dict):
-            yield Unreadable(item.place, "not a message")
+            yield BadRow(item.place, "not a message")
         elif is_discord:
-            yield discord_json.to_entry(item.place, item.value, channel, channel_id)
+            yield discord_json.to_entry(item.place, item.value, channel, channel_id, is_direct)
         elif is_slack:
             yield from slack_json.to_entries(item.place, item.value, channel, {})
         elif is_telegram:
-            yield telegram_json.to_entry(item.place, item.value, channel)
+            yield telegram_json.to_entry(item.place, item.value, channel, is_direct)
         else:
-            yield to_entry(item.place, item.value, text_column)
+            yield to_entry(item.place, item.value, text_columns)

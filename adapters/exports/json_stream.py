@@ -4,39 +4,35 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import ijson  # type: ignore[import-untyped]
 
-from adapters.exports.entries import Unreadable
-from adapters.exports.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARACTERS
-from adapters.exports.text import lines
+from adapters.exports.entries import BadRow
+from adapters.exports.text import MAX_RECORD_CHARACTERS, lines
 
+MAX_JSON_DEPTH = 100
 _CHUNK_CHARACTERS = 2**16
 # The second half of an emoji without its first, which would stop the parser.
 _LONE_SURROGATE = re.compile(r"\\u(?<=.{5}[^\\]\\u)(?<!\\ud[89ab]..\\u)d[c-f]..", re.IGNORECASE)
 # Python writes these for an empty cell, though JSON has no such values. Only a key ends in `x":`.
 _NOT_A_NUMBER = re.compile(r'":(?<=\w":) ?(?:NaN|-?Infinity)\b')
 _LONGEST_REPAIR = 32
+_PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     place: str
     value: object
 
 
-Items = Iterator[Item | Unreadable]
+Items = Iterator[Item | BadRow]
 
 
 class _LimitError(ValueError):
     pass
-
-
-_PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
 
 
 class _Feed:
@@ -80,18 +76,17 @@ class _Feed:
             yield event
 
 
-def document_items(stream: TextIO, prefix: str, file: str = "") -> Items:
+def document_items(stream: TextIO, prefix: str) -> Items:
     """Yield the values at an ijson prefix, each placed at the line where it ends."""
     feed = _Feed(stream)
-    where = f"{file}, line" if file else "line"
     try:
         for value in ijson.items(feed.events(), prefix):
             feed.characters_in_item = 0
-            yield Item(f"{where} {feed.line}", value)
+            yield Item(f"line {feed.line}", value)
     except _PARSE_ERRORS as error:
         # The parser's own message quotes the text.
         reason = str(error) if isinstance(error, _LimitError) else "the JSON is broken or cut off"
-        yield Unreadable(f"{where} {feed.line}", f"{reason}, so the rest of it was not read")
+        yield BadRow(f"line {feed.line}", f"{reason}, so the rest of it was not read")
 
 
 def line_items(stream: TextIO) -> Items:
@@ -101,17 +96,20 @@ def line_items(stream: TextIO) -> Items:
             try:
                 value = json.loads(line.strip().rstrip(","), parse_float=Decimal, strict=False)
             except (*_PARSE_ERRORS, RecursionError):
-                yield Unreadable(place, "not valid JSON")
+                yield BadRow(place, "not valid JSON")
             else:
                 yield Item(place, value)
 
 
-def first_list(stream: TextIO, keys: tuple[str, ...]) -> str | None:
-    """Which of the keys holds a list in the document's top object."""
+def opening(stream: TextIO, keys: tuple[str, ...] = ()) -> tuple[str | None, dict[str, object]]:
+    """Which of the keys holds a list in the document's top object, and the values before it."""
+    values: dict[str, object] = {}
     with suppress(*_PARSE_ERRORS):
-        for prefix, event, _ in _Feed(stream).events():
+        for prefix, event, value in _Feed(stream).events():
             if event == "start_array" and prefix.lower() in keys:
-                return str(prefix)
-            if event == "end_map" and not prefix:
+                return str(prefix), values
+            if event in ("start_array", "end_map") and not prefix:
                 break
-    return None
+            if event in ("string", "number"):
+                values[prefix] = value
+    return None, values

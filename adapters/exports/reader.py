@@ -5,15 +5,15 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from adapters.exports.archives import read_folder, read_zip
-from adapters.exports.entries import Entries, Entry, tidy, to_rows
+from adapters.exports.entries import BadRow, Entries, Entry, Row, tidy, to_rows
 from adapters.exports.formats import check_size, read_file
-from adapters.exports.rows import BadRow, Export, Row
 from adapters.exports.text import Source
-from adapters.exports.times import UNREADABLE, EitherOrder
+from adapters.exports.times import EitherOrder
 from core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -21,32 +21,43 @@ log = logging.getLogger(__name__)
 _TRIAL_ROWS = 1000
 
 
+@dataclass(frozen=True)
+class Export:
+    """A file of messages. Each iteration streams it again from the start."""
+
+    path: Path
+    column: str | None
+    day_first: bool | None
+
+    @property
+    def name(self) -> str:
+        """Identifies it as a community by its location, since its contents change as it grows."""
+        found = self.path.resolve()
+        return f"{tidy(found.name)[:60]}-{hashlib.sha256(os.fsencode(found)).hexdigest()[:12]}"
+
+    def __iter__(self) -> Iterator[Row | BadRow]:
+        with _refusing(self.path):
+            yield from to_rows(_entries(self.path, self.column), day_first=self.day_first)
+
+
 def read_export(path: Path, *, column: str | None = None) -> Export:
     """Open a file or folder of messages, or raise `InputError` if it holds none."""
     with _refusing(path):
-        day_first = _has_day_first(_entries(path, column))
-
-    def read() -> Iterator[Row | BadRow]:
-        with _refusing(path):
-            yield from to_rows(_entries(path, column), day_first=day_first)
-
-    problem = None
-    for row in islice(read(), _TRIAL_ROWS):
-        if isinstance(row, Row):
-            return Export(_name(path), read)
-        problem = problem or row.problem
-    raise _refusal(path, f"no readable messages ({problem})" if problem else "it has no messages")
+        export = Export(path, column, _has_day_first(_entries(path, column)))
+        problem = None
+        for entry in islice(to_rows(_entries(path, column), day_first=None), _TRIAL_ROWS):
+            if isinstance(entry, Row):
+                return export
+            problem = problem or entry.problem
+        raise InputError(f"no readable messages ({problem})" if problem else "it has no messages")
 
 
 def _has_day_first(entries: Entries) -> bool | None:
     """Settle how dates such as 01/02/2024 are meant, by the first that has only one reading."""
     unsettled = None
     for position, entry in enumerate(entries):
-        if (
-            isinstance(entry, Entry)
-            and isinstance(time := entry.sent_at, EitherOrder)
-            and time != UNREADABLE
-        ):
+        time = entry.sent_at if isinstance(entry, Entry) else None
+        if isinstance(time, EitherOrder) and any(time):
             if not (time.day_first and time.month_first):
                 return time.month_first is None
             if time.day_first != time.month_first:
@@ -75,21 +86,10 @@ def _entries(path: Path, column: str | None) -> Entries:
     return read_file(source, column)
 
 
-def _name(path: Path) -> str:
-    # Made from the location, because the contents change as a file grows.
-    location = path.resolve()
-    return f"{tidy(location.name)[:60]}-{hashlib.sha256(os.fsencode(location)).hexdigest()[:12]}"
-
-
 @contextmanager
 def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        raise _refusal(path, error.strerror or "cannot be read") from None
-    except InputError as error:
-        raise _refusal(path, str(error)) from None
-
-
-def _refusal(path: Path, reason: str) -> InputError:
-    return InputError(f"Cannot scan {str(path)!r}: {reason}.")
+    except (OSError, InputError) as error:
+        reason = error.strerror or "cannot be read" if isinstance(error, OSError) else error
+        raise InputError(f"Cannot scan {str(path)!r}: {reason}.") from None

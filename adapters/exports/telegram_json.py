@@ -12,7 +12,7 @@ def is_message(record: Mapping[str, object]) -> bool:
     return is_telegrams and record.get("type") in ("message", "service")
 
 
-def to_entry(place: str, message: Mapping[str, object], channel: str) -> Entry:
+def to_entry(place: str, message: Mapping[str, object], channel: str, is_direct: bool) -> Entry:
     text, poll = message.get("text"), as_object(message.get("poll"))
     # Text with any bold word or link in it comes in pieces.
     pieces = (as_text(as_object(each).get("text", each)) for each in as_list(text) or [text])
@@ -23,6 +23,7 @@ def to_entry(place: str, message: Mapping[str, object], channel: str) -> Entry:
         "\n\n".join(filter(None, parts)),
         id=as_text(message.get("id")),
         channel=channel,
+        is_direct=is_direct,
         author=as_text(message.get("from") or message.get("from_id")),
         # `date` is in the exporter's own time zone.
         sent_at=as_time(message.get("date_unixtime") or message.get("date")),

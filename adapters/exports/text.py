@@ -1,21 +1,26 @@
 """Bytes as lines of text, and the plain text format."""
 
 import io
-import re
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO, TextIO
 
-import charset_normalizer
+import chardet
 
 from adapters.exports.entries import Entries, Entry
-from adapters.exports.limits import MAX_RECORD_CHARACTERS
 
+# One line, table cell or JSON message with all its metadata.
+MAX_RECORD_CHARACTERS = 10_000_000
 _HEAD_CHARACTERS = 2**16
 _SAMPLE_BYTES = 2**20
 # With every code page on offer, a few accents in English text are often misread.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030"),
+)
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,19 @@ class Source:
 
 
 def decode(stream: IO[bytes]) -> TextIO:
-    encoding = _encoding(stream.read(_SAMPLE_BYTES))
+    sample = stream.read(_SAMPLE_BYTES)
+    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
+    # What follows a sample of plain ASCII need not be.
+    encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")
+    if not encoding.lower().startswith("utf"):
+        _warn_once(encoding)
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding, errors="replace")
+
+
+@cache
+def _warn_once(encoding: str) -> None:
+    logging.getLogger(__name__).warning("A file is not valid UTF-8, and is read as %s.", encoding)
 
 
 def lines(stream: TextIO) -> Iterator[str]:
@@ -59,12 +74,3 @@ def read_plain_text(source: Source) -> Entries:
         for number, line in enumerate(lines(stream), start=1):
             if line.strip():
                 yield Entry(f"line {number}", line.strip())
-
-
-def _encoding(sample: bytes) -> str:
-    # Chat is too messy for detection to trust real UTF-8, which may also have a damaged byte.
-    beyond_ascii = re.sub(r"[\x01-\x7f]+", "", sample.decode(errors="replace"))
-    if 4 * (beyond_ascii.count("\ufffd") + beyond_ascii.count("\0")) <= len(beyond_ascii):
-        return "utf-8-sig"
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=0.5).best()
-    return match.encoding if match else "utf-8-sig"

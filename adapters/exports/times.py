@@ -2,41 +2,29 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
-from dateutil import parser
+from dateparser import DateDataParser
 
 from adapters.exports.values import as_text
 
 _EARLIEST, _LATEST = datetime(1973, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
 # A spreadsheet counts days. These are the years 2000 and 2100.
 _DAY_ZERO, _MIN_DAYS, _MAX_DAYS = datetime(1899, 12, 30, tzinfo=UTC), 36526, 73051
-_YEAR_LAST = re.compile(r"(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b(.*)")
+_YEAR_LAST = re.compile(r"(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\b,?(.*)")
+# Most files have this form, which is read much faster.
+_ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ]\d\d:?\d\d[\d:.,]*(?:Z|[+-][\d:]+)?)?")
 _LONGEST = 80
-_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
-# What dateutil would misread or refuse, and what it means.
-_RESPELLINGS = (
-    # It takes "GMT+2" in the POSIX sense, as two hours behind.
-    (re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)", re.IGNORECASE), " "),
-    (re.compile(r"\u2212"), "-"),
-    (re.compile(r" ?(?:\([^)]*\)|\[[^]]*\])$"), ""),
-    (
-        re.compile(r"^(\d{4})[.\u5e74\ub144] ?(\d\d?)[.\u6708\uc6d4] ?(\d\d?)[.\u65e5\uc77c]?"),
-        r"\1-\2-\3 ",
-    ),
-    (re.compile(r" (\d\d?)[.h](\d\d)(?:\.(?=\d\d\b))?"), r" \1:\2:"),
-    (re.compile(r":(?!\d)"), ""),
-    (re.compile(r"\b([ap])\. ?m\.", re.IGNORECASE), r"\1m"),
-    (re.compile(r" [-|@] "), " "),
+_PARSER = DateDataParser(
+    ["en", "de", "es", "fr", "ja", "ko"],
+    settings={"PARSERS": ["custom-formats", "absolute-time"], "STRICT_PARSING": True},
 )
-# Hours ahead of UTC. Any other abbreviation has several meanings, and is taken as UTC.
-_ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+# Twitter's, and digits alone.
+_MORE_FORMATS = ["%a %b %d %H:%M:%S %z %Y", "%Y%m%d%H%M%S"]
 
 
-@dataclass(frozen=True)
-class EitherOrder:
+class EitherOrder(NamedTuple):
     """Both readings of a date such as 01/02/2024. The rest of the file says which is meant."""
 
     day_first: datetime | None
@@ -54,29 +42,20 @@ UNREADABLE = EitherOrder(None, None)
 
 def as_time(value: object) -> datetime | EitherOrder | None:
     """None when there is nothing to read."""
-    text = " ".join(as_text(value).split())
-    if not text:
-        return None
-    if len(text) > _LONGEST:
-        return UNREADABLE
-    if counted := _from_number(text):
-        return counted
-    with suppress(ValueError, OverflowError):
-        # Most files have this form, which is read much faster.
-        time = datetime.fromisoformat(text)
-        if _EARLIEST < (time := time.replace(tzinfo=time.tzinfo or UTC)) < _LATEST:
-            return time.astimezone(UTC)
-    for pattern, plain in _RESPELLINGS:
-        text = pattern.sub(plain, text).strip()
-    if date := _YEAR_LAST.fullmatch(text):
-        first, separator, second, year, clock = date.groups()
-        year = year if len(year) == 4 else f"20{year}"
-        day_first = _parse(f"{year}-{second}-{first}{clock}") if int(second) <= 12 else None
-        if separator == ".":  # Nobody writes the month first with dots.
-            return day_first or UNREADABLE
-        month_first = _parse(f"{year}-{first}-{second}{clock}") if int(first) <= 12 else None
-        return EitherOrder(day_first, month_first)
-    return _parse(text) or UNREADABLE
+    text = " ".join(as_text(value).split()).replace(". m.", "m")
+    if not text or len(text) > _LONGEST:
+        return UNREADABLE if text else None
+    if not (date := _YEAR_LAST.fullmatch(text)):
+        return _from_number(text) or _parse(text) or UNREADABLE
+    first, separator, second, year, clock = date.groups()
+
+    def on(month: str, day: str) -> datetime | None:
+        iso = f"{year if len(year) == 4 else '20' + year}-{month:0>2}-{day:0>2}{clock}"
+        return _parse(iso) if int(month) <= 12 else None
+
+    if separator == ".":  # Nobody writes the month first with dots.
+        return on(second, first) or UNREADABLE
+    return EitherOrder(on(second, first), on(first, second))
 
 
 def _from_number(text: str) -> datetime | None:
@@ -92,14 +71,13 @@ def _from_number(text: str) -> datetime | None:
 
 
 def _parse(text: str) -> datetime | None:
-    """Read against two defaults, since dateutil fills in a missing day or year without a word."""
-    with suppress(ValueError, ArithmeticError):
-        one: datetime
-        one, other = (parser.parse(text, default=default, tzinfos=_offset) for default in _DEFAULTS)
-        if one == other and _EARLIEST < one < _LATEST:
-            return one.astimezone(UTC)
+    with suppress(ValueError, OverflowError):
+        is_iso = _ISO.fullmatch(text)
+        time = (
+            datetime.fromisoformat(text)
+            if is_iso
+            else _PARSER.get_date_data(text, _MORE_FORMATS).date_obj
+        )
+        if time and _EARLIEST < (time := time.replace(tzinfo=time.tzinfo or UTC)) < _LATEST:
+            return time.astimezone(UTC)
     return None
-
-
-def _offset(name: str | None, seconds: int | None) -> int:
-    return 3600 * _ZONES.get(name or "", 0) if seconds is None else seconds

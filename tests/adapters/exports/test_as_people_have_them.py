@@ -200,3 +200,79 @@ def test_a_folder_of_channels_is_one_export(tmp_path):
     assert "shed [5].html" in unread.problem and "JSON" in unread.problem
     channels = [row.channel for row in rows if row is not unread]
     assert channels == ["plots", "plots", "seeds", "plots", "plots"]
+
+
+@pytest.mark.parametrize("earlier", ["previous", "original", "previous_message"])
+def test_what_a_slack_post_said_before_an_edit_or_a_deletion_is_read(tmp_path, earlier):
+    def change(number, subtype, of, before, after):
+        record = slack(number, after, subtype=subtype, original_ts=slack(of, "")["ts"])
+        return record | {earlier: {"text": before}, "editor_id": "U9"}
+
+    day = [
+        slack(1, "third"),
+        change(3, "message_changed", 1, "first", "second"),
+        change(4, "message_changed", 1, "second", "third"),
+        change(5, "message_deleted", 2, "withdrawn", ""),
+    ]
+    rows = zipped(tmp_path, {"plots/2025-02-19.json": day})
+    assert [(row.id[9], row.text) for row in rows] == [
+        ("1", "third"),
+        ("1", "first"),
+        ("1", "second"),
+        ("2", "withdrawn"),
+    ]
+    assert {(row.author, row.is_notice) for row in rows} == {("U1", False)}
+
+
+def test_a_message_that_merged_exports_share_is_read_once(tmp_path):
+    day = [slack(1, "again"), slack(2, "again")]
+    rows = zipped(tmp_path, {"a/plots/2025-02-19.json": day, "b/plots/2025-02-19.json": day * 2})
+    assert [row.id for row in rows] == [message["ts"] for message in day]
+
+
+def test_without_ids_a_repeat_is_a_copy_only_in_another_file(tmp_path):
+    head, line = "Author,Date,Content\n", "kim,2025-01-01 10:00,{}\n".format
+    files = {
+        "G - Text - plots [1] (before).csv": head + line("spam") * 2,
+        "G - Text - plots [1] (later).csv": head + line("spam") * 2 + line("new"),
+    }
+    assert [row.text for row in zipped(tmp_path, files)] == ["spam", "spam", "new"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "19/02/2025, 21:14 - ",
+        "2/19/25, 9:14\u202fPM - ",
+        "19.02.25, 21:14 - ",
+        "19/2/2025 9:14 p.\xa0m. - ",
+        "2025/02/19 21:14 - ",
+        "[19/02/2025, 21:14:00] ",
+        "\u200e[2/19/25, 9:14:00\u202fPM] ",
+    ],
+)
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_whatsapp(tmp_path, opening, is_zipped):
+    posts = ["Kim added Lee", "Kim Ito: Note: rain", "+44 20 7946 0000: One.\n\nTwo: 1 - 2"]
+    chat = "".join(f"{opening}{post}\r\n" for post in posts)
+    rows = zipped(tmp_path, {"_chat.txt": chat}) if is_zipped else rows_of(tmp_path, "a.txt", chat)
+    assert [f"{row.author}: {row.text}".removeprefix(": ") for row in rows] == posts
+    assert {row.sent_at for row in rows} == {datetime(2025, 2, 19, 21, 14, tzinfo=UTC)}
+
+
+def test_a_conversation_named_after_a_person_is_marked(tmp_path):
+    direct = exporter("Kim Ito", "hello")
+    direct["channel"]["type"] = "DirectTextChat"
+    telegram = {"name": "Lee", "type": "personal_chat"}
+    files = {
+        "a.json": direct,
+        "b.json": telegram | {"messages": [{"type": "message", "from_id": "u", "text": "hi"}]},
+        "c.txt": DISCORD_TEXT.replace("Allotments", "Direct Messages").replace("plots", "Max"),
+        "Direct Messages - Private - Ola [7].csv": "Author,Content\nola,hello\n",
+        "Chat with Pat.txt": "19/02/2025, 21:14 - Pat: hello",
+        "d.json": {"name": "mpdm-kim--lee-1", "messages": [slack(1, "hello")]},
+        "e.json": exporter("plots", "hello"),
+    }
+    rows = zipped(tmp_path, files)
+    assert len({row.channel for row in rows}) == len(files)
+    assert [row.channel for row in rows if not row.is_direct] == ["plots"]

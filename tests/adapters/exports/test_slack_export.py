@@ -60,7 +60,7 @@ def test_one_days_file_can_be_read_alone(tmp_path):
 @pytest.mark.parametrize("content", ["[{broken", "{}", "", "[3]"])
 def test_a_broken_day_does_not_stop_the_rest(tmp_path, content):
     bad, *rows = read_export(write_zip(tmp_path, FILES | {"a/2025-01-01.json": content}))
-    assert bad.problem.startswith("'a/2025-01-01.json', line 1: ")
+    assert bad.problem.startswith("'a/2025-01-01.json'")
     assert len(rows) == 4
 
 

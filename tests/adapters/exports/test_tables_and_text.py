@@ -6,6 +6,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from adapters.exports import BadRow, read_export
+from adapters.exports.text import _warn_once
 from core.errors import InputError
 
 TEXTS = ["Taxes, again? It’s a café debate", 'He said "no"\nand left', "plain; words"]
@@ -114,11 +115,33 @@ def test_a_logs_colour_codes_are_not_part_of_the_message(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", ["text,message\na,b\n", "ask,say\na b,c d\n", "name,age\nAnn,3\n"]
+    "content",
+    [
+        "text,message\na,b\n",
+        "ask,say\na b,c d\n",
+        "name,age\nAnn,3\n",
+        "content,comment\nvideo,what a thing to say\n",
+        "content,remark\nshort video,what a thing to say\n",
+        "title,body\nThe new bypass,I am for it\nThe new bypass,I am against it\n",
+    ],
 )
 def test_an_unclear_text_column_is_asked_for(tmp_path, content):
     with pytest.raises(InputError, match="--column"):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("names", ["title,body", "Subject,Message", "title,selftext"])
+def test_a_title_is_read_with_its_post(tmp_path, names):
+    rows = read(tmp_path, f"{names}\nThe new bypass,I am for it\nJust a title,\n,Just a post\n")
+    assert [row.text for row in rows] == [
+        "The new bypass\n\nI am for it",
+        "Just a title",
+        "Just a post",
+    ]
+
+
+def test_a_known_name_over_numbers_is_not_the_text(tmp_path):
+    assert read(tmp_path, "message,comment\n17,hello\n")[0].text == "hello"
 
 
 def test_the_column_can_be_named(tmp_path):
@@ -164,6 +187,8 @@ def test_plain_text_is_a_message_a_line(tmp_path):
     [
         ("Привет, как дела? Сегодня мы обсуждаем налоги и выборы.", "cp1251"),
         ("今日は税金と選挙について話しましょう。", "cp932"),
+        ("I’m going home", "cp1252"),
+        ("They’re late and I’d rather not wait", "cp1252"),
         ("Über die Größe der Steuern müssen wir reden.", "cp1252"),
     ],
 )
@@ -171,14 +196,21 @@ def test_older_encodings(tmp_path, text, encoding):
     assert read(tmp_path, text.encode(encoding), "chat.txt")[0].text == text
 
 
-def test_one_damaged_byte_does_not_change_the_encoding(tmp_path):
-    rows = read(tmp_path, "déjà vu, naïve café\n".encode() + b"a\xffb\n", "chat.txt")
-    assert rows[0].text == "déjà vu, naïve café"
+@pytest.mark.parametrize("line", ["plain words", "\x1b[1mbold\x1b[0m words\x0c"])
+def test_utf8_that_begins_with_a_megabyte_of_ascii(tmp_path, line):
+    rows = read(tmp_path, f"{line * 4000}\n" * 25 + "It’s 👍", "chat.txt")
+    assert rows[-1].text == "It’s 👍"
+
+
+def test_a_guessed_encoding_is_named(tmp_path, caplog):
+    _warn_once.cache_clear()
+    read(tmp_path, "It’s late\n".encode("cp1252"), "chat.txt")
+    assert caplog.messages == ["A file is not valid UTF-8, and is read as Windows-1252."]
 
 
 def test_a_message_over_the_limit_is_a_bad_row(tmp_path):
     rows = read(tmp_path, f"{'a' * 100_000}\n{'a' * 100_001}\nlast\n", "chat.txt")
-    assert rows[1] == BadRow("2", "line 2: the message is over 100,000 characters")
+    assert rows[1] == BadRow("line 2", "the message is over 100,000 characters", "2")
     assert [len(rows[0].text), rows[2].text] == [100_000, "last"]
 
 

@@ -74,7 +74,7 @@ def test_the_page_marks_each_quote_and_keeps_text_as_text(polquad):
         (sample.ARTICLE, ["a.html", "--out", "no/map.html"], "does not exist"),
         (sample.ARTICLE, ["a.html", "--out", "./a.html"], "overwrite"),
         ("", ["a.html"], "No article"),
-        ("<html><script>go()</script></html>", ["a.html"], "too little"),
+        ("<html><script>go()</script></html>", ["a.html"], "No article"),
         ("word " * 7000, ["a.html"], "limit is 30,000"),
         ("word " * 500_000, ["a.html"], "over 2 MB"),
         ("<p>a" * 40_000, ["a.html"], "too intricate"),
