@@ -54,7 +54,7 @@ lock:
 	$(LOCK) --group dev -c requirements.txt -c requirements-local.txt -o requirements-dev.txt
 
 .venv/.base: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "POLQUAD needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) check_machine.py
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --require-hashes -r requirements.txt
 	$(INSTALL) --no-deps --editable .
