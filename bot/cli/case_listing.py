@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
+import regex
 from sqlmodel import Session
 
 from bot import wording
 from bot.cli.results import Record, case_rewrite_lines, rewrite_record, verdict_record
 from bot.database import open_existing_database
 from bot.settings import Settings
-from bot.terminal import complain, labelled, one_line, remark, spreadsheet_cell, write, write_json
+from bot.terminal import complain, labelled, one_line, printable, remark, write, write_json
 from core.chat.message import Community
 from core.errors import InputError
 from storage import cases, communities
@@ -29,6 +30,12 @@ CSV_COLUMNS = (
     *("rewrite_state", "post_state", "platform", "community", "channel", "sent_at", "link"),
     *("origin", "opened_at", "decided_at", "dismiss_reason", "suggestion_state", "appeal_state"),
     *("threat", "reasons", "political"),
+)
+
+# A spreadsheet may split a cell at another separator than ours, and skip what does not show.
+_FORMULA = regex.compile(
+    r"^(?=[\s\p{DI}]*[-+=@\uff0d\uff0b\uff1d\uff20])"
+    r'|(?<=[;\t\n|])(?=[\p{Zs}\p{DI}"]*(?:[=\uff1d]|[-+@\uff0d\uff0b\uff20]\S))'
 )
 
 
@@ -229,6 +236,6 @@ def _csv_cell(value: object) -> str:
         return " ".join(value)
     if not isinstance(value, str):
         return "" if value is None else str(value)
-    cell = spreadsheet_cell(value)
+    cell = _FORMULA.sub("'", printable(value))
     # The csv module would not quote another spreadsheet's separator.
     return '"{}"'.format(cell.replace('"', '""')) if set(cell) & set('",;|\t\r\n') else cell

@@ -30,7 +30,7 @@ from core.errors import BudgetError, InputError
 from core.scoring.assess import Context
 from core.scoring.trained_calculator import CalculatorMode
 from core.scoring.verdict import Verdict
-from storage import cases, communities
+from storage import cases, communities, reporting
 from storage.cases import changes, incidents
 from storage.columns import storable
 from storage.intake import pending
@@ -141,6 +141,8 @@ class Scan:
         self._runtime.recent.note(message for row, message in kept.items() if row.sent_at)
         to_store = {row: message for row, message in kept.items() if message.ref not in gone.cases}
         admissions = await self._intake.admit(list(to_store.values()), again=True)
+        if direct := {storable(row.channel) for row in to_store if row.is_direct}:
+            await self._runtime.database.write(reporting.remember_direct, self.community, direct)
         return dict.fromkeys(kept) | dict(zip(to_store, admissions, strict=True))
 
     async def _note_incident(self, row: Row | BadRow) -> None:

@@ -163,3 +163,19 @@ def test_a_folder_ends_with_its_worst_posts_and_the_cards_a_day(polquad, llm):
     assert (figures["incidents"], figures["abusive"]) == (1, 1)
     # Their scores and the moment of their decision are the same, and their texts are not.
     assert "there are 6 so far" in Path("r.html").read_text()
+
+
+@pytest.mark.parametrize("unseen", ["\ufeff", "\u200b", " \u2060\u00ad"])
+def test_a_formula_behind_characters_that_do_not_show_is_escaped(scan, polquad, unseen):
+    scan("--no-rewrite", texts=[f"{unseen}=SUM(1) {STRIDENT};{unseen}=SUM(2)"])
+    [row] = csv.DictReader(io.StringIO(polquad("cases", "--csv").out))
+    assert [cell[0] for cell in row["text"].split(";")] == ["'", "'"]
+
+
+def test_the_report_of_a_direct_conversation_names_nobody(polquad):
+    post = {"id": "1", "content": STRIDENT, "author": {"name": "kim", "isBot": False}}
+    channel = {"id": "5", "type": "DirectTextChat", "name": "Kim Ito"}
+    Path("a.json").write_text(json.dumps({"channel": channel, "messages": [post]}))
+    assert "1 flagged" in polquad("scan", "a.json", "--no-rewrite").out
+    assert polquad("report", "--all", "--out", "r.html").status == 0
+    assert "Kim Ito" not in Path("r.html").read_text()
