@@ -14,9 +14,10 @@ from adapters.discord.client import DiscordClient
 from adapters.discord.errors import log, platform_errors
 from adapters.discord.library import LONGEST_WAIT, configure_library
 from adapters.discord.platform import DiscordPlatform
+from adapters.discord.rehearsal import DiscordRehearsal
 from adapters.discord.sessions import Sessions
 from adapters.proxy import proxy_for
-from core.chat.platform import Finding, Inbound, Platform
+from core.chat.platform import Finding, Inbound, Platform, Rehearsal
 from core.errors import InputError, PlatformError
 
 _CLOSE_REASONS = {4004: wording.BAD_TOKEN, 4010: wording.BAD_SHARDS, 4011: wording.BAD_SHARDS}
@@ -62,6 +63,10 @@ class DiscordConnection:
     @property
     def platform(self) -> Platform:
         return self._platform
+
+    @property
+    def rehearsal(self) -> Rehearsal:
+        return DiscordRehearsal(self._rest, self._platform)
 
     @property
     def connected(self) -> bool:

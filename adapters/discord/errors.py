@@ -30,7 +30,12 @@ _REFUSALS = {
     50013: "the bot lacks a permission there",
     50083: "the thread is archived",
     50278: "the member has left the server",
+    60003: (
+        "this server requires two-factor sign-in for moderation, so whoever owns the bot's app "
+        "must turn it on for their own Discord account"
+    ),
     160005: "the thread is locked",
+    160006: "the server has too many active threads",
     200000: "AutoMod blocked the message",
 }
 _OPENING_DMS_TOO_FAST = 40003

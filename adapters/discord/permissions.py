@@ -24,21 +24,42 @@ FOR_ACTIONS = discord.Permissions(
     manage_channels=True,
     manage_threads=True,
 )
+IN_A_PRIVATE_THREAD = discord.Permissions(
+    view_channel=True, create_private_threads=True, send_messages_in_threads=True, embed_links=True
+)
+IN_A_WATCHED_CHANNEL = REQUIRED & ~discord.Permissions(attach_files=True)
+# Where the server's settings and discord.py differ.
+_NAMES = {
+    "read_messages": "View Channels",
+    "send_messages_in_threads": "Send Messages in Threads",
+    "moderate_members": "Timeout Members",
+}
+
+
+def lacking(
+    channel: discord.abc.GuildChannel, member: discord.Member, needed: discord.Permissions
+) -> str:
+    """Those that the member lacks there, by the names in the server's settings."""
+    missing = needed & ~_granted(channel, member)
+    names = (_NAMES.get(name, name.replace("_", " ").title()) for name, is_set in missing if is_set)
+    return ", ".join(names)
 
 
 async def describe(channel: ServerChannel, bot: discord.Member) -> Channel | None:
     """None when the bot cannot see the channel."""
-    home = await _home(channel)
+    home = await home_of(channel)
     granted = _granted(home, bot)
     if not granted.view_channel:
         return None
+    # A voice channel's chat is read only by those who may enter it.
+    may_enter = granted.connect or not isinstance(home, discord.channel.VocalGuildChannel)
     is_hidden = not _granted(home, channel.guild.default_role).view_channel
     return Channel(
         id=str(channel.id),
         name=channel.name,
         is_private=is_hidden or channel.type is discord.ChannelType.private_thread,
         is_external=False,
-        bot_can_read=granted.read_message_history,
+        bot_can_read=granted.read_message_history and may_enter,
         bot_can_post=granted.embed_links and await _may_write(channel, bot, granted),
     )
 
@@ -47,11 +68,11 @@ async def may_post(channel: ServerChannel, member: discord.Member) -> bool:
     # A pending member has not yet accepted the server's rules.
     if member.pending:
         return False
-    return await _may_write(channel, member, _granted(await _home(channel), member))
+    return await _may_write(channel, member, _granted(await home_of(channel), member))
 
 
 async def has_power_in(channel: ServerChannel, member: discord.Member, power: Power) -> bool:
-    granted = _granted(await _home(channel), member)
+    granted = _granted(await home_of(channel), member)
     if power is Power.DELETE:
         return granted.manage_messages
     is_thread = isinstance(channel, discord.Thread)
@@ -71,7 +92,7 @@ def has_power_over(over: discord.Member | None, member: discord.Member, power: P
 async def has_rules_for(
     channel: ServerChannel, member: discord.Member, bot: discord.Member
 ) -> bool | None:
-    home = await _home(channel)
+    home = await home_of(channel)
     if getattr(channel, "slowmode_delay", 0) and not _granted(home, member).bypass_slowmode:
         return True
     if member.guild_permissions.manage_guild:
@@ -89,10 +110,10 @@ async def has_rules_for(
     )
 
 
-async def _home(channel: ServerChannel) -> discord.abc.GuildChannel:
+async def home_of(channel: ServerChannel) -> discord.abc.GuildChannel:
     """The channel whose permissions apply: a thread has none of its own."""
     if isinstance(channel, discord.Thread):
-        return await _home(await channel.guild.fetch_channel(channel.parent_id))
+        return await home_of(await channel.guild.fetch_channel(channel.parent_id))
     return channel
 
 

@@ -13,9 +13,9 @@ from adapters.discord import permissions
 from adapters.discord.cards import has_reference, pings_of, render_card, render_files
 from adapters.discord.errors import platform_errors, unless_unknown
 from adapters.discord.history import History, posts_around, posts_between
+from adapters.discord.private_threads import open_thread, tell_in
 from adapters.discord.reply_tokens import edit_reply
 from adapters.discord.sessions import Sessions
-from adapters.discord.text import label
 from adapters.discord.translate import (
     NAME,
     load_author,
@@ -34,7 +34,6 @@ FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 _CALL_TIMEOUT_SECONDS = 90
 _HISTORY_SEARCHED = 200
 _FILES_PER_MESSAGE = 10
-_THREAD_NAME_LIMIT = 100
 # Discord keeps a timeout's end less exactly than it was given.
 _ROUNDING = timedelta(seconds=1)
 _UNKNOWN_CHANNEL, _UNKNOWN_MEMBER, _UNKNOWN_BAN = 10003, 10007, 10026
@@ -71,7 +70,7 @@ class DiscordPlatform:
         thread_id: str | None = None,
     ) -> str:
         nonce = _nonce(channel_id, key)
-        async with self._calling():
+        async with self.calling():
             # History does not return nonces, so the footer carries this one for `find`.
             rendered = render_card(card, reference=nonce)
             content, rendered["allowed_mentions"] = pings_of(card)
@@ -80,14 +79,14 @@ class DiscordPlatform:
 
     async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
         nonce = _nonce(channel_id, key)
-        async with self._calling():
+        async with self.calling():
             async for message in self._messageable(channel_id).history(limit=_HISTORY_SEARCHED):
                 if message.author.id == self._own_id and has_reference(message, nonce):
                     return str(message.id)
         return None
 
     async def update(self, ref: MessageRef, card: Card) -> None:
-        async with self._calling():
+        async with self.calling():
             message = self._messageable(ref.channel_id).get_partial_message(snowflake(ref.id))
             try:
                 await message.edit(**render_card(card))
@@ -102,14 +101,14 @@ class DiscordPlatform:
     async def upload(
         self, community: Community, channel_id: str, files: Sequence[Attachment]
     ) -> None:
-        async with self._calling():
+        async with self.calling():
             for batch in discord.utils.as_chunks(render_files(files), _FILES_PER_MESSAGE):
                 await self._messageable(channel_id).send(
                     files=batch, allowed_mentions=discord.AllowedMentions.none()
                 )
 
     async def send_direct(self, community: Community, member_id: str, card: Card) -> MessageRef:
-        async with self._calling():
+        async with self.calling():
             channel = await self._client.create_dm(discord.Object(snowflake(member_id)))
             sent = await channel.send(**render_card(card))
         return MessageRef(community, str(channel.id), str(sent.id))
@@ -118,28 +117,20 @@ class DiscordPlatform:
         self, post: MessageRef, member_id: str, card: Card, *, thread_id: str | None = None
     ) -> None:
         """In a private thread. Discord's policy allows a direct message only with permission."""
-        async with self._calling():
+        async with self.calling():
             guild = await self._guild(post.community)
             channel = await guild.fetch_channel(snowflake(post.channel_id))
-            if isinstance(channel, discord.Thread):
-                channel = await guild.fetch_channel(channel.parent_id)
-            if not isinstance(channel, discord.TextChannel) or channel.is_news():
-                raise RefusedError("Discord has private threads only in text channels.")
-            thread = await channel.create_thread(
-                name=label(card.title, _THREAD_NAME_LIMIT),
-                invitable=False,
-                auto_archive_duration=1440,
-            )
-            await thread.send(**render_card(card))
-            await thread.add_user(discord.Object(snowflake(member_id)))
+            member = await guild.fetch_member(snowflake(member_id))
+            bot = await guild.fetch_member(self._own_id)
+            await tell_in(await open_thread(channel, card.title, bot, member), member, card)
 
     async def update_reply(self, token: ReplyToken, card: Card) -> None:
-        async with self._calling():
+        async with self.calling():
             await edit_reply(self._client, token, card)
 
     async def channel(self, community: Community, channel_id: str) -> Channel | None:
         with suppress(RefusedError):
-            async with self._calling():
+            async with self.calling():
                 guild = await self._guild(community)
                 channel = await guild.fetch_channel(snowflake(channel_id))
                 return await permissions.describe(channel, await guild.fetch_member(self._own_id))
@@ -150,14 +141,14 @@ class DiscordPlatform:
 
     async def member(self, community: Community, member_id: str) -> Member | None:
         with suppress(RefusedError):
-            async with self._calling():
+            async with self.calling():
                 guild = await self._guild(community)
                 return to_member(await guild.fetch_member(snowflake(member_id)))
         return None
 
     async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
         with suppress(RefusedError):
-            async with self._calling():
+            async with self.calling():
                 guild = await self._guild(community)
                 channel = await guild.fetch_channel(snowflake(channel_id))
                 member = await guild.fetch_member(snowflake(member_id))
@@ -167,7 +158,7 @@ class DiscordPlatform:
     async def has_rules_for(
         self, community: Community, channel_id: str, member_id: str
     ) -> bool | None:
-        async with self._calling():
+        async with self.calling():
             guild = await self._guild(community)
             return await permissions.has_rules_for(
                 await guild.fetch_channel(snowflake(channel_id)),
@@ -176,17 +167,17 @@ class DiscordPlatform:
             )
 
     async def community_name(self, community: Community) -> str | None:
-        async with self._calling():
+        async with self.calling():
             return (await self._guild(community)).name
 
     async def group_name(self, community: Community, group_id: str) -> str | None:
-        async with self._calling():
+        async with self.calling():
             role = (await self._guild(community)).get_role(snowflake(group_id))
         return role.name if role else None
 
     async def staff(self, community: Community, review_channel_id: str) -> list[str]:
         """The owner, and those let into the channel by name. More needs a privileged intent."""
-        async with self._calling():
+        async with self.calling():
             guild = await self._guild(community)
             channel = await guild.fetch_channel(snowflake(review_channel_id))
         named = channel.overwrites if isinstance(channel, discord.abc.GuildChannel) else {}
@@ -201,7 +192,7 @@ class DiscordPlatform:
         member_id: str | None = None,
         over_id: str | None = None,
     ) -> bool:
-        async with self._calling():
+        async with self.calling():
             guild = await self._guild(community)
             member = await guild.fetch_member(snowflake(member_id) if member_id else self._own_id)
             if power in (Power.DELETE, Power.SLOW_MODE):
@@ -214,14 +205,14 @@ class DiscordPlatform:
 
     async def delete(self, ref: MessageRef) -> None:
         with suppress(GoneError):
-            async with self._calling():
+            async with self.calling():
                 channel = self._messageable(ref.channel_id)
                 await channel.get_partial_message(snowflake(ref.id)).delete()
 
     async def time_out(
         self, community: Community, member_id: str, until: datetime, *, reason: str
     ) -> None:
-        async with self._calling():
+        async with self.calling():
             member = await (await self._guild(community)).fetch_member(snowflake(member_id))
             if member.timed_out_until is None or member.timed_out_until < until:
                 await member.timeout(until, reason=reason)
@@ -229,7 +220,7 @@ class DiscordPlatform:
     async def lift_timeout(
         self, community: Community, member_id: str, until: datetime, *, reason: str
     ) -> bool:
-        async with self._calling():
+        async with self.calling():
             member = await (await self._guild(community)).fetch_member(snowflake(member_id))
             if member.timed_out_until and member.is_timed_out():
                 if member.timed_out_until > until + _ROUNDING:
@@ -238,33 +229,33 @@ class DiscordPlatform:
         return True
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
-        async with self._calling():
+        async with self.calling():
             guild, user = await self._guild(community), discord.Object(snowflake(member_id))
             # discord.py's default also deletes a day of their posts.
             await guild.ban(user, reason=reason, delete_message_seconds=0)
 
     async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
-        async with self._calling():
+        async with self.calling():
             guild, user = await self._guild(community), discord.Object(snowflake(member_id))
             with unless_unknown(_UNKNOWN_BAN):
                 await guild.unban(user, reason=reason)
 
     async def slow_mode(self, community: Community, channel_id: str) -> int:
-        async with self._calling():
+        async with self.calling():
             channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
         return int(getattr(channel, "slowmode_delay", 0))
 
     async def set_slow_mode(
         self, community: Community, channel_id: str, seconds: int, *, reason: str
     ) -> None:
-        async with self._calling():
+        async with self.calling():
             channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
             if not isinstance(channel, discord.CategoryChannel):
                 await channel.edit(slowmode_delay=seconds, reason=reason)
 
     async def fetch(self, ref: MessageRef) -> Message | None:
         with suppress(RefusedError):
-            async with self._calling():
+            async with self.calling():
                 guild = await self._guild(ref.community)
                 channel = await guild.fetch_channel(snowflake(ref.channel_id))
                 message = await self._messageable(ref.channel_id).fetch_message(snowflake(ref.id))
@@ -275,7 +266,7 @@ class DiscordPlatform:
     async def around(
         self, ref: MessageRef, *, before: int, after: int, thread_id: str | None = None
     ) -> list[Message]:
-        async with self._calling():
+        async with self.calling():
             guild = await self._guild(ref.community)
             channel = await guild.fetch_channel(snowflake(ref.channel_id))
             return await posts_around(channel, snowflake(ref.id), before, after)
@@ -290,7 +281,7 @@ class DiscordPlatform:
         limit: int,
         thread_id: str | None = None,
     ) -> list[Message]:
-        async with self._calling():
+        async with self.calling():
             channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
             return await posts_between(channel, start, end, limit)
 
@@ -304,14 +295,14 @@ class DiscordPlatform:
     async def history(
         self, community: Community, channel_id: str, *, after: datetime, with_groups: bool = False
     ) -> AsyncGenerator[list[Message]]:
-        async with self._calling():
+        async with self.calling():
             history = History(await self._guild(community), after, with_groups=with_groups)
             places = await history.places(snowflake(channel_id))
         for place in places:
             before = None
             try:
                 while True:
-                    async with self._calling():
+                    async with self.calling():
                         posts, before = await history.page(place, before)
                     yield posts
                     if before is None:
@@ -329,7 +320,7 @@ class DiscordPlatform:
         """The gateway and REST must agree, since a removal ends in erasure."""
         if not self._sessions.lack(snowflake(community.id)):
             return False
-        async with self._calling():
+        async with self.calling():
             try:
                 await self._guild(community)
             except (discord.NotFound, discord.Forbidden) as error:
@@ -337,7 +328,8 @@ class DiscordPlatform:
         return False
 
     @asynccontextmanager
-    async def _calling(self) -> AsyncIterator[None]:
+    async def calling(self) -> AsyncIterator[None]:
+        """Logged in, with a time limit, and with discord.py's errors as ours."""
         with platform_errors():
             async with asyncio.timeout(_CALL_TIMEOUT_SECONDS):
                 if self._log_in:

@@ -45,3 +45,18 @@ BAD_SHARDS = (
     "2,500 servers, and to the same number in every process."
 )
 GATEWAY_REFUSED = "Discord closed the gateway with code {code}, and reconnecting would not help."
+
+PERMISSIONS_FIX = (
+    "Allow that for the bot's role in the channel's settings, or invite it again by a link in "
+    "docs/discord.md."
+)
+ROLE_FIX = "Choose another with /polquad settings."
+PING_FIX = "In the role's settings, turn on Allow anyone to @mention this role."
+NEEDS_TWO_FACTORS = (
+    "The server requires two-factor sign-in for moderation, so the bot cannot delete, ban or set "
+    "slow mode."
+)
+TWO_FACTORS_FIX = "Whoever owns the bot's app must turn it on for their own Discord account."
+LOWEST_ROLE = "The bot's role is the lowest, so it cannot time out or ban anyone who has a role."
+RANK_FIX = "In the server's settings, under Roles, drag it above the members' roles."
+THREAD_STAYS = "The empty thread stays, archived, since the bot may not delete one."

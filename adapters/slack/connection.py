@@ -19,9 +19,10 @@ from adapters.slack.errors import SlackRefusedError, core_errors
 from adapters.slack.interactions import Interactions
 from adapters.slack.logs import log
 from adapters.slack.platform import NAME, SlackPlatform
+from adapters.slack.rehearsal import SlackRehearsal
 from adapters.slack.text import Json
 from core.chat.message import Community
-from core.chat.platform import Finding, Inbound, Platform
+from core.chat.platform import Finding, Inbound, Platform, Rehearsal
 from core.errors import InputError, PlatformError
 
 Result = TypeVar("Result")
@@ -51,6 +52,10 @@ class SlackConnection:
     @property
     def platform(self) -> Platform:
         return self._platform
+
+    @property
+    def rehearsal(self) -> Rehearsal:
+        return SlackRehearsal(self._client, self._platform, self._admin_token)
 
     @property
     def connected(self) -> bool:

@@ -20,22 +20,24 @@ _GONE = {"expired_trigger_id", "expired_url", "message_not_found", "used_url"}
 
 
 class SlackRefusedError(RefusedError):
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, needed_scope: str | None = None) -> None:
         super().__init__(code)
         self.code = code
+        self.needed_scope = needed_scope
 
     def __str__(self) -> str:
-        return f"Slack refused the request ({self.code})."
+        cause = f": the app lacks the scope {self.needed_scope}" if self.needed_scope else ""
+        return f"Slack refused the request{cause} ({self.code})."
 
 
 class SlackGoneError(SlackRefusedError, GoneError):
     pass
 
 
-def error_for(status: int, code: str | None) -> PlatformError:
+def error_for(status: int, code: str | None, needed_scope: str | None = None) -> PlatformError:
     if code is None or code in _PASSING or status == 429 or status >= 500:
         return PlatformError(f"Slack could not finish the request ({code or f'HTTP {status}'}).")
-    return SlackGoneError(code) if code in _GONE else SlackRefusedError(code)
+    return SlackGoneError(code) if code in _GONE else SlackRefusedError(code, needed_scope)
 
 
 @contextmanager
@@ -46,8 +48,9 @@ def core_errors() -> Iterator[None]:
     except SlackApiError as error:
         # The response is aiohttp's own when the body was not JSON.
         data = getattr(error.response, "data", None)
-        code = data.get("error") if isinstance(data, dict) else None
-        raise error_for(getattr(error.response, "status_code", 502), code) from None
+        body = data if isinstance(data, dict) else {}
+        status = getattr(error.response, "status_code", 502)
+        raise error_for(status, body.get("error"), body.get("needed")) from None
     except (SlackClientError, ClientError, TimeoutError) as error:
         raise PlatformError(f"Slack could not be reached ({type(error).__name__}).") from None
 

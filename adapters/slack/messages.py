@@ -28,7 +28,7 @@ def read_message(community: Community, channel_id: str, payload: Json) -> Messag
         reply_to_id=thread_parent(payload),
         reply_to_author_id=payload.get("parent_user_id") if thread_parent(payload) else None,
         thread_id=thread_parent(payload),
-        files=tuple(map(_read_file, payload.get("files") or ())),
+        files=tuple(map(read_file, payload.get("files") or ())),
         previews=_previews(payload),
     )
 
@@ -39,7 +39,7 @@ def thread_parent(payload: Json) -> str | None:
     return None if thread_ts == payload.get("ts") else thread_ts
 
 
-def _read_file(file: Json) -> SharedFile:
+def read_file(file: Json) -> SharedFile:
     url = file.get("url_private_download") or file.get("url_private") or ""
     name = file.get("name") or ""
     # A snippet is called "Untitled", with no suffix.

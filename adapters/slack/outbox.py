@@ -19,9 +19,11 @@ async def open_direct(client: AsyncWebClient, member_id: str) -> str:
 
 async def upload_files(
     client: AsyncWebClient, channel_id: str, files: Sequence[Attachment]
-) -> None:
+) -> list[str]:
+    """The files' ids."""
     if not files:
-        return
+        return []
     uploads = [{"filename": f.filename, "title": f.filename, "file": f.content} for f in files]
     with core_errors():
-        await client.files_upload_v2(channel=channel_id, file_uploads=uploads)
+        answer = await client.files_upload_v2(channel=channel_id, file_uploads=uploads)
+    return [file["id"] for file in answer["files"]]

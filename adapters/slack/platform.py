@@ -11,7 +11,7 @@ from adapters.download import download
 from adapters.slack.cards import card_payload, new_message_payload
 from adapters.slack.channels import allows_posts, read_channel
 from adapters.slack.directory import Directory
-from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.errors import SlackRefusedError, core_errors, unless_refused
 from adapters.slack.history import History, posts_around, posts_between
 from adapters.slack.messages import is_post, read_message
 from adapters.slack.outbox import open_direct, upload_files
@@ -28,6 +28,10 @@ FILE_HOSTS = ("https://files.slack.com", "https://files-origin.slack.com")
 _CARD_EVENT = "polquad_card"
 _RECENT_MESSAGES = 200
 _FILE_ACCESS = "The app reads files uploaded to channels that it is in, with the files:read scope."
+_CANNOT_DELETE = {
+    "channel_not_found": "The admin whose token deletes posts is not in that private channel.",
+    "cant_delete_message": "The admin whose token deletes posts may not delete this one.",
+}
 _OUT_OF_SIGHT = ("channel_not_found", "not_in_channel", "message_not_found", "thread_not_found")
 
 
@@ -170,10 +174,13 @@ class SlackPlatform:
 
     async def delete(self, ref: MessageRef) -> None:
         await self._require(ref.community)
-        with unless_refused("message_not_found"):
-            await self._client.chat_delete(
-                token=self._admin_token, channel=ref.channel_id, ts=ref.id
-            )
+        try:
+            with unless_refused("message_not_found"):
+                await self._client.chat_delete(
+                    token=self._admin_token, channel=ref.channel_id, ts=ref.id
+                )
+        except SlackRefusedError as error:
+            raise RefusedError(f"{error} {_CANNOT_DELETE.get(error.code, '')}".strip()) from None
 
     async def time_out(
         self, community: Community, member_id: str, until: datetime, *, reason: str

@@ -1,4 +1,4 @@
-"""The checks behind `polquad doctor`. None changes or downloads anything."""
+"""The checks behind `polquad doctor`. Only the live ones change or download anything."""
 
 import asyncio
 import os
@@ -6,22 +6,30 @@ import shutil
 import stat
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from enum import StrEnum
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Self
 
 from adapters.models import encoder
 from adapters.models.calculator.reader import EncoderReader
 from adapters.models.local.catalogue import DEFAULT, cache_folder
+from bot.app import live_checks
+from bot.app.checks import (
+    NETWORK_FIX,
+    PATIENCE_SECONDS,
+    Check,
+    Verdict,
+    guarded,
+    label_of,
+    name_of,
+    split_advice,
+    subject_of,
+)
 from bot.app.connections import connections_for
 from bot.chat.moderating import missing_powers
 from bot.database import inspect_database
 from bot.llm.providers import ModelChoice, configured_models, price_remark, try_model
-from bot.logs import describe
 from bot.settings import ENV_FILE, TOML_FILE, Fault, Settings, unknown_variables, variable_name
 from core.chat.platform import Channel, Connection, Platform, Power
 from storage import communities
@@ -29,9 +37,6 @@ from storage.admin import damage
 from storage.db.database import FILENAME, Database
 from storage.tables import ChannelSettings, CommunitySettings
 
-# The libraries retry for minutes when a service is down.
-PATIENCE_SECONDS = 90.0
-_NETWORK_FIX = "Check the network and the service's status, then try again."
 _INIT = "Run `polquad init`."
 _TOKENS = {"Discord": ("discord_token",), "Slack": ("slack_bot_token", "slack_app_token")}
 # How the names of the settings that each part relies on begin.
@@ -61,45 +66,10 @@ _RECOVER = (
 _SET_UP = "Have an admin run /polquad setup there."
 
 
-class Verdict(StrEnum):
-    OK = "ok"
-    # The bot will run.
-    WARNING = "warning"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Check:
-    subject: str
-    verdict: Verdict
-    detail: str
-    fix: str | None = None
-
-    @classmethod
-    def passed(cls, subject: str, detail: str) -> Self:
-        return cls(subject, Verdict.OK, detail)
-
-    @classmethod
-    def warning(cls, subject: str, detail: str, fix: str) -> Self:
-        return cls(subject, Verdict.WARNING, detail, fix)
-
-    @classmethod
-    def failed(cls, subject: str, detail: str, fix: str) -> Self:
-        return cls(subject, Verdict.FAILED, detail, fix)
-
-    @classmethod
-    def of_error(cls, subject: str, error: Exception, usual_fix: str) -> Self:
-        return cls.failed(subject, *split_advice(describe(error), usual_fix))
-
-
-def split_advice(message: str, usual_fix: str) -> tuple[str, str]:
-    """Our messages give their fix, if they know one, after their first sentence."""
-    problem, stop, fix = message.partition(". ")
-    return problem + stop.strip(), fix or usual_fix
-
-
 class Examination:
-    def __init__(self, settings: Settings, faults: Sequence[Fault]) -> None:
+    def __init__(self, settings: Settings, faults: Sequence[Fault], *, live: bool) -> None:
+        self._is_live = live
+        self._is_tried_live = False
         self._settings = settings
         self._faults = faults
         self._stack = AsyncExitStack()
@@ -160,12 +130,20 @@ class Examination:
             yield Check.passed("Database", f"{place} is new: the first start sets it up.")
 
     async def _platform(self, name: str) -> AsyncIterator[Check]:
+        self._is_tried_live = False
+        async for check in self._communities(name):
+            yield check
+        if self._is_live and not self._is_tried_live:
+            fix = "They need a token that works, and a review channel chosen with /polquad setup."
+            yield Check.failed(name, "No live call was tried.", fix)
+
+    async def _communities(self, name: str) -> AsyncIterator[Check]:
         # Each alone, so that half of Slack's tokens do not keep Discord from being checked.
         others = {t: None for other, tokens in _TOKENS.items() if other != name for t in tokens}
         [connection] = connections_for(self._settings.model_copy(update=others))
         self._stack.push_async_callback(connection.close)
         verdicts = []
-        async for check in _guarded(name, check_credentials(connection), _NETWORK_FIX):
+        async for check in guarded(name, check_credentials(connection), NETWORK_FIX):
             verdicts.append(check.verdict)
             yield check
         # The first finding is about the token, without which no channel can be looked up.
@@ -178,8 +156,15 @@ class Examination:
             yield Check.warning(name, "No community is set up yet.", fix)
         for row in rows:
             checks = check_community(self._database, connection.platform, row)
-            async for check in _guarded(name_of(row), checks, _NETWORK_FIX):
+            async for check in guarded(name_of(row), checks, NETWORK_FIX):
                 yield check
+            if self._is_live and row.review_channel_id:
+                self._is_tried_live = True
+                checks = live_checks.check_community(self._database, connection, row)
+                async for check in guarded(
+                    name_of(row), checks, NETWORK_FIX, live_checks.PATIENCE_SECONDS
+                ):
+                    yield check
 
     async def _models(self) -> AsyncIterator[Check]:
         for choice in configured_models(self._settings):
@@ -188,19 +173,10 @@ class Examination:
                 import_module("adapters.models.hosted")
             setting = variable_name("fallback_model" if choice.is_fallback else "model")
             fix = f"Check {setting}, its key and its server."
-            checks = check_model(choice, self._settings)
-            async for check in _guarded(subject_of(choice), checks, fix):
+            checks = check_model(choice, self._settings, live=self._is_live)
+            seconds = live_checks.PATIENCE_SECONDS if self._is_live else PATIENCE_SECONDS
+            async for check in guarded(subject_of(choice), checks, fix, seconds):
                 yield check
-
-
-async def _guarded(subject: str, checks: AsyncIterator[Check], fix: str) -> AsyncIterator[Check]:
-    try:
-        while check := await asyncio.wait_for(anext(checks, None), PATIENCE_SECONDS):
-            yield check
-    except TimeoutError:
-        yield Check.failed(subject, f"There was no answer in {PATIENCE_SECONDS:g} s.", _NETWORK_FIX)
-    except Exception as error:
-        yield Check.of_error(subject, error, fix)
 
 
 def check_settings_files(settings: Settings) -> Iterator[Check]:
@@ -244,19 +220,23 @@ def _holds_secrets(file: Path) -> bool:
     return any(word in content for word in (b"_token", b"_key", b"database_url"))
 
 
-def subject_of(choice: ModelChoice) -> str:
-    return "Fallback model" if choice.is_fallback else "Model"
-
-
-async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[Check]:
+async def check_model(
+    choice: ModelChoice, settings: Settings, *, live: bool
+) -> AsyncIterator[Check]:
     # First, since it explains why an ended model does not answer.
     if not choice.is_local and (ending := _check_ending(choice)):
         yield ending
-    await try_model(choice, settings)
+    is_at_hand = True
     if choice.is_local:
-        yield _check_weights(subject_of(choice), settings.model_file or DEFAULT.file)
-    else:
+        await try_model(choice, settings)
+        yield (weights := _check_weights(subject_of(choice), settings.model_file or DEFAULT.file))
+        is_at_hand = weights.verdict is Verdict.OK
+    elif not live:
+        await try_model(choice, settings)
         yield Check.passed(subject_of(choice), f"{choice.name} scored a test sentence.")
+    if live and is_at_hand:
+        async for check in live_checks.check_model(choice, settings):
+            yield check
     if remark := price_remark(choice, settings):
         yield Check.warning("Budget", *split_advice(remark, "Set a budget in tokens."))
 
@@ -286,7 +266,7 @@ def _check_weights(subject: str, file: Path) -> Check:
     if file.is_file():
         with file.open("rb") as weights:
             if weights.read(4) == b"GGUF":
-                return Check.passed(subject, f"The embedded model is at {file}. It was not run.")
+                return Check.passed(subject, f"The embedded model is at {file}.")
         fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
         return Check.failed(subject, f"{file} is not a GGUF file.", fix)
     detail = f"The embedded model ({DEFAULT.checkpoint_gb:g} GB) is not downloaded yet"
@@ -304,10 +284,6 @@ async def check_credentials(connection: Connection) -> AsyncIterator[Check]:
             yield Check.passed(found.subject, found.detail)
         else:
             yield Check.failed(found.subject, found.detail, found.fix)
-
-
-def name_of(row: CommunitySettings) -> str:
-    return f"{row.platform.title()} {row.community_id}"
 
 
 async def check_community(
@@ -333,7 +309,7 @@ async def check_community(
         if policy.actions and (
             lacking := await missing_powers(platform, community, each.channel_id)
         ):
-            detail = f"In {_label(each.channel_id, channel)}, the bot cannot {lacking}."
+            detail = f"In {label_of(each.channel_id, channel)}, the bot cannot {lacking}."
             yield Check.warning(
                 subject, detail, "Invite it again by the link for actions in docs/discord.md."
             )
@@ -347,7 +323,7 @@ async def check_community(
 
 
 def _check_review(subject: str, channel_id: str, channel: Channel | None) -> Check:
-    name = f"The review channel {_label(channel_id, channel)}"
+    name = f"The review channel {label_of(channel_id, channel)}"
     another = "choose a private channel of your own with /polquad setup."
     if channel is None:
         detail = f"{name} is deleted, or hidden from the bot."
@@ -362,7 +338,7 @@ def _check_review(subject: str, channel_id: str, channel: Channel | None) -> Che
 
 
 def _watch_fault(subject: str, row: ChannelSettings, channel: Channel | None) -> Check | None:
-    name = f"The watched channel {_label(row.channel_id, channel)}"
+    name = f"The watched channel {label_of(row.channel_id, channel)}"
     if channel is None or not channel.bot_can_read:
         fix = "Add the bot to it or let it view it, or drop it with /polquad setup."
         return Check.failed(subject, f"{name} is deleted, or closed to the bot.", fix)
@@ -370,7 +346,3 @@ def _watch_fault(subject: str, row: ChannelSettings, channel: Channel | None) ->
         detail = f"{name} is now shared with another organisation, and is off."
         return Check.warning(subject, detail, _SET_UP)
     return None
-
-
-def _label(channel_id: str, channel: Channel | None) -> str:
-    return f"#{channel.name}" if channel else channel_id

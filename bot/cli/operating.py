@@ -17,7 +17,7 @@ from bot.terminal import labelled, remark, write, write_json
 from core.errors import InputError, PolquadError
 
 if TYPE_CHECKING:
-    from bot.app.doctor import Check
+    from bot.app.checks import Check
     from bot.settings import Fault, Settings
 
 _TIMEOUT_SECONDS = 10
@@ -32,10 +32,16 @@ def init() -> None:
 
 
 def doctor(
-    as_json: options.Json = False, model: options.Model = None, home: options.Home = None
+    live: Annotated[
+        bool,
+        typer.Option("--live", help="Also try real calls in the review channel, and one rewrite."),
+    ] = False,
+    as_json: options.Json = False,
+    model: options.Model = None,
+    home: options.Home = None,
 ) -> None:
     """Check the settings, tokens, channels, model and database, and say how to fix each."""
-    from bot.app.doctor import Check, Verdict
+    from bot.app.checks import Check, Verdict
     from bot.settings import load_valid_settings
 
     verdicts: Counter[Verdict] = Counter()
@@ -49,7 +55,7 @@ def doctor(
         show(Check.failed("Settings", fault.problem, "Correct it or remove it."))
     if not faults:
         show(Check.passed("Settings", "All are valid."))
-    asyncio.run(_examine(settings, faults, show))
+    asyncio.run(_examine(settings, faults, show, live=live))
     if not as_json:
         write("", ", ".join(f"{verdict}: {verdicts[verdict]}" for verdict in Verdict))
     if verdicts[Verdict.FAILED]:
@@ -57,11 +63,11 @@ def doctor(
 
 
 async def _examine(
-    settings: "Settings", faults: list["Fault"], show: Callable[["Check"], None]
+    settings: "Settings", faults: list["Fault"], show: Callable[["Check"], None], *, live: bool
 ) -> None:
     from bot.app.doctor import Examination
 
-    async with aclosing(Examination(settings, faults).checks()) as checks:
+    async with aclosing(Examination(settings, faults, live=live).checks()) as checks:
         async for check in checks:
             show(check)
 

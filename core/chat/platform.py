@@ -291,11 +291,39 @@ class Finding:
         return not self.fix
 
 
+class Rehearsal(Protocol):
+    """What only the platform knows of trying the bot's calls. Each cleans up after itself."""
+
+    async def rights(
+        self, community: Community, channel_id: str, *, is_review: bool, with_actions: bool
+    ) -> Finding:
+        """Whether the bot has what it needs in the review channel, or in a watched one."""
+
+    async def cautions(
+        self,
+        community: Community,
+        review_channel_id: str,
+        *,
+        pinged: Collection[str],
+        with_actions: bool,
+    ) -> list[Finding]:
+        """What in the community's own settings would stop a ping or an action."""
+
+    async def thread(self, beside: MessageRef, card: Card) -> str:
+        """Open a thread and reply in it. Returns a remark on whatever could not be removed."""
+
+    async def file(self, community: Community, channel_id: str, file: Attachment) -> bytes:
+        """Upload a file, and return it as downloaded again."""
+
+
 class Connection(Protocol):
     """A platform's live side."""
 
     @property
     def platform(self) -> Platform: ...
+
+    @property
+    def rehearsal(self) -> Rehearsal: ...
 
     @property
     def connected(self) -> bool:

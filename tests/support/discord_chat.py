@@ -172,10 +172,9 @@ class DiscordChat(Chat):
         return member.id in self.sim.env.backend.get_guild(self.sim.guild.id).bans
 
     async def empower(self):
-        """Let the admin delete, time out, ban and set slow mode by hand."""
-        role = self.sim.client.get_guild(self.sim.guild.id).get_role(self.sim.admins.id)
-        with self.sim.env.time_context():
-            await role.edit(permissions=role.permissions | permissions.FOR_ACTIONS)
+        """Let the admin and the bot delete, time out, ban and set slow mode."""
+        for role in (self.sim.admins, self.sim.bot_role):
+            await self.sim.grant(role, permissions.FOR_ACTIONS)
 
     def uploads(self, channel):
         return self._files(m for m in channel.history() if not m.flags.ephemeral)

@@ -11,10 +11,14 @@
 `sim.env` is simcord's `Env`, and `sim.guild` its one server. simcord waits for all the work that
 an event starts, so start the bot's endless background tasks outside of event handlers. Its
 clock is not the real one: message times and reply expiries follow `sim.env.now()`.
+
+Calls through `sim.platform` have only the default invite's permissions, until `grant` adds more.
+Calls through `sim.client` set the scene, and may do anything.
 """
 
 import re
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 
 import discord
 import simcord
@@ -24,6 +28,8 @@ from adapters.discord.client import DiscordClient
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.sessions import Sessions
 from adapters.discord.translate import NAME, to_community
+
+_IS_THE_BOTS_CALL = ContextVar("is_the_bots_call", default=False)
 
 
 class DiscordSim:
@@ -56,8 +62,27 @@ class DiscordSim:
     def add_member(self, name, *roles):
         return self.guild.add_member(self.env.create_user(name), roles=roles)
 
+    async def grant(self, role, granted):
+        backend = self.env.backend
+        held = backend.get_role(self.guild.id, role.id).permissions
+        backend.edit_role(self.guild.id, role.id, {"permissions": held | granted.value})
+        await self.env.settle()
+
+    def _hold_to_the_invite(self):
+        backend, require = self.env.backend, self.env.backend.require_permissions
+        [self.bot_role] = (r for r in backend.get_guild(self.guild.id).roles.values() if r.managed)
+        invited = {"permissions": permissions.REQUIRED.value}
+        backend.edit_role(self.guild.id, self.bot_role.id, invited)
+
+        def require_unless_staging(guild_id, user_id, *rest):
+            if user_id != backend.bot_user.id or _IS_THE_BOTS_CALL.get():
+                require(guild_id, user_id, *rest)
+
+        backend.require_permissions = require_unless_staging
+
     def _populate(self):
         self.guild = self.env.create_guild()
+        self._hold_to_the_invite()
         self.community = to_community(self.guild.id)
         self.admins = self.guild.create_role(
             "Admins", permissions=discord.Permissions(manage_guild=True)
@@ -95,8 +120,15 @@ class _SimulatedPlatform:
         method = getattr(DiscordPlatform, name)
 
         async def call(*args, **kwargs):
-            with self._sim.env.time_context():
-                return await method(DiscordPlatform(self._sim.client, Sessions()), *args, **kwargs)
+            platform, mark = (
+                DiscordPlatform(self._sim.client, Sessions()),
+                _IS_THE_BOTS_CALL.set(True),
+            )
+            try:
+                with self._sim.env.time_context():
+                    return await method(platform, *args, **kwargs)
+            finally:
+                _IS_THE_BOTS_CALL.reset(mark)
 
         return call
 

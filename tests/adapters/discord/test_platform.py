@@ -171,6 +171,7 @@ async def test_a_deleted_thread_is_heard(server, live, bot):
 
 
 async def test_a_ban_takes_the_permission_and_rank_and_can_be_lifted(sim):
+    await sim.grant(sim.bot_role, permissions.FOR_ACTIONS)
     may_ban = discord.Permissions(ban_members=True)
     moderator = sim.add_member("mo", sim.guild.create_role("Mods", permissions=may_ban))
     peer = sim.add_member("peer", sim.guild.roles["Mods"])
@@ -191,10 +192,45 @@ async def test_a_ban_takes_the_permission_and_rank_and_can_be_lifted(sim):
 
 async def test_a_timeout_is_lifted_unless_a_longer_one_was_given(sim):
     alice, until = str(sim.alice.id), sim.env.now() + timedelta(hours=1)
+    with pytest.raises(RefusedError, match="lacks a permission"):
+        await sim.platform.time_out(sim.community, alice, until, reason="Abuse")
+    await sim.grant(sim.bot_role, permissions.FOR_ACTIONS)
     await sim.platform.time_out(sim.community, alice, until, reason="Abuse")
     for given, is_lifted in ((until - timedelta(minutes=5), False), (until, True)):
         assert await sim.platform.lift_timeout(sim.community, alice, given, reason="") is is_lifted
         assert await sim.platform.can_post(sim.community, str(sim.general.id), alice) is is_lifted
+
+
+@pytest.mark.parametrize("has_actions", [False, True])
+async def test_a_whisper_reaches_its_member_on_either_invite(server, connect, has_actions):
+    if has_actions:
+        server.empower()
+    post = MessageRef(Community("discord", server.guild_id), server.general, "1")
+    await connect(server).platform.whisper(post, server.alice, card("For you"))
+    [told], [thread] = server.whispers(server.alice), server.world.threads(archived=False)
+    assert told.shows("For you") and thread["thread_metadata"]["invitable"] is not has_actions
+
+
+async def test_no_thread_is_left_by_a_whisper_that_cannot_arrive(server, connect):
+    platform, community = connect(server).platform, Community("discord", server.guild_id)
+    server.deny(server.general, "send_messages_in_threads")
+    for channel_id, member_id, cause in (
+        (server.general, server.alice, "lacks Send Messages in Threads"),
+        (server.review, server.alice, "can no longer see"),
+        (server.review, "1", "has left"),
+    ):
+        with pytest.raises(RefusedError, match=cause):
+            await platform.whisper(MessageRef(community, channel_id, "1"), member_id, card("Hi"))
+    assert not server.world.threads(archived=False)
+
+
+async def test_a_server_that_requires_two_factors_is_explained(server, connect):
+    server.empower()
+    server.world.requires_two_factor = True
+    post = await server.post(server.alice, server.general, "hello")
+    ref = MessageRef(Community("discord", server.guild_id), server.general, post.id)
+    with pytest.raises(RefusedError, match=r"two-factor sign-in.*owns the bot's app"):
+        await connect(server).platform.delete(ref)
 
 
 def test_the_documented_invite_link_asks_for_what_the_bot_needs():

@@ -1,42 +1,15 @@
-import re
-
-import yaml
-
 from adapters.slack import tokens
 from tests.support.samples import ROOT
+from tests.support.slack_server.methods import SCOPE_OF
+from tests.support.slack_server.state import MANIFEST
 
-MANIFEST = yaml.safe_load((ROOT / "docs/slack-manifest.yaml").read_text())
 SCOPES = set(MANIFEST["oauth_config"]["scopes"]["bot"])
-
-# The bot scopes that each SDK method needs, for public and private channels.
-METHOD_SCOPES = {
-    "apps_connections_open": set(),
-    "auth_test": set(),
-    "chat_delete": {"chat:write"},
-    "chat_getPermalink": set(),
-    "chat_postEphemeral": {"chat:write"},
-    "chat_postMessage": {"chat:write"},
-    "chat_update": {"chat:write"},
-    "conversations_history": {"channels:history", "groups:history"},
-    "conversations_info": {"channels:read", "groups:read"},
-    "conversations_join": {"channels:join"},
-    "conversations_members": {"channels:read", "groups:read"},
-    "conversations_open": {"im:write"},
-    "conversations_replies": {"channels:history", "groups:history"},
-    "files_upload_v2": {"files:write"},
-    "usergroups_list": {"usergroups:read"},
-    "users_info": {"users:read"},
-    "views_open": set(),
-}
 
 
 def test_the_scopes_are_exactly_those_that_the_adapter_needs():
-    source = "".join(path.read_text() for path in (ROOT / "adapters/slack").glob("*.py"))
-    called = set(re.findall(r"client\.([a-z]+_\w+)[(,]", source))
-
-    assert called - {"base_url"} == set(METHOD_SCOPES)
-    # Commands and downloads go through no SDK method.
-    assert {"commands", "files:read"}.union(*METHOD_SCOPES.values()) == SCOPES == tokens.SCOPES
+    """The loopback Slack knows only the methods that the bot calls, and holds it to the scopes."""
+    needed = {s.format(kind=k) for s in SCOPE_OF.values() if s for k in ("channels", "groups")}
+    assert needed | {"commands"} == SCOPES == tokens.SCOPES
 
 
 def test_the_guide_explains_every_scope():

@@ -1,5 +1,6 @@
 import pytest
 
+from adapters.slack.connection import SlackConnection
 from core.chat.card import Attachment, Card
 from core.chat.message import Community, MessageRef
 from core.chat.platform import Channel
@@ -164,3 +165,14 @@ async def test_the_posts_around_one_are_read_with_their_authors_names(
 
     await slack.delete(general, posts[3].ts)
     assert [it.text for it in await around(posts[3])] == ["post 1", "post 2", "post 4"]
+
+
+async def test_a_deletion_out_of_the_admins_sight_is_explained(slack, community, ann):
+    slack.add_member("admin", admin=True)
+    hidden = slack.add_channel("hidden", private=True, members=[ann])
+    post = await slack.post(ann, hidden, "hello")
+    connection = SlackConnection(
+        slack.bot_token, slack.app_token, api_url=slack.api_url, admin_token=slack.admin_token
+    )
+    with pytest.raises(RefusedError, match="is not in that private channel"):
+        await connection.platform.delete(MessageRef(community, hidden, post.ts))

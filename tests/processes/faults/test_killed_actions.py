@@ -4,7 +4,6 @@ import signal
 
 import pytest
 
-from adapters.discord.permissions import FOR_ACTIONS
 from bot.features.incidents import wording
 from core.clock import now
 from storage.tables import Digest
@@ -17,10 +16,7 @@ pytestmark = pytest.mark.faults
 async def test_no_action_is_done_twice_and_slow_mode_is_undone(bot, sites):
     discord, slack = sites
     world = discord.server.world
-    role = world.add_role("Acting", FOR_ACTIONS.value)
-    for member in (discord.admin, world.bot_id):
-        world.members[member]["roles"].append(role)
-    world.roles[role]["position"] = 5
+    discord.server.empower(discord.admin)
     await bot.watch()
     for site in sites:
         await bot.write(

@@ -19,8 +19,8 @@
         assert not discord.violations
 
 Ids are strings. The server runs on the test's event loop, so do not block that loop. It holds one
-guild, checks no permissions (simcord does) beyond `world.forbidden`, and replays nothing: a
-session that missed an event cannot be resumed.
+guild, and replays nothing: a session that missed an event cannot be resumed. The bot has only the
+default invite's permissions, until `empower` adds those for actions or `deny` takes some away.
 """
 
 from tests.support.discord_server.server import DiscordServer

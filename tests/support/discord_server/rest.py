@@ -8,11 +8,12 @@ from aiohttp import web
 
 from tests.support.discord_server.limits import message_faults, modal_faults
 from tests.support.discord_server.records import EPHEMERAL, LOADING
-from tests.support.discord_server.world import now
+from tests.support.discord_server.world import PRIVATE_THREAD, now
 
 _ANSWER_WITHIN_SECONDS = 3
 _TOKEN_LIFETIME_SECONDS = 15 * 60
 _REPLY, _THINKING, _SILENT, _UPDATE, _MODAL = 4, 5, 6, 7, 9
+_TAKE_TWO_FACTORS = {"ban_members", "manage_channels", "manage_messages", "manage_threads"}
 
 
 class ApiError(Exception):
@@ -34,6 +35,7 @@ class Rest:
     def __init__(self, world, gateway, token):
         self._world, self._gateway, self._token = world, gateway, token
         self._by_nonce = {}
+        self.files_url = ""
         self.on_send = lambda channel_id: None
         self.calls, self.violations, self.faults = [], [], []
 
@@ -56,10 +58,13 @@ class Rest:
             ("POST", "/users/@me/channels", self._open_direct),
             ("GET", "/channels/{channel}/messages", self._history),
             ("POST", "/channels/{channel}/messages", self._send),
-            ("GET", "/channels/{channel}/messages/{id}", lambda call: self._message(call).payload),
+            ("GET", "/channels/{channel}/messages/{id}", self._fetch),
             ("PATCH", "/channels/{channel}/messages/{id}", self._edit),
             ("DELETE", "/channels/{channel}/messages/{id}", self._delete),
-            ("PATCH", "/channels/{channel}", self._set_slow_mode),
+            ("PATCH", "/channels/{channel}", self._edit_channel),
+            ("DELETE", "/channels/{channel}", self._delete_thread),
+            ("POST", "/channels/{channel}/threads", self._open_private_thread),
+            ("PUT", "/channels/{channel}/thread-members/{member}", self._add_to_thread),
             ("PATCH", "/guilds/{guild}/members/{member}", self._time_out),
             ("PUT", "/guilds/{guild}/bans/{member}", self._ban),
             ("DELETE", "/guilds/{guild}/bans/{member}", self._lift_ban),
@@ -101,6 +106,21 @@ class Rest:
         self.violations.append(what)
         return ApiError(status, code, what)
 
+    def _require(self, *names, channel=None):
+        if channel and "guild_id" not in channel:
+            return
+        granted = self._world.granted_to_bot(channel and channel["id"])
+        if not all(getattr(granted, name) for name in names):
+            raise ApiError(403, 50013, "Missing Permissions")
+        is_secured = self._world.user(self._world.bot_id).get("mfa_enabled")
+        if self._world.requires_two_factor and _TAKE_TWO_FACTORS & set(names) and not is_secured:
+            raise ApiError(403, 60003, "Two factor is required for this operation")
+
+    def _require_rank(self, member_id):
+        world = self._world
+        if member_id in world.members and world.rank_of(member_id) >= world.rank_of(world.bot_id):
+            raise ApiError(403, 50013, "Missing Permissions")
+
     def _unknown_route(self, call):
         raise self._violation(f"no route for {call.method} {call.path}", 404, 0)
 
@@ -121,17 +141,21 @@ class Rest:
         return {"threads": self._world.threads(archived=False)}
 
     def _archived_threads(self, call):
+        self._require("read_message_history", channel=self._channel(call))
         parent_id, threads = self._channel(call)["id"], self._world.threads(archived=True)
-        return {"threads": [thread for thread in threads if thread["parent_id"] == parent_id]}
+        public = (thread for thread in threads if thread["type"] != PRIVATE_THREAD)
+        return {"threads": [thread for thread in public if thread["parent_id"] == parent_id]}
 
     def _channel(self, call):
-        if call.ids["channel"] in self._world.forbidden:
+        is_visible = self._world.granted_to_bot(call.ids["channel"]).view_channel
+        if call.ids["channel"] in self._world.forbidden or not is_visible:
             raise ApiError(403, 50001, "Missing Access")
         return _look_up(self._world.channels, call.ids["channel"], 10003)
 
     def _open_direct(self, call):
         member_id = str(call.body["recipient_id"])
-        _look_up(self._world.members, member_id, 10013)
+        if member_id not in self._world.banned:
+            _look_up(self._world.members, member_id, 10013)
         return self._world.direct_channel(member_id)
 
     def _message(self, call):
@@ -141,15 +165,27 @@ class Rest:
             raise ApiError(404, 10008, "Unknown")
         return message
 
+    def _fetch(self, call):
+        self._require("read_message_history", channel=self._channel(call))
+        return self._message(call).payload
+
     def _history(self, call):
         after, before = int(call.query.get("after", 0)), int(call.query.get("before", 2**64))
         history = self._world.history(self._channel(call)["id"])
+        if not self._world.granted_to_bot(call.ids["channel"]).read_message_history:
+            return []
         found = [message.payload for message in history if after < int(message.id) < before]
         limit = int(call.query.get("limit", 50))
         return (found[:limit] if after else found[-limit:])[::-1]
 
     def _send(self, call):
         channel = self._channel(call)
+        needed = ["send_messages_in_threads" if "thread_metadata" in channel else "send_messages"]
+        needed += ["embed_links"] * bool(call.body.get("embeds"))
+        needed += ["attach_files"] * bool(call.files)
+        self._require(*needed, channel=channel)
+        if any(user["id"] not in self._world.members for user in channel.get("recipients", ())):
+            raise ApiError(403, 50278, "No mutual guilds")
         nonce = call.body.get("nonce")
         if call.body.get("enforce_nonce") and nonce in self._by_nonce:
             return self._by_nonce[nonce].payload
@@ -169,25 +205,58 @@ class Rest:
         return message.payload
 
     def _delete(self, call):
+        if self._message(call).payload["author"]["id"] != self._world.bot_id:
+            self._require("manage_messages", channel=self._channel(call))
         self._message(call).deleted = True
         self.on_send("deletion")
 
-    def _set_slow_mode(self, call):
-        self._channel(call)["rate_limit_per_user"] = call.body["rate_limit_per_user"]
-        self.on_send("slow mode")
-        return self._channel(call)
+    def _edit_channel(self, call):
+        channel = self._channel(call)
+        metadata = channel.get("thread_metadata")
+        if channel.get("owner_id") != self._world.bot_id or call.body.keys() != {"archived"}:
+            self._require("manage_threads" if metadata else "manage_channels", channel=channel)
+        if "rate_limit_per_user" in call.body:
+            channel.update(call.body)
+            self.on_send("slow mode")
+        else:
+            metadata.update(call.body)
+        return channel
+
+    def _open_private_thread(self, call):
+        world, channel = self._world, self._channel(call)
+        self._require("create_private_threads", channel=channel)
+        given = {name: call.body[name] for name in ("name", "type", "invitable")}
+        thread_id = world.add_thread(parent_id=channel["id"], owner_id=world.bot_id, **given)
+        world.thread_members[thread_id] = {world.bot_id}
+        return world.channels[thread_id]
+
+    def _add_to_thread(self, call):
+        thread = self._channel(call)
+        self._require("send_messages_in_threads", channel=thread)
+        if not thread["thread_metadata"]["invitable"]:
+            self._require("manage_messages", channel=thread)
+        self._world.thread_members[thread["id"]].add(self._member(call)["user"]["id"])
+
+    def _delete_thread(self, call):
+        self._require("manage_threads", channel=self._channel(call))
+        return self._world.channels.pop(call.ids["channel"])
 
     def _time_out(self, call):
+        self._require("moderate_members")
+        self._require_rank(call.ids["member"])
         self._member(call).update(call.body)
         self.on_send("timeout")
         return self._member(call)
 
     def _ban(self, call):
+        self._require("ban_members")
+        self._require_rank(call.ids["member"])
         if member := self._world.members.pop(call.ids["member"], None):
             self._world.banned[call.ids["member"]] = member
         self.on_send("ban")
 
     def _lift_ban(self, call):
+        self._require("ban_members")
         _look_up(self._world.banned, call.ids["member"], 10026)
         del self._world.banned[call.ids["member"]]
 
@@ -262,9 +331,15 @@ class Rest:
         message.writes.append(body)
         if "attachments" in body:
             message.files = files
+            message.payload["attachments"] = [self._host(*file) for file in files.items()]
         for name, empty in (("content", ""), ("embeds", []), ("components", [])):
             if name in body:
                 message.payload[name] = body[name] or empty
+
+    def _host(self, name, content):
+        file_id = self._world.new_id()
+        self._world.files[file_id], url = content, f"{self.files_url}/{file_id}"
+        return {"id": file_id, "filename": name, "size": len(content), "url": url, "proxy_url": url}
 
     def _reject(self, faults):
         if found := "; ".join(faults):

@@ -2,8 +2,10 @@
 
 import secrets
 
+import discord
 from aiohttp import web
 
+from adapters.discord.permissions import FOR_ACTIONS
 from tests.support.discord_server.gateway import Gateway
 from tests.support.discord_server.records import WAIT_SECONDS, Exchange, wait_for
 from tests.support.discord_server.rest import Rest
@@ -32,11 +34,13 @@ class DiscordServer:
     async def __aenter__(self):
         app = web.Application(client_max_size=10 * 2**20)
         app.add_routes([web.get("/gateway", self.gateway.handle), *self._rest.routes(_API)])
+        app.router.add_get("/attachments/{id}", self._serve_file)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         address = f"127.0.0.1:{self._runner.addresses[0][1]}"
         self.api_url, self.gateway_url = f"http://{address}{_API}", f"ws://{address}/gateway"
+        self._rest.files_url = f"http://{address}/attachments"
         return self
 
     async def __aexit__(self, *exception):
@@ -70,6 +74,22 @@ class DiscordServer:
     def add_member(self, name, *, admin=False, roles=(), bot=False):
         admin_roles = [self.world.admin_role_id] if admin else []
         return self.world.add_member(name, [*roles, *admin_roles], bot=bot)
+
+    def empower(self, *member_ids):
+        """Give the bot, and these members, a high role with the invite for actions."""
+        role_id = self.world.add_role("Acting", FOR_ACTIONS.value)
+        self.world.roles[role_id]["position"] = 5
+        for member_id in (self.bot_id, *member_ids):
+            self.world.members[member_id]["roles"].append(role_id)
+        return role_id
+
+    def deny(self, channel_id, *names):
+        """Take permissions from the bot in one channel."""
+        overwrites = self.world.channels[channel_id]["permission_overwrites"]
+        denied = discord.Permissions(**dict.fromkeys(names, True)).value
+        allowed = sum(int(it["allow"]) for it in overwrites if it["id"] == self.bot_id) & ~denied
+        overwrites[:] = [it for it in overwrites if it["id"] != self.bot_id]
+        overwrites.append({"id": self.bot_id, "type": 1, "allow": allowed, "deny": denied})
 
     def fail_next(self, method, path_part, *, status, code=0):
         self._rest.faults.append((method, path_part, status, code))
@@ -167,6 +187,11 @@ class DiscordServer:
     def direct_channel(self, member_id):
         return self.world.direct_channel(member_id)["id"]
 
+    def whispers(self, member_id):
+        """The bot's messages in the private threads that a member was added to."""
+        threads = (id_ for id_, ids in self.world.thread_members.items() if member_id in ids)
+        return [message for thread_id in threads for message in self.bot_messages(thread_id)]
+
     async def wait_for_message(self, channel_id, containing="", *, timeout=WAIT_SECONDS):
         """Wait until a message of the bot's, new or edited, shows these words."""
 
@@ -174,6 +199,9 @@ class DiscordServer:
             return next((m for m in self.bot_messages(channel_id) if m.shows(containing)), None)
 
         return await wait_for(find, f"a message containing {containing!r}", timeout)
+
+    async def _serve_file(self, request):
+        return web.Response(body=self.world.files[request.match_info["id"]])
 
     def _command(self, name, kind):
         for command in self.world.commands:

@@ -1,5 +1,9 @@
 """The one guild's state, kept as the payloads that Discord sends."""
 
+from functools import reduce
+from math import inf
+from operator import or_
+
 import discord
 
 from adapters.discord import permissions
@@ -7,7 +11,7 @@ from tests.support.discord_server.records import StoredMessage
 
 MANAGE_GUILD = discord.Permissions(manage_guild=True).value
 VIEW_CHANNEL = discord.Permissions(view_channel=True).value
-PUBLIC_THREAD, FORUM = 11, 15
+PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 11, 12, 15
 MESSAGE_CONTENT = discord.ApplicationFlags(gateway_message_content_limited=True).value
 
 
@@ -27,6 +31,8 @@ class World:
         self.direct_channels, self.exchanges = {}, {}
         # The members that they were.
         self.banned = {}
+        self.thread_members, self.files = {}, {}
+        self.requires_two_factor = False
         self.commands = []
         self.add_role("@everyone", permissions.REQUIRED.value, role_id=self.guild_id)
         self.admin_role_id = self.add_role("Admins", MANAGE_GUILD)
@@ -41,6 +47,7 @@ class World:
     def add_role(self, name, granted=0, *, role_id=None):
         role_id = role_id or self.new_id()
         self.roles[role_id] = {"id": role_id, "name": name, "permissions": str(granted)}
+        self.roles[role_id]["position"] = 0
         return role_id
 
     def add_member(self, name, roles=(), *, bot=False):
@@ -61,16 +68,16 @@ class World:
             {"id": self.bot_id, "type": 1, "allow": str(VIEW_CHANNEL), "deny": "0"},
         ]
 
-    def add_thread(self, name, parent_id, *, archived=False):
+    def add_thread(self, name, parent_id, *, archived=False, invitable=True, **fields):
         metadata = {"archived": archived, "auto_archive_duration": 60, "archive_timestamp": now()}
+        fields = {"type": PUBLIC_THREAD, "owner_id": self.owner_id} | fields
         return self.add_channel(
             name,
-            type=PUBLIC_THREAD,
             parent_id=parent_id,
-            owner_id=self.owner_id,
             message_count=0,
             member_count=0,
-            thread_metadata=metadata,
+            thread_metadata=metadata | {"invitable": invitable},
+            **fields,
         )
 
     def direct_channel(self, member_id):
@@ -113,9 +120,31 @@ class World:
             granted |= int(self.roles[role_id]["permissions"])
         return str(granted)
 
+    def granted_to_bot(self, channel_id=None):
+        """In the server, or in a channel: everyone's overwrite, its roles', and then its own."""
+        granted = int(self.permissions_of(self.bot_id))
+        channel = self.channels.get(channel_id, {})
+        if "thread_metadata" in channel:
+            channel = self.channels[channel["parent_id"]]
+        for ids in ([self.guild_id], self.members[self.bot_id]["roles"], [self.bot_id]):
+            overwrites = [it for it in channel.get("permission_overwrites", ()) if it["id"] in ids]
+            granted &= ~reduce(or_, (int(it["deny"]) for it in overwrites), 0)
+            granted |= reduce(or_, (int(it["allow"]) for it in overwrites), 0)
+        return discord.Permissions(granted)
+
+    def rank_of(self, member_id):
+        roles = self.members.get(member_id, {}).get("roles", ())
+        highest = max((self.roles[role_id]["position"] for role_id in roles), default=0)
+        return inf if member_id == self.owner_id else highest
+
     def guild(self):
-        roles = list(self.roles.values())
-        return {"id": self.guild_id, "name": "Loopback", "owner_id": self.owner_id, "roles": roles}
+        return {
+            "id": self.guild_id,
+            "name": "Loopback",
+            "owner_id": self.owner_id,
+            "roles": list(self.roles.values()),
+            "mfa_level": int(self.requires_two_factor),
+        }
 
     def guild_event(self):
         # Threads are left out, as archived ones are on Discord, so the bot must look them up.

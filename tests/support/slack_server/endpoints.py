@@ -25,6 +25,7 @@ class Endpoints:
                 web.route("*", "/api/{method}", self._api),
                 web.post("/respond/{id}", self._respond),
                 web.post("/upload/{id}", self._upload),
+                web.get("/files/{id}", self._download),
                 web.get("/socket/{ticket}", socket_mode.serve),
             ]
         )
@@ -53,10 +54,10 @@ class Endpoints:
                 raise ApiError("invalid_auth")
             answer = {"ok": True} | await self._methods.call(method, args)
         except ApiError as error:
-            answer = {"ok": False, "error": str(error)}
+            answer = {"ok": False, "error": str(error)} | error.fields
         if fault == "lost_answer":
             request.transport.abort()
-        scopes = ",".join(self._workspace.scopes)
+        scopes = "chat:write" if args.get("is_admin") else ",".join(self._workspace.scopes)
         return web.json_response(answer, headers={"X-OAuth-Scopes": scopes})
 
     async def _respond(self, request):
@@ -84,3 +85,9 @@ class Endpoints:
     async def _upload(self, request):
         self._workspace.files[request.match_info["id"]].content = await request.read()
         return web.Response(text="OK")
+
+    async def _download(self, request):
+        is_ours = request.headers.get("Authorization") == f"Bearer {BOT_TOKEN}"
+        if not is_ours or "files:read" not in self._workspace.scopes:
+            raise web.HTTPForbidden
+        return web.Response(body=self._workspace.files[request.match_info["id"]].content)

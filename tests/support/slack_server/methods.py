@@ -16,6 +16,29 @@ from tests.support.slack_server.state import (
 TRIGGER_SECONDS = 3
 # Slack may return fewer than asked for; a small page makes callers follow the cursor.
 MEMBERS_PER_PAGE = 3
+# The bot scope that each method takes. "{kind}" is channels, groups, im or mpim.
+SCOPE_OF = {
+    "apps.connections.open": None,
+    "auth.test": None,
+    "chat.delete": "chat:write",
+    "chat.getPermalink": None,
+    "chat.postEphemeral": "chat:write",
+    "chat.postMessage": "chat:write",
+    "chat.update": "chat:write",
+    "conversations.history": "{kind}:history",
+    "conversations.info": "{kind}:read",
+    "conversations.join": "channels:join",
+    "conversations.members": "{kind}:read",
+    "conversations.open": "im:write",
+    "conversations.replies": "{kind}:history",
+    "files.completeUploadExternal": "files:write",
+    "files.delete": "files:write",
+    "files.getUploadURLExternal": "files:write",
+    "files.info": "files:read",
+    "usergroups.list": "usergroups:read",
+    "users.info": "users:read",
+    "views.open": None,
+}
 
 
 class Methods:
@@ -24,15 +47,16 @@ class Methods:
         self._socket_mode = socket_mode
 
     async def call(self, method, args):
-        handler = getattr(self, method.replace(".", "_").lower(), None)
-        if handler is None:
+        if method not in SCOPE_OF:
             raise self._workspace.refuse("unknown_method", method)
-        return await handler(args)
+        needed = (SCOPE_OF[method] or "").format(kind=self._kind_of(args.get("channel")))
+        if needed and needed not in self._workspace.scopes and not args["is_admin"]:
+            raise ApiError("missing_scope", needed=needed)
+        return await getattr(self, method.replace(".", "_").lower())(args)
 
     async def auth_test(self, args):
         if args["is_admin"]:
-            admins = (id_ for id_, user in self._workspace.users.items() if user["is_admin"])
-            return {"team_id": TEAM_ID, "user_id": next(admins)}
+            return {"team_id": TEAM_ID, "user_id": self._workspace.token_owner}
         return {"team_id": TEAM_ID, "team": "Loopback", "user_id": BOT_USER_ID, "bot_id": BOT_ID}
 
     async def apps_connections_open(self, args):
@@ -61,7 +85,11 @@ class Methods:
         return {"channel": sent.channel_id, "ts": sent.ts}
 
     async def chat_delete(self, args):
-        history = self._visible(args["channel"]).history
+        channel = self._visible(args["channel"])
+        is_shut = args["is_admin"] and channel.info["is_private"]
+        if is_shut and self._workspace.token_owner not in self._workspace.members_of(channel):
+            raise ApiError("channel_not_found")
+        history = channel.history
         if args["ts"] not in history:
             raise ApiError("message_not_found")
         if history[args["ts"]].get("bot_id") != BOT_ID and not args["is_admin"]:
@@ -79,8 +107,6 @@ class Methods:
 
     async def conversations_info(self, args):
         channel = self._visible(args["channel"])
-        if channel.info.get("is_im") or channel.info.get("is_mpim"):
-            raise ApiError("missing_scope")
         return {"channel": channel.info | {"is_member": channel.has_bot}}
 
     async def conversations_join(self, args):
@@ -163,11 +189,36 @@ class Methods:
         return {"file_id": file_id, "upload_url": f"{self._workspace.url}/upload/{file_id}"}
 
     async def files_completeuploadexternal(self, args):
-        self._writable(args["channel_id"])
+        history, ts = self._writable(args["channel_id"]).history, self._workspace.new_ts()
         files = json.loads(args["files"])
+        history[ts] = {"type": "message", "ts": ts, "user": BOT_USER_ID, "bot_id": BOT_ID}
         for file in files:
-            self._workspace.files[file["id"]].channel_id = args["channel_id"]
+            upload = self._workspace.files[file["id"]]
+            upload.channel_id, upload.ts = args["channel_id"], ts
         return {"files": files}
+
+    async def files_info(self, args):
+        upload, url = self._file(args), f"{self._workspace.url}/files/{args['file']}"
+        # Slack shares a file some time after it has answered the upload.
+        shares = {"private": {upload.channel_id: [{"ts": upload.ts}]}} if upload.is_shared else {}
+        upload.is_shared = True
+        return {"file": {"name": upload.filename, "url_private_download": url, "shares": shares}}
+
+    async def files_delete(self, args):
+        self._file(args)
+        del self._workspace.files[args["file"]]
+        return {}
+
+    def _file(self, args):
+        if args["file"] not in self._workspace.files:
+            raise ApiError("file_not_found")
+        return self._workspace.files[args["file"]]
+
+    def _kind_of(self, channel_id):
+        channel = self._workspace.channels.get(channel_id)
+        info = channel.info if channel else {}
+        kinds = {"is_im": "im", "is_mpim": "mpim", "is_private": "groups"}
+        return next((kind for flag, kind in kinds.items() if info.get(flag)), "channels")
 
     def _visible(self, channel_id):
         channel = self._workspace.channels.get(channel_id)

@@ -4,7 +4,9 @@ import itertools
 import time
 from dataclasses import dataclass, field
 
-from adapters.slack.tokens import SCOPES
+import yaml
+
+from tests.support.samples import ROOT
 from tests.support.slack_server import block_kit
 from tests.support.slack_server.reading import nodes, pings_in, visible_text, would_unfurl
 
@@ -14,10 +16,15 @@ BOT_ID = "B0BOT"
 BOT_TOKEN = "xoxb-loopback"
 ADMIN_TOKEN = "xoxp-loopback"
 APP_TOKEN = "xapp-loopback"
+MANIFEST = yaml.safe_load((ROOT / "docs/slack-manifest.yaml").read_text())
 
 
 class ApiError(Exception):
-    """Answered as `{"ok": false, "error": code}`."""
+    """Answered as `{"ok": false, "error": code}`, with these fields."""
+
+    def __init__(self, code, **fields):
+        super().__init__(code)
+        self.fields = fields
 
 
 @dataclass
@@ -79,6 +86,9 @@ class Upload:
     filename: str
     content: bytes | None = None
     channel_id: str | None = None
+    # Of the message that shares it.
+    ts: str | None = None
+    is_shared: bool = False
 
 
 @dataclass
@@ -113,7 +123,7 @@ class Workspace:
         self.pings: list[str] = []
         self.skipped_seconds = 0.0
         self.on_send = lambda channel_id: None
-        self.scopes = set(SCOPES)
+        self.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
         self._numbers = itertools.count(1)
         self._last_microsecond = 0
 
@@ -126,6 +136,11 @@ class Workspace:
     def new_ts(self):
         self._last_microsecond = max(self._last_microsecond + 1, time.time_ns() // 1000)
         return "{}.{:06}".format(*divmod(self._last_microsecond, 10**6))
+
+    @property
+    def token_owner(self):
+        """The admin whose user token it is."""
+        return next(id_ for id_, user in self.users.items() if user["is_admin"])
 
     def members_of(self, channel):
         return sorted(self.users if channel.member_ids is None else channel.member_ids)
@@ -149,7 +164,8 @@ class Workspace:
         sent = Sent(channel_id, self.new_ts(), only_for, [payload])
         self.sent.append(sent)
         if only_for is None:
-            kept = {key: payload[key] for key in ("text", "blocks", "metadata") if key in payload}
+            names = ("text", "blocks", "metadata", "thread_ts")
+            kept = {name: payload[name] for name in names if payload.get(name)}
             message = {"type": "message", "ts": sent.ts, "user": BOT_USER_ID, "bot_id": BOT_ID}
             self.channels[channel_id].history[sent.ts] = message | kept
         return sent
