@@ -20,7 +20,7 @@ from core.chat.card import Attachment, Button, Card, ChannelLink, Facts, Quote, 
 from core.chat.message import Community, MessageRef
 from core.chat.platform import Connection, Finding
 from core.clock import now
-from core.compass import Score
+from core.compass import Position, Score
 from core.errors import PlatformError, RefusedError
 from core.models import Post
 from core.usage import Meter, Usage
@@ -33,7 +33,7 @@ PATIENCE_SECONDS = 600.0
 
 _POST = "Those idiots in parliament raised the fuel tax again, and rural drivers cannot afford it."
 # Given, so that a model which thinks the post mild is still asked to rewrite it.
-_SCORE = Score(7, -4)
+_SCORE = Score(Position(7, -4))
 _FILE = Attachment("polquad-check.txt", b"A test by polquad doctor. It removes this by itself.\n")
 _REFUSAL_FIX = "Correct the faults above, or the bot's access to the channel, and try again."
 
