@@ -165,9 +165,8 @@ async def test_text_that_the_servers_rules_may_bind_is_handed_back(chat, bot, ru
                 actions=[discord.AutoModRuleAction()],
                 enabled=True,
             )
-    if rule.startswith("filters"):
-        role = chat.sim.env.backend.get_guild(guild.id).roles[guild.me.top_role.id]
-        role.permissions &= ~discord.Permissions(manage_guild=True).value
+    if rule != "filters that the bot cannot see":
+        await chat.sim.grant(chat.sim.bot_role, discord.Permissions(manage_guild=True))
     answer = await chat.neutralize(chat.alice, STRIDENT)
     edited = await fill_in(chat, "Edit", by=chat.alice, on=answer, text="Buy zorblax today")
     refusal = await chat.click(chat.alice, "Post", on=edited, containing="zorblax")

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import discord
 import pytest
 
 from bot.features.neutralize import routes, wording
@@ -18,6 +19,12 @@ async def edited(chat, answer, text):
     preview = await chat.submit(chat.alice, form, text=text)
     await showing(preview, text)
     return preview
+
+
+async def show_the_filters(chat):
+    """Discord shows AutoMod's rules only with Manage Server, which the invite lacks."""
+    if chat.name == "discord":
+        await chat.sim.grant(chat.sim.bot_role, discord.Permissions(manage_guild=True))
 
 
 async def posting(chat, answer, state):
@@ -49,6 +56,7 @@ async def test_a_rewrite_of_a_threads_first_post_goes_to_the_thread(chat, bot):
 
 
 async def test_an_edit_is_rescored_before_it_is_posted(chat, bot):
+    await show_the_filters(chat)
     answer = await chat.neutralize(chat.alice, STRIDENT)
     for text in (STRIDENT_LEFT, ABUSIVE):
         answer = await posting(chat, await edited(chat, answer, text), PostingState.FLAGGED)
