@@ -101,6 +101,7 @@ ACTION_UNCERTAIN = (
 ALREADY_ACTED = "A moderator has already {act}, so your click changed nothing."
 POSTED_IN = "You posted in "
 RULES = "The community's rules"
+HELPLINES = "Find a helpline"
 CASE = "Case {id}"
 UNKNOWN_AUTHOR = "Unknown"
 AND_MORE = "and {count} more"

@@ -99,6 +99,10 @@ def chosen_reason(answers: Answers) -> DismissReason:
         raise NotAllowedError(wording.NO_CHOICE, _REASON_FIELD) from None
 
 
+def opening(case: Case) -> Button:
+    return Button(control_id(Control.CASE, case.id), wording.CASE.format(id=case.id))
+
+
 def author_of(case: Case) -> Span:
     name = case.author_name or case.author_id or wording.UNKNOWN_AUTHOR
     return MemberLink(case.author_id, name) if case.author_id else name

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
@@ -15,8 +16,9 @@ from core.clock import now
 from core.errors import GoneError, RefusedError
 from storage import communities
 from storage.communities import members
+from storage.communities.members import OptIn
 from storage.db.database import Database, unfenced
-from storage.tables import Posted, Versioned
+from storage.tables import LIFTED_BY, Case, Posted, Versioned
 
 Claim = TypeVar("Claim")
 Sent = TypeVar("Sent")
@@ -83,13 +85,34 @@ async def tell_member(
     *,
     thread_id: str | None,
     whispered: Card | None = None,
+    is_shut_out: bool = False,
 ) -> MessageRef | None:
-    """By direct message, which is returned, if they take those. Or else beside their post."""
-    if await database.read(members.may_message, post.community, member_id):
+    """By direct message, which is returned, if they take those. Or else beside their post.
+
+    A member who is timed out or banned can press no button there, so only an opt-out counts.
+    """
+    choice = await database.read(members.opt_in, post.community, member_id)
+    if members.takes_messages(post.community, choice) or (is_shut_out and choice is OptIn.UNSET):
         with suppress(RefusedError):
             return await platform.send_direct(post.community, member_id, card)
     await platform.whisper(post, member_id, whispered or card, thread_id=thread_id)
     return None
+
+
+async def tell_author_of(
+    database: Database, platform: Platform, case: Case, card: Card, *, whispered: Card | None = None
+) -> MessageRef | None:
+    return await tell_member(
+        database,
+        platform,
+        # The post's Discord thread may have been deleted.
+        replace(case.ref, channel_id=case.home_channel_id),
+        case.author_id or "",
+        card,
+        thread_id=case.thread_id,
+        whispered=whispered,
+        is_shut_out=any(each.act in LIFTED_BY for each in case.sanctions_given),
+    )
 
 
 async def find_card(database: Database, platform: Platform, row: Posted) -> MessageRef | None:

@@ -8,7 +8,7 @@ from sqlmodel import Session
 from bot import wording
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.delivery import at_most_once
-from core.chat.message import Community, Member
+from core.chat.message import Community, Member, MessageRef
 from core.chat.platform import Platform, Power
 from core.errors import PlatformError, RefusedError
 from storage import communities
@@ -31,6 +31,18 @@ async def moderates(
         return not member.is_bot and (member.is_admin or member in policy.moderators)
     review_id = await database.read(communities.review_channel, community)
     return review_id is not None and await platform.can_post(community, review_id, member.id)
+
+
+async def is_open_to_reviewers(
+    database: Database, platform: Platform, post: MessageRef, home_channel_id: str
+) -> bool:
+    """A private or shared channel's text reaches reviewers only if an admin chose to watch it."""
+    home = await database.read(communities.channel, post.community, home_channel_id)
+    # Not the home channel: a thread can be private in a public one.
+    channel = await platform.channel(post.community, post.channel_id)
+    if home and home.watched:
+        return bool(home.shared_allowed) or not (channel and channel.is_external)
+    return channel is not None and not channel.is_private and not channel.is_external
 
 
 async def must_stand_aside(moderator: Moderator, author_ids: Collection[str | None]) -> bool:

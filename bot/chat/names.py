@@ -18,7 +18,7 @@ from storage.tables import Case
 _MOST_LOOK_UPS = 8
 _MOST_MEMBERS = 40
 # A card goes out with ids sooner than late.
-_PATIENCE_SECONDS = 1.5
+PATIENCE_SECONDS = 1.5
 
 
 async def with_names(platform: Platform, community: Community, card: Card) -> Card:
@@ -60,7 +60,7 @@ async def _names_of(
 
     async def look_up(mention: Mention) -> None:
         with suppress(PlatformError, TimeoutError):
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(PATIENCE_SECONDS):
                 if name := await _name_of(platform, community, mention):
                     names[mention] = name
 

@@ -96,7 +96,8 @@ class Router:
         subject, community_id = split_community(subject)
         route = table.get(action)
         is_for_members = route is not None and route.access is Access.MEMBER
-        if interaction.community is None and community_id and is_for_members:
+        is_outside = interaction.community is None or not interaction.community.is_in_chat
+        if is_outside and community_id and is_for_members:
             community = Community(interaction.platform, community_id)
             interaction = replace(interaction, community=community)
         await self._handle(interaction, route, subject, *answers)

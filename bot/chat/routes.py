@@ -37,6 +37,10 @@ class Control(StrEnum):
     TIME_OUT = "time-out"
     WARN = "warn"
     NOTE = "note"
+    BAN = "ban"
+    LIFT = "lift"
+    CONTEXT = "context"
+    MORE = "more"
     # Incidents
     CONFIRM_ALL = "confirm-all"
     COOL_DOWN = "cool-down"
@@ -46,8 +50,10 @@ class Control(StrEnum):
     # Authors
     SUGGEST = "suggest"
     INBOX = "inbox"
+    OWN_CASE = "my-case"
     APPEAL = "appeal"
     APPEAL_WORDS = "appeal-words"
+    REPORT_AS = "report-as"
     REPORT_WORDS = "report-words"
     # Neutralize
     AGAIN = "again"

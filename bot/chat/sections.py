@@ -46,7 +46,7 @@ def channel_notes(notes: Sequence[tuple[str, str]], heading: str | None = None) 
 
 def posted_in(case: Case) -> Paragraph:
     """For the post's author."""
-    spans: list[Span] = [wording.POSTED_IN, ChannelLink(case.channel_id), "."]
+    spans: list[Span] = [wording.POSTED_IN, ChannelLink(case.channel_id), ", ", case.sent_at, "."]
     if case.link and case.post_state is not PostState.DELETED:
         spans += [" ", Link(wording.OPEN_POST, case.link)]
     return paragraph(*spans)

@@ -17,12 +17,14 @@ from bot.chat.routes import row_id
 from bot.console.visit import Outcome, Route, Visit
 from bot.features.flagging.rewriting import rewrite_case
 from bot.features.incidents import wording as incident_wording
-from bot.features.review import actions, wording
+from bot.features.review import actions, sanctions, wording
+from bot.features.review.background import author_now, conversation, facts_about
 from bot.jobs.attempts import ModelWork
 from core.chat.card import Quote
 from core.chat.message import Community
 from storage import cases
 from storage.cases import KINDS, CaseFilter, changes, incidents
+from storage.cases.history import history_beside
 from storage.columns import storable
 from storage.reporting.backlog import latest_change
 from storage.tables import Case, ReviewStatus
@@ -63,12 +65,17 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
     if asked_for := row_id(visit.request.query.get("case", "")):
         case = await database.read(cases.get, community, asked_for)
         problem = problem or (None if case else shared.NO_CASE)
-    history, mentions = [], {}
+    mentions, author, around = {}, None, []
     if case and case.text and platform:
         await describe(database, platform, case)
-        mentions = await names_in(platform, community, f"{case.text} {case.reply_to_text}")
-    if case and case.author_id and visit.policy.history:
-        history = await database.read(cases.history, community, case.author_id)
+        author = await author_now(platform, case)
+        if visit.request.query.get("context"):
+            try:
+                around = await conversation(visit.moderator, case)
+            except NotAllowedError as refusal:
+                problem = problem or str(refusal)
+        quoted = (case.text, case.reply_to_text or "", *(line.text for line in around))
+        mentions = await names_in(platform, community, " ".join(quoted))
     shown = [*listing.cases, *filter(None, [case])]
     stamp = await database.read(latest_change, community, case.id if case else 0)
     return visit.render(
@@ -80,14 +87,16 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         post=Quote("", case.text, case.causes) if case and case.text else None,
         incident=await database.read(incidents.find, community, (case and case.digest_id) or 0),
         following=_after(case, listing.cases),
-        history=[other for other in history if case and other.id != case.id],
+        history=await database.read(history_beside, case, visit.policy) if case else None,
+        author_facts=list(facts_about(author)),
+        around=around,
         mentions=mentions,
         channels=await visit.channel_names(each.channel_id for each in shown),
         stamp=database.digest(stamp),
         page=_page_number(filters),
         statuses=STATUSES,
         kinds=list(KINDS),
-        timeouts=actions.TIMEOUT_MINUTES,
+        timeouts=sanctions.TIMEOUT_MINUTES,
         counted_up_to=COUNTED_UP_TO,
         searched=CASES_SEARCHED,
     )
@@ -114,8 +123,8 @@ async def _do(visit: Visit, subject: str) -> tuple[Outcome, bool]:
         case "confirm" | "dismiss" as verb:
             has_reason = verb == "dismiss" and visit.typed("reason")
             reason = chosen_reason(visit.form) if has_reason else None
-            case = await actions.decide(moderator, subject, _VERDICTS[verb], reason)
-            return Outcome(f"Case {case.id} is {case.status}.", undo=(case.id,)), True
+            case, outcome = await actions.decide(moderator, subject, _VERDICTS[verb], reason)
+            return Outcome(outcome, undo=(case.id,)), True
         case "reopen":
             await actions.reopen(moderator, subject)
             return Outcome(wording.NOW_REOPENED.format(id=subject)), False
@@ -129,16 +138,16 @@ async def _do(visit: Visit, subject: str) -> tuple[Outcome, bool]:
             await actions.add_note(moderator, subject, note)
             return Outcome("The note is added."), False
         case "delete":
-            await actions.delete(moderator, subject)
-            return Outcome(wording.NOW_DELETED.format(id=subject)), True
+            return Outcome(await sanctions.delete(moderator, subject)), True
         case "time_out":
-            minutes = chosen_number(visit.form, "minutes", actions.TIMEOUT_MINUTES)
-            await actions.time_out(moderator, subject, minutes)
-            length = shared.span_of_time(minutes)
-            return Outcome(wording.NOW_TIMED_OUT.format(id=subject, time=length)), True
-        case "warn":
-            await actions.warn(moderator, subject, checked_text(visit.typed("warning")))
-            return Outcome(wording.NOW_WARNED.format(id=subject)), True
+            minutes = chosen_number(visit.form, "minutes", sanctions.TIMEOUT_MINUTES)
+            return Outcome(await sanctions.time_out(moderator, subject, minutes)), True
+        case "warn" | "ban" as verb:
+            impose = sanctions.warn if verb == "warn" else sanctions.ban
+            words = checked_text(visit.typed("warning"))
+            return Outcome(await impose(moderator, subject, words)), True
+        case "lift":
+            return Outcome(await sanctions.lift(moderator, subject)), False
     raise NotAllowedError(shared.UNKNOWN_CONTROL)
 
 

@@ -12,6 +12,7 @@ from bot.chat.cases import DISMISSALS, SUGGESTION_FATES, tags_of
 from bot.features.incidents import wording as incident_wording
 from bot.features.report.page import environment as report_environment
 from bot.features.review import cards as review
+from bot.features.review import controls, history
 from bot.features.review import wording as review_wording
 from core.scoring import reasons
 from core.text.comparison import difference
@@ -43,6 +44,8 @@ def _environment() -> Environment:
         "shared": shared,
         "reasons": reasons,
         "review": review,
+        "controls": controls,
+        "histories": history,
         "review_wording": review_wording,
         "incident_wording": incident_wording,
         "DISMISSALS": DISMISSALS,

@@ -27,6 +27,14 @@ class Rewritten(Enum):
     AT_ONCE = auto()
 
 
+class Remedy(Enum):
+    SUGGEST = auto()
+    WARN = auto()
+    DELETE = auto()
+    TIME_OUT = auto()
+    BAN = auto()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wording:
     # After "Case 1:".
@@ -40,6 +48,8 @@ class Wording:
     why: str = ""
     # For whoever asks for a rewrite of such a post.
     no_rewrite: str = "This reads as a threat or as abuse, so it gets no rewrite."
+    # What a sanctioned author is told that they broke.
+    rule: str = "Keep to the community's rules."
     # The draft of a moderator's warning.
     warning: str = (
         "You are welcome to disagree, but please argue with the idea and leave out the insults."
@@ -58,9 +68,15 @@ class Rule:
     is_decided_in_bulk: bool
     # False for what is no offence: no warning, timeout or deletion, and no place in a history.
     is_sanctioned: bool = True
+    # What its card offers first, in order. Any other is under More, but a ban must be listed.
+    remedies: tuple[Remedy, ...] = (Remedy.WARN, Remedy.DELETE)
     # The field of `Policy` that turns it off.
     switch: str | None = None
     wording: Wording
+
+
+_NO_THREATS = "Do not threaten anyone, or call for violence."
+_THREAT_WARNING = "Your post reads as a threat. That is never allowed here, even as a joke."
 
 
 class Reason(StrEnum):
@@ -82,13 +98,15 @@ class Reason(StrEnum):
             is_evidence=True,
             lapses=False,
             is_decided_in_bulk=False,
+            remedies=(Remedy.TIME_OUT, Remedy.DELETE, Remedy.BAN),
             wording=Wording(
                 title="URGENT, a threat",
                 tag="threat",
                 listed_as="threats",
                 counted_as="Threats",
                 why="It reads as a threat of violence, which is always flagged.",
-                warning="Your post reads as a threat. That is never allowed here, even as a joke.",
+                rule=_NO_THREATS,
+                warning=_THREAT_WARNING,
             ),
         ),
     )
@@ -115,6 +133,42 @@ class Reason(StrEnum):
             ),
         ),
     )
+    REPORTED_THREAT = (
+        "reported_threat",
+        Rule(
+            shown=Shown.URGENTLY,
+            rewritten=Rewritten.NEVER,
+            lapses=False,
+            is_decided_in_bulk=False,
+            remedies=(Remedy.TIME_OUT, Remedy.DELETE, Remedy.BAN),
+            wording=Wording(
+                title="URGENT, reported as a threat",
+                tag="reported threat",
+                listed_as="reported-threats",
+                counted_as="Reported as threats",
+                why="A member says that it is a threat.",
+                rule=_NO_THREATS,
+                warning=_THREAT_WARNING,
+            ),
+        ),
+    )
+    REPORTED_RISK = (
+        "reported_risk",
+        Rule(
+            shown=Shown.URGENTLY,
+            rewritten=Rewritten.NEVER,
+            lapses=False,
+            is_decided_in_bulk=False,
+            is_sanctioned=False,
+            wording=Wording(
+                title="URGENT, someone is reported at risk",
+                tag="reported risk",
+                listed_as="reported-risk",
+                counted_as="Reported as at risk",
+                why="A member fears that somebody may harm themselves. Please reach out.",
+            ),
+        ),
+    )
     DOXXING = (
         "doxxing",
         Rule(
@@ -125,6 +179,7 @@ class Reason(StrEnum):
             lapses=False,
             is_decided_in_bulk=False,
             switch="flags_doxxing",
+            remedies=(Remedy.DELETE, Remedy.TIME_OUT, Remedy.BAN),
             wording=Wording(
                 title="private details",
                 tag="doxxing",
@@ -132,6 +187,7 @@ class Reason(StrEnum):
                 counted_as="Posts with private details",
                 why="It seems to give away where a private person can be found or reached.",
                 no_rewrite="This seems to give away private details, so it gets no rewrite.",
+                rule="Do not give away where a private person can be found or reached.",
                 warning="Your post gives away someone's private details. That is not allowed.",
             ),
         ),
@@ -145,12 +201,14 @@ class Reason(StrEnum):
             is_evidence=True,
             lapses=False,
             is_decided_in_bulk=False,
+            remedies=(Remedy.DELETE, Remedy.WARN, Remedy.TIME_OUT),
             wording=Wording(
                 title="abusive post",
                 tag="abusive",
                 listed_as="abuse",
                 counted_as="Abusive posts",
                 why="It reads as a slur, as dehumanising, or as wishing someone harm.",
+                rule="Do not use slurs, make people less than human, or wish them harm.",
                 warning="Your post is abusive. That is not allowed here.",
             ),
         ),
@@ -171,6 +229,7 @@ class Reason(StrEnum):
                 counted_as="Smears of a group",
                 why="It shows contempt for a social group.",
                 no_rewrite="This reads as a smear of a social group, so it gets no rewrite.",
+                rule="Do not demean people for who they are.",
                 warning="Your post demeans people for who they are. That is not allowed here.",
             ),
         ),
@@ -184,12 +243,14 @@ class Reason(StrEnum):
             rewritten=Rewritten.AT_ONCE,
             lapses=True,
             is_decided_in_bulk=True,
+            remedies=(Remedy.WARN, Remedy.SUGGEST),
             wording=Wording(
                 title="attack on a member",
                 tag="attack",
                 listed_as="attacks",
                 counted_as="Attacks on members",
                 why="It shows contempt for someone in the conversation.",
+                rule="Do not insult other members.",
             ),
         ),
     )
@@ -200,11 +261,13 @@ class Reason(StrEnum):
             rewritten=Rewritten.AT_ONCE,
             lapses=True,
             is_decided_in_bulk=True,
+            remedies=(Remedy.SUGGEST,),
             wording=Wording(
                 title="flagged post",
                 listed_as="partisan",
                 counted_as="Partisan posts",
                 why="It is political, and its heat is over the threshold.",
+                rule="Hold any view, but argue it without contempt for people.",
             ),
         ),
     )
@@ -278,7 +341,10 @@ NEVER_LAPSING = _where(lambda rule: not rule.lapses)
 DECIDED_ONE_BY_ONE = _where(lambda rule: not rule.is_decided_in_bulk)
 NO_OFFENCE = _where(lambda rule: not rule.is_sanctioned)
 MARKED = _where(lambda rule: rule.mark)
+BANNABLE = _where(lambda rule: Remedy.BAN in rule.remedies)
 BY_SCORE = MARKED | {Reason.PARTISAN}
+# A member's word gives these, so no score takes them away.
+SENT_IN = frozenset({Reason.REPORT, Reason.REPORTED_THREAT, Reason.REPORTED_RISK})
 
 
 def reasons_in(score: Score, threshold: float) -> Reasons:

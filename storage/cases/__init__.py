@@ -9,7 +9,7 @@ from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
-from storage.tables import Case, PendingPost, PostData, ReviewStatus
+from storage.tables import Case, KeptSanction, PendingPost, PostData
 
 APPEALS = "appeals"
 # The parts of the queue that can be asked for by name.
@@ -139,21 +139,13 @@ def count_queued(session: Session, community: Community, *, up_to: int) -> int:
 
 
 def authors(session: Session, community: Community) -> dict[str, str]:
-    """The latest known name of everyone who has a case, or else their id, newest first."""
+    """The latest known name of everyone with a case or a sanction, or else their id."""
     named = select(Case.author_id, Case.author_name).where(
         Case.belongs_to(community), col(Case.author_id).is_not(None)
     )
+    kept = ((it.member_id, it.member_name) for it in KeptSanction.first(session, community, None))
     names: dict[str, str] = {}
-    for id_, name in session.exec(named.order_by(col(Case.id).desc())):
+    for id_, name in (*session.exec(named.order_by(col(Case.id).desc())), *kept):
         if id_ and names.get(id_, id_) == id_:
             names[id_] = name or id_
     return names
-
-
-def history(session: Session, community: Community, author_id: str) -> list[Case]:
-    """What moderators confirmed or acted on, newest first. It expires with each case."""
-    is_judged = (col(Case.status) == ReviewStatus.CONFIRMED) | col(Case.actions).is_not(None)
-    theirs = Case.of(community).where(Case.author_id == author_id, is_judged)
-    found = session.exec(theirs.order_by(col(Case.id).desc()))
-    offences = (case for case in found if not case.is_no_offence)
-    return [case for case in offences if case.status is ReviewStatus.CONFIRMED or case.sanctions]

@@ -4,13 +4,14 @@ It is written before the platform is asked, so that a second click or a restart 
 """
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from sqlmodel import Session
 
 from core.chat.message import Member
 from core.clock import now
 from storage.communities import audit
-from storage.tables import Act, ActedOn, Action, AuditEntry, Case, Digest
+from storage.tables import SANCTIONS, Act, ActedOn, Action, AuditEntry, Case, Digest
 
 UNKNOWN_OUTCOME = "the outcome is not known"
 
@@ -23,9 +24,16 @@ class Intent:
 
 
 def intend(
-    session: Session, row: Case | Digest, act: Act, moderator: Member | None, detail: str = ""
+    session: Session,
+    row: Case | Digest,
+    act: Act,
+    moderator: Member | None,
+    detail: str = "",
+    *,
+    until: datetime | None = None,
 ) -> Intent:
-    action = Action(act, now(), detail)
+    reason = row.offence if isinstance(row, Case) and act in SANCTIONS else None
+    action = Action(act, now(), detail, reason=reason, until=until)
     # An incident never expires, so it names nobody.
     if moderator and isinstance(row, Case):
         action = replace(action, moderator_id=moderator.id, moderator_name=moderator.name)
@@ -54,6 +62,20 @@ def record_refusal(session: Session, intent: Intent) -> None:
     entry.action, entry.detail = (
         "was refused an action",
         intent.action.act.name.lower().replace("_", " "),
+    )
+
+
+def record_untold(session: Session, as_read: Case, act: Act) -> None:
+    case = Case.find(session, as_read.community, as_read.id)
+    if case and case.actions and (untold := case.action(act)):
+        case.actions = tuple(
+            replace(each, is_untold=True) if each is untold else each for each in case.actions
+        )
+
+
+def withdraw_sanctions(case: Case) -> None:
+    case.actions = tuple(
+        replace(each, is_withdrawn=each.act in SANCTIONS) for each in case.actions or ()
     )
 
 

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, update
 
 from core.chat.message import Community
 from core.scoring.reasons import OWN_CARD
-from storage.tables import Case, Digest, Notice, ReviewStatus
+from storage.tables import Case, Digest, KeptSanction, Notice, ReviewStatus
 
 
 def describe(
@@ -22,6 +22,8 @@ def name_authors(session: Session, community: Community, names: Mapping[str, str
     for author_id, name in names.items():
         theirs = Case.belongs_to(community), col(Case.author_id) == author_id
         session.exec(update(Case).where(*theirs).values(author_name=name))
+        kept = KeptSanction.belongs_to(community), col(KeptSanction.member_id) == author_id
+        session.exec(update(KeptSanction).where(*kept).values(member_name=name))
 
 
 def shown(session: Session, as_drawn: Case) -> None:

@@ -12,6 +12,9 @@ from core.scoring.reasons import (
     EVIDENCE,
     NEVER_LAPSING,
     NEVER_REWRITTEN,
+    NO_OFFENCE,
+    SENT_IN,
+    URGENT,
     Reason,
     gravity,
     in_order,
@@ -37,6 +40,7 @@ from storage.tables import (
 
 _UNSEEN = (ReviewStatus.LAPSED, ReviewStatus.RECORDED)
 _LATER_TEXTS_KEPT = 2
+_REPORT_NOTES_KEPT = 8
 
 
 def record_verdict(
@@ -60,10 +64,10 @@ def record_verdict(
     elif case.post_state is PostState.DELETED:
         return case
     add_usage(case, usage)
-    is_softened = case.outlasts_edits and gravity(verdict.reasons) < gravity(case.reasons)
+    is_softened = case.outlasts_edits and gravity(verdict.reasons) < gravity(case.findings)
     if case.text not in (None, post.text):
         _note_edit(case, post)
-        if is_softened:
+        if is_softened or (case.outlasts_edits and not verdict.reasons):
             case.edited_text = post.text
             return case
         if case.is_evidence and not verdict.has(EVIDENCE):
@@ -97,8 +101,8 @@ def record_verdict(
 
 def _set_reasons(case: Case, verdict: Verdict) -> None:
     # A post that came here by a report needed no other reason, so cannot leave for lack of one.
-    stands = bool(verdict.reasons) or case.origin is Origin.REPORT
-    reported = [Reason.REPORT] * (stands and case.has([Reason.REPORT]))
+    stands = bool(verdict.reasons) or case.origin is Origin.REPORT or case.has(SENT_IN & URGENT)
+    reported = SENT_IN.intersection(case.reasons) if stands else ()
     case.reasons = in_order([*verdict.reasons, *reported])
     case.watched_phrase = verdict.watched_phrase
     case.set_causes(verdict)
@@ -256,6 +260,27 @@ def record_report(session: Session, message: Message, reply_to: Message | None) 
         case.reported_at, case.has_card = now(), True
         case.add_reasons(Reason.REPORT)
     return case
+
+
+def add_report_note(case: Case, note: str) -> None:
+    if note not in (notes := case.report_notes or ()):
+        case.report_notes = (*notes, note)[-_REPORT_NOTES_KEPT:]
+
+
+def record_urgent_report(session: Session, case: Case, reason: Reason) -> bool:
+    """Whether it calls for an alarm. It reopens even a decided case, but only once."""
+    same = NO_OFFENCE if reason in NO_OFFENCE else URGENT - NO_OFFENCE
+    if case.has(same):
+        return False
+    was_sounded = case.has(URGENT) and case.is_open
+    decisions.reopen(session, case, None, "sent in by a member as urgent")
+    if case.post_state is PostState.CLEARED:
+        case.post_state = PostState.FLAGGED
+    case.reported_at = now()
+    case.add_reasons(Reason.REPORT, reason)
+    if case.is_scored:
+        reset_rewrite(case)
+    return not was_sounded
 
 
 def record_late_verdict(

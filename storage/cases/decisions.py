@@ -8,6 +8,7 @@ from core.chat.message import Community, Member
 from core.clock import now
 from core.scoring.reasons import NEVER_LAPSING
 from storage import communities
+from storage.cases import actions
 from storage.communities import audit
 from storage.tables import (
     ALLOWED_TEXT_LIFETIME,
@@ -108,6 +109,9 @@ def decide(
     if case.appeal_state not in (None, outcome):
         case.appeal_state, case.owes_appeal_outcome = outcome, True
         details.append(f"appeal {outcome}")
+    if verdict is ReviewStatus.DISMISSED and case.sanctions:
+        actions.withdraw_sanctions(case)
+        case.owes_appeal_outcome = True
     detail = ", ".join(details) or None
     audit.record(
         session, case.community, verdict.value, actor=moderator, case_id=case.id, detail=detail

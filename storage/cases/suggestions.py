@@ -1,4 +1,6 @@
-"""A case's suggestion to its author, and the author's appeal."""
+"""A case's suggestion to its author, the author's inbox, and their appeal."""
+
+from datetime import datetime
 
 from sqlmodel import Session, col
 
@@ -61,7 +63,7 @@ def appeal(session: Session, case: Case) -> bool:
     """False when there is nothing to appeal against, or it has been done."""
     if not case.may_be_appealed:
         return False
-    case.appeal_state, case.appealed_at = AppealState.OPEN, now()
+    case.appeal_state, case.appealed_at, case.appeal_text = AppealState.OPEN, now(), None
     # A case from a digest now gets a card, which is news enough.
     case.owes_appeal_notice, case.has_card = case.has_card, True
     audit.record(session, case.community, "appealed", actor=None, case_id=case.id)
@@ -74,20 +76,15 @@ def claim_outcome(session: Session, as_read: Case) -> Case | None:
     if case is None or not case.owes_appeal_outcome:
         return None
     case.owes_appeal_outcome = False
-    return case if _may_message(session, case) else None
+    return case if case.author_id else None
 
 
-def inbox(
-    session: Session, community: Community, member_id: str, *, skip: int, limit: int
-) -> list[Case]:
-    """Newest first."""
-    own = Case.of(community).where(
-        Case.author_id == member_id, col(Case.suggestion_state).is_not(None)
-    )
-    newest_first = own.order_by(col(Case.suggested_at).desc(), col(Case.id).desc())
-    return list(session.exec(newest_first.offset(skip).limit(limit)))
+def inbox(session: Session, community: Community, member_id: str) -> list[Case]:
+    """The cases that their author was told of, the latest news first."""
+    has_news = col(Case.suggestion_state).is_not(None) | col(Case.actions).is_not(None)
+    own = Case.first(session, community, None, Case.author_id == member_id, has_news)
+    return sorted(filter(_news_times, own), key=lambda case: max(_news_times(case)), reverse=True)
 
 
-def _may_message(session: Session, case: Case) -> bool:
-    author_id = case.author_id
-    return author_id is not None and members.may_message(session, case.community, author_id)
+def _news_times(case: Case) -> list[datetime]:
+    return list(filter(None, (case.suggested_at, *(each.at for each in case.sanctions_given))))

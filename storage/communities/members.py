@@ -42,8 +42,11 @@ def set_opt_in(session: Session, community: Community, member_id: str, choice: O
 
 
 def may_message(session: Session, community: Community, member_id: str) -> bool:
+    return takes_messages(community, opt_in(session, community, member_id))
+
+
+def takes_messages(community: Community, choice: OptIn) -> bool:
     """Discord's rules require an opt-in. On Slack a member is messaged until they opt out."""
-    choice = opt_in(session, community, member_id)
     return choice is OptIn.IN or (choice is OptIn.UNSET and community.platform == "slack")
 
 

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, update
 
 from core.chat.message import Community
 from core.clock import now
-from storage.cases import actions, changes
+from storage.cases import actions, changes, history
 from storage.communities import audit, members, sign_ins
 from storage.communities.configuration import CHANGED_SETTINGS
 from storage.communities.members import OptIn
@@ -20,6 +20,7 @@ from storage.tables import (
     AuditEntry,
     Case,
     CommunitySettings,
+    KeptSanction,
     LensRequest,
     Outcome,
     PendingPost,
@@ -40,6 +41,7 @@ _REBUILT_AT = "rebuilt_at"
 class MemberData:
     opt_in: OptIn
     cases: list[Case]
+    kept_sanctions: list[KeptSanction]
     pending: list[PendingPost]
     requests: list[Request]
     # Other members' rows that hold a post of theirs.
@@ -59,6 +61,7 @@ def member_data(session: Session, community: Community, member_id: str) -> Membe
     return MemberData(
         opt_in=members.opt_in(session, community, member_id),
         cases=list(session.exec(cases.where(Case.author_id == member_id))),
+        kept_sanctions=history.kept_of(session, community, member_id),
         pending=list(session.exec(pending.where(PendingPost.author_id == member_id))),
         requests=list(session.exec(requests.where(Request.member_id == member_id))),
         quoting_cases=list(session.exec(cases.where(Case.reply_to_author_id == member_id))),
@@ -75,7 +78,10 @@ def evidence_against(session: Session, community: Community, member_id: str) -> 
 def erase_member(
     session: Session, community: Community, member_id: str, *, keep_evidence: bool = False
 ) -> int:
-    """Return how many texts went. Jobs in flight find their row gone or outdated."""
+    """Return how many texts went. Jobs in flight find their row gone or outdated.
+
+    `keep_evidence` is for a member's own request, and also keeps the record of their sanctions.
+    """
     if keep_evidence:
         for case in evidence_against(session, community, member_id):
             case.awaits_erasure = True
@@ -83,9 +89,11 @@ def erase_member(
     own = [case for case in own if not (keep_evidence and case.is_evidence)]
     for case in own:
         receipts.forget_score(session, case.ref)
-        receipts.close(session, case.ref)
-        changes.anonymise(case)
+        close_for_good(session, case)
     rescans.note_erasure(session, community, member_id)
+    dropped = [] if keep_evidence else history.kept_of(session, community, member_id)
+    for sanction in dropped:
+        session.delete(sanction)
     texts = len(own) + _erase_quotes(session, community, member_id)
     texts += _erase_pending(session, community, member_id)
     for table in (Request, LensRequest):
@@ -104,10 +112,16 @@ def erase_member(
     # A refusal of messages has to be remembered to be honoured.
     if members.opt_in(session, community, member_id) is OptIn.IN:
         members.set_opt_in(session, community, member_id, OptIn.UNSET)
-    if texts or decided or entries:
+    if texts or decided or entries or dropped:
         audit.record(session, community, "erased a member's data, on request", actor=None)
         request_rebuild(session)
     return texts
+
+
+def close_for_good(session: Session, case: Case) -> None:
+    receipts.close(session, case.ref)
+    history.keep_sanctions(session, case)
+    changes.anonymise(case)
 
 
 def erase_community(session: Session, community: Community) -> bool:

@@ -8,11 +8,10 @@ from core.chat.message import Community
 from core.clock import now
 from core.scoring.reasons import EVIDENCE
 from storage import communities
-from storage.cases import changes
 from storage.communities import notices
 from storage.db.database import Database
 from storage.intake import receipts
-from storage.privacy import erase_community, request_rebuild, scrub
+from storage.privacy import close_for_good, erase_community, request_rebuild, scrub
 from storage.tables import (
     AUDIT_LIFETIME,
     EVIDENCE_LIFETIME,
@@ -24,6 +23,7 @@ from storage.tables import (
     CachedScore,
     Case,
     ExpiredRequests,
+    KeptSanction,
     LensRequest,
     Notice,
     Outcome,
@@ -37,6 +37,8 @@ from storage.tables import (
 
 # Other work gets its turn between transactions.
 ROWS_PER_TRANSACTION = 500
+# A slip of the hand must not lose the name of somebody who needs help.
+TIME_TO_UNDO = timedelta(minutes=10)
 
 
 async def expire(database: Database, at: datetime | None = None) -> None:
@@ -60,14 +62,16 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     is_held = Case.has(EVIDENCE) & Case.is_open & (col(Case.opened_at) > at - EVIDENCE_LIFETIME)
     is_old = (col(Case.opened_at) <= at - retention) & ~is_held
     is_released = col(Case.awaits_erasure) & ~Case.is_evidence
-    old = Case.of(community).where(is_old | is_released, col(Case.text).is_not(None))
+    is_cared_for = Case.is_no_offence & (col(Case.decided_at) <= at - TIME_TO_UNDO)
+    old = Case.of(community).where(is_old | is_released | is_cared_for, col(Case.text).is_not(None))
     old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
     for case in old_cases:
         if case.awaits_erasure:
             receipts.forget_score(session, case.ref)
             request_rebuild(session)
-        receipts.close(session, case.ref)
-        changes.anonymise(case)
+        close_for_good(session, case)
+    is_spent = KeptSanction.belongs_to(community), col(KeptSanction.at) <= at - retention
+    session.exec(delete(KeptSanction).where(*is_spent))
 
     due = at + max(PENDING_LIFETIME - retention, timedelta())
     stale = PendingPost.of(community).where(PendingPost.expires_at <= due)

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration in `storage/migrations/versions`."""
 
-from storage.tables.actions import Act, ActedOn, Action
+from storage.tables.actions import LIFTED_BY, SANCTIONS, Act, ActedOn, Action, KeptSanction
 from storage.tables.base import (
     ALLOWED_TEXT_LIFETIME,
     AUDIT_LIFETIME,
@@ -58,12 +58,14 @@ __all__ = [
     "AUDIT_LIFETIME",
     "CACHE_LIFETIME",
     "EVIDENCE_LIFETIME",
+    "LIFTED_BY",
     "LIVE",
     "NOTICE_LIFETIME",
     "PENDING_LIFETIME",
     "RECEIPT_LIFETIME",
     "REMOVAL_GRACE",
     "REQUEST_LIFETIME",
+    "SANCTIONS",
     "UNTIL_ASKED",
     "Act",
     "ActedOn",
@@ -85,6 +87,7 @@ __all__ = [
     "DismissReason",
     "ExpiredRequests",
     "ExplanationState",
+    "KeptSanction",
     "LensRequest",
     "LensState",
     "MemberChoice",

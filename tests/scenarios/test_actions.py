@@ -9,7 +9,7 @@ from bot.features.review import wording
 from storage.communities import audit
 from storage.tables import Case
 from tests.support.chats import showing
-from tests.support.desk import choose, dismiss, fill_in, flag, take_messages
+from tests.support.desk import choose, click, dismiss, fill_in, flag, take_messages, told
 from tests.support.samples import ABUSIVE, STRIDENT, STRIDENT_LEFT, THREAT
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -33,20 +33,22 @@ async def logged(chat, bot):
 @pytest.mark.shipped
 async def test_an_admin_turns_actions_on_and_open_cards_follow(chat, bot):
     await flag(chat, bot, ABUSIVE)
-    assert list(chat.cards.buttons()) == ["Confirm", "Dismiss", "Add a note"]
+    assert list(chat.cards.buttons()) == ["Confirm", "Dismiss", "Context", "Add a note"]
     settings = await chat.command(chat.admin, "settings")
     await showing(await fill_in(chat, "Actions and history", on=settings, actions="on"), "saved")
     await chat.cards.with_button("Delete post")
-    assert ("Time out" in chat.cards.buttons()) == (chat.name == "discord")
+    more = await click(chat, "More")
+    await more.with_button("Warn")
+    assert ("Time out" in more.buttons()) == (chat.name == "discord")
 
-    form = await chat.click_for_form(chat.admin, "Warn")
+    form = await chat.click_for_form(chat.admin, "Warn", on=more)
     await choose(chat, bot, actions=False)
     await showing(await chat.submit(chat.admin, form), shared.ACTIONS_OFF)
 
 
 async def test_a_post_is_deleted_and_its_author_warned_once(chat, bot, acting):
     post = await flag(chat, bot, ABUSIVE)
-    first, second = [await chat.click_for_form(chat.admin, "Warn") for _ in range(2)]
+    first, second = [await chat.form_from(chat.admin, await click(chat, "Warn")) for _ in range(2)]
     await showing(await chat.click(chat.admin, "Delete post"), "The post is deleted")
     assert not chat.is_there(post)
     await showing(await chat.submit(chat.admin, first, text="Stop that."), "was warned privately")
@@ -54,7 +56,7 @@ async def test_a_post_is_deleted_and_its_author_warned_once(chat, bot, acting):
     await showing(await fill_in(chat, "Add a note", text="Second time this week."), "Second time")
     await bot.idle()
 
-    [warning] = (chat.directs if chat.name == "slack" else chat.whispers)(chat.alice)()
+    _, warning = told(chat, chat.alice)()
     assert "Stop that." in warning and RULES in warning and "admin" not in warning
     [card] = chat.cards()
     assert all(part in card for part in (ABUSIVE, "admin deleted the post.", "Stop that."))
@@ -69,7 +71,7 @@ async def test_a_timeout_needs_the_moderators_own_power_over_that_member(chat, b
     bob = await chat.add_member("bob", sees_review=True)
     await flag(chat, bot, THREAT)
     await showing(await fill_in(chat, "Time out", by=bob), "You cannot time members out")
-    await showing(await chat.click(bob, "Delete post"), "You cannot delete posts")
+    await showing(await click(chat, "Delete post", by=bob), "You cannot delete posts")
     alice = chat.sim.env.backend.get_member(chat.sim.guild.id, chat.alice.id)
     assert alice.timed_out_until is None and await logged(chat, bot) == []
 
@@ -144,7 +146,7 @@ async def test_history_holds_what_was_confirmed_and_done(chat, bot, acting):
     assert "1 confirmed case and 1 action in the last 30 days" in chat.cards()[-1]
     for name in ("ALI", f"<@{chat.id_of(chat.alice)}>"):
         listed = await showing(await chat.command(chat.admin, f"history {name}"), "History: alice")
-        assert ABUSIVE in listed and "warned the author" in listed
+        assert ABUSIVE in listed and "abusive · warning" in listed
         assert not any(word in listed for word in ("crooks", "traitors", "Right", "eat "))
     await showing(await chat.command(chat.admin, "history rex"), wording.NO_SUCH_AUTHOR)
 

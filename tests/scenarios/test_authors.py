@@ -63,6 +63,7 @@ async def test_a_member_who_takes_no_messages_has_the_inbox(chat, bot):
     older = await chat.click(chat.alice, "Older", on=await chat.command(chat.alice, "inbox"))
     await showing(older, wording.APPEALS[AppealState.REJECTED])
     assert list(older.buttons()) == ["Newer"] and chat.directs(chat.alice)() == []
+    await showing(chat.whispers(chat.alice), wording.APPEALS[AppealState.REJECTED])
 
 
 async def test_nudge_mode_messages_the_author_once_per_cooldown(chat, bot):

@@ -2,7 +2,7 @@ import pytest
 
 from storage.privacy import erase_member
 from tests.support.chats import showing
-from tests.support.desk import age, choose, fill_in, flag
+from tests.support.desk import age, choose, click, fill_in, flag
 from tests.support.samples import ABUSIVE, REWRITE, STRIDENT
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -45,7 +45,7 @@ async def test_copies_are_grouped_rewritten_once_and_dismissed_together(chat, bo
     assert [case.rewrite for case in await bot.cases()] == [REWRITE, None, None]
 
     opened = await chat.click(chat.admin, "Case 2", on=await chat.command(chat.admin, "queue"))
-    await showing(await chat.click(chat.admin, "Write a rewrite", on=opened), "on its way")
+    await showing(await click(chat, "Write a rewrite", on=opened), "on its way")
     await bot.idle()
     assert (await bot.cases())[1].rewrite == REWRITE
 

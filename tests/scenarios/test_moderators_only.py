@@ -17,7 +17,7 @@ REFUSALS = {Access.MODERATOR: wording.REVIEWERS_ONLY, Access.ADMIN: wording.ADMI
 FOR_MEMBERS = {
     *("help", "neutralize", "last", "edit", "again", "post", "report", "inbox", "appeal"),
     *("privacy", "opt-in", "opt-out", "my-data", "erase-ask", "erase"),
-    *("lens", "lens-page", "why", "appeal-words", "report-words"),
+    *("lens", "lens-page", "why", "appeal-words", "report-words", "report-as", "my-case"),
 }
 
 

@@ -95,6 +95,7 @@ async def test_an_appeal_and_a_report_take_a_few_words(chat, bot):
     bob = await chat.add_member("bob")
     insult = await flag(chat, bot, f"{CHAT} Not you, Bob.")
     reported = await chat.message_action(bob, insult, "report")
+    reported = await chat.click(bob, "Harassment", on=reported)
     await fill_in(chat, "Add a few words", by=bob, on=reported, text="She keeps doing this.")
     await showing(chat.cards, "She keeps doing this.")
     card = await showing(chat.cards, wording.NOT_PARTISAN)

@@ -44,7 +44,7 @@ async def test_a_member_at_risk_is_urgent_and_takes_no_sanction(chat, bot):
     await chat.delete(chat.alice, post)
     await showing(chat.cards, wording.POST_DELETED)
     await showing(await chat.command(chat.admin, "queue risk"), "AT RISK")
-    await showing(await chat.click(chat.admin, "Confirm"), "is confirmed")
+    await showing(await chat.click(chat.admin, wording.REACHED_OUT), "is closed")
     await showing(await chat.command(chat.admin, "history alice"), "None confirmed")
     assert "abuse" not in await showing(await chat.neutralize(chat.alice, AT_RISK), "helpline")
 

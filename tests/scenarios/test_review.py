@@ -6,7 +6,7 @@ from bot import wording
 from bot.features.review import wording as review_wording
 from storage.communities import audit
 from tests.support.chats import showing
-from tests.support.desk import age, choose, dismiss, fill_in, flag
+from tests.support.desk import age, choose, click, dismiss, fill_in, flag
 from tests.support.provider import http_error
 from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT, eventually
 
@@ -73,7 +73,7 @@ async def test_of_many_clicks_at_once_one_wins(chat, bot):
 async def test_rewrite_again_replaces_the_rewrite(chat, bot, llm):
     await flag(chat, bot)
     llm.rewrite = second = "I think that the government's taxes are harming the country."
-    await showing(await chat.click(chat.admin, "Rewrite again"), "on its way")
+    await showing(await click(chat, "Rewrite again"), "on its way")
     assert REWRITE not in await showing(chat.cards, second)
 
 

@@ -6,7 +6,7 @@ from storage import cases
 from storage.communities import members
 from storage.communities.members import OptIn
 from tests.support import rows
-from tests.support.samples import STRIDENT
+from tests.support.samples import STRIDENT, eventually
 
 
 async def flag(chat, bot, text=STRIDENT, *, author=None):
@@ -43,13 +43,31 @@ async def dismiss(chat, **where):
     return await chat.click(chat.admin, "Dismiss", **where)
 
 
+async def click(chat, label, *, by=None, on=None, containing=""):
+    """Click a button, going through More if the newest card with these words keeps it there."""
+    member, view = by or chat.admin, on or chat.cards
+
+    def newest():
+        fitting = (each for each in reversed(view.messages()) if containing in chat.text_of(each))
+        return next((it for it in fitting if {label, "More"} & chat.buttons_of(it).keys()), None)
+
+    card = await eventually(newest)
+    if label not in chat.buttons_of(card):
+        card = await (await chat.press(member, card, "More")).with_button(label)
+    return await chat.press(member, card, label)
+
+
 async def fill_in(chat, label, *, by=None, on=None, containing="", **answers):
     """Click a button, and send the form that it opens."""
     member = by or chat.admin
-    form = await chat.click_for_form(member, label, on=on, containing=containing)
-    return await chat.submit(member, form, **answers)
+    clicked = await click(chat, label, by=by, on=on, containing=containing)
+    return await chat.submit(member, await chat.form_from(member, clicked), **answers)
 
 
 async def suggest(chat, **answers):
-    form = await chat.click_for_form(chat.admin, "Send suggestion")
-    return await chat.submit(chat.admin, form, **answers)
+    return await fill_in(chat, "Send suggestion", **answers)
+
+
+def told(chat, member):
+    """Where a member who has chosen nothing gets a warning."""
+    return (chat.directs if chat.name == "slack" else chat.whispers)(member)

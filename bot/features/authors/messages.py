@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from sqlmodel import Session
 
 from bot import wording as shared
+from bot.chat import sanctions
 from bot.chat import sections as shared_sections
-from bot.chat.delivery import at_most_once, tell_member
+from bot.chat.delivery import at_most_once, tell_author_of, tell_member
 from bot.chat.names import with_names
 from bot.chat.routes import Control, control_id, direct_control_id
 from bot.features.authors import wording
@@ -25,13 +27,15 @@ from core.chat.card import (
 )
 from core.chat.message import MessageRef
 from core.chat.platform import Platform
+from core.chat.policy import Policy
 from core.errors import PlatformError, RefusedError
+from core.scoring.reasons import NO_OFFENCE
 from storage import cases, communities
 from storage.cases import suggestions
 from storage.communities import members
 from storage.communities.members import OptIn
 from storage.db.database import Database
-from storage.tables import AppealState, Case, Origin, Pointer, PostState, ReviewStatus
+from storage.tables import Case, Origin, Pointer, PostState, ReviewStatus
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +44,7 @@ SUGGESTION_WAITS = Card(
     wording.SUGGESTION_TITLE,
     (paragraph(wording.SUGGESTION_WAITS),),
     buttons=(
-        Button(control_id(Control.INBOX), wording.READ_IT, Emphasis.PRIMARY),
+        Button(control_id(Control.INBOX), sanctions.READ_IT, Emphasis.PRIMARY),
         shared_sections.OPT_IN,
         shared_sections.OPT_OUT,
     ),
@@ -52,13 +56,15 @@ def suggestion_card(case: Case) -> Card:
         return Card(wording.SUGGESTION_TITLE, (paragraph(wording.SUGGESTION_ERASED),))
     cause = wording.WHY_REPORTED if case.origin is Origin.REPORT else wording.WHY_FLAGGED
     sender = wording.WHY_NUDGE if case.is_nudge else wording.WHY_MODERATOR
+    found = tuple(reason for reason in case.findings if reason not in NO_OFFENCE)
     sections: list[Section] = [
         shared_sections.posted_in(case),
         shared_sections.highlighted(wording.YOUR_POST, case.text, case.explanation),
         Quote(wording.SUGGESTED_WORDING, case.suggestion_text),
         paragraph(cause + sender, heading=wording.WHY),
     ]
-    if why := shared.why_flagged(case.verdict, case.text):
+    # What a member said in sending the post in is not for its author.
+    if why := shared.why_flagged(replace(case.verdict, reasons=found), case.text):
         sections.append(paragraph(why, heading=wording.HOW_IT_READS))
     if case.appeal_state:
         sections.append(paragraph(wording.APPEALS[case.appeal_state], heading=wording.APPEAL_TITLE))
@@ -72,23 +78,51 @@ def suggestion_card(case: Case) -> Card:
     )
 
 
+def inbox_card(case: Case, policy: Policy) -> Card:
+    """Drawn anew for each reader, so it may quote the post."""
+    if not (given := case.sanctions_given) or case.text is None:
+        return suggestion_card(case)
+    sections: list[Section] = [
+        shared_sections.posted_in(case),
+        *(Quote(wording.BEFORE_AN_EDIT, text) for text in case.earlier_texts or ()),
+        *([Quote(wording.JUST_BEFORE, case.lead_up)] if case.lead_up else []),
+        shared_sections.highlighted(wording.YOUR_POST, case.text, case.explanation),
+    ]
+    for each in given:
+        sections += [paragraph(each.at, heading=sanctions.TITLES[each.act])]
+        sections += sanctions.terms_of(each)
+    sections.append(sanctions.broken_rule(given[-1], policy))
+    if case.suggestion_text:
+        sections.append(Quote(wording.SUGGESTED_WORDING, case.suggestion_text))
+    if outcome := _outcome(case):
+        sections.append(paragraph(outcome, heading=wording.SINCE))
+    if case.may_be_appealed:
+        sections.append(sanctions.how_to_appeal(policy, is_banned=case.is_banned))
+    return Card(wording.ABOUT_A_POST, tuple(sections), buttons=_appealing(case))
+
+
 def outcome_card(case: Case) -> Card:
     """It quotes nothing, since erasure could not reach it."""
-    outcome = wording.APPEALS[case.appeal_state or AppealState.OPEN]
     return Card(
-        wording.APPEAL_TITLE,
-        (paragraph(outcome), shared_sections.posted_in(case)),
-        buttons=_appealing(case),
+        wording.APPEAL_TITLE if case.appeal_state else wording.ABOUT_A_POST,
+        (paragraph(_outcome(case) or wording.STANDS), shared_sections.posted_in(case)),
+        buttons=(*_appealing(case), sanctions.reading(case)),
     )
 
 
-def _appealing(case: Case) -> tuple[Button, ...]:
-    def button(action: Control, label: str) -> tuple[Button]:
-        return (Button(direct_control_id(action, case.community, case.id), label),)
+def _outcome(case: Case) -> str:
+    if case.appeal_state:
+        answer = wording.APPEALS[case.appeal_state]
+    else:
+        answer = wording.SINCE_DISMISSED * (case.status is ReviewStatus.DISMISSED)
+    return " ".join(filter(None, (answer, *sanctions.what_is_undone(case))))
 
+
+def _appealing(case: Case) -> tuple[Button, ...]:
     if case.is_appealed and not case.appeal_text:
-        return button(Control.APPEAL_WORDS, wording.ADD_WORDS)
-    return button(Control.APPEAL, wording.APPEAL_BUTTON) if case.may_be_appealed else ()
+        button_id = direct_control_id(Control.APPEAL_WORDS, case.community, case.id)
+        return (Button(button_id, wording.ADD_WORDS),)
+    return (sanctions.appealing(case),) * case.may_be_appealed
 
 
 def _change(case: Case) -> str | None:
@@ -105,15 +139,7 @@ async def send_suggestion(
 
     async def send(case: Case) -> MessageRef | None:
         card = await with_names(platform, case.community, suggestion_card(case))
-        return await tell_member(
-            database,
-            platform,
-            case.ref,
-            case.author_id or "",
-            card,
-            thread_id=case.thread_id,
-            whispered=SUGGESTION_WAITS,
-        )
+        return await tell_author_of(database, platform, case, card, whispered=SUGGESTION_WAITS)
 
     try:
         await at_most_once(
@@ -137,7 +163,7 @@ async def tell_author(context: JobContext, owing: Case) -> None:
         await at_most_once(
             database,
             claim=lambda session: suggestions.claim_outcome(session, owing),
-            send=lambda case: _send(platform, case, outcome_card(case)),
+            send=lambda case: tell_author_of(database, platform, case, outcome_card(case)),
         )
     case = await database.read(cases.get, owing.community, owing.id)
     if case and case.direct_channel_id and case.direct_id and case.version > case.direct_version:
@@ -176,8 +202,3 @@ async def point_elsewhere(context: JobContext, pointer: Pointer) -> None:
                 database, context.platform, post, it.member_id, card, thread_id=it.thread_id
             ),
         )
-
-
-async def _send(platform: Platform, case: Case, card: Card) -> MessageRef:
-    assert case.author_id, "only a case with an author can be claimed"
-    return await platform.send_direct(case.community, case.author_id, card)

@@ -1,4 +1,4 @@
-"""What the bot says about suggestions, appeals and reports."""
+"""What the bot says about suggestions, sanctions, appeals and reports."""
 
 from storage.tables import AppealState
 
@@ -19,23 +19,28 @@ SUGGESTION_WAITS = (
     "There is a suggestion for a post of yours. Your post is untouched, and other members do not "
     "see this."
 )
-READ_IT = "Read it"
 SUGGESTION_ERASED = "This suggestion has expired or been erased."
 SINCE_DISMISSED = "Moderators have since decided that your post was fine."
 SINCE_FIXED = "You have since edited the post, and it is no longer flagged."
 SINCE_DELETED = "The post has since been deleted."
 
+# Sanctions
+ABOUT_A_POST = "About a post of yours"
+BEFORE_AN_EDIT = "Your post, before an edit"
+JUST_BEFORE = "Just before, you wrote"
+SINCE = "Since then"
+STANDS = "The moderators' decision stands."
+
 # Appeals
-APPEAL_BUTTON = "This is wrong"
 APPEAL_TITLE = "Your appeal"
 APPEALS = {
     AppealState.OPEN: (
-        "Your appeal is with the moderators. The outcome will be in /polquad inbox, and in a "
-        "direct message if you take them."
+        "Your appeal is with the moderators. I will send you their answer, and it will be in "
+        "/polquad inbox."
     ),
     AppealState.UPHELD: "Moderators agree with you: your post should not have been flagged.",
-    AppealState.REJECTED: ("Moderators looked at your post again and kept the flag."),
-    AppealState.LAPSED: "No moderator answered your appeal in time. Your post is untouched.",
+    AppealState.REJECTED: "Moderators looked at your post again, and their decision stands.",
+    AppealState.LAPSED: "No moderator answered your appeal in time, so nothing has changed.",
 }
 ADD_WORDS = "Add a few words"
 WORDS_LABEL = "What should the moderators know?"
@@ -43,11 +48,11 @@ APPEAL_WORDS_HINT = "They see this with your appeal."
 REPORT_WORDS_HINT = "They see this without your name. The author does not see it."
 WORDS_SENT = "The moderators have your words."
 WORDS_TOO_LATE = "That is no longer waiting for the moderators, so your words were not sent."
-NOT_YOURS = "That suggestion is not yours, or it has expired or been erased."
+NOT_YOURS = "That post is not yours, or it has expired or been erased."
 
 # The inbox
-ABOUT_INBOX = "Read the suggestions about your posts"
-INBOX_EMPTY = "There are no suggestions for you."
+ABOUT_INBOX = "Read the suggestions and sanctions for your posts"
+INBOX_EMPTY = "There are no suggestions or sanctions for you."
 NEWER = "Newer"
 OLDER = "Older"
 
@@ -60,6 +65,11 @@ POINTER_FOOTER = "This is automatic. /polquad privacy turns it off."
 # Send to moderators
 REPORT_ACTION = "Send to moderators"
 REPORT_SENT = "The moderators have this post. Neither they nor its author are told who sent it."
+WHAT_IS_IT = "What is it? The first two are urgent."
+REPORT_URGENT = (
+    "The moderators have this as urgent. If a life is in danger now, call the emergency services."
+)
+REPORT_NOTED = "The moderators have your reason."
 REPORT_NO_TEXT = "That message has no text for me to pass on."
 REPORT_NOT_SET_UP = "No review channel is set up here yet. Ask an admin to run /polquad setup."
 REPORT_OUT_OF_BOUNDS = (

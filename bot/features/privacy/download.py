@@ -5,6 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from bot import wording as shared
+from bot.chat.sanctions import rule_of
 from core.chat.card import Attachment
 from core.chat.message import Community, Member
 from core.chat.policy import Policy
@@ -27,6 +28,10 @@ def data_file(community: Community, member: Member, policy: Policy, data: Member
         "named_as_moderator": member.id in policy.moderators.member_ids,
         "named_as_exempt": member.id in policy.exempt.member_ids,
         "cases": [_case(case) for case in data.cases],
+        "sanctions_whose_cases_are_gone": [
+            {"action": each.act, "at": each.at, "detail": each.length, "rule": rule_of(each)}
+            for each in data.kept_sanctions
+        ],
         "posts_waiting_for_a_score": [
             post.model_dump(include={"channel_id", "message_id", "sent_at", "text"})
             for post in data.pending

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from bot import wording as shared
 from bot.chat.context import Context
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, Route, control_id
+from bot.chat.sanctions import NAMES
 from bot.chat.sections import OPT_IN, OPT_OUT, PRIVACY
 from bot.features.privacy import wording
 from bot.features.privacy.download import data_file
@@ -16,6 +17,7 @@ from core.chat.card import Button, Card, ChannelLink, Emphasis, Paragraph, parag
 from core.chat.platform import CommandSpec
 from core.chat.policy import Policy
 from storage import privacy
+from storage.cases.history import kept_of
 from storage.communities import members
 from storage.communities.members import OptIn
 from storage.privacy import erase_member, scrub
@@ -25,6 +27,7 @@ from storage.tables import (
     RECEIPT_LIFETIME,
     REQUEST_LIFETIME,
     Case,
+    KeptSanction,
 )
 
 _HELD_LISTED = 10
@@ -60,7 +63,8 @@ async def erase(context: Context, _: str) -> None:
     texts = await database.write(erase_member, *who, keep_evidence=True)
     await scrub(database)
     held = await database.read(privacy.evidence_against, *who)
-    await context.reply(erased_card(texts, held, await context.policy()))
+    kept = await database.read(kept_of, *who)
+    await context.reply(erased_card(texts, held, kept, await context.policy()))
 
 
 async def _choose(context: Context, choice: OptIn) -> None:
@@ -118,17 +122,27 @@ def privacy_card(settings: Settings, policy: Policy, *, gets_messages: bool) -> 
     )
 
 
-def erased_card(texts: int, held: Sequence[Case], policy: Policy) -> Card:
-    done = wording.ERASED.format(texts=counted(texts, "text"))
-    if not held:
+def erased_card(
+    texts: int, held: Sequence[Case], kept: Sequence[KeptSanction], policy: Policy
+) -> Card:
+    if not (held or kept):
+        done = wording.ERASED.format(texts=counted(texts, "text"))
         outcome = paragraph(done if texts else wording.NOTHING_TO_ERASE)
         return Card(wording.ERASED_TITLE, (outcome, _OUT_OF_REACH))
-    sections = [
-        paragraph(wording.ERASED_THE_REST.format(texts=counted(texts, "text"))),
-        paragraph(wording.HELD_WHY.format(posts=counted(len(held), "post")), heading=wording.HELD),
-        *(_held_until(case, policy) for case in held[-_HELD_LISTED:]),
-    ]
+    sections = [paragraph(wording.ERASED_THE_REST.format(texts=counted(texts, "text")))]
+    if held:
+        why = wording.HELD_WHY.format(posts=counted(len(held), "post"))
+        sections.append(paragraph(why, heading=wording.HELD))
+        sections += (_held_until(case, policy) for case in held[-_HELD_LISTED:])
+    if kept:
+        sections.append(paragraph(wording.RECORD_WHY, heading=wording.RECORD))
+        sections += (_kept_until(each, policy) for each in kept[:_HELD_LISTED])
     return Card(wording.ERASED_IN_PART, (*sections, _OUT_OF_REACH))
+
+
+def _kept_until(kept: KeptSanction, policy: Policy) -> Paragraph:
+    until = kept.at + timedelta(days=policy.retention_days)
+    return paragraph(f"A {NAMES[kept.act]}, ", kept.at, wording.HELD_UNTIL, until, ".")
 
 
 def _held_until(case: Case, policy: Policy) -> Paragraph:

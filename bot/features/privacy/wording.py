@@ -8,8 +8,11 @@ KEPT_BODY = (
     "rewrite, the post that it answers, and your posts just before if it was flagged with them, "
     "for {days}. After that only anonymous figures stay.\n"
     "A threat, doxxing or abuse keeps its words if you edit, delete or erase it, and stays until "
-    "it is decided, a year at most. Moderators' notes and actions are kept with the case, and may "
-    "be shown as its author's history.\n"
+    "it is decided, a year at most. Moderators' notes are kept with the case.\n"
+    "A warning, deletion, timeout or ban: who, what, when and for which reason, for {days} from "
+    "then, even if you erase your data. Moderators may see it as your history.\n"
+    "A post that suggests you may harm yourself: only until moderators close it. It is never "
+    "held against you.\n"
     "A post waiting for a score: until it has one, {pending_days} days at most.\n"
     "Any other post in a watched channel: its id and score, with no text and no author, for "
     "{receipt_days} days.\n"
@@ -25,12 +28,16 @@ SENT_TO = (
     "/neutralize texts may go to the model {model}, at {where}, without their authors' names."
 )
 ITS_PROVIDER = "its provider"
-SENT_TO_MODERATORS = "Flagged posts are shown to the moderators."
+SENT_TO_MODERATORS = (
+    "Flagged posts are shown to the moderators, who can ask to see the messages around them. They "
+    "may be told if a post suggests that its author is at risk, so that somebody can reach out."
+)
 MESSAGES = "Direct messages"
-MESSAGES_ON = "On: I will message you when there is a suggestion for a post of yours."
+MESSAGES_ON = "On: I will message you about a suggestion or a sanction for a post of yours."
 MESSAGES_OFF = (
     "Off: any suggestion for a post of yours waits in /polquad inbox. Unless you chose Do not "
-    "message me, I tell you of it privately in the server. Warnings are always sent."
+    "message me, I tell you of it privately in the server, and send a timeout or a ban by direct "
+    "message. Sanctions and answers to appeals are otherwise told in the server."
 )
 
 DOWNLOAD = "Download my data"
@@ -41,8 +48,8 @@ ERASE_TITLE = "Erase your data?"
 ERASE_BODY = (
     "This removes your name and words from everything I store here, and from the moderators' "
     "cards that I can still reach. Your cases are closed, with their suggestions and appeals. "
-    "It cannot be undone. A post flagged as a threat or abuse is held for now, and I will tell you "
-    "until when."
+    "It cannot be undone. A post flagged as a threat, doxxing or abuse is held for now, as is the "
+    "bare record of any warning, deletion, timeout or ban. I will tell you until when."
 )
 OUT_OF_REACH = "What it cannot reach"
 OUT_OF_REACH_BODY = (
@@ -59,9 +66,14 @@ ERASED_IN_PART = "Erased, except for what is held"
 ERASED_THE_REST = "I erased {texts} of yours."
 HELD = "What is held, and why"
 HELD_WHY = (
-    "I still hold {posts} of yours, with your name, as evidence of a threat or of abuse, so that "
-    "moderators can keep members safe. If they dismiss one, it is erased at once. Download my data "
-    "has their words."
+    "I still hold {posts} of yours, with your name, as evidence of a threat, doxxing or abuse, so "
+    "that moderators can keep members safe. If they dismiss one, it is erased at once. Download my "
+    "data has their words."
+)
+RECORD = "The record of sanctions"
+RECORD_WHY = (
+    "Moderators can still see that you had these, when, and for which reason. The record has your "
+    "name, and none of your words."
 )
 HELD_POST = "Your post in "
 HELD_UNTIL = ", is held until "

@@ -1,35 +1,32 @@
-"""What a moderator can do about one case. Chat and the console both come here."""
+"""What a moderator can decide about one case. Chat and the console both come here."""
 
-from collections.abc import Awaitable, Callable
-from datetime import timedelta
+from collections.abc import Callable
 
 from sqlmodel import Session
 
-from bot import wording as shared
 from bot.chat.cases import find_case, require_rewritable
 from bot.chat.context import Moderator, NotAllowedError
-from bot.chat.delivery import tell_member
-from bot.chat.moderating import act_once, require_impartial, require_power
+from bot.chat.moderating import require_impartial
 from bot.features.review import wording
-from bot.features.review.cards import decision, warning_card
-from core.chat.platform import Platform, Power
-from core.clock import now
-from storage import cases, communities
+from bot.features.review.cards import too_late
+from bot.features.review.sanctions import lift_before_dismissal
 from storage.cases import actions, changes, decisions
-from storage.cases.actions import Intent
 from storage.communities import audit
 from storage.tables import Act, Case, DismissReason, ReviewStatus, RewriteState
 
-TIMEOUT_MINUTES = (10, 60, 1440, 10_080)
 LONGEST_NOTE = 500
 _MOST_NOTES = 10
-_POWERS = {Act.DELETE: Power.DELETE, Act.TIME_OUT: Power.TIME_OUT, Act.WARN: None}
 
 
 async def decide(
     moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
-) -> Case:
-    """A case that was dismissed in one click may be given its reason afterwards."""
+) -> tuple[Case, str]:
+    """The case, and what to tell the moderator. A dismissal may be given its reason afterwards."""
+    before = await moderator.database.read(find_case, moderator.community, subject)
+    lifted = ""
+    if verdict is ReviewStatus.DISMISSED and before.awaits_decision and before.in_force:
+        await require_impartial(moderator, before)
+        lifted = await lift_before_dismissal(moderator, before)
 
     def change(session: Session, case: Case) -> None:
         if reason and decisions.give_reason(session, case, moderator.member, reason):
@@ -37,7 +34,14 @@ async def decide(
         if not decisions.decide(session, case, verdict, reason, moderator.member):
             raise too_late(case)
 
-    return await _rule_on(moderator, subject, change)
+    case = await _rule_on(moderator, subject, change)
+    if case.is_no_offence:
+        outcome = wording.NOW_CLOSED
+    elif verdict is ReviewStatus.DISMISSED:
+        outcome = wording.NOW_DISMISSED
+    else:
+        outcome = wording.NOW_KEPT if before.is_appealed else wording.NOW_CONFIRMED
+    return case, f"{outcome.format(id=case.id)} {lifted}".strip()
 
 
 async def reopen(moderator: Moderator, subject: str) -> Case:
@@ -85,51 +89,6 @@ async def add_note(moderator: Moderator, subject: str, text: str) -> Case:
     return await moderator.database.write(change)
 
 
-async def delete(moderator: Moderator, subject: str) -> Case:
-    case, platform = await check_action(moderator, subject, Act.DELETE)
-    return await _act(moderator, case, Act.DELETE, "", lambda: platform.delete(case.ref))
-
-
-async def time_out(moderator: Moderator, subject: str, minutes: int) -> Case:
-    case, platform = await check_action(moderator, subject, Act.TIME_OUT)
-    name = moderator.member.name if moderator.member else ""
-    until, reason = now() + timedelta(minutes=minutes), wording.REASON.format(id=case.id, name=name)
-    return await _act(
-        moderator,
-        case,
-        Act.TIME_OUT,
-        shared.span_of_time(minutes),
-        lambda: platform.time_out(case.community, case.author_id or "", until, reason=reason),
-    )
-
-
-async def warn(moderator: Moderator, subject: str, text: str) -> Case:
-    database = moderator.database
-    case, platform = await check_action(moderator, subject, Act.WARN)
-    card = warning_card(case, text, await database.read(communities.policy_for, case.community))
-    return await _act(
-        moderator,
-        case,
-        Act.WARN,
-        text,
-        lambda: tell_member(
-            database, platform, case.ref, case.author_id or "", card, thread_id=case.thread_id
-        ),
-    )
-
-
-async def check_action(moderator: Moderator, subject: str, act: Act) -> tuple[Case, Platform]:
-    case = await moderator.database.read(find_case, moderator.community, subject)
-    _require_untaken(case, act)
-    await require_impartial(moderator, case)
-    over_id = case.author_id if act is Act.TIME_OUT else None
-    return case, await require_power(moderator, case.channel_id, _POWERS[act], over_id=over_id)
-
-
-def too_late(case: Case) -> NotAllowedError:
-    return NotAllowedError(wording.ALREADY_DECIDED.format(id=case.id, decision=decision(case)))
-
-
 async def _rule_on(
     moderator: Moderator, subject: str, change: Callable[[Session, Case], None]
 ) -> Case:
@@ -143,35 +102,3 @@ async def _rule_on(
         return case
 
     return await database.write(transact)
-
-
-async def _act(
-    moderator: Moderator, case: Case, act: Act, detail: str, do: Callable[[], Awaitable[object]]
-) -> Case:
-    """An action that is carried out confirms the case. Any other leaves it as it was."""
-
-    def intend(session: Session) -> Intent:
-        current = find_case(session, case.community, str(case.id))
-        _require_untaken(current, act)
-        return actions.intend(session, current, act, moderator.member, detail)
-
-    def confirm(session: Session) -> None:
-        if act is Act.DELETE:
-            changes.mark_deleted(session, case.ref)
-        # An appeal gets an answer of its own.
-        if (current := cases.get(session, case.community, case.id)) and not current.is_appealed:
-            decisions.confirm(session, current, moderator.member)
-
-    await act_once(moderator, intend=intend, act=do, done=confirm)
-    return case
-
-
-def _require_untaken(case: Case, act: Act) -> None:
-    if case.action(act):
-        raise NotAllowedError(shared.ALREADY_ACTED.format(act=act))
-    if case.is_no_offence:
-        raise NotAllowedError(wording.NO_OFFENCE.format(id=case.id))
-    if not case.may_be_acted_on:
-        raise too_late(case)
-    if act is not Act.DELETE and case.author_id is None:
-        raise NotAllowedError(wording.NO_AUTHOR.format(id=case.id))

@@ -1,37 +1,21 @@
 """What moderators see of cases. A card is always drawn from its cases as they stand."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
 from bot import wording as shared
 from bot.chat import sections as shared_sections
-from bot.chat.cases import DISMISSALS, SUGGESTION_FATES, author_of, tags_of
-from bot.chat.routes import Control, control_id
+from bot.chat.cases import DISMISSALS, SUGGESTION_FATES, author_of, opening
+from bot.chat.context import NotAllowedError
 from bot.features.review import wording
+from bot.features.review.background import facts_about
+from bot.features.review.history import in_brief
 from bot.wording import excerpt
-from core.chat.card import (
-    Button,
-    Card,
-    ChannelLink,
-    Emphasis,
-    Facts,
-    Link,
-    Quote,
-    Section,
-    Span,
-    paragraph,
-)
-from core.chat.platform import Power
+from core.chat.card import Button, Card, ChannelLink, Facts, Link, Quote, Section, Span, paragraph
+from core.chat.message import Member
 from core.chat.policy import Policy
-from core.rewriting.result import Opinion
-from core.scoring.reasons import BY_SCORE, NEVER_REWRITTEN
-from storage.tables import (
-    Act,
-    Action,
-    Case,
-    PostState,
-    ReviewStatus,
-    RewriteState,
-)
+from core.scoring.reasons import BY_SCORE, NO_OFFENCE
+from storage.cases.history import History
+from storage.tables import Action, Case, PostState, ReviewStatus, RewriteState
 
 _REPLIED_TO_CHARACTERS = 500
 _PASSAGE_CHARACTERS = 400
@@ -39,45 +23,33 @@ _UNTIL_ASKED = {
     RewriteState.ON_REQUEST: wording.REWRITE_ON_REQUEST,
     RewriteState.DEFERRED: wording.REWRITE_DEFERRED,
 }
-_HISTORY_LISTED = 10
-_EMPHASES = {Control.CONFIRM: Emphasis.PRIMARY, Control.DELETE: Emphasis.DANGER}
-
-_Controls = Iterator[tuple[Control, str]]
 
 
 def case_card(
     case: Case,
     policy: Policy,
+    buttons: tuple[Button, ...],
     *,
-    powers: Collection[Power] = (),
-    history: Sequence[Case] = (),
-    subject: str = "",
+    history: History | None,
+    author: Member | None,
 ) -> Card:
-    """`history` is its author's, and `subject` is what its buttons carry, if not just its id."""
     if case.text is None:
         return _closed_card(case)
     hide_positions = policy.hides_positions_on_cards
     sections = (
-        *_post(case, case.text, hide_positions),
-        *_history_line([other for other in history if other.id != case.id], policy),
+        *_post(case, case.text, author, hide_positions),
         *_why(case, case.text),
+        *_care(case, policy),
+        *([] if history is None else [in_brief(history, policy)]),
         *_rewrite(case, hide_positions),
         *_review(case),
     )
+    hint = wording.CARE_HINT if case.is_no_offence else wording.CONFIRM_HINT
     footer = (
         wording.CASE_FOOTER.format(model=case.model) if case.is_scored else "",
-        wording.CONFIRM_HINT if case.awaits_decision else "",
+        hint if case.awaits_decision and not case.is_appealed else "",
     )
-    controls = (*_decisions(case), *_actions(case, policy, powers), *_rewording(case))
-    return Card(
-        title(case),
-        sections,
-        footer=" ".join(filter(None, footer)) or None,
-        buttons=tuple(
-            Button(control_id(it, subject or case.id), label, _EMPHASES.get(it, Emphasis.PLAIN))
-            for it, label in controls
-        ),
-    )
+    return Card(title(case), sections, " ".join(filter(None, footer)) or None, buttons)
 
 
 def alarm(case: Case) -> Card:
@@ -86,64 +58,25 @@ def alarm(case: Case) -> Card:
     return Card(
         wording.ALARM_TITLE.format(id=case.id, title=gravest.title),
         (paragraph(wording.ALARM.format(why=gravest.why)),),
-        buttons=(_opening(case),),
-    )
-
-
-def warning_card(case: Case, text: str, policy: Policy) -> Card:
-    """It quotes no post, since erasure could not reach it, and names no moderator."""
-    sections = [paragraph(text), shared_sections.posted_in(case)]
-    if policy.rules_link:
-        sections.append(paragraph(Link(shared.RULES, policy.rules_link)))
-    return Card(wording.WARNING_TITLE, tuple(sections), footer=wording.WARNING_FOOTER)
-
-
-def history_card(name: str, history: Sequence[Case], policy: Policy) -> Card:
-    """It holds what moderators confirmed and did, and no score or position."""
-    sections: list[Section] = [paragraph(record_of(history, policy))]
-    for case in history[:_HISTORY_LISTED]:
-        heading = " · ".join((shared.CASE.format(id=case.id), *tags_of(case)))
-        outcome = " ".join(filter(None, (decision(case), *map(action_line, case.sanctions))))
-        sections += [
-            Quote(heading, shared.passage(case.text or "", case.causes, _PASSAGE_CHARACTERS // 2)),
-            paragraph(ChannelLink(case.channel_id), ", ", case.sent_at, f". {outcome}"),
-        ]
-    if (more := len(history) - _HISTORY_LISTED) > 0:
-        sections.append(paragraph(shared.AND_MORE.format(count=more)))
-    buttons = tuple(map(_opening, history[:_HISTORY_LISTED]))
-    return Card(wording.HISTORY_TITLE.format(name=name), tuple(sections), buttons=buttons)
-
-
-def record_of(history: Sequence[Case], policy: Policy) -> str:
-    confirmed = sum(case.status is ReviewStatus.CONFIRMED for case in history)
-    return (wording.RECORD if history else wording.CLEAN_RECORD).format(
-        cases=shared.counted(confirmed, "confirmed case"),
-        actions=shared.counted(sum(len(case.sanctions) for case in history), "action"),
-        days=shared.counted(policy.retention_days, "day"),
+        buttons=(opening(case),),
     )
 
 
 def action_line(action: Action) -> str:
     line = f"{action.moderator_name or wording.A_MODERATOR} {action.act}"
-    line += f" for {action.detail}" * (action.act is Act.TIME_OUT)
-    return f"{line}." if action.is_done else wording.UNCERTAIN.format(line=line)
-
-
-def _opening(case: Case) -> Button:
-    return Button(control_id(Control.CASE, case.id), shared.CASE.format(id=case.id))
-
-
-def _history_line(others: Sequence[Case], policy: Policy) -> Iterator[Section]:
-    if policy.history:
-        yield paragraph(record_of(others, policy), heading=wording.HISTORY)
+    line += f" for {action.length}" * bool(action.length)
+    line = f"{line}." if action.is_done else wording.UNCERTAIN.format(line=line)
+    remarks = {wording.UNTOLD: action.is_untold, wording.WITHDRAWN: action.is_withdrawn}
+    return " ".join((line, *filter(remarks.get, remarks)))
 
 
 def perspectives_card(case: Case) -> Card:
     title = wording.PERSPECTIVES_TITLE.format(id=case.id)
-    quotes = tuple(Quote(opinion.quadrant.label, opinion.text) for opinion in _opinions(case))
+    opinions = case.result.opinions if case.result else ()
+    quotes = tuple(Quote(opinion.quadrant.label, opinion.text) for opinion in opinions)
     if not quotes:
         return Card(title, (paragraph(wording.NO_PERSPECTIVES),))
-    return Card(title, quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=(_opening(case),))
+    return Card(title, quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=(opening(case),))
 
 
 def appeal_notice(case: Case) -> Card:
@@ -151,7 +84,7 @@ def appeal_notice(case: Case) -> Card:
     return Card(
         wording.APPEAL_NOTICE_TITLE.format(id=case.id),
         (paragraph(wording.APPEAL_NOTICE),),
-        buttons=(_opening(case),),
+        buttons=(opening(case),),
     )
 
 
@@ -163,6 +96,8 @@ def _closed_card(case: Case) -> Card:
 def title(case: Case) -> str:
     if case.is_appealed:
         state = wording.APPEALED
+    elif case.is_no_offence and case.decided_at:
+        state = wording.CARED_FOR
     elif case.status in wording.STATES:
         state = wording.STATES[case.status]
     else:
@@ -170,7 +105,7 @@ def title(case: Case) -> str:
     return f"{shared.CASE.format(id=case.id)}: {state}"
 
 
-def _post(case: Case, text: str, hide_positions: bool) -> Iterator[Section]:
+def _post(case: Case, text: str, author: Member | None, hide_positions: bool) -> Iterator[Section]:
     if case.reply_to_text:
         yield Quote(wording.IN_REPLY_TO, excerpt(case.reply_to_text, _REPLIED_TO_CHARACTERS))
     yield from (Quote(wording.BEFORE_AN_EDIT, earlier) for earlier in case.earlier_texts or ())
@@ -185,12 +120,13 @@ def _post(case: Case, text: str, hide_positions: bool) -> Iterator[Section]:
         yield Quote(wording.AS_EDITED, case.edited_text or wording.EMPTIED)
     facts: list[tuple[str, Span]] = [
         (wording.AUTHOR, author_of(case)),
+        *facts_about(author),
         (wording.CHANNEL, ChannelLink(case.channel_id)),
     ]
-    if case.is_scored:
-        facts += shared.standing(case.score, hide_position=hide_positions)
-    else:
+    if not case.is_scored:
         facts.append((shared.HEAT, wording.NOT_SCORED))
+    elif not case.is_no_offence:
+        facts += shared.standing(case.score, hide_position=hide_positions)
     yield Facts(tuple(facts))
     if case.link and case.post_state is not PostState.DELETED:
         yield paragraph(Link(shared.OPEN_POST, case.link))
@@ -215,6 +151,13 @@ def remarks(case: Case) -> Iterator[str]:
 def _why(case: Case, text: str) -> Iterator[Section]:
     if why := shared.why_flagged(case.verdict, text):
         yield paragraph(why, heading=shared_sections.WHY)
+
+
+def _care(case: Case, policy: Policy) -> Iterator[Section]:
+    if case.has(NO_OFFENCE) and case.awaits_decision:
+        yield paragraph(wording.CARE, heading=wording.WHAT_TO_DO)
+        yield Quote(wording.WHAT_TO_SAY, wording.WORDS_OF_CARE)
+        yield paragraph(Link(shared.HELPLINES, policy.helpline_link))
 
 
 def _rewrite(case: Case, hide_positions: bool) -> Iterator[Section]:
@@ -257,12 +200,8 @@ def _review(case: Case) -> Iterator[Section]:
         fate = SUGGESTION_FATES[case.suggestion_state]
         yield paragraph(source + fate, heading=wording.SUGGESTION)
     for action in case.actions or ():
-        is_worded = action.act in (Act.WARN, Act.NOTE)
-        yield (
-            Quote(action_line(action), action.detail)
-            if is_worded
-            else paragraph(action_line(action))
-        )
+        line = action_line(action)
+        yield Quote(line, action.words) if action.words else paragraph(line)
     if verdict := decision(case):
         yield paragraph(verdict, heading=wording.DECISION)
     if case.appeal_state:
@@ -271,55 +210,16 @@ def _review(case: Case) -> Iterator[Section]:
         yield Quote(wording.APPEAL_TEXT, case.appeal_text)
 
 
-def _decisions(case: Case) -> _Controls:
-    if case.awaits_decision:
-        yield from ((Control.CONFIRM, wording.CONFIRM), (Control.DISMISS_NOW, wording.DISMISS))
-    if case.status is not ReviewStatus.OPEN and not case.is_appealed:
-        yield Control.REOPEN, wording.REOPEN
-    if case.lacks_reason:
-        yield Control.DISMISS, wording.GIVE_REASON
-    if case.may_be_allowed:
-        yield Control.ALLOW, wording.ALLOW
-
-
-def offered_actions(case: Case, policy: Policy, powers: Collection[Power]) -> list[Act]:
-    is_possible = {
-        Act.DELETE: Power.DELETE in powers and case.post_state is not PostState.DELETED,
-        Act.TIME_OUT: Power.TIME_OUT in powers and case.author_id,
-        Act.WARN: case.author_id,
-    }
-    is_on = policy.actions and case.may_be_acted_on
-    return [act for act, can in is_possible.items() if is_on and can and not case.action(act)]
-
-
-def _actions(case: Case, policy: Policy, powers: Collection[Power]) -> _Controls:
-    controls = {
-        Act.DELETE: (Control.DELETE, wording.DELETE),
-        Act.TIME_OUT: (Control.TIME_OUT, wording.TIME_OUT),
-        Act.WARN: (Control.WARN, wording.WARN),
-    }
-    yield from (controls[act] for act in offered_actions(case, policy, powers))
-    yield Control.NOTE, wording.NOTE
-
-
-def _rewording(case: Case) -> _Controls:
-    is_settled = case.rewrite_state is not RewriteState.WAITING
-    if is_settled and case.may_be_suggested:
-        yield Control.SUGGEST, shared.SEND_SUGGESTION
-    if is_settled and case.is_live and not case.has(NEVER_REWRITTEN):
-        is_first = case.rewrite_state in _UNTIL_ASKED
-        yield Control.REWRITE, wording.REWRITE_FIRST if is_first else wording.REWRITE_AGAIN
-    if _opinions(case):
-        yield Control.PERSPECTIVES, wording.PERSPECTIVES
-
-
-def _opinions(case: Case) -> tuple[Opinion, ...]:
-    return case.result.opinions if case.result else ()
+def too_late(case: Case) -> NotAllowedError:
+    return NotAllowedError(wording.ALREADY_DECIDED.format(id=case.id, decision=decision(case)))
 
 
 def decision(case: Case) -> str:
     """Empty for an open case."""
     by = wording.BY.format(name=case.decider_name) if case.decider_name else ""
+    if case.is_no_offence and case.decided_at:
+        is_confirmed = case.status is ReviewStatus.CONFIRMED
+        return (wording.REACHED_OUT_BY if is_confirmed else wording.NOT_AT_RISK_BY).format(by=by)
     if case.status is ReviewStatus.CONFIRMED:
         return wording.CONFIRMED_BY.format(by=by)
     if case.status is ReviewStatus.DISMISSED:

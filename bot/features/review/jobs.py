@@ -8,14 +8,17 @@ from sqlmodel import Session
 
 from bot.chat.delivery import WAIT_AFTER_REFUSAL, keep_card, send_unless_there
 from bot.chat.names import describe
+from bot.features.review.background import author_now
 from bot.features.review.cards import alarm, appeal_notice, case_card
+from bot.features.review.controls import case_buttons
 from bot.jobs.tasks import JobContext
 from core.chat.card import Card
 from core.chat.platform import Platform
 from core.clock import now
 from core.errors import RefusedError
-from storage import cases, communities
+from storage import communities
 from storage.cases import cards
+from storage.cases.history import history_beside
 from storage.db.database import Database
 from storage.tables import Case
 
@@ -46,12 +49,15 @@ async def show_case(context: JobContext, case: Case) -> None:
         await database.write(cards.resume, community)
 
 
-async def draw(database: Database, platform: Platform, case: Case, *, subject: str = "") -> Card:
+async def draw(
+    database: Database, platform: Platform, case: Case, *, subject: str = "", every: bool = False
+) -> Card:
+    """`subject` is what its buttons carry, when a moderator has asked for it."""
     policy = await database.read(communities.policy_for, case.community, case.home_channel_id)
-    history = []
-    if policy.history and case.author_id:
-        history = await database.read(cases.history, case.community, case.author_id)
-    return case_card(case, policy, powers=platform.powers, history=history, subject=subject)
+    buttons = case_buttons(case, policy, platform.powers, subject or str(case.id), every=every)
+    author = await author_now(platform, case) if subject or case.awaits_decision else None
+    history = await database.read(history_beside, case, policy)
+    return case_card(case, policy, buttons, history=history, author=author)
 
 
 async def _show_card(database: Database, platform: Platform, case: Case) -> None:

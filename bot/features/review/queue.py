@@ -9,13 +9,14 @@ from bot.chat.cases import case_row, filter_in, queue_subject
 from bot.chat.context import Context, NotAllowedError, notice
 from bot.chat.routes import Control, control_id, row_id
 from bot.features.review import wording
-from bot.features.review.cards import history_card
+from bot.features.review.history import history_card
 from core.chat.card import Button, Card
 from core.scoring.reasons import Reason
 from core.text.mentions import Kind as Mentioned
 from core.text.mentions import mentions_in
 from storage import cases, communities
 from storage.cases import ANY_CASE, APPEALS, KINDS, CaseFilter, QueuePage
+from storage.cases.history import history_of
 
 PAGE_SIZE = 5
 _NAMESAKES_LISTED = 5
@@ -58,7 +59,7 @@ async def show_history(context: Context, argument: str) -> None:
         raise NotAllowedError(wording.HISTORY_OF_WHOM)
     authors = await names.authors(context.database, context.platform, community)
     author_id = author_named(argument, authors)
-    card = history_card(authors[author_id], await read(cases.history, community, author_id), policy)
+    card = history_card(authors[author_id], await read(history_of, community, author_id), policy)
     await context.reply(await names.with_names(context.platform, community, card))
 
 

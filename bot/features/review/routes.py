@@ -8,6 +8,7 @@ from bot.chat.cases import (
     answer,
     chosen_reason,
     filter_in,
+    opening,
     queue_subject,
     read_case,
     reason_form,
@@ -15,10 +16,12 @@ from bot.chat.cases import (
 from bot.chat.context import Context, chosen_number, minutes_field, text_field, typed_text
 from bot.chat.names import describe, with_names
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRoute, Route, control_id
-from bot.features.review import actions, queue, wording
-from bot.features.review.cards import perspectives_card
+from bot.features.review import actions, queue, sanctions, wording
+from bot.features.review.background import conversation
+from bot.features.review.cards import perspectives_card, too_late
+from bot.features.review.controls import case_buttons
 from bot.features.review.jobs import draw
-from core.chat.card import Answers, Button, Card, Form, paragraph
+from core.chat.card import Answers, Button, Card, Form, Quote, paragraph
 from core.chat.platform import CommandSpec
 from storage import cases
 from storage.cases import CaseFilter
@@ -34,23 +37,44 @@ async def show_perspectives(context: Context, subject: str) -> None:
     await context.reply(perspectives_card(await read_case(context, subject)))
 
 
+async def show_more(context: Context, subject: str) -> None:
+    card = await _card(context, await read_case(context, subject), filter_in(subject), every=True)
+    back = control_id(Control.QUEUE, queue_subject(1, filter_in(subject)))
+    await context.reply(replace(card, buttons=(*card.buttons, replace(QUEUE_BUTTON, id=back))))
+
+
+async def show_context(context: Context, subject: str) -> None:
+    """It has the card's own controls, so that the case can be decided from here."""
+    case = await read_case(context, subject)
+    lines = await conversation(context.moderator, case)
+    policy = await context.policy(case.home_channel_id)
+    back = replace(opening(case), id=control_id(Control.CASE, subject))
+    buttons = case_buttons(case, policy, context.platform.powers, subject)
+    card = Card(
+        wording.CONTEXT_TITLE.format(id=case.id),
+        tuple(Quote(it.heading, it.text, ((0, len(it.text)),) * it.is_the_post) for it in lines),
+        wording.CONTEXT_FOOTER,
+        tuple(back if it.id == control_id(Control.CONTEXT, subject) else it for it in buttons),
+    )
+    await context.reply(await with_names(context.platform, case.community, card))
+
+
 async def confirm(context: Context, subject: str) -> None:
-    case = await actions.decide(context.moderator, subject, ReviewStatus.CONFIRMED)
-    await _move_on(context, subject, wording.NOW_CONFIRMED.format(id=case.id), _undo(case))
+    case, outcome = await actions.decide(context.moderator, subject, ReviewStatus.CONFIRMED)
+    await _move_on(context, subject, outcome, _undo(case))
 
 
 async def dismiss(context: Context, subject: str, answers: Answers | None = None) -> None:
     reason = chosen_reason(answers) if answers else None
-    case = await actions.decide(context.moderator, subject, ReviewStatus.DISMISSED, reason)
+    case, outcome = await actions.decide(context.moderator, subject, ReviewStatus.DISMISSED, reason)
     allow = Button(control_id(Control.ALLOW, subject), wording.ALLOW_CASE.format(id=case.id))
-    buttons = (_undo(case), *[allow] * case.may_be_allowed)
-    await _move_on(context, subject, wording.NOW_DISMISSED.format(id=case.id), *buttons)
+    await _move_on(context, subject, outcome, _undo(case), *[allow] * case.may_be_allowed)
 
 
 async def ask_reason(context: Context, subject: str) -> None:
     case = await read_case(context, subject)
     if not (case.awaits_decision or case.lacks_reason):
-        raise actions.too_late(case)
+        raise too_late(case)
     title = wording.DISMISS_TITLE.format(id=case.id)
     await context.open(reason_form(control_id(Control.DISMISS, subject), title))
 
@@ -74,32 +98,45 @@ async def rewrite_again(context: Context, subject: str) -> None:
 
 
 async def delete(context: Context, subject: str) -> None:
-    case = await actions.delete(context.moderator, subject)
-    await _move_on(context, subject, wording.NOW_DELETED.format(id=case.id))
+    await _move_on(context, subject, await sanctions.delete(context.moderator, subject))
 
 
 async def ask_how_long(context: Context, subject: str) -> None:
-    field = minutes_field(wording.HOW_LONG, actions.TIMEOUT_MINUTES, 60)
+    field = minutes_field(wording.HOW_LONG, sanctions.TIMEOUT_MINUTES, 60)
     form_id = control_id(Control.TIME_OUT, subject)
     await context.open(Form(form_id, wording.TIME_OUT, (field,), wording.TIME_OUT))
 
 
 async def time_out(context: Context, subject: str, answers: Answers) -> None:
-    minutes = chosen_number(answers, "minutes", actions.TIMEOUT_MINUTES)
-    case = await actions.time_out(context.moderator, subject, minutes)
-    outcome = wording.NOW_TIMED_OUT.format(id=case.id, time=shared.span_of_time(minutes))
-    await _move_on(context, subject, outcome)
+    minutes = chosen_number(answers, "minutes", sanctions.TIMEOUT_MINUTES)
+    await _move_on(context, subject, await sanctions.time_out(context.moderator, subject, minutes))
 
 
 async def ask_for_warning(context: Context, subject: str) -> None:
-    case, _ = await actions.check_action(context.moderator, subject, Act.WARN)
+    case, _ = await sanctions.check(context.moderator, subject, Act.WARN)
     field = text_field(wording.WARNING_LABEL, wording.warning_for(case), wording.WARNING_HINT)
     await context.open(Form(control_id(Control.WARN, subject), wording.WARN, (field,), "Send"))
 
 
 async def warn(context: Context, subject: str, answers: Answers) -> None:
-    case = await actions.warn(context.moderator, subject, typed_text(answers))
-    await _move_on(context, subject, wording.NOW_WARNED.format(id=case.id))
+    outcome = await sanctions.warn(context.moderator, subject, typed_text(answers))
+    await _move_on(context, subject, outcome)
+
+
+async def ask_to_ban(context: Context, subject: str) -> None:
+    """The powers are checked when the form is sent, since a form must open at once."""
+    draft = wording.warning_for(await read_case(context, subject))
+    field = text_field(wording.BAN_LABEL, draft, wording.BAN_HINT)
+    await context.open(Form(control_id(Control.BAN, subject), wording.BAN, (field,), wording.BAN))
+
+
+async def ban(context: Context, subject: str, answers: Answers) -> None:
+    outcome = await sanctions.ban(context.moderator, subject, typed_text(answers))
+    await _move_on(context, subject, outcome)
+
+
+async def lift(context: Context, subject: str) -> None:
+    await answer(context, await sanctions.lift(context.moderator, subject))
 
 
 async def ask_for_note(context: Context, subject: str) -> None:
@@ -112,12 +149,13 @@ async def add_note(context: Context, subject: str, answers: Answers) -> None:
     await show_case(context, subject)
 
 
-async def _card(context: Context, case: Case, matching: CaseFilter) -> Card:
+async def _card(context: Context, case: Case, matching: CaseFilter, *, every: bool = False) -> Card:
     database, platform = context.database, context.platform
     await describe(database, platform, case)
-    card = await draw(database, platform, case, subject=queue_subject(case.id, matching))
-    back = replace(QUEUE_BUTTON, id=control_id(Control.QUEUE, queue_subject(1, matching)))
-    return await with_names(platform, case.community, replace(card, buttons=(*card.buttons, back)))
+    card = await draw(
+        database, platform, case, subject=queue_subject(case.id, matching), every=every
+    )
+    return await with_names(platform, case.community, card)
 
 
 async def _move_on(context: Context, subject: str, outcome: str, *buttons: Button) -> None:
@@ -154,7 +192,11 @@ _BUTTONS = {
     Control.DELETE: delete,
     Control.TIME_OUT: ask_how_long,
     Control.WARN: ask_for_warning,
+    Control.BAN: ask_to_ban,
+    Control.LIFT: lift,
     Control.NOTE: ask_for_note,
+    Control.CONTEXT: show_context,
+    Control.MORE: show_more,
 }
 
 ROUTES: tuple[Route, ...] = (
@@ -165,5 +207,6 @@ ROUTES: tuple[Route, ...] = (
     FormRoute(Control.DISMISS, dismiss, Access.MODERATOR),
     FormRoute(Control.TIME_OUT, time_out, Access.MODERATOR),
     FormRoute(Control.WARN, warn, Access.MODERATOR),
+    FormRoute(Control.BAN, ban, Access.MODERATOR),
     FormRoute(Control.NOTE, add_note, Access.MODERATOR),
 )

@@ -60,6 +60,8 @@ DISMISS = "Dismiss"
 REWRITE_AGAIN = "Rewrite again"
 REWRITE_FIRST = "Write a rewrite"
 REOPEN = "Reopen"
+MORE = "More"
+CONTEXT = "Context"
 UNDO = "Undo case {id}"
 GIVE_REASON = "Give a reason"
 ALLOW = "Don't flag this again"
@@ -73,6 +75,7 @@ BY = " by {name}"
 LAPSED = "Nobody decided in time, so it has left the queue. You can still decide it."
 DISMISS_TITLE = "Dismiss case {id}"
 NOW_CONFIRMED = "Case {id} is confirmed. This only records your verdict: the post is untouched."
+NOW_KEPT = "Case {id} is confirmed, and the author is told that the decision stands."
 NOW_DISMISSED = "Case {id} is dismissed."
 NOW_ALLOWED = "The text of case {id} will not be flagged again, unless you reopen the case."
 NOT_ALLOWABLE = "Only a dismissed case's text can be allowed, and never an urgent one's."
@@ -92,8 +95,8 @@ APPEAL_NOTICE_TITLE = "An appeal in case {id}"
 APPEAL_NOTICE = "The author said that the flag is wrong. The case shows where the appeal stands."
 APPEALS = {
     AppealState.OPEN: (
-        "The author says that this is wrong. Dismiss to agree with them, or Confirm to keep the "
-        "flag. They will be told the outcome."
+        "The author says that this is wrong. Dismiss to agree with them, which withdraws any "
+        "sanction, or Confirm to let it stand. They will be told the outcome."
     ),
     AppealState.UPHELD: "The author appealed, and moderators agreed.",
     AppealState.REJECTED: "The author appealed, and the flag was kept.",
@@ -119,10 +122,42 @@ NEXT = "Next"
 UP_NEXT = "This is the next case."
 ALL_DONE = "Nothing else is waiting there."
 
+# Around a case
+ROLES = "Roles"
+MEMBER_FOR = "A member for"
+MOMENTS = "moments"
+CONTEXT_TITLE = "Case {id}: the conversation"
+CONTEXT_FOOTER = "Read from the channel just now, and not stored."
+POSTED_BEFORE = "{name}, {time} before"
+POSTED_AFTER = "{name}, {time} after"
+THE_POST = "{name}, the flagged post"
+CONTEXT_UNREAD = "I could not read the conversation. {why}"
+CONTEXT_OUT_OF_BOUNDS = "That channel is gone, or is no longer one whose posts I may show here."
+
+# Somebody at risk
+WHAT_TO_DO = "What to do"
+CARE = (
+    "Write to them privately, soon, as yourself. Listen, and do not argue or promise secrecy. If "
+    "a life is in danger now, call the emergency services."
+)
+WHAT_TO_SAY = "You might say"
+WORDS_OF_CARE = (
+    "I saw your post and I am worried about you. You are not in trouble. Are you thinking of "
+    "hurting yourself? I am here to listen, and I can help you find someone to talk to right now."
+)
+REACHED_OUT = "I have reached out"
+NOT_AT_RISK = "Not at risk"
+CARED_FOR = "closed"
+REACHED_OUT_BY = "The member was contacted{by}."
+NOT_AT_RISK_BY = "Judged not to be at risk{by}."
+CARE_HINT = "I tell the member nothing. Closing this removes their words and name."
+NOW_CLOSED = "Case {id} is closed. Its words and its author's name go in ten minutes."
+
 # History
 ABOUT_HISTORY = "A member's confirmed cases, and what was done"
 ABOUT_MEMBER = "A name, a mention or an id"
 HISTORY = "The author's other cases"
+CASE_GONE = "Erased or expired"
 HISTORY_TITLE = "History: {name}"
 RECORD = "{cases} and {actions} in the last {days}."
 CLEAN_RECORD = "None confirmed or acted on in the last {days}."
@@ -133,6 +168,8 @@ HISTORY_OF_WHOM = "Name a member, as in /polquad history rex."
 DELETE = "Delete post"
 TIME_OUT = "Time out"
 WARN = "Warn"
+BAN = "Ban"
+LIFT = "Lift the {names}"
 NOTE = "Add a note"
 HOW_LONG = "For how long"
 A_MODERATOR = "A moderator"
@@ -143,16 +180,26 @@ NO_AUTHOR = "The post in case {id} has no author that I can act on."
 NOW_DELETED = "The post is deleted, and case {id} is confirmed."
 NOW_TIMED_OUT = "The author is timed out for {time}, and case {id} is confirmed."
 NOW_WARNED = "The author was warned privately, and case {id} is confirmed."
+NOW_BANNED = "The author is banned, and case {id} is confirmed."
+TOLD = "The author was told why, and how to appeal."
+UNTOLD = "No message reached the author."
+WITHDRAWN = "This was withdrawn."
+NO_BAN = "I ban only for a threat or for doxxing."
+BAN_LABEL = "What to tell the author"
+BAN_HINT = "They get this and how to appeal, without your name, and are then banned."
+NOW_LIFTED = "The {name} is lifted."
+NOT_LIFTED = "The {name} still stands, for somebody else to lift. {why}"
+NOTHING_TO_LIFT = "Case {id} has no timeout or ban that is still in force."
+BANNED_ELSEWHERE = "They are banned in another case too."
+LONGER_TIMEOUT = "They have a longer timeout for something else."
 WARNING_LABEL = "The warning"
 WARNING_HINT = (
-    "The author gets it privately, with a link to the rules, and is not told who sent it."
+    "The author gets it privately, with the rule and how to appeal, and without your name."
 )
-WARNING_TITLE = "A warning from the moderators"
-WARNING_FOOTER = "A moderator sent this. Replies here may not reach them."
 NOTE_LABEL = "Note"
 NOTE_HINT = "Only moderators see it, unless the author downloads their data."
 TOO_MANY_NOTES = "Case {id} has no room for another note."
 
 
 def warning_for(case: Case) -> str:
-    return case.reasons[0].rule.wording.warning if case.reasons else Wording.warning
+    return case.offence.rule.wording.warning if case.offence else Wording.warning

@@ -80,7 +80,7 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
     def outlasts_edits(self) -> bool:
         """Whether a milder edit is shown beside its words, and does not replace them."""
         is_urgent = self.has(URGENT) and self.status in LIVE and self.community.is_in_chat
-        return self.is_evidence or is_urgent
+        return self.is_evidence or is_urgent or bool(self.sanctions)
 
     @hybrid_property
     def is_queued(self) -> bool:

@@ -42,7 +42,8 @@ class DeliveryPart(Versioned):
     is_nudge: bool = False
     # A moderator asked for the rewrite to be offered as soon as there is one.
     awaits_suggestion: bool = False
-    # An appeal's notice goes to the review channel, and its outcome to the author.
+    # An appeal's notice goes to the review channel, and its outcome to the author, who also
+    # hears that way of a sanction that is withdrawn or lifted.
     owes_appeal_notice: bool = False
     owes_appeal_outcome: bool = False
     # The author's direct message, which is out of date while `version` is ahead of its own.

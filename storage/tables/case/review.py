@@ -62,7 +62,7 @@ class ReviewPart(ActedOn):
     reopened_at: datetime | None = Field(default=None, sa_type=Moment)
     lapsed_at: datetime | None = Field(default=None, sa_type=Moment)
 
-    # Its author may appeal once.
+    # Its author may appeal once, and once more after each later sanction.
     appeal_state: AppealState | None = Field(default=None, sa_type=one_of(AppealState))
     appeal_text: str | None = Field(default=None, sa_type=MemberText)
     appealed_at: datetime | None = Field(default=None, sa_type=Moment)
@@ -77,4 +77,7 @@ class ReviewPart(ActedOn):
 
     @property
     def may_be_appealed(self) -> bool:
-        return self.appeal_state is None and self.status is not ReviewStatus.DISMISSED
+        if self.status is ReviewStatus.DISMISSED or self.is_appealed:
+            return False
+        last = self.appealed_at
+        return last is None or any(each.at > last for each in self.sanctions)

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy.ext.hybrid import hybrid_method
+from sqlalchemy.ext.hybrid import hybrid_method, hybrid_property
 from sqlmodel import Field
 
 from core.compass import Position, Score
@@ -14,6 +14,8 @@ from core.scoring.reasons import (
     BY_SCORE,
     EVIDENCE,
     NO_OFFENCE,
+    SENT_IN,
+    URGENT,
     Reason,
     Reasons,
     in_order,
@@ -21,9 +23,7 @@ from core.scoring.reasons import (
 )
 from core.scoring.verdict import Verdict
 from storage.columns import MemberJson, MemberText, Moment, ReasonList, one_of
-from storage.tables.base import (
-    Table,
-)
+from storage.tables.base import Table, is_not
 
 
 class Origin(StrEnum):
@@ -82,9 +82,22 @@ class VerdictPart(Table):
         phrases = self.explanation.phrases if self.explanation else ()
         return tuple((phrase.start, phrase.end) for phrase in phrases)
 
-    @property
+    @hybrid_property
     def is_no_offence(self) -> bool:
-        return self.has(NO_OFFENCE) and not self.has(EVIDENCE)
+        """A member's word for it does not shield a post that is flagged for an offence."""
+        is_found: bool = self.has(NO_OFFENCE - SENT_IN) & is_not(self.has(EVIDENCE))
+        is_said: bool = self.has(NO_OFFENCE) & is_not(self.has((BY_SCORE | URGENT) - NO_OFFENCE))
+        return is_found | is_said
+
+    @property
+    def offence(self) -> Reason | None:
+        """The gravest reason that can be held against its author."""
+        return next((reason for reason in self.reasons if reason not in NO_OFFENCE), None)
+
+    @property
+    def findings(self) -> Reasons:
+        """Its reasons, without those that members gave."""
+        return tuple(reason for reason in self.reasons if reason not in SENT_IN)
 
     @property
     def verdict(self) -> Verdict:
