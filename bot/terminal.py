@@ -24,10 +24,6 @@ from core.errors import PolquadError
 
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
-_FORMULA_AFTER_A_SEPARATOR = re.compile(
-    rf'(?<=[;\t\n|])(?=[ "]*(?:[=\uff1d]|[{re.escape("".join(_FORMULA_STARTS))}][^\s]))'
-)
 _LABEL_WIDTH = 11
 _WIDEST_LINE = 100
 
@@ -48,12 +44,6 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
-
-
-def spreadsheet_cell(text: str) -> str:
-    """A spreadsheet may split a cell at another separator than ours, quoted or not."""
-    text = _FORMULA_AFTER_A_SEPARATOR.sub("'", printable(text))
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def labelled(label: str, text: str) -> str:

@@ -52,3 +52,9 @@ class Neutralization:
     best: Attempt | None = None
     opinions: tuple[Opinion, ...] = ()
     attempts: tuple[Attempt, ...] = ()
+    # With no rewrite to show a member, the start and end of the words that they might change.
+    to_change: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def is_left_to_the_author(self) -> bool:
+        return self.verdict in (Conclusion.NO_IMPROVEMENT, Conclusion.NO_POINT)
