@@ -65,9 +65,7 @@ def configure_logging(level: int, *, as_json: bool = False) -> None:
     handler = _StandardError()
     handler.setFormatter(JsonFormatter() if as_json else DiscreetFormatter())
     if level <= logging.INFO:
-        # Only the commands that run for days log this much, and the import would slow the others.
-        pass
-
+        # Only the commands that run for days log this much.
         handler.addFilter(RepeatedFaultFilter())
     root = logging.getLogger()
     root.handlers = [h for h in root.handlers if not isinstance(h, _StandardError)] + [handler]
@@ -114,7 +112,7 @@ def _fault_in(record: logging.LogRecord) -> str | None:
     for value in (raised, *(record.args or ())):
         if isinstance(value, StorageError | PlatformError):
             return str(value)
-    is_ours = record.name.partition(".")[0] in ("adapters", "bot", "core", "storage")
+    is_ours = record.name.partition(".")[0] in _OUR_PACKAGES
     # Slack's libraries write to a logger that we give them.
     if is_ours and not record.name.endswith(".library"):
         return None

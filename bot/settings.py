@@ -21,13 +21,7 @@ from pydantic import (
     ValidationInfo,
     field_validator,
 )
-from pydantic_settings import (
-    BaseSettings,
-    EnvSettingsSource,
-    NoDecode,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-)
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import MAX_MAGNITUDE, Quadrant
@@ -83,12 +77,8 @@ def _long_enough(key: SecretStr) -> SecretStr:
     return key
 
 
-def _quadrant_codes(value: object) -> object:
+def _codes(value: object) -> object:
     return value.upper().replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _numbers(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 def _switchable_reasons(given: object) -> list[str]:
@@ -114,9 +104,9 @@ HttpUrl = Annotated[str, _url("https", "http")]
 SocketUrl = Annotated[str, _url("wss", "ws")]
 EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
 DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgres)]
-Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_numbers)]
+Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_codes)]
 ReasonsOff = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_switchable_reasons)]
-Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_quadrant_codes)]
+Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_codes)]
 
 
 class Settings(BaseSettings):
@@ -271,15 +261,8 @@ class Settings(BaseSettings):
         return tuple(sorted(set(shards)))
 
     @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return (init_settings,)
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        return (sources["init_settings"],)
 
 
 @dataclass(frozen=True)

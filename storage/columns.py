@@ -31,7 +31,6 @@ from sqlalchemy import (
 )
 
 from core.clock import now as now  # Released migrations take this from here.
-from core.errors import PolquadError
 from core.scoring.reasons import Reason, Reasons, in_order
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
@@ -40,10 +39,6 @@ RowId = BigInteger().with_variant(Integer(), "sqlite")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Stands in for a text that does not decrypt.
 DAMAGED = "[This text is damaged in the database. Run polquad doctor.]"
-
-
-class UnreadableError(PolquadError):
-    """Stored text does not open with this key."""
 
 
 class Cipher:
@@ -61,19 +56,15 @@ class Cipher:
     def seal(self, text: str) -> str:
         return self._fernet.encrypt(text.encode()).decode() if self._fernet else text
 
-    def unseal(self, stored: str) -> str:
+    def unseal(self, stored: object) -> str:
+        """Or `DAMAGED`, since one damaged text must not take every query that meets it down."""
+        if not isinstance(stored, str):
+            return DAMAGED
         if self._fernet is None:
             return stored
         try:
             return self._fernet.decrypt(stored.encode(errors="replace")).decode()
         except InvalidToken:
-            raise UnreadableError("Stored text could not be decrypted: it is damaged.") from None
-
-    def unseal_or_mark(self, stored: object) -> str:
-        """One damaged text must not take every query that meets it down."""
-        try:
-            return self.unseal(stored) if isinstance(stored, str) else DAMAGED
-        except UnreadableError:
             return DAMAGED
 
 
@@ -145,7 +136,7 @@ class MemberText(TypeDecorator[str]):
         return None if value is None else cipher_of(dialect).seal(storable(value))
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return None if value is None else cipher_of(dialect).unseal_or_mark(value)
+        return None if value is None else cipher_of(dialect).unseal(value)
 
 
 class MemberJson(TypeDecorator[Any]):
@@ -183,16 +174,10 @@ class MemberJson(TypeDecorator[Any]):
 
 def is_damaged(column: Column[Any], stored: object, dialect: Dialect) -> bool:
     """For a value of one of `text_columns`, as it is stored."""
-    text = cipher_of(dialect).unseal_or_mark(stored)
+    text = cipher_of(dialect).unseal(stored)
     return text == DAMAGED or (isinstance(column.type, MemberJson) and not column.type.fits(text))
 
 
 def text_columns(table: Table) -> list[Column[object]]:
     """The columns that are stored through `MemberText`."""
-
-    def is_text(kind: object) -> bool:
-        return isinstance(kind, MemberText) or (
-            isinstance(kind, TypeDecorator) and is_text(kind.impl_instance)
-        )
-
-    return [column for column in table.columns if is_text(column.type)]
+    return [column for column in table.columns if isinstance(column.type, MemberText | MemberJson)]

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
+from functools import partial
 
 from aiohttp import web
 from prometheus_client import (
@@ -68,8 +69,8 @@ class Status(StrEnum):
     FAILING = "failing"
 
 
-@dataclass(frozen=True)
-class Reading:
+@dataclass(frozen=True, eq=False)
+class Reading(Collector):
     status: Status
     problems: list[str]
     connected: dict[str, bool]
@@ -77,6 +78,16 @@ class Reading:
     is_storing: bool
     # None when the database did not answer.
     figures: Figures | None
+
+    def collect(self) -> Iterator[Metric]:
+        statuses = {status.value: status == self.status for status in Status}
+        yield _gauges("health", "1 for this process's status.", "status", statuses)
+        yield _gauges("connected", "Whether events can arrive.", "platform", self.connected)
+        states = {state.value: state == self.model for state in ModelState}
+        yield _gauges("model", "1 for the model that takes automatic work.", "state", states)
+        yield _gauge("database_up", "Whether the database can be used.", self.is_storing)
+        if self.figures:
+            yield from _of_installation(self.figures)
 
 
 class Health:
@@ -131,27 +142,8 @@ class Health:
 def exposition(reading: Reading) -> bytes:
     registry = CollectorRegistry()
     registry.register(PROCESS_COLLECTOR)
-    registry.register(_ReadingCollector(reading))
+    registry.register(reading)
     return generate_latest(registry)
-
-
-class _ReadingCollector(Collector):
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-
-    def collect(self) -> Iterator[Metric]:
-        yield from _of_process(self._reading)
-        if self._reading.figures:
-            yield from _of_installation(self._reading.figures)
-
-
-def _of_process(reading: Reading) -> Iterator[Metric]:
-    statuses = {status.value: status == reading.status for status in Status}
-    yield _gauges("health", "1 for this process's status.", "status", statuses)
-    yield _gauges("connected", "Whether events can arrive.", "platform", reading.connected)
-    states = {state.value: state == reading.model for state in ModelState}
-    yield _gauges("model", "1 for the model that takes automatic work.", "state", states)
-    yield _gauge("database_up", "Whether the database can be used.", reading.is_storing)
 
 
 def _of_installation(figures: Figures) -> Iterator[Metric]:
@@ -228,23 +220,17 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
 
 
 def _application(health: Health) -> web.Application:
-    async def answer(*passing: Status) -> web.Response:
+    async def answer(passing: Sequence[Status], _: web.Request) -> web.Response:
         reading = await health.read()
         body = {"status": reading.status, "problems": reading.problems}
         return web.json_response(body, status=200 if reading.status in passing else 503)
-
-    async def is_alive(_: web.Request) -> web.Response:
-        return await answer(Status.OK, Status.DEGRADED)
-
-    async def is_ready(_: web.Request) -> web.Response:
-        return await answer(Status.OK)
 
     async def metrics(_: web.Request) -> web.Response:
         body = exposition(await health.read())
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     application = web.Application()
-    application.add_routes(
-        [web.get("/health", is_alive), web.get("/ready", is_ready), web.get("/metrics", metrics)]
-    )
+    application.router.add_get("/health", partial(answer, [Status.OK, Status.DEGRADED]))
+    application.router.add_get("/ready", partial(answer, [Status.OK]))
+    application.router.add_get("/metrics", metrics)
     return application

@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,7 @@ import typer
 
 from bot.cli import options
 from bot.features.lens import wording
-from bot.terminal import labelled, remark, write, write_json
+from bot.terminal import remark, spinner, write, write_json
 from core.errors import InputError, PolquadError
 from core.files import write_whole
 from core.lens.framing_map import FramingMap
@@ -34,6 +33,7 @@ def lens(
     home: options.Home = None,
 ) -> None:
     """Map an article's facts, framings, omissions and techniques."""
+    from bot.features.lens.page import map_as_text, render_map
     from bot.settings import load_settings
 
     settings = load_settings(model=model, home=home)
@@ -43,11 +43,11 @@ def lens(
     meter = Meter()
     framing_map = asyncio.run(_map(settings, article, meter))
     # The page first, since a reader of the output may close the pipe.
-    problem = _write_page(out, article, framing_map) if out else None
+    problem = _write_page(out, render_map(article, framing_map)) if out else None
     if as_json:
         write_json({**map_record(framing_map), "usage": asdict(meter.total)})
     else:
-        write(*_lines(framing_map))
+        write(map_as_text(framing_map))
     if problem:
         raise InputError(problem)
     if out:
@@ -87,11 +87,9 @@ def _check_destination(out: Path, source: Path) -> None:
         raise InputError("--out would overwrite the article. Give it another name.")
 
 
-def _write_page(out: Path, article: "Article", framing_map: FramingMap) -> str | None:
-    from bot.features.lens.page import render_map
-
+def _write_page(out: Path, page: str) -> str | None:
     try:
-        write_whole(out, render_map(article, framing_map))
+        write_whole(out, page)
     except OSError as error:
         return f"Cannot write {out}: {error.strerror}."
     return None
@@ -99,7 +97,6 @@ def _write_page(out: Path, article: "Article", framing_map: FramingMap) -> str |
 
 async def _map(settings: "Settings", article: "Article", meter: Meter) -> FramingMap:
     from bot.runtime import open_runtime
-    from bot.terminal import spinner
     from core.lens.reader import Lens
 
     async with open_runtime(settings) as runtime:
@@ -113,37 +110,3 @@ async def _map(settings: "Settings", article: "Article", meter: Meter) -> Framin
                 parts.append(await reader.read_part(article, part, meter))
             display.update(task, description="Summarising")
             return await reader.conclude(article, parts, meter)
-
-
-def _lines(framing_map: FramingMap) -> Iterator[str]:
-    findings = framing_map.findings
-
-    def section(heading: str, *entries: tuple[str, str | None]) -> list[str]:
-        lines = [labelled(label, text) for label, text in entries if text]
-        return [heading, *(lines or [labelled("", wording.NONE_FOUND)]), ""]
-
-    if framing_map.summary:
-        yield from section(
-            wording.SUMMARY, ("", framing_map.summary), (wording.OMISSIONS, framing_map.omission)
-        )
-    if findings.is_framed:
-        yield from section(wording.FACTS, *(("-", fact) for fact in findings.facts))
-        yield from section(
-            wording.CLAIMS,
-            *(("-", f"{c.text} [{wording.GRADES[c.grade]}]") for c in findings.claims),
-        )
-        for framing in findings.framings:
-            yield from section(
-                wording.FRAMINGS[framing.side],
-                *(("-", view) for view in framing.views),
-                *((wording.OMISSIONS, omission) for omission in framing.omissions),
-            )
-    yield from section(
-        wording.TECHNIQUES, *(("-", wording.technique(t.name, t.quote)) for t in findings.quotes)
-    )
-    yield (
-        f"{wording.DIVERGENCE} {wording.index(framing_map.divergence)}, "
-        f"{wording.MANIPULATION.lower()} {wording.index(framing_map.manipulation)}."
-    )
-    yield from wording.notices(framing_map)
-    yield wording.CAVEAT

@@ -9,7 +9,7 @@ import typer
 from bot import wording
 from bot.cli import options
 from bot.cli.results import rewrite_lines, rewrite_record, score_record, verdict_record
-from bot.terminal import labelled, write, write_json
+from bot.terminal import labelled, spinner, write, write_json
 from core.compass import Score
 from core.errors import InputError
 from core.explaining.explanation import Explanation
@@ -57,7 +57,6 @@ async def _score(settings: "Settings", text: str, *, as_json: bool) -> None:
 
 async def _assessed(runtime: "Runtime", text: str, meter: Meter) -> tuple[Verdict, Score]:
     """The language model is fetched and loaded only if the verdict needs it."""
-    from bot.terminal import spinner
     from core.scoring.assess import Context, assess
 
     verdict = await assess(text, Context(), runtime.policy, runtime.calculator)
@@ -113,7 +112,6 @@ async def _neutralize(
     settings: "Settings", text: str, strategy: str, meter: Meter
 ) -> Neutralization:
     from bot.runtime import open_runtime
-    from bot.terminal import spinner
     from core.rewriting.loop import Progress, Stage
 
     async with open_runtime(settings) as runtime:
@@ -165,7 +163,6 @@ def explain(
 
 async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation:
     from bot.runtime import open_runtime
-    from bot.terminal import spinner
     from core.explaining import explainer
 
     async with open_runtime(settings) as runtime:

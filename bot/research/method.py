@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 from typing import Literal
 
 from adapters.models.local.catalogue import editor_for
+from bot.llm.providers import ModelChoice, build
 from bot.research import paper, prompts
 from bot.runtime import Runtime
 from bot.settings import LOCAL_MODEL, Settings
@@ -87,29 +88,25 @@ def paper_method(model: paper.PaperModel, settings: Settings) -> Method:
 
 @asynccontextmanager
 async def open_method(runtime: Runtime, protocol: str) -> AsyncIterator[Method]:
-    settings = runtime.settings
+    settings, model = runtime.settings, runtime.model
     if protocol != "paper":
         yield our_method(runtime)
-        return
-    async with AsyncExitStack() as stack:
-        locate = None
-        if settings.model != LOCAL_MODEL:
-            from adapters.models.hosted import HostedModel
+    elif settings.model == LOCAL_MODEL:
+        yield paper_method(paper.PaperModel(model.name, model), settings)
+    else:
+        from adapters.models.hosted import HostedModel
 
-            # The bot's own `Model` scores by our rubric only.
-            hosted = HostedModel(
-                settings.model,
-                api_base=settings.api_base,
-                timeout_seconds=settings.timeout_seconds,
-                concurrency=settings.concurrency,
-                reasoning=settings.reasoning,
-            )
-            stack.push_async_callback(hosted.close)
+        # The bot's own `Model` scores by our rubric only.
+        hosted = build(ModelChoice(settings.model, settings.api_base), settings).model
+        assert isinstance(hosted, HostedModel)
 
-            async def locate(prompt: Prompt, meter: Meter) -> Position:
-                return await runtime.model.call(partial(hosted.locate, prompt), meter)
+        async def locate(prompt: Prompt, meter: Meter) -> Position:
+            return await model.call(partial(hosted.locate, prompt), meter)
 
-        yield paper_method(paper.PaperModel(runtime.model.name, runtime.model, locate), settings)
+        try:
+            yield paper_method(paper.PaperModel(model.name, model, locate), settings)
+        finally:
+            await hosted.close()
 
 
 def _version(

@@ -7,12 +7,13 @@ from itertools import chain
 from typing import TypeVar
 
 from core.errors import BadReplyError
-from core.lens import analysts, detector, indices, verifier
+from core.lens import analysts, detector, prompts, verifier
 from core.lens.article import Article
 from core.lens.framing_map import Findings, Framing, FramingMap, Side
 from core.lens.summariser import summarise
 from core.models import Model
 from core.scoring.trained_calculator import TrainedCalculator
+from core.text.comparison import content_words
 from core.usage import Meter
 
 T = TypeVar("T")
@@ -69,8 +70,8 @@ class Lens:
             findings,
             summary,
             omission,
-            indices.divergence(findings),
-            indices.manipulation(findings),
+            _divergence(findings),
+            _manipulation(findings),
             self._model.name,
         )
 
@@ -96,6 +97,24 @@ def merged(parts: Sequence[Findings]) -> Findings:
         incomplete_parts=sum(part.incomplete_parts for part in parts),
         abusive_parts=sum(part.abusive_parts for part in parts),
     )
+
+
+# Both indices are by our own definitions, so neither compares with a published value.
+def _divergence(findings: Findings) -> float | None:
+    """One minus the Jaccard overlap of the content words in the two analysts' framings."""
+    # Every framing opens with these, and they say nothing of the article.
+    openings = content_words(prompts.read("readers")["stock_words"])
+    sides = [content_words(" ".join(framing.views)) - openings for framing in findings.framings]
+    if len(sides) != 2 or not all(sides):
+        return None
+    return 1 - len(sides[0] & sides[1]) / len(sides[0] | sides[1])
+
+
+def _manipulation(findings: Findings) -> float | None:
+    """The share of sentences that hold a quoted technique."""
+    if not findings.sentences_checked:
+        return None
+    return len({each.sentence for each in findings.techniques}) / findings.sentences_checked
 
 
 def _once(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:

@@ -32,11 +32,7 @@ class BlindCalculator(Calculator):
         super().__init__(model, store, passes=passes)
         self._mode = mode
         self._agents = model
-        self._prompt_version = f"{model.prompt_version}+{mode.version}"
-
-    @property
-    def prompt_version(self) -> str:
-        return self._prompt_version
+        self.prompt_version += f"+{mode.version}"
 
     async def _score_passage(self, post: Post, meter: Meter, near: Sequence[float] | None) -> Score:
         # The agents' answers are text, which no cache may hold, so the outcome is kept instead.

@@ -48,24 +48,15 @@ class Calculator:
         self._passes = 1 if scorer.deterministic else passes
         self._offset: Position | None = None
         self._calibrating = asyncio.Lock()
-
-    @property
-    def model(self) -> str:
-        return self._scorer.name
-
-    @property
-    def prompt_version(self) -> str:
-        return self._scorer.prompt_version
+        self.model = scorer.name
+        self.prompt_version = scorer.prompt_version
+        # Names the scorer's own readings, whatever is done to a text beforehand.
+        self._scale = f"{scorer.name}@{scorer.prompt_version}"
 
     @property
     def version(self) -> str:
         """Names everything that a score depends on besides the text."""
         return f"{self.model}@{self.prompt_version}"
-
-    @property
-    def _scale(self) -> str:
-        """Names the scorer's own readings, whatever is done to a text beforehand."""
-        return f"{self._scorer.name}@{self._scorer.prompt_version}"
 
     async def score(
         self,
@@ -92,7 +83,8 @@ class Calculator:
 
     async def _score_passage(self, post: Post, meter: Meter, near: Sequence[float] | None) -> Score:
         offset = await self._calibration(meter)
-        if settled := await self._read_cache(post, self._passes):
+        shelf = f"{self._scale}/{self._passes}"
+        if settled := await self._store.cached(shelf, post):
             return settled.calibrated(offset)
         readings = []
         if near is not None and self._passes > 1:
@@ -101,21 +93,16 @@ class Calculator:
                 return first
         readings += await self._scorer.score([post] * (self._passes - len(readings)), meter)
         settled = _average(readings)
-        await self._write_cache(post, self._passes, settled)
+        await self._store.cache(shelf, post, settled)
         return settled.calibrated(offset)
 
     async def _first_pass(self, post: Post, meter: Meter) -> Score:
-        first = await self._read_cache(post, 1)
+        shelf = f"{self._scale}/1"
+        first = await self._store.cached(shelf, post)
         if first is None:
             [first] = await self._scorer.score([post], meter)
-            await self._write_cache(post, 1, first)
+            await self._store.cache(shelf, post, first)
         return first
-
-    async def _read_cache(self, post: Post, passes: int) -> Score | None:
-        return await self._store.cached(f"{self._scale}/{passes}", post)
-
-    async def _write_cache(self, post: Post, passes: int, score: Score) -> None:
-        await self._store.cache(f"{self._scale}/{passes}", post, score)
 
     async def _calibration(self, meter: Meter) -> Position:
         async with self._calibrating:

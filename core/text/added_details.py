@@ -1,6 +1,8 @@
 """Finds the numbers, names, links, mentions and feelings that a rewrite adds."""
 
 import re
+import tomllib
+from pathlib import Path
 
 from core.text.comparison import FUNCTION_WORDS, content_words, words_of
 from core.text.language import language_of
@@ -25,48 +27,18 @@ _LARGE_NUMBER = re.compile(
     r"|trillion)",
     re.IGNORECASE,
 )
-_MONTHS = "january february march april june july august september october november december"
-# Spelling out a short form, or calling a party or its leader by name, adds nothing.
-_OTHER_NAMES = {
-    "republican party gop": (
-        r"g[oq]p|qop|republicans?|rethug\w*|trump\w*|maga\w*|rh?inos?|red|th(?:e|ese|ose) rs?|r s"
-    ),
-    "democrat party dems": r"dems?|d s|demon? ?c?ra[tp]\w*|d\w+crats?|blue",
-    "trump": r"drumpf|president orange|orange ?(?:man|idiot|clown)|cheeto|tfg|donald|under 45",
-    "biden": r"bid(?:et|um)|brandon|fjb|joementias?|joe(?! manchin| rogan)",
-    "obama": r"obum\w+|odumb\w+|barack",
-    "hillary clinton": r"[hk]illary|hrc",
-    "united states america us": r"usa?|america",
-    "united kingdom britain british": r"uk",
-    "european union": r"eu",
-    "president": r"potus",
-    "supreme court": r"scotus",
-    "chinese communist party": r"ccp|china",
-    "china": r"chinese",
-    "ku klux klan": r"kkk|klan",
-    "senator": r"sen",
-    "governor": r"gov",
-    "communist": r"commies?",
-    "liberal": r"libs",
-    "conservative party tory tories": r"tory|tories",
-    **{month: f"{month[:3]}|{month[:4]}" for month in _MONTHS.split()},
-}
+_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 # Enough of a name to match its other forms: Democrats, Democratic.
 _STEM_LETTERS = 5
 _CAPITALISES_NOUNS = {"de", "lb"}
-# What a model puts in an author's mouth to sound kind.
-_FEELINGS = """
-afraid apologise apologize appreciate concern concerned concerns disappointed feel feeling
-frustrated hope hoping sad saddened scared sorry wish worried worries worry
-"""
 _FEAR = re.compile(r"\b(?:afraid|concern|fear|frighten|panic|scared|terrif|worr)", re.IGNORECASE)
 
 
 def added_feelings(original: str, rewrite: str) -> list[str]:
     """A milder word for a fear that the post speaks of adds none."""
     known, has_fear = content_words(original), _FEAR.search(original)
-    feelings = set(_FEELINGS.split()).intersection(words_of(rewrite))
+    feelings = set(_LISTS["feelings"].split()).intersection(words_of(rewrite))
     added = (word for word in feelings if not content_words(word) <= known)
     return sorted(word for word in added if not (has_fear and _FEAR.match(word)))
 
@@ -78,9 +50,8 @@ def added_details(original: str, rewrite: str) -> list[str]:
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
     if language_of(rewrite) not in _CAPITALISES_NOUNS:
         words = " ".join(words_of(original))
-        names = (
-            name for name, short in _OTHER_NAMES.items() if re.search(rf"\b({short})\b", words)
-        )
+        other_names = _LISTS["other_names"].items()
+        names = (name for name, short in other_names if re.search(rf"\b({short})\b", words))
         known = " ".join([known, *names])
         # Searched as text, not as words, so that a name inside a hashtag counts.
         found += [

@@ -9,7 +9,7 @@ from storage.db.backend import READ, Backend
 from storage.db.database import FILENAME, Database
 from storage.db.encryption import Keys, unlock_as_it_is
 from storage.db.postgres import Postgres
-from storage.db.sqlite import Sqlite, refuse_if_emptied
+from storage.db.sqlite import Sqlite
 from storage.migrations import known_revision, revisions
 
 
@@ -25,8 +25,6 @@ def inspected(home: Path, url: str | None, keys: Keys, threshold: float) -> Iter
     if url is None and not (home / FILENAME).exists():
         yield Inspection(exists=False)
         return
-    if url is None:
-        refuse_if_emptied(home / FILENAME)
     backend: Backend = Postgres(url) if url else Sqlite(home / FILENAME, read_only=True)
     try:
         with backend.explaining():

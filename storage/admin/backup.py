@@ -13,7 +13,7 @@ from storage.db.backend import READ
 from storage.db.database import FILENAME
 from storage.db.outage import DiskFullError, failure, our_errors
 from storage.db.postgres import Postgres, allow_pauses
-from storage.db.sqlite import Sqlite, refuse_if_emptied, sqlite_engine
+from storage.db.sqlite import Sqlite, sqlite_engine
 from storage.migrations import known_revision, migrate
 
 _SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -23,8 +23,6 @@ def back_up(home: Path, url: str | None, file: Path, *, replace: bool = False) -
     live = home / FILENAME
     if url is None and not live.is_file():
         raise InputError(f"There is no database at {live}.")
-    if url is None:
-        refuse_if_emptied(live)
     backend = Postgres(url) if url else Sqlite(live, read_only=True)
     try:
         _check_destination(file, live, replace=replace)

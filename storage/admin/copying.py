@@ -37,33 +37,23 @@ def copy_tables(source: Connection, target: Connection) -> dict[str, int]:
     names = [name for name in _reflected(own).tables if name not in _NOT_COPIED]
     sources, rows = _reflected(source, names).tables, {}
     for table in _reflected(target, names).sorted_tables:
-        original, sent = sources[table.name], _Checksum()
         target.execute(delete(table))
-        for batch in _batches(source, original):
-            sent.add(batch)
+        rows[table.name] = sent = 0
+        for batch in _batches(source, sources[table.name]):
+            rows[table.name] += len(batch)
+            sent += _checksum(batch)
             target.execute(insert(table), [row._asdict() for row in batch])
-        arrived = _Checksum()
-        for batch in _batches(target, table):
-            arrived.add(batch)
-        if (sent.rows, sent.total) != (arrived.rows, arrived.total):
+        if sent != sum(map(_checksum, _batches(target, table))):
             raise StorageError(f"The copy of {table.name} differs from it. Nothing was kept.")
         if "id" in table.c:
             _continue_ids_after(target, table.name, _last_id(source, table.name))
-        rows[table.name] = sent.rows
     return rows
 
 
-class _Checksum:
+def _checksum(rows: Sequence[Row[*tuple[Any, ...]]]) -> int:
     """Of rows in any order, since the two databases sort text differently."""
-
-    def __init__(self) -> None:
-        self.rows = self.total = 0
-
-    def add(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
-        self.rows += len(rows)
-        for row in rows:
-            written = ascii([_comparable(value) for value in row]).encode()
-            self.total += int.from_bytes(hashlib.sha256(written).digest())
+    written = (ascii([_comparable(value) for value in row]).encode() for row in rows)
+    return sum(int.from_bytes(hashlib.sha256(each).digest()) for each in written)
 
 
 def _comparable(value: object) -> object:

@@ -23,7 +23,7 @@ from sqlmodel import Session
 
 from core.errors import InputError
 from storage import tables
-from storage.columns import PLAIN, Cipher, UnreadableError, text_columns, use_cipher
+from storage.columns import DAMAGED, PLAIN, Cipher, text_columns, use_cipher
 from storage.db.backend import READ, Backend
 from storage.tables import Secret
 
@@ -72,14 +72,10 @@ def unlock_as_it_is(engine: Engine, keys: Keys) -> bytes:
 def _key_in_use(salt: Secret | None, sealed: str, keys: Keys) -> tuple[str | None, Cipher]:
     if salt is None:
         return None, PLAIN
-    candidates = [key for key in (keys.current, keys.previous) if key]
-    for key in candidates:
+    for key in filter(None, (keys.current, keys.previous)):
         cipher = Cipher.from_key(key, bytes.fromhex(salt.value))
-        try:
-            cipher.unseal(sealed)
-        except UnreadableError:
-            continue
-        return key, cipher
+        if cipher.unseal(sealed) != DAMAGED:
+            return key, cipher
     fault = "is not the key" if keys.current else "must be set to the key"
     raise InputError(
         f"POLQUAD_ENCRYPTION_KEY {fault} that this database is encrypted with. Nothing was changed."
@@ -117,10 +113,7 @@ def _recode(connection: Connection, table: Table, old: Cipher, new: Cipher) -> N
     stored = select(*keys, *(type_coerce(column, Text) for column in texts)).order_by(*keys)
 
     def recoded(row: Sequence[Any]) -> dict[str, Any]:
-        sealed = [
-            None if text is None else new.seal(old.unseal_or_mark(text))
-            for text in row[len(keys) :]
-        ]
+        sealed = [None if text is None else new.seal(old.unseal(text)) for text in row[len(keys) :]]
         return dict(zip(names, [*row[: len(keys)], *sealed], strict=True))
 
     with connection.execute(stored.execution_options(yield_per=_ROWS_AT_ONCE)) as found:

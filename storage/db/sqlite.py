@@ -22,6 +22,8 @@ class Sqlite:
     """A `Backend`."""
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        if read_only:
+            _refuse_if_emptied(path)
         self.path = path
         self.engine = reading_engine(path) if read_only else sqlite_engine(path)
 
@@ -30,7 +32,7 @@ class Sqlite:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Switching a new file to WAL ignores the busy timeout, so starts take turns.
         with FileLock(self.path.with_name("migrate.lock")):
-            refuse_if_emptied(self.path)
+            _refuse_if_emptied(self.path)
             # SQLite gives its WAL file the same permissions.
             if not self.path.exists():
                 self.path.touch(mode=0o600)
@@ -93,7 +95,7 @@ class Sqlite:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout={LOCK_TIMEOUT_SECONDS * 1000}")
 
 
-def refuse_if_emptied(path: Path) -> None:
+def _refuse_if_emptied(path: Path) -> None:
     """SQLite would take it for a new database, and everything in the old one would seem gone."""
     if path.is_file() and not path.stat().st_size:
         raise InputError(

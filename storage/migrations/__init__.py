@@ -14,14 +14,6 @@ from core.errors import InputError
 _FOLDER = Path(__file__).parent
 
 
-class NewerReleaseError(InputError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The database was made by a newer release. Upgrade polquad-bot to use it. "
-            "Nothing was changed."
-        )
-
-
 @cache
 def revisions() -> tuple[str, ...]:
     """Oldest first."""
@@ -33,7 +25,10 @@ def known_revision(connection: Connection) -> str | None:
     """None for a database that has no tables yet. One from a newer release is refused."""
     found = MigrationContext.configure(connection).get_current_heads()
     if not set(found) <= set(revisions()):
-        raise NewerReleaseError
+        raise InputError(
+            "The database was made by a newer release. Upgrade polquad-bot to use it. "
+            "Nothing was changed."
+        )
     return found[0] if found else None
 
 

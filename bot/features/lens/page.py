@@ -1,12 +1,12 @@
-"""The whole map: one HTML file with no script, which asks the network for nothing."""
+"""The whole map: as text, or as one HTML file that has no script and asks for nothing else."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from bot.features.lens import wording
-from bot.terminal import printable
+from bot.terminal import labelled, printable
 from core.lens.article import Article
 from core.lens.framing_map import FramingMap, Source
 
@@ -23,6 +23,11 @@ def render_map(article: Article, framing_map: FramingMap, source: Source = Sourc
             pieces=_marked(article, framing_map),
         )
     )
+
+
+def map_as_text(framing_map: FramingMap) -> str:
+    template = _environment().get_template("map.txt")
+    return template.render(map=framing_map, findings=framing_map.findings)
 
 
 def _marked(article: Article, framing_map: FramingMap) -> Iterator[tuple[str, int | None]]:
@@ -47,11 +52,11 @@ def _environment() -> Environment:
         loader=ChoiceLoader(
             [PackageLoader("bot.features.lens"), PackageLoader("bot.features.report")]
         ),
-        autoescape=True,
+        autoescape=select_autoescape(disabled_extensions=["txt"], default=True),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["say"] = wording
+    environment.globals.update(say=wording, labelled=labelled)
     environment.filters["printable"] = printable
     return environment

@@ -79,14 +79,10 @@ async def _request(
     if await _is_over_budget(context):
         raise NotAllowedError(wording.OVER_BUDGET)
     article, source = await find_article(context, text, files, previews)
-    community, member_id, interaction_id = (
-        context.community,
-        context.member.id,
-        context.interaction.id,
-    )
+    community, member_id = context.community, context.member.id
 
     def admit(session: Session) -> LensRequest | None:
-        if framing_maps.was_delivered(session, community, interaction_id):
+        if framing_maps.was_delivered(session, community, context.interaction.id):
             return None
         last = framing_maps.latest(session, community, member_id)
         if last and not last.is_finished:
@@ -96,7 +92,7 @@ async def _request(
             community,
             article,
             source,
-            interaction_id=interaction_id,
+            interaction_id=context.interaction.id,
             member_id=member_id,
             author_id=author_id,
         )

@@ -3,9 +3,7 @@ import pytest
 from pytest import approx
 
 from adapters.models.encoder import DIMENSIONS
-from adapters.models.steering import Steerer
-from adapters.models.steering.head import Head
-from adapters.models.steering.kl_limit import reweighted
+from adapters.models.steering import Head, Steerer, reweighted
 from core.models import Steering
 
 EVEN = np.full(3, 1 / 3)

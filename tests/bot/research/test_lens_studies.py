@@ -61,7 +61,9 @@ def test_sides_are_sampled_evenly_and_both_arms_share_each_reading(evaluate, dat
     asked = [request.text for request in llm.requests]
     assert sum(text.startswith("Article: ") for text in asked) == 6 * 4
     summaries = [text for text in asked if "both sides agree" in text]
-    assert (len(summaries), sum("Loaded language" in text for text in summaries)) == (6 + 4, 4)
+    # The scripted findings are alike, so one summary serves each arm, and none is asked for twice.
+    assert len(summaries) == len(set(summaries))
+    assert {"Loaded language" in text for text in summaries} == {True, False}
     llm.requests.clear()
     assert evaluate(file, "lens", "--sample", "6")[1] == figures and not llm.requests
 
