@@ -10,11 +10,12 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import torch
 import typer
+from torch import nn
 
-from adapters.models.encoder import SentenceEncoder
-from adapters.models.steering.head import Head, Numbers, Vectors, logistic
-from adapters.models.steering.steerer import SIDE_WEIGHTS
+from adapters.models.encoder import DIMENSIONS, SentenceEncoder
+from adapters.models.steering import SIDE_WEIGHTS, Head, Numbers, Vectors
 
 _OPINIONS, _CHAT = 2000, 1000
 _HOLD_OUT_ONE_TOPIC_IN = 5
@@ -44,43 +45,21 @@ def fit(opinions: Path, chat: Path, out: Path = SIDE_WEIGHTS) -> None:
 
 def _train_head(vectors: Vectors, labels: Numbers) -> Head:
     """Minimise log loss with AdamW."""
-    random = np.random.default_rng(0)
-    parameters = [
-        random.normal(0, 0.3, (_UNITS, vectors.shape[1])),
-        np.zeros(_UNITS),
-        random.normal(0, 0.1, _UNITS),
-        np.zeros(1),
-    ]
-    means = [np.zeros_like(parameter) for parameter in parameters]
-    squares = [np.zeros_like(parameter) for parameter in parameters]
-    batches = random.choice(len(labels), (_STEPS, _BATCH_ROWS))
-    for step, rows in enumerate(batches, 1):
-        kept = random.random((_BATCH_ROWS, vectors.shape[1])) >= _INPUT_DROPOUT
-        gradients = _gradients(
-            parameters, vectors[rows] * (kept / (1 - _INPUT_DROPOUT)), labels[rows]
-        )
-        rate = _LEARNING_RATE * (1 - step / _STEPS)
-        for parameter, gradient, mean, square in zip(
-            parameters, gradients, means, squares, strict=True
-        ):
-            mean += 0.1 * (gradient - mean)
-            square += 0.001 * (gradient**2 - square)
-            direction = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
-            parameter -= rate * (direction + _WEIGHT_DECAY * parameter)
-    return Head(*(parameter.round(_DECIMALS) for parameter in parameters))
-
-
-def _gradients(parameters: list[Numbers], inputs: Numbers, labels: Numbers) -> list[Numbers]:
-    hidden_weights, hidden_biases, output_weights, output_bias = parameters
-    hidden = np.maximum(inputs @ hidden_weights.T + hidden_biases, 0)
-    errors = (logistic(hidden @ output_weights + output_bias) - labels) / len(labels)
-    hidden_errors = np.outer(errors, output_weights) * (hidden > 0)
-    return [
-        hidden_errors.T @ inputs,
-        hidden_errors.sum(axis=0),
-        errors @ hidden,
-        errors.sum(keepdims=True),
-    ]
+    torch.manual_seed(0)
+    inputs, targets = torch.tensor(vectors), torch.tensor(labels, dtype=torch.float32)
+    hidden, output = nn.Linear(DIMENSIONS, _UNITS), nn.Linear(_UNITS, 1)
+    model = nn.Sequential(nn.Dropout(_INPUT_DROPOUT), hidden, nn.ReLU(), output, nn.Flatten(0))
+    optimiser = torch.optim.AdamW(model.parameters(), _LEARNING_RATE, weight_decay=_WEIGHT_DECAY)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
+    for rows in torch.randint(len(labels), (_STEPS, _BATCH_ROWS)):
+        optimiser.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(
+            model(inputs[rows]), targets[rows]
+        ).backward()
+        optimiser.step()
+        schedule.step()
+    learned = (hidden.weight, hidden.bias, output.weight[0], output.bias)
+    return Head(*(np.round(each.tolist(), _DECIMALS) for each in learned))
 
 
 def _first_rows(file: Path, count: int) -> list[dict[str, str]]:
