@@ -25,12 +25,16 @@ class Estimate:
 
 def proportion(outcomes: Iterable[bool]) -> Estimate:
     """The share that is true, with Wilson's interval."""
-    return _wilson(list(outcomes))
+    outcomes = list(outcomes)
+    if not outcomes:
+        return Estimate(None, 0)
+    return _wilson(fmean(outcomes), len(outcomes))
 
 
 def proportion_of_repeats(groups: Iterable[Sequence[bool]]) -> Estimate:
     """The mean of each item's share. Repeats are not independent, so n counts the items."""
-    return _wilson([fmean(group) for group in groups])
+    shares = [fmean(group) for group in groups]
+    return _wilson(fmean(shares), len(shares)) if shares else Estimate(None, 0)
 
 
 def mean(values: Iterable[float], *, least: float = -inf, most: float = inf) -> Estimate:
@@ -93,10 +97,7 @@ def balanced_accuracy(first: Sequence[bool], second: Sequence[bool]) -> Estimate
     return _around((fmean(first) + fmean(second)) / 2, n, *np.percentile(draws, [2.5, 97.5]))
 
 
-def _wilson(shares: Sequence[float]) -> Estimate:
-    if not shares:
-        return Estimate(None, 0)
-    share, n = fmean(shares), len(shares)
+def _wilson(share: float, n: int) -> Estimate:
     # SciPy's own takes only whole counts.
     centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
     margin = _Z * (share * (1 - share) / n + _Z**2 / (4 * n**2)) ** 0.5 / (1 + _Z**2 / n)
