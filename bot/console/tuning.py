@@ -11,7 +11,7 @@ from bot.console.visit import Outcome, Route, Visit
 from bot.features.settings import forms, wording
 from bot.features.settings.fields import PRESETS, parse_threshold, shown
 from bot.features.settings.preview import PREVIEW_DAYS, preview_start
-from core.chat.card import Answers, Picker
+from core.chat.card import Answers, Picker, Picks
 from core.chat.policy import SETTINGS, Page
 from core.scoring.sensitivity import SETTING_OF, choices_for, sensitivity_to
 from storage import communities
@@ -94,6 +94,9 @@ async def _answers(visit: Visit, names: list[str]) -> Answers:
             ids = values[field.name] = tuple(visit.typed(field.name).replace(",", " ").split())
             if not all(map(_ID.fullmatch, ids)):
                 reason = "Give ids, with a space between them. /polquad settings has a picker."
+                raise NotAllowedError(wording.NOT_SAVED.format(reason=reason), field.name)
+            if field.picks is Picks.CHANNELS and set(ids) - set(await visit.channel_names(ids)):
+                reason = "Give the id of a channel that the bot can see."
                 raise NotAllowedError(wording.NOT_SAVED.format(reason=reason), field.name)
     return replace(visit.form, values=values)
 

@@ -28,8 +28,7 @@ def with_sensitivity(policy: Policy, reasons: Reasons, sensitivity: Sensitivity)
 
 
 def turned_off(policy: Policy) -> Reasons:
-    shown = (Sensitivity.CARD, Sensitivity.DIGEST)
-    return tuple(reason for reason in CAN_BE_OFF if sensitivity_to(reason, policy) not in shown)
+    return tuple(it for it in CAN_BE_OFF if sensitivity_to(it, policy) is Sensitivity.OFF)
 
 
 def is_for_the_digest(reasons: Reasons, policy: Policy) -> bool:

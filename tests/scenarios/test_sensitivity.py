@@ -58,6 +58,10 @@ async def test_a_sensitivity_is_previewed_and_set_for_a_channel_in_the_console(c
         form = {f"flags_{name}": "inherit" for name in names} | {"page": "Sensitivity"}
         refused = await admin.post(f"tuning?channel={chat.other}", flags_attack="off", **form)
         assert refused[0] == 422
+        by_name = {"page": wording.CHANNEL_TITLE, "politics_channel": "other"}
+        assert (
+            "id of a channel" in (await admin.post(f"tuning?channel={chat.general}", **by_name))[1]
+        )
         _, page = await admin.post(f"tuning?channel={chat.general}", flags_attack="off", **form)
         assert "Settings of <bdi>#general" in page and '<option value="off" selected' in page
     await flag(chat, bot, f"{ATTACK}, as ever")
