@@ -38,11 +38,12 @@ HEAT = "Heat"
 BEFORE = "Before"
 AFTER = "After"
 REWRITE = "Suggested rewrite"
-CONVERGED = "The rewrite reads as neutral."
-NOT_CONVERGED = "The rewrite is calmer, but does not yet read as neutral."
+REWRITTEN = "The rewrite is calmer than the original."
 NO_REWRITE = {
     Conclusion.ALREADY_NEUTRAL: "This text is already neutral, so it needs no rewrite.",
-    Conclusion.NO_IMPROVEMENT: "No attempt was both faithful and calmer, so there is no rewrite.",
+    Conclusion.NO_IMPROVEMENT: (
+        "No attempt both kept the point and lost the contempt, so there is no rewrite."
+    ),
     Conclusion.NO_POINT: "Without the insult no point is left to make, so there is no rewrite.",
 }
 NOT_POLITICAL = "This text does not read as political, so there is no rewrite."
@@ -162,7 +163,7 @@ def conclusion(result: Neutralization) -> str:
         return no_rewrite_for(result.original)
     if result.best is None:
         return NO_REWRITE[result.verdict]
-    return CONVERGED if result.converged else NOT_CONVERGED
+    return REWRITTEN
 
 
 def why_flagged(verdict: Verdict, post: str) -> str:

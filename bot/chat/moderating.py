@@ -45,6 +45,14 @@ async def is_open_to_reviewers(
     return channel is not None and not channel.is_private and not channel.is_external
 
 
+async def may_read(moderator: Moderator, platform: Platform, channel_id: str) -> bool:
+    """An admin has let reviewers see a private channel's flagged posts, and no others."""
+    channel = await platform.channel(moderator.community, channel_id)
+    if moderator.member is None or channel is None or not channel.is_private:
+        return True
+    return await platform.can_post(moderator.community, channel_id, moderator.member.id)
+
+
 async def must_stand_aside(moderator: Moderator, author_ids: Collection[str | None]) -> bool:
     """Whether one of these authors is the moderator, and another moderator exists."""
     community, database, platform = moderator.community, moderator.database, moderator.platform

@@ -70,8 +70,6 @@ class Rule:
     is_sanctioned: bool = True
     # What its card offers first, in order. Any other is under More, but a ban must be listed.
     remedies: tuple[Remedy, ...] = (Remedy.WARN, Remedy.DELETE)
-    # The field of `Policy` that turns it off.
-    switch: str | None = None
     wording: Wording
 
 
@@ -119,7 +117,6 @@ class Reason(StrEnum):
             lapses=False,
             is_decided_in_bulk=False,
             is_sanctioned=False,
-            switch="flags_at_risk",
             wording=Wording(
                 title="URGENT, someone may be at risk",
                 tag="at risk",
@@ -178,7 +175,6 @@ class Reason(StrEnum):
             is_evidence=True,
             lapses=False,
             is_decided_in_bulk=False,
-            switch="flags_doxxing",
             remedies=(Remedy.DELETE, Remedy.TIME_OUT, Remedy.BAN),
             wording=Wording(
                 title="private details",
@@ -221,7 +217,6 @@ class Reason(StrEnum):
             rewritten=Rewritten.NEVER,
             lapses=False,
             is_decided_in_bulk=False,
-            switch="flags_smear",
             wording=Wording(
                 title="smear of a group",
                 tag="smear",
@@ -238,7 +233,6 @@ class Reason(StrEnum):
         "attack",
         Rule(
             mark="attack",
-            switch="flags_attack",
             shown=Shown.ORDINARILY,
             rewritten=Rewritten.AT_ONCE,
             lapses=True,

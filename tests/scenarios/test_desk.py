@@ -67,6 +67,16 @@ async def test_no_conversation_is_shown_from_a_channel_that_has_become_shared(ch
     await showing(await click(chat, "Context"), "no longer one whose posts I may show")
 
 
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_a_private_channels_conversation_is_only_for_its_members(chat, bot):
+    bob = await chat.add_member("bob", sees_review=True)
+    closed = await chat.add_channel("closed", private=True)
+    await choose(chat, bot, channel=closed, watched=True)
+    await chat.post(chat.admin, closed, ABUSIVE)
+    await showing(await click(chat, "Context", by=bob), "only to its own members")
+    await showing(await click(chat, "Context"), "the conversation")
+
+
 async def test_a_reported_threat_that_the_model_missed_is_urgent_and_never_lapses(chat, bot):
     group = chat.id_of(await chat.add_group("on call"))
     await choose(chat, bot, threat_groups=[group])

@@ -32,7 +32,7 @@ async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hol
     await chat.redeliver(post)
     writing.set()
     card = await showing(chat.cards, REWRITE)
-    assert wording.CONVERGED in card and OPINION not in card
+    assert wording.REWRITTEN in card and OPINION not in card
     perspectives = await showing(await chat.click(chat.admin, review_wording.PERSPECTIVES), OPINION)
     assert all(quadrant.label in perspectives for quadrant in Quadrant)
 

@@ -23,18 +23,18 @@ async def test_the_answer_is_private_and_kept_for_its_member_alone(chat, bot):
     answer = await showing(await chat.neutralize(chat.alice, STRIDENT), REWRITE)
     assert "Heat 9.5 of 14, Authoritarian Right (x +9.0, y +3.0)" in answer
     assert "Heat 0.5 of 14, Neutral (x +0.5, y +0.0)" in answer
-    assert wording.CONVERGED in answer and OPINION not in answer
+    assert wording.REWRITTEN in answer and OPINION not in answer
 
     await showing(await chat.command(chat.alice, "last"), REWRITE)
     await showing(await chat.command(chat.admin, "last"), neutralize_wording.NO_REQUEST)
     assert chat.cards() == [] and await bot.cases() == []
 
 
-async def test_the_message_action_says_when_a_rewrite_did_not_converge(chat, llm):
+async def test_the_message_action_offers_a_calmer_rewrite(chat, llm):
     llm.scores["harming"] = (3, 0)
     post = await chat.post(chat.admin, chat.general, STRIDENT)
     answer = await showing(await chat.message_action(chat.alice, post, "neutralize"), REWRITE)
-    assert wording.NOT_CONVERGED in answer
+    assert wording.REWRITTEN in answer
 
 
 async def test_each_reason_for_no_rewrite_is_told_apart(chat, llm, monkeypatch):

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from bot import wording as shared
 from bot.chat.context import Moderator, NotAllowedError
-from bot.chat.moderating import is_open_to_reviewers
+from bot.chat.moderating import is_open_to_reviewers, may_read
 from bot.chat.names import PATIENCE_SECONDS
 from bot.features.review import wording
 from core.chat.message import Member
@@ -41,6 +41,8 @@ async def conversation(moderator: Moderator, case: Case) -> list[Line]:
             moderator.database, platform, case.ref, case.home_channel_id
         ):
             raise NotAllowedError(wording.CONTEXT_OUT_OF_BOUNDS)
+        if not await may_read(moderator, platform, case.channel_id):
+            raise NotAllowedError(wording.CONTEXT_PRIVATE)
         around = await platform.around(
             case.ref, before=POSTS_BEFORE, after=POSTS_AFTER, thread_id=case.thread_id
         )

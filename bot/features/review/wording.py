@@ -132,6 +132,7 @@ POSTED_BEFORE = "{name}, {time} before"
 POSTED_AFTER = "{name}, {time} after"
 THE_POST = "{name}, the flagged post"
 CONTEXT_UNREAD = "I could not read the conversation. {why}"
+CONTEXT_PRIVATE = "That channel is private, so I show its other posts only to its own members."
 CONTEXT_OUT_OF_BOUNDS = "That channel is gone, or is no longer one whose posts I may show here."
 
 # Somebody at risk

@@ -8,7 +8,7 @@ from bot.features.incidents import wording
 from core.clock import now
 from storage.tables import Digest
 from tests.support import rows
-from tests.support.samples import ABUSIVE, STRIDENT
+from tests.support.samples import STRIDENT, THREAT
 
 pytestmark = pytest.mark.faults
 
@@ -22,7 +22,7 @@ async def test_no_action_is_done_twice_and_slow_mode_is_undone(bot, sites):
         await bot.write(
             lambda s, it=site: rows.choose(s, it.community, actions=True, incident_posts=2)
         )
-        await site.post(ABUSIVE)
+        await site.post(THREAT)
         await site.post(STRIDENT, author=site.server.add_member("bob"))
     arrived = []
 
