@@ -11,6 +11,7 @@ from bot.features.neutralize import routes
 from core.chat.message import USER_INSTALLS
 from storage import communities
 from tests.support.chats import showing
+from tests.support.desk import flag, suggest, take_messages
 from tests.support.samples import REWRITE, STRIDENT
 
 pytestmark = pytest.mark.parametrize("chat", ["discord"], indirect=True)
@@ -35,3 +36,13 @@ async def test_it_answers_within_the_limits_and_never_posts(chat, bot, monkeypat
     await showing(await chat.command(chat.admin, "queue"), "only inside a server")
     known = await bot.database.read(communities.known)
     assert USER_INSTALLS in [row.community_id for row in known]
+
+
+@pytest.mark.usefixtures("watching")
+async def test_a_member_who_has_the_app_can_appeal_from_a_direct_message(chat, bot, monkeypatch):
+    monkeypatch.setattr(discord.Interaction, "is_user_integration", lambda it: not it.guild_id)
+    await take_messages(chat, bot, chat.alice)
+    await flag(chat, bot)
+    await suggest(chat)
+    await chat.click(chat.alice, "This is wrong", on=chat.directs(chat.alice))
+    await showing(chat.cards, "appealed")
