@@ -61,9 +61,12 @@ class GatedModel:
     ) -> list[Pick]:
         return await self.call(lambda charged: self._model.choose(prompts, options, charged), meter)
 
-    async def probe(self) -> None:
+    async def probe(self, *, by_writing: bool = False) -> None:
         with self._gate.work(Priority.INTERACTIVE):
-            await self.score([Post(ANCHOR)], Meter())
+            if by_writing:
+                await self.write([Prompt("Repeat the sentence.", (), ANCHOR)], Meter())
+            else:
+                await self.score([Post(ANCHOR)], Meter())
 
     async def call(self, ask: Callable[[Meter], Awaitable[T]], meter: Meter) -> T:
         community = current_community()

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible provider on 127.0.0.1, served from its own thread.
+"""An OpenAI-compatible provider on 127.0.0.1, served from its own thread. It speaks Ollama too.
 
     with Provider() as provider:
         provider.scores["traitors"] = (9, 4)         # by marker word; the first match wins
@@ -9,6 +9,7 @@
         provider.faults.append(http_error(429))      # each spoils one request, in order
         provider.fault = lambda request: REFUSAL if "poison" in request.text else None
         provider.latency_seconds = 0.1
+        provider.thinking = "mandatory"              # or "never"
         model = HostedModel(provider.model, api_base=provider.url)
         subprocess.run(["polquad", ...], env=os.environ | provider.env)
 
@@ -34,9 +35,16 @@ _EXPLAINING = {"checker": "opinion", "validator": "biased"}
 class Request:
     body: dict
     headers: dict
+    path: str
+
+    @property
+    def is_for_ollama(self):
+        return self.path.startswith("/api/")
 
     @property
     def fields(self):
+        if self.is_for_ollama:
+            return self.body["format"]["properties"]
         return self.body["response_format"]["json_schema"]["schema"]["properties"]
 
     @property
@@ -119,6 +127,7 @@ class Provider:
         self.faults = deque()
         self.fault = None
         self.latency_seconds = 0
+        self.thinking = None
         self.requests = []
         self.peak = 0
         self._in_progress = 0
@@ -152,7 +161,31 @@ class Provider:
         self._stopping.wait(None if fault == HANG else self.latency_seconds)
         with self._lock:
             self._in_progress -= 1
-        return fault or reply(json.dumps(self._answer(request)))
+        response = self._refusal(request) or fault or reply(json.dumps(self._answer(request)))
+        return _as_ollama(response) if request.is_for_ollama else response
+
+    def _refusal(self, request):
+        """Of what OpenAI, OpenRouter and Ollama do not accept, in their words."""
+        body, think = request.body, request.body.get("think")
+        if not request.path.endswith(("/chat/completions", "/api/chat")):
+            return http_error(404, "Not found")
+        if isinstance(think, str) and think not in ("low", "medium", "high"):
+            return http_error(400, f'invalid think value: "{think}"')
+        if think and self.thinking == "never":
+            return http_error(400, f'"{body["model"]}" does not support thinking')
+        if body.get("reasoning_effort") == "none" and self.thinking == "mandatory":
+            return http_error(
+                400, "Reasoning is mandatory for this endpoint and cannot be disabled."
+            )
+        form = body.get("response_format", {})
+        if form.get("type") == "json_object" and "json" not in str(body["messages"]).lower():
+            return http_error(400, "'messages' must contain the word 'json' in some form")
+        if form.get("json_schema", {}).get("strict"):
+            schema = form["json_schema"]["schema"]
+            is_closed = schema.get("additionalProperties") is False
+            if not (is_closed and set(schema["required"]) == set(schema["properties"])):
+                return http_error(400, "Invalid schema: every property must be required")
+        return None
 
     def _answer(self, request):
         if request.agent:
@@ -165,6 +198,15 @@ class Provider:
         matches = (score for marker, score in self.scores.items() if marker.lower() in post)
         x, y, *abusive = next(matches, self.default_score)
         return {"x": x, "y": y, "abusive": any(abusive)}
+
+
+def _as_ollama(response):
+    if response.status != 200:
+        return Response(response.status, {"error": response.body["error"]["message"]})
+    [choice] = response.body["choices"]
+    counts = {"prompt_eval_count": 100, "eval_count": 10}
+    ending = {"done": True, "done_reason": choice["finish_reason"]}
+    return Response(200, {"message": choice["message"]} | ending | counts)
 
 
 def _resolve(script, request):
@@ -186,7 +228,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        response = self.server.provider.respond(Request(body, headers))
+        response = self.server.provider.respond(Request(body, headers, self.path))
         if response in (HANG, DISCONNECT):
             self.close_connection = True
             return

@@ -19,11 +19,16 @@ from core.usage import Usage
 
 # Looking these up starts an interactive sign-in.
 _SIGN_IN_PROVIDERS = ("github_copilot/", "chatgpt/")
+_OLLAMA = ("ollama", "ollama_chat")
 # The least reasoning that a model allows is the first of these that is not refused.
 _LEAST_EFFORTS = ("none", "minimal", "low")
 # Thinking counts against a reply's cap, and some models think a little even when told not to.
 _THINKING_TOKENS = 8192
-_EFFORT_REFUSED = re.compile(r"reasoning.?effort|thinking.?(budget|level|config|mode|type)", re.I)
+_EFFORT_REFUSED = re.compile(
+    r"reasoning.?(effort|is mandatory)|thinking.?(budget|level|config|mode|type)"
+    r"|think value|not support thinking",
+    re.I,
+)
 _SCHEMA_REFUSED = re.compile(r"response.format|json.schema", re.I)
 _JSON_MODE = {"type": "json_object"}
 
@@ -42,14 +47,18 @@ class Endpoint:
         if api_base and not api_base.lower().startswith(("http://", "https://")):
             raise InputError(f"{variables}_API_BASE must start with http:// or https://.")
         provider = _provider_of(name, variables)
+        self._listed = listing(name)
+        if provider in _OLLAMA:
+            name = _for_ollama(name)
         self._timeout_seconds = timeout_seconds
         self._options: dict[str, Any] = {"model": name, "api_base": api_base}
         if provider == "openai" and api_base and not os.environ.get("OPENAI_API_KEY"):
             # The client insists on a key, though a self-hosted server needs none.
             self._options["api_key"] = "none"
-        self._listed = listing(name)
-        reasons = bool(self._listed.get("supports_reasoning"))
-        self._may_think = reasons or reasoning is not Reasoning.OFF
+        is_known_to_reason = bool(self._listed.get("supports_reasoning"))
+        self._may_think = is_known_to_reason or reasoning is not Reasoning.OFF
+        # Most of their models are not listed, and many think unless they are told not to.
+        reasons = is_known_to_reason or provider in (*_OLLAMA, "openrouter")
         wanted = {Reasoning.OFF: _LEAST_EFFORTS if reasons else (), Reasoning.PROVIDER: ()}
         self._efforts = [e for e in wanted.get(reasoning, [reasoning.value]) if _allows(name, e)]
         self._takes_schema = True
@@ -68,7 +77,7 @@ class Endpoint:
 
     def _adapted(self, request: dict[str, Any]) -> dict[str, Any]:
         sent = self._options | request
-        if self._may_think:
+        if self._may_think or self._efforts[:1] not in ([], ["none"]):
             sent["max_tokens"] += _THINKING_TOKENS
         if most := self._listed.get("max_output_tokens"):
             sent["max_tokens"] = min(sent["max_tokens"], most)
@@ -115,6 +124,14 @@ async def close_connections() -> None:
     await GLOBAL_LOGGING_WORKER.stop(discard_pending=True)
     await close_litellm_async_clients()  # type: ignore[no-untyped-call]
     litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
+
+
+def _for_ollama(name: str) -> str:
+    """litellm's other route to Ollama reports every reply as whole, and ignores chat templates."""
+    name = f"ollama_chat/{name.partition('/')[2]}"
+    # Of a model that it does not list, it would ask the server, and block the event loop.
+    litellm.model_cost.setdefault(name, {"litellm_provider": "ollama_chat", "mode": "chat"})
+    return name
 
 
 def _allows(name: str, effort: str) -> bool:

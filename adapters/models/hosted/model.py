@@ -28,6 +28,8 @@ from core.usage import Meter, Usage
 MAX_WAIT_SECONDS = 20.0
 # A short answer still needs room for its JSON.
 _MIN_REPLY_TOKENS = 1024
+# After this many in a row, asking again is more likely to cost than to help.
+_BAD_REPLIES_RETRIED = 6
 _backoff = wait_random_exponential(multiplier=0.5, max=MAX_WAIT_SECONDS)
 _sleep = asyncio.sleep
 
@@ -64,6 +66,7 @@ class HostedModel:
         # One request's Retry-After binds all of them.
         self._not_before = 0.0
         self._why_not = ""
+        self._bad_replies = 0
         self._tasks: set[asyncio.Task[Any]] = set()
         self._open.add(self)
 
@@ -162,10 +165,13 @@ class HostedModel:
         usage = usage_of(response)
         meter.add(usage if usage.tokens else estimate(self.name, sent))
         try:
-            return form.parse(_content(response))
+            reply = form.parse(_content(response))
         except BadReplyError as error:
+            self._bad_replies += not isinstance(error, _CutOffError)
             # The provider is well, so there is nothing to wait for.
-            return Failure(error, may_pass=True, retry_after_seconds=0)
+            return Failure(error, self._bad_replies < _BAD_REPLIES_RETRIED, retry_after_seconds=0)
+        self._bad_replies = 0
+        return reply
 
 
 def _content(response: Any) -> str:

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import traceback
+from functools import partial
 
 import pytest
 from tenacity import AsyncRetrying
@@ -181,6 +182,51 @@ async def test_an_effort_that_the_provider_refuses_is_not_asked_for_again(provid
         await model.score([POST], Meter())
     assert [r.body["reasoning_effort"] for r in provider.requests] == ["none", "low", "low"]
     assert provider.requests[-1].body["max_completion_tokens"] > 8000
+
+
+@pytest.mark.parametrize("name", ["openai/gpt-6.2-sol", "maker/unlisted"])
+async def test_openrouter_may_insist_on_reasoning(provider, connect, monkeypatch, name):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "key")
+    provider.thinking, model = "mandatory", connect(f"openrouter/{name}")
+    for _ in range(2):
+        await model.score([POST], Meter())
+    assert [r.body["reasoning_effort"] for r in provider.requests] == ["none", "minimal", "minimal"]
+
+
+@pytest.fixture
+def ollama(provider, connect, monkeypatch):
+    # litellm's look-up would go there, whatever server the call names.
+    monkeypatch.setenv("OLLAMA_API_BASE", server := provider.url.removesuffix("/v1"))
+    return partial(connect, api_base=server)
+
+
+@pytest.mark.parametrize("prefix", ["ollama", "ollama_chat"])
+async def test_ollama_does_not_think_and_is_asked_only_to_chat(provider, ollama, prefix):
+    # The grammar may have closed the JSON, though the text was cut off.
+    provider.faults.append(reply('{"text": "It was going to"}', "length"))
+    assert await ollama(f"{prefix}/{prefix}:8b").write([PROMPT], Meter()) == [provider.rewrite]
+    sent = [(r.path, r.body["think"], r.body["options"]["num_predict"]) for r in provider.requests]
+    assert sent == [("/api/chat", False, 1024), ("/api/chat", False, 2048)]
+
+
+@pytest.mark.parametrize(
+    ("name", "reasoning", "thinking", "accepted"),
+    [("gpt-oss:20b", Reasoning.OFF, None, "low"), ("plain", Reasoning.HIGH, "never", None)],
+)
+async def test_ollama_is_asked_as_its_model_allows(
+    provider, ollama, name, reasoning, thinking, accepted
+):
+    provider.thinking = thinking
+    await ollama(f"ollama/{name}", reasoning=reasoning).score([POST], Meter())
+    assert provider.requests[-1].body.get("think") == accepted
+
+
+async def test_junk_that_keeps_coming_is_not_asked_for_three_times(provider, connect):
+    provider.fault, model = BROKEN_JSON, connect()
+    for _ in range(5):
+        with pytest.raises(BadReplyError):
+            await model.score([POST], Meter())
+    assert len(provider.requests) == 3 + 3 + 1 + 1 + 1
 
 
 async def test_a_provider_without_schemas_is_asked_in_json_mode(provider, connect, monkeypatch):

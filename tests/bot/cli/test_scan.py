@@ -133,8 +133,8 @@ def test_junk_replies_stop_a_scan(scan, llm, environment):
     environment.update(POLQUAD_CONCURRENCY="1", POLQUAD_PASSES="1")
     stopped = scan("--no-screen", texts=[f"{CIVIL} Number {number}." for number in range(20)])
     assert stopped.status == 1 and "Stopped at message" in stopped.err
-    # Three rows and a harmless text, at three attempts each.
-    assert len(llm.requests) == 12
+    # Three rows and a harmless text, and the first two get three attempts.
+    assert len(llm.requests) == 8
 
 
 def test_unread_dates_and_blank_texts_are_named(polquad):
