@@ -15,7 +15,6 @@ from core.scoring.sensitivity import is_for_the_digest
 from core.text.mentions import Kind, mentions_in
 from storage import cases
 from storage.tables import Case, Digest, Origin, ReviewStatus, RewriteState
-from storage.tables.base import is_not
 
 # So that a raid costs no more with each post.
 _ATTACKS_READ = 100
@@ -183,7 +182,7 @@ def _near(case: Case) -> tuple[ColumnElement[bool], ...]:
         col(Case.sent_at) > case.sent_at - WINDOW,
         col(Case.sent_at) < case.sent_at + WINDOW,
         col(Case.origin).in_((Origin.FLAG, Origin.PHRASE)),
-        is_not(Case.is_no_offence),
+        ~Case.is_no_offence,
         col(Case.status) != ReviewStatus.DISMISSED,
         col(Case.text_hash).is_not(None),
     )

@@ -7,6 +7,7 @@ from datetime import timedelta
 from sqlmodel import Session
 
 from bot.chat.context import Moderator
+from bot.chat.moderating import may_read
 from bot.chat.names import describe, names_in
 from bot.features.incidents import wording
 from core.chat.card import MemberLink
@@ -65,7 +66,7 @@ async def with_calm_posts(moderator: Moderator, inside: Sequence[Case]) -> Timel
     posts, gaps = [], [wording.CALM_CUT] * (len(places) > _CONVERSATIONS_READ)
     for channel_id, thread_id in places[:_CONVERSATIONS_READ]:
         try:
-            if not await _may_read(moderator, platform, channel_id):
+            if not await may_read(moderator, platform, channel_id):
                 gaps.append(wording.CALM_IS_PRIVATE)
                 continue
             found = await platform.between(
@@ -85,19 +86,15 @@ async def with_calm_posts(moderator: Moderator, inside: Sequence[Case]) -> Timel
     return Timeline(everything, tuple(dict.fromkeys(gaps)))
 
 
-async def _may_read(moderator: Moderator, platform: Platform, channel_id: str) -> bool:
-    """An admin has let reviewers see a private channel's flagged posts, and no others."""
-    channel = await platform.channel(moderator.community, channel_id)
-    if moderator.member is None or channel is None or not channel.is_private:
-        return True
-    return await platform.can_post(moderator.community, channel_id, moderator.member.id)
-
-
 def _calm(session: Session, community: Community, posts: Sequence[Message]) -> list[Message]:
     """A receipt still knows a flagged post whose words have gone, such as a cry for help."""
     by_ref = {post.ref: post for post in posts if post.text and not post.author.is_bot}
     seen = receipts.find_all(session, community, by_ref)
-    flagged = {ref for ref, receipt in seen.items() if receipt.outcome is Outcome.FLAGGED}
+    flagged = {
+        ref
+        for ref, receipt in seen.items()
+        if receipt.outcome is Outcome.FLAGGED or receipt.is_closed
+    }
     return [
         post
         for ref, post in by_ref.items()
