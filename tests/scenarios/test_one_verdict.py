@@ -11,7 +11,7 @@ import pytest
 from adapters.exports import read_export
 from bot import wording
 from bot.cli import main
-from bot.features.authors.routes import REPORTS
+from bot.features.authors.reports import REPORTS
 from bot.features.neutralize import routes as neutralize_routes
 from bot.features.neutralize.wording import POSTINGS
 from bot.scanning.scan import Scan

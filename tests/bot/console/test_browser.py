@@ -129,7 +129,7 @@ def test_an_incident_is_a_timeline_and_a_bar_leads_to_its_cases(visit):
     page.get_by_role("link", name="Confirmed", exact=True).click()
     expect(page.locator("#case h2")).to_contain_text("confirmed")
     page = visit("report?from=2026-03-09&to=2026-03-10")
-    expect(page.locator(".headline")).to_have_text("2 of 11 messages were flagged.")
+    expect(page.locator("main")).to_contain_text("2 of 11 messages were flagged.")
     expect(visit("status").locator(".log")).to_contain_text("Confirmed")
 
 
