@@ -1,5 +1,6 @@
 """The `polquad` command. A command imports what is slow to load only when it runs."""
 
+import errno
 import logging
 import os
 import sys
@@ -67,9 +68,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Otherwise Python fails again as it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
-    except Exception:
-        logging.getLogger(__name__).exception("This is a bug in polquad. Please report it.")
+    except Exception as error:
+        if isinstance(error, OSError) and _is_out_of_room(error):
+            complain(f"{error.strerror}. Make room on the disk, or set TMPDIR to another folder.")
+        else:
+            logging.getLogger(__name__).exception("This is a bug in polquad. Please report it.")
         return FAILED
     if status == INTERRUPTED:
         complain("Interrupted.")
     return status if isinstance(status, int) else 0
+
+
+def _is_out_of_room(error: OSError) -> bool:
+    # Python takes a temporary folder that is quite full for one that is not there.
+    return error.errno in (errno.ENOSPC, errno.EDQUOT) or "usable temporary" in str(error)

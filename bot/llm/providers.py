@@ -72,15 +72,15 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
 
 
 async def try_model(choice: ModelChoice, settings: Settings) -> None:
-    """Make one scoring call. The embedded model is only checked for being installed."""
+    """Make one scoring call. The embedded model is checked without being loaded."""
+    if choice.is_local:
+        from adapters.models.local import LocalModel
+
+        await LocalModel(settings.model_file).check()
+        return
     model = build(choice, settings, retry_timeouts=False).model
     try:
-        if choice.is_local:
-            from adapters.models.local.model import check_installed
-
-            check_installed()
-        else:
-            await model.score([Post(ANCHOR)], Meter())
+        await model.score([Post(ANCHOR)], Meter())
     finally:
         await model.close()
 

@@ -16,6 +16,7 @@ from typing import Any
 
 import aiohttp
 
+from adapters.models.local.checks import check_ending, check_whole
 from core.errors import BadReplyError, InputError, ProviderError
 
 CONTEXT_TOKENS = 6144
@@ -81,6 +82,9 @@ class Engine:
         try:
             process.stdin.write(f"{json.dumps(options)}\n".encode())
             address = (await process.stdout.readline()).decode().strip()
+            if not address:
+                check_ending(await process.wait())
+                await asyncio.to_thread(check_whole, file)
             if not address.startswith("http"):
                 unfit = f"{file} is not a GGUF model that llama.cpp can load, or memory is short."
                 raise InputError(address or unfit)

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from adapters.models.local.catalogue import DEFAULT, Weights, cache_folder, editor_for
+from adapters.models.local.checks import check_processor, check_whole
 from adapters.models.local.engine import Engine
 from adapters.models.local.prefixes import Prefixes
 from adapters.models.local.scoring import PROMPT_VERSION, Questionnaire, read_score
@@ -60,6 +61,12 @@ class LocalModel:
         """Fetch and load the model. Any call does this if need be."""
         async with self._turn:
             await self._load()
+
+    async def check(self) -> None:
+        """Raise what would keep it from loading, as far as that shows without loading it."""
+        check_installed()
+        await check_processor()
+        await asyncio.to_thread(check_whole, self._file or DEFAULT.file)
 
     async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
         scores = []
@@ -128,12 +135,8 @@ def _made(folder: Path) -> Path:
     return folder
 
 
-def is_installed() -> bool:
-    return all(map(find_spec, ("xllamacpp", "gguf")))
-
-
 def check_installed() -> None:
-    if not is_installed():
+    if not all(map(find_spec, ("xllamacpp", "gguf"))):
         raise InputError(
             "The embedded model is not installed. Run `pip install '.[local]'` in the POLQUAD "
             "folder, or set POLQUAD_MODEL to a hosted model."
@@ -144,6 +147,7 @@ async def fetched(weights: Weights) -> Path:
     """The model's file, downloaded first if it is not in the cache."""
     if weights.file.exists():
         return weights.file
+    await check_processor()
     # -P: a folder called `core` or `adapters` in the working directory must not be imported.
     fetcher = await asyncio.create_subprocess_exec(
         sys.executable,

@@ -1,5 +1,6 @@
 """The parts of the embedded model that need no llama.cpp."""
 
+import os
 import shutil
 from dataclasses import replace
 
@@ -7,6 +8,8 @@ import pytest
 
 from adapters.models.local import LocalModel, catalogue, fetch, model
 from adapters.models.local.reading import Reading
+from bot.llm.providers import ModelChoice, try_model
+from bot.settings import Settings
 from core.errors import InputError
 from core.scoring.reasons import is_flagged
 
@@ -57,3 +60,26 @@ def test_a_conversion_that_cannot_fit_the_disk_downloads_nothing(tmp_path, monke
         fetch.fetch(too_big)
     assert not list(tmp_path.rglob("*.safetensors"))
     assert not too_big.file.exists()
+
+
+@pytest.mark.parametrize("is_downloaded", [False, True])
+async def test_a_processor_without_avx2_is_named_and_nothing_is_downloaded(
+    tmp_path, monkeypatch, is_downloaded
+):
+    (tmp_path / "xllamacpp.py").write_text("import signal; signal.raise_signal(signal.SIGILL)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(model, "find_spec", lambda name: True)
+    monkeypatch.setattr(catalogue, "cache_folder", lambda: tmp_path)
+    # So that a fetch could only fail.
+    monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
+    if is_downloaded:
+        catalogue.DEFAULT.file.touch()
+    with pytest.raises(InputError, match="AVX2"):
+        await LocalModel(keep_prefixes=False).prepare()
+
+
+async def test_a_model_file_that_is_cut_short_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(model, "find_spec", lambda name: True)
+    (file := tmp_path / "cut.gguf").write_bytes(catalogue.EDITOR.read_bytes()[:100_000])
+    with pytest.raises(InputError, match="cut short"):
+        await try_model(ModelChoice("local", None), Settings(model_file=file))
