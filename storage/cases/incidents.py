@@ -182,7 +182,7 @@ def _near(case: Case) -> tuple[ColumnElement[bool], ...]:
         col(Case.sent_at) > case.sent_at - WINDOW,
         col(Case.sent_at) < case.sent_at + WINDOW,
         col(Case.origin).in_((Origin.FLAG, Origin.PHRASE)),
-        ~Case.has(NO_OFFENCE),
+        ~Case.is_no_offence,
         col(Case.status) != ReviewStatus.DISMISSED,
         col(Case.text_hash).is_not(None),
     )
