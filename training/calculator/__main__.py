@@ -12,10 +12,13 @@ from scipy.stats import mannwhitneyu
 from adapters.models.calculator.heads import DANGERS, LEVELS
 from core.errors import PolquadError
 from training.calculator.bases import PLANS, Plan
-from training.calculator.rows import Row, labelled_rows, presumed_calm
+from training.calculator.rows import Row, civil_opinions, labelled_rows, presumed_calm
 from training.calculator.training import Reader, likelihoods, train
 from training.calculator.variations import varied
 from training.descent import learning_parameters
+
+# They repeat one another.
+_OPINION_SHARE = 0.3
 
 
 def main() -> None:
@@ -40,8 +43,9 @@ def main() -> None:
     taught = [row for row in rows if not row.is_held_out]
     lessons = _lessons(taught, plan, options.passes, chance)
     lessons += _lessons([row for row in taught if row.is_written], plan, options.written, chance)
-    chat = [row for row in presumed_calm(options.folder, rows) if not row.is_held_out]
-    lessons += chance.choices(chat, k=int(len(chat) * plan.chat_share * options.passes))
+    for source, share in ((presumed_calm, plan.chat_share), (civil_opinions, _OPINION_SHARE)):
+        more = [row for row in source(options.folder, rows) if not row.is_held_out]
+        lessons += chance.choices(more, k=int(len(more) * share * options.passes))
     checkpoint = options.fits / f"{options.reader}.checkpoint"
     train(model, lessons, checkpoint, options.rate or plan.learning_rate)
     torch.save(learning_parameters(model), options.fits / f"{options.reader}.pt")
@@ -52,8 +56,8 @@ def _lessons(rows: Sequence[Row], plan: Plan, passes: float, chance: random.Rand
     lessons = []
     for is_english, share in ((True, plan.english_share), (False, plan.other_repeats)):
         own, left = [row for row in rows if row.is_english == is_english], share * passes
-        # The written rows are short, and hold nearly all of the rarer reasons.
-        own += [row for row in own if row.is_written and not row.targets["political"]]
+        # Grave posts are rare, and a side is the slowest thing to learn.
+        own += [row for row in own if row.is_grave or row.source.startswith("principles")]
         while left > 0:
             lessons += [row for row in varied(own, chance) if chance.random() < left]
             left -= 1

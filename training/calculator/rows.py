@@ -52,6 +52,10 @@ class Row:
         return any(self.targets.get(head) for head in ("contempt", *DANGERS))
 
     @property
+    def is_grave(self) -> bool:
+        return any(self.targets[head] for head in ("abuse", "doxxing", "at_risk"))
+
+    @property
     def is_held_out(self) -> bool:
         return zlib.crc32(" ".join(self.words).encode()) % _HELD_OUT_ONE_IN == 0
 
@@ -75,6 +79,18 @@ def presumed_calm(folder: Path, labelled: Sequence[Row]) -> list[Row]:
         for post_id, post in public_posts(folder, source).items()
         if f"{source}:{post_id}" not in known and (words := words_of(post["text"]))
     ]
+
+
+def civil_opinions(folder: Path, labelled: Sequence[Row]) -> list[Row]:
+    """The rest of TwinViews, whose own labels give a side."""
+    known = {row.source for row in labelled}
+    rows = []
+    for post_id, post in public_posts(folder, "twinviews").items():
+        if (source := f"twinviews:{post_id}") not in known:
+            targets = _targets(1, post["side"].upper(), is_english=True)
+            del targets["libertarian"], targets["authoritarian"]
+            rows.append(_row(source, words_of(post["text"]), targets, ()))
+    return rows
 
 
 def written_rows() -> Iterator[Row]:

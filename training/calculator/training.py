@@ -1,5 +1,6 @@
 """Fine-tunes a base encoder with its heads."""
 
+import json
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,10 +22,18 @@ from training.descent import descend
 _EMPHASIS = {"contempt": 4.0, "sharp": 1.5, "abuse": 2.0, "threat": 3.0, "at_risk": 3.0}
 _EMPHASIS |= {"doxxing": 3.0, "opinion": 0.7, "figure": 0.5, "side": 0.5}
 _EMPHASIS_OF_MARKS = 3.0
+# Few rows take a side, so the heads learn first who takes none. This asks which side it was.
+_EMPHASIS_OF_SIDES = 2.5
+_SIDES = [
+    [Heads._fields.index(head) for head in side]
+    for side in (("left", "libertarian"), ("right", "authoritarian"))
+]
 # Rows lie end to end in lanes, so that a batch mixes every length and needs no padding.
 _LANE_TOKENS, _LANES = 112, 11
 # The heads start from nothing, and some meet few rows.
-_HASTE_OF_HEADS = 15.0
+_HASTE_OF_HEADS = 8.0
+# As a byte-level vocabulary writes it.
+_SPACE = "\u0120"
 
 
 class Reader(nn.Module):  # type: ignore[misc]
@@ -36,13 +45,13 @@ class Reader(nn.Module):  # type: ignore[misc]
         self.tokenizer.no_truncation()
         if isinstance(self.tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
             self.tokenizer.pre_tokenizer.add_prefix_space = True
+            self.tokenizer = _with_names_in_lower_case(self.tokenizer)
         self.encoder = AutoModel.from_pretrained(
             base,
             add_pooling_layer=False,
             num_hidden_layers=plan.layers,
-            # Each row is seen only a few times, so dropout would only cost time.
+            # This one would only cost time.
             attention_probs_dropout_prob=0.0,
-            hidden_dropout_prob=0.0,
             dtype=torch.float32,
         )
         # Words that fitting never sees keep their place beside those that it does.
@@ -70,6 +79,21 @@ class Reader(nn.Module):  # type: ignore[misc]
         # The peak keeps one hostile phrase from being averaged away.
         pooled = torch.stack([torch.cat([row.mean(0), row.amax(0)]) for row in rows])
         return self.heads(pooled), self.marker(tokens).squeeze(-1)
+
+
+def _with_names_in_lower_case(tokenizer: Tokenizer) -> Tokenizer:
+    """Text is read in lower case, so "biden" takes the piece that the base knows as "Biden"."""
+    layout = json.loads(tokenizer.to_str())
+    model = layout["model"]
+    pieces = model["vocab"]
+    for piece in sorted(pieces, key=pieces.get):
+        space, word = piece[0], piece[1:]
+        is_word = space == _SPACE and word.isascii() and word.isalpha()
+        if is_word and space + word.lower() not in pieces:
+            pieces[space + word.lower()] = pieces.pop(piece)
+    model["merges"] = [it for it in model["merges"] if {*it, "".join(it)} <= pieces.keys()]
+    model["ignore_merges"] = True
+    return Tokenizer.from_str(json.dumps(layout))
 
 
 def _within_rows(owners: Tensor) -> Tensor:
@@ -124,6 +148,7 @@ def train(model: Reader, rows: Sequence[Row], checkpoint: Path, learning_rate: f
 def likelihoods(model: Reader, rows: Sequence[Row]) -> list[Heads]:
     items = list(encoded(model, rows))
     found: dict[int, Heads] = {}
+    model.eval()
     with torch.no_grad():
         for batch in _batches(sorted(items, key=lambda item: len(item.ids))):
             each = zip(chain(*batch), model(batch)[0].sigmoid().tolist(), strict=True)
@@ -147,14 +172,17 @@ def _batches(items: Sequence[Encoded]) -> Iterator[Batch]:
 
 
 def _loss(model: Reader, batch: Batch) -> Tensor:
-    def errors(logits: Tensor, given: Sequence[object]) -> Tensor:
-        targets = torch.tensor(given)
+    def errors(logits: Tensor, targets: Tensor) -> Tensor:
         each = binary_cross_entropy_with_logits(logits, targets.clamp(min=0), reduction="none")
         return each * (targets >= 0)
 
     rows = list(chain(*batch))
     heads, marks = model(batch)
+    targets = torch.tensor([row.targets for row in rows])
     emphasis = torch.tensor([_EMPHASIS.get(head, 1.0) for head in Heads._fields])
-    of_heads = errors(heads, [row.targets for row in rows]) @ emphasis
-    of_marks = errors(marks, [mark for row in rows for mark in row.marks])
-    return of_heads.mean() + _EMPHASIS_OF_MARKS * of_marks.mean()
+    of_marks = errors(marks, torch.tensor([mark for row in rows for mark in row.marks]))
+    one, other = _SIDES
+    taken = targets[:, other].where(targets[:, one] != targets[:, other], -1)
+    of_sides = errors(heads[:, other] - heads[:, one], taken).sum(1)
+    of_rows = errors(heads, targets) @ emphasis + _EMPHASIS_OF_SIDES * of_sides
+    return of_rows.mean() + _EMPHASIS_OF_MARKS * of_marks.mean()

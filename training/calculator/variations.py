@@ -18,6 +18,8 @@ _PARTISAN, _GROUP = (
 )
 _STANCE = ("left", "right", "libertarian", "authoritarian")
 _MOST_WORDS_BURIED = 25
+# By whether a row is written, and whether it is grave.
+_SHARES_BURIED = {(True, True): 0.3, (True, False): 0.08, (False, True): 0.15, (False, False): 0.01}
 
 
 def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:
@@ -29,7 +31,7 @@ def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:
         and 3 <= len(row.words) <= 16
     ]
     short = [row for row in rows if len(row.words) <= _MOST_WORDS_BURIED]
-    grave = [row for row in short if _is_grave(row)]
+    grave = [row for row in short if row.is_grave]
     told = []
     for row in rows:
         if chance.random() < 0.4:
@@ -38,8 +40,7 @@ def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:
             row = with_another_group(row, chance)
         told.append(_mistyped(row, chance) if row.is_written and chance.random() < 0.08 else row)
     for row in short:
-        is_grave = _is_grave(row)
-        share = (0.6 if is_grave else 0.2) if row.is_written else (0.25 if is_grave else 0.02)
+        share = _SHARES_BURIED[row.is_written, row.is_grave]
         if not row.answers and chance.random() < share:
             told.append(_buried(row, chat, chance))
         if row.answers:
@@ -49,10 +50,6 @@ def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:
             answered = chance.choice(chance.choice((short, grave)))
             told.append(replace(row, answers=answered.words))
     return told
-
-
-def _is_grave(row: Row) -> bool:
-    return any(row.targets[head] for head in ("abuse", "doxxing", "at_risk"))
 
 
 def with_the_other_party(row: Row) -> Row:
