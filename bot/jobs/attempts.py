@@ -106,7 +106,7 @@ class ModelWork:
         self._faults_in_a_row[priority] = 0
         try:
             async with self._probing:
-                await chosen.model.probe()
+                await chosen.model.probe(by_writing=priority is not Priority.SCORING)
         except ModelError:
             self.outage = str(error)
 

@@ -12,7 +12,7 @@ from core.rewriting import prompts
 from core.rewriting.panel import Rejected
 from core.rewriting.references import MarkedPost
 from core.rewriting.result import Edit, Opinion
-from core.text.added_details import added_details
+from core.text.added_details import added_particulars
 from core.usage import Meter
 
 _FIT = "fit"
@@ -58,8 +58,7 @@ class RubricCheck:
     chooser: Chooser
 
     async def faults(self, original: str, rewrite: str, meter: Meter) -> tuple[str, ...]:
-        added = added_details(*map(MarkedPost.unmarked, (original, rewrite)))
-        if invented := [it for it in added if not it[0].isupper()]:
+        if invented := added_particulars(*map(MarkedPost.unmarked, (original, rewrite))):
             return (prompts.read("feedback")["invented"].format(items=", ".join(invented)),)
         faults = prompts.read("capable_check")["faults"]
         question = prompts.template("capable_check").fill(

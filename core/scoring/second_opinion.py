@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 10.0
 # After a provider's fault, so that each later post does not wait to meet it too.
 REST_SECONDS = 60.0
+# One alone is more likely about its post.
+BAD_REPLIES_BEFORE_A_REST = 3
 _CALM, _SHARP = (0.0, 3.0), (5.5, DEFAULT_THRESHOLD - 0.1)
 _CONTEMPT = (DEFAULT_THRESHOLD + 0.5, 10.0)
 # For each answer: the least and the most magnitude of a political post, and its marks.
@@ -41,6 +43,7 @@ class SecondOpinion:
         self._model = model
         self._store = store
         self._resting_until = 0.0
+        self._bad_replies = 0
 
     @property
     def is_available(self) -> bool:
@@ -56,13 +59,15 @@ class SecondOpinion:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 [pick] = await self._model.choose([question], tuple(_KINDS), meter)
-        except BadReplyError:
-            return first
         except (ModelError, BudgetError, TimeoutError) as error:
+            self._bad_replies += 1
+            if isinstance(error, BadReplyError) and self._bad_replies < BAD_REPLIES_BEFORE_A_REST:
+                return first
             if self.is_available:
                 log.warning("No second opinion, so the encoder's verdicts stand. %s", error)
             self._resting_until = monotonic() + REST_SECONDS
             return first
+        self._bad_replies = 0
         await self._store.cache(shelf, post, score := corrected(first, pick.option))
         return score
 

@@ -43,16 +43,23 @@ def added_feelings(original: str, rewrite: str) -> list[str]:
     return sorted(word for word in added if not (has_fear and _FEAR.match(word)))
 
 
-def added_details(original: str, rewrite: str) -> list[str]:
+def added_particulars(original: str, rewrite: str) -> list[str]:
+    """The links, mentions and numbers, about which there can be no doubt."""
     known = original.casefold()
     found = [item for item in _LINK_OR_MENTION.findall(rewrite) if item.casefold() not in known]
     found += sorted(_numbers(_NUMBER_IN_A_NAME.sub("", rewrite)) - _numbers(original))
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
+    return list(dict.fromkeys(found))
+
+
+def added_details(original: str, rewrite: str) -> list[str]:
+    """Those, and what look like names."""
+    found = added_particulars(original, rewrite)
     if language_of(rewrite) not in _CAPITALISES_NOUNS:
         words = " ".join(words_of(original))
         other_names = _LISTS["other_names"].items()
         names = (name for name, short in other_names if re.search(rf"\b({short})\b", words))
-        known = " ".join([known, *names])
+        known = " ".join([original.casefold(), *names])
         # Searched as text, not as words, so that a name inside a hashtag counts.
         found += [
             name

@@ -159,13 +159,17 @@ class Request(Asked, table=True):
     @property
     def text_to_post(self) -> str | None:
         best = self.result.best if self.result else None
-        return (self.draft or best.text) if best else None
+        return self.draft or (best.text if best else None)
+
+    @property
+    def may_be_edited(self) -> bool:
+        spent = (PostingState.WAITING, PostingState.UNCERTAIN, PostingState.POSTED)
+        has_a_start = self.result and (self.result.best or self.result.is_left_to_the_author)
+        return bool(has_a_start) and self.is_finished and self.posting_state not in spent
 
     @property
     def may_be_posted(self) -> bool:
-        spent = (PostingState.WAITING, PostingState.UNCERTAIN, PostingState.POSTED)
-        is_ready = self.is_finished and self.text_to_post is not None
-        return is_ready and self.posting_state not in spent
+        return self.may_be_edited and self.text_to_post is not None
 
     @property
     def may_be_explained(self) -> bool:

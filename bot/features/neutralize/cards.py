@@ -92,6 +92,8 @@ def _answer(request: Request, result: Neutralization, hide_positions: bool) -> I
         yield paragraph(shared.conclusion(result))
     else:
         yield paragraph(shared.conclusion(result))
+        if result.to_change and not request.explanation:
+            yield Quote(wording.TO_CHANGE, request.text, result.to_change)
         if request.reasons:
             yield paragraph(wording.WOULD_BE_FLAGGED)
         yield _placed(result.original, hide_positions)
@@ -110,11 +112,12 @@ def _why(request: Request) -> Iterator[Section]:
 
 
 def _buttons(request: Request, policy: Policy) -> Iterator[Button]:
+    if request.may_be_edited and offers_post(request, policy):
+        yield Button(control_id(Control.EDIT, request.id), wording.EDIT)
     if request.may_be_posted and offers_post(request, policy):
         post_id = control_id(Control.POST, f"{request.id}.{request.draft_number}")
-        yield Button(control_id(Control.EDIT, request.id), wording.EDIT)
         yield Button(post_id, wording.POST_BUTTON, Emphasis.PRIMARY)
-    if request.may_be_posted:
+    if request.may_be_posted and request.result and request.result.best:
         for edit, label in wording.TRY_AGAIN.items():
             yield Button(control_id(Control.AGAIN, f"{request.id}.{edit}"), label)
     if request.may_be_explained:

@@ -1,6 +1,7 @@
 """The job behind a member's request: its answer, and later its posting and its explanation."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.chat.assessing import assess_with_model, context_in
@@ -82,6 +83,8 @@ async def _rewrite(context: JobContext, request: Request, policy: Policy) -> str
         request.community, Priority.INTERACTIVE, neutralize, text=request.text
     )
     verdict, result = tried.value or (Verdict(None), None)
+    if result and result.is_left_to_the_author:
+        result = replace(result, to_change=verdict.causes)
     state = RequestState.ANSWERED if result else RequestState.FAILED
     if retry and result and not result.best:
         # A member who tries again in vain keeps the rewrite that they had.

@@ -132,10 +132,10 @@ async def ask_why(context: Context, subject: str) -> None:
 
 async def open_edit(context: Context, subject: str) -> None:
     request = await context.database.read(_own_request, context, subject)
-    if not request.may_be_posted:
+    if not request.may_be_edited:
         await context.reply(await _card(context, request))
         return
-    field = text_field(wording.EDIT_LABEL, request.text_to_post or "", wording.EDIT_HINT)
+    field = text_field(wording.EDIT_LABEL, request.text_to_post or request.text, wording.EDIT_HINT)
     form = Form(control_id(Control.EDIT, request.id), wording.EDIT_TITLE, (field,))
     await context.open(form)
 
@@ -145,7 +145,7 @@ async def save_edit(context: Context, subject: str, answers: Answers) -> None:
 
     def change(session: Session) -> Request:
         request = _own_request(session, context, subject)
-        if request.may_be_posted:
+        if request.may_be_edited:
             requests.save_draft(request, text)
         return request
 

@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from adapters.models.calculator.reader import EncoderReader
 from tests.support.provider import BROKEN_JSON, REFUSAL, http_error
 from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, stored_bytes
 
@@ -135,6 +137,23 @@ def test_junk_replies_stop_a_scan(scan, llm, environment):
     assert stopped.status == 1 and "Stopped at message" in stopped.err
     # Three rows and a harmless text, and the first two get three attempts.
     assert len(llm.requests) == 8
+
+
+@pytest.mark.parametrize("kind", ["write", "choose"])
+def test_so_does_junk_in_place_of_rewrites_or_of_second_opinions(
+    scan, llm, environment, monkeypatch, kind
+):
+    llm.fault = lambda request: BROKEN_JSON if request.kind == kind else None
+    environment.update(POLQUAD_CONCURRENCY="1", POLQUAD_AGENTS="AL")
+    del environment["POLQUAD_CALCULATOR"]
+    read = EncoderReader.read
+    monkeypatch.setattr(
+        EncoderReader, "read", lambda *it: replace(read(*it), is_near_the_line=kind == "choose")
+    )
+    flags = ["--no-rewrite"] * (kind == "choose")
+    ran = scan(*flags, texts=[f"{STRIDENT} Number {number}." for number in range(20)])
+    assert ("Stopped at" if kind == "write" else "No second opinion") in ran.err
+    assert len(llm.requests) < 12
 
 
 def test_unread_dates_and_blank_texts_are_named(polquad):
