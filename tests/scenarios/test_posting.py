@@ -128,3 +128,15 @@ async def test_a_thread_has_its_channels_threshold(chat, bot):
     post = await chat.post(chat.alice, thread, STRIDENT)
     answer = await chat.message_action(chat.alice, post, "neutralize", channel=thread)
     await posting(chat, await edited(chat, answer, CIVIL), PostingState.FLAGGED)
+
+
+@pytest.mark.shipped
+async def test_with_no_rewrite_the_member_sees_what_to_change_and_edits(chat, bot, llm):
+    await show_the_filters(chat)
+    await bot.restart(calculator="encoder")
+    llm.rewrite = lambda asked: "Those socialist traitors are idiots."
+    answer = await chat.neutralize(chat.alice, STRIDENT)
+    await showing(answer, wording.TO_CHANGE)
+    assert set(answer.buttons()) == {wording.EDIT, wording.ASK_WHY}
+    await posting(chat, await edited(chat, answer, CIVIL), PostingState.POSTED)
+    assert CIVIL in chat.posts(chat.general)()[0]
