@@ -2,7 +2,10 @@
 
 from collections.abc import Collection
 from functools import cache
+from lzma import LZMAError
 from typing import Any
+
+from core.errors import InputError
 
 ENGLISH = "en"
 # Log-likelihood by which one language must beat another. Short chat is easily misread.
@@ -40,4 +43,12 @@ def _likelihoods(text: str) -> dict[str, float]:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    try:
+        return LanguageIdentifier.from_model_file(MODEL_FILE)
+    except (EOFError, LZMAError):
+        raise InputError("py3langid's model file is damaged. Install py3langid again.") from None
+    except OSError as error:
+        raise InputError(
+            f"py3langid cannot unpack its model in the temporary folder: {error.strerror}. "
+            "Make room there, or set TMPDIR to another folder."
+        ) from None

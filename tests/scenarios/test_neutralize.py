@@ -73,7 +73,8 @@ async def test_try_again_replaces_the_rewrite_or_else_keeps_it(chat, bot, llm):
     llm.rewrite = lambda request: OPINION if is_opinion(request) else other
     await showing(await chat.click(chat.alice, "Try again, lighter", on=answer), other)
     assert (
-        "worst words" in [request for request in llm.requests if request.kind == "write"][-1].text
+        "only the worst"
+        in [request for request in llm.requests if request.kind == "write"][-1].text
     )
     await showing(await chat.press(chat.alice, stale, "Post"), neutralize_wording.DRAFT_CHANGED)
     await bot.idle()
@@ -88,7 +89,6 @@ async def test_a_bare_insult_gets_a_private_note(chat, llm):
 
 @on_slack
 async def test_the_answer_survives_an_outage_within_the_reply_limit(chat, bot, llm):
-    llm.scores["harming"] = (8, 0)
     llm.fault = lambda request: http_error(401) if request.kind == "choose" else None
     replies = await chat.neutralize(chat.alice, STRIDENT)
     await showing(replies, neutralize_wording.DELAYED)

@@ -18,7 +18,7 @@ from bot.scanning.scan import Scan
 from core.scoring.reasons import Reason, in_order
 from storage import requests
 from storage.tables import PostingState
-from tests.support.chats import showing
+from tests.support.chats import show_the_filters, showing
 from tests.support.desk import age, choose, flag
 from tests.support.samples import CHAT, STRIDENT, THREAT, eventually
 
@@ -79,6 +79,7 @@ async def test_a_members_report(chat, bot):
 
 
 async def test_neutralize_and_post(chat, bot):
+    await show_the_filters(chat)
     await choose(chat, bot, **POLICY)
     for text, reasons in EXPECTED.items():
         answer = await chat.neutralize(chat.alice, text)

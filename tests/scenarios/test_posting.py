@@ -1,12 +1,11 @@
 from datetime import timedelta
 
-import discord
 import pytest
 
 from bot.features.neutralize import routes, wording
 from bot.features.neutralize.routes import POSTS as POST_LIMIT
 from storage.tables import PostingState
-from tests.support.chats import showing
+from tests.support.chats import show_the_filters, showing
 from tests.support.desk import choose
 from tests.support.provider import http_error
 from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT
@@ -19,12 +18,6 @@ async def edited(chat, answer, text):
     preview = await chat.submit(chat.alice, form, text=text)
     await showing(preview, text)
     return preview
-
-
-async def show_the_filters(chat):
-    """Discord shows AutoMod's rules only with Manage Server, which the invite lacks."""
-    if chat.name == "discord":
-        await chat.sim.grant(chat.sim.bot_role, discord.Permissions(manage_guild=True))
 
 
 async def posting(chat, answer, state):

@@ -17,6 +17,8 @@ returns a view of its private replies.
     chat.uploads(chat.review), chat.files_given(chat.alice, replies) # contents by file name
 """
 
+import discord
+
 from tests.support.discord_chat import DiscordChat
 from tests.support.samples import eventually
 from tests.support.slack_chat import SlackChat
@@ -30,3 +32,9 @@ async def showing(texts, words):
         return await eventually(lambda: next((text for text in texts() if words in text), None))
     except AssertionError:
         raise AssertionError(f"{words!r} is not in {texts()}") from None
+
+
+async def show_the_filters(chat):
+    """Discord shows AutoMod's rules only with Manage Server, which the invite lacks."""
+    if chat.name == "discord":
+        await chat.sim.grant(chat.sim.bot_role, discord.Permissions(manage_guild=True))
