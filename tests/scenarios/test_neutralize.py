@@ -72,10 +72,8 @@ async def test_try_again_replaces_the_rewrite_or_else_keeps_it(chat, bot, llm):
 
     llm.rewrite = lambda request: OPINION if is_opinion(request) else other
     await showing(await chat.click(chat.alice, "Try again, lighter", on=answer), other)
-    assert (
-        "only the worst"
-        in [request for request in llm.requests if request.kind == "write"][-1].text
-    )
+    writes = [request for request in llm.requests if request.kind == "write"]
+    assert "only the worst" in writes[-1].text
     await showing(await chat.press(chat.alice, stale, "Post"), neutralize_wording.DRAFT_CHANGED)
     await bot.idle()
     assert chat.posts(chat.general)() == []

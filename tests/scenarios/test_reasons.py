@@ -33,7 +33,7 @@ def doubting(monkeypatch):
 
 
 def is_opinion(request):
-    return request.kind == "choose" and "smear" in request.options
+    return request.kind == "choose" and "partisan" in request.options
 
 
 async def test_a_member_at_risk_is_urgent_and_takes_no_sanction(chat, bot):

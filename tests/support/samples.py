@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from core.chat.message import Community, Member, Message, MessageRef
-from core.compass import Quadrant
 from core.rewriting import prompts
 
 ROOT = Path(__file__).parents[2]
@@ -30,8 +29,7 @@ def teach(provider):
 
 
 def is_opinion(request):
-    blanks = tuple(f"{prompts.template('judge').labels[quadrant]}:" for quadrant in Quadrant)
-    return request.text.endswith(blanks)
+    return request.instructions.startswith(prompts.template("capable_agent").instructions)
 
 
 def message(text, message_id="10", *, community=COMMUNITY, is_bot=False, **fields):
