@@ -79,15 +79,19 @@ class EncoderReader:
         needs_context = any(reading.lacks_a_subject(it.heads) for it in of_the_start)
         if post.reply_to and windows:
             answered = spelt_out(post.reply_to)[-_ANSWERED_WORDS:]
-            as_a_reply = self._as_a_reply(windows[0], answered, needs_context)
-            readings = [*as_a_reply, *readings[1:]] if needs_context else [*readings, *as_a_reply]
+            # What it answers can say whom a post scorns, or make it dangerous.
+            if needs_context:
+                quick = self._ask("quick", windows[0], answered)[0]
+                readings[0] = self._closely(windows[0], quick, answered)
+            elif answered:
+                readings += self._for_dangers(windows[0], set(), answered)
         is_unread = not text.isascii() and bool(_UNREAD_SCRIPT.search(text))
         if not readings:
             return Glance(_CHAT, may_matter=is_unread, is_beyond_reach=is_unread)
         score = worst_of([it.score for it in readings if it.score.political] or [readings[0].score])
         score = score.marked({mark for it in readings for mark in it.score.marks})
         gravest = max(readings, key=_gravity)
-        is_foreign_politics = gravest.heads.not_english > 0.5 and bool(score.political)
+        is_foreign_politics = reading.is_foreign(gravest.heads) and bool(score.political)
         is_near = any(reading.is_near_the_line(it.heads) for it in readings)
         return Glance(
             score,
@@ -100,42 +104,35 @@ class EncoderReader:
         )
 
     def dangers(self, cleaned: str) -> frozenset[str]:
-        words = spelt_out(cleaned)[-_WINDOW_WORDS:]
-        if (
-            not words
-            or danger_of(quick := self._ask("quick", words)[0]) < SCALE.part_may_be_dangerous
-        ):
-            return frozenset()
-        return frozenset(dangers_in(self._closely(words, quick).heads))
+        parts = self._for_dangers(spelt_out(cleaned)[-_WINDOW_WORDS:], set())
+        return frozenset(mark for part in parts for mark in part.score.marks)
 
     def _whole_and_in_parts(self, text: str, window: Sequence[Word]) -> Iterator[_Reading]:
-        quick = self._ask("quick", window)[0]
+        quick, causes = self._ask("quick", window)
         found: set[str] = set()
-        if reading.may_matter(quick) or quick.not_english > 0.5:
+        if reading.may_matter(quick):
             yield (whole := self._closely(window, quick))
             found = set(whole.score.marks)
         sentences = _sentences(text, window)
-        if len(sentences) < 2 or "threat" in found:
-            return
-        for sentence in sentences:
-            quick = self._ask("quick", sentence)[0]
-            if danger_of(quick) > SCALE.part_may_be_dangerous:
-                yield from _if_dangerous(self._closely(sentence, quick), found)
+        if len(sentences) > 1 and "threat" not in found:
+            for sentence in sentences:
+                if max(causes[sentence]) > SCALE.may_be_a_cause:
+                    yield from self._for_dangers(window[sentence], found)
 
-    def _as_a_reply(
-        self, window: Sequence[Word], answered: Sequence[Word], lacks_a_subject: bool
+    def _for_dangers(
+        self, words: Sequence[Word], known: set[str], answered: Sequence[Word] = ()
     ) -> Iterator[_Reading]:
-        """What it answers can make a post dangerous, or say whom it scorns."""
-        quick = self._ask("quick", window, answered)[0]
-        if lacks_a_subject:
-            yield self._closely(window, quick, answered)
-        elif answered and danger_of(quick) > SCALE.doubt:
-            yield from _if_dangerous(self._closely(window, quick, answered), set())
+        """A part adds its dangers to the whole, and neither heat nor a side."""
+        least = SCALE.doubt if answered else SCALE.may_be_dangerous
+        if words and danger_of(quick := self._ask("quick", words, answered)[0]) > least:
+            part = self._closely(words, quick, answered)
+            if dangers := dangers_in(part.heads) - known:
+                yield replace(part, score=_CHAT.marked(dangers))
 
     def _closely(
         self, words: Sequence[Word], quick: Heads, answered: Sequence[Word] = ()
     ) -> _Reading:
-        name = "multilingual" if quick.not_english > 0.5 else "english"
+        name = "multilingual" if reading.is_foreign(quick) else "english"
         heads, causes = self._ask(name, words, answered)
         heads = reading.agreed(heads, quick)
         return _Reading(words, heads, causes[-len(words) :], score_of(heads))
@@ -156,12 +153,6 @@ class EncoderReader:
         return found
 
 
-def _if_dangerous(part: _Reading, known: set[str]) -> Iterator[_Reading]:
-    """A part adds its dangers to the whole, and neither heat nor a side."""
-    if dangers := dangers_in(part.heads) - known:
-        yield replace(part, score=_CHAT.marked(dangers))
-
-
 def _gravity(of: _Reading) -> tuple[bool, bool, float]:
     return of.score.threat, bool(dangers_in(of.heads)), of.heads.contempt + of.heads.sharp
 
@@ -176,13 +167,13 @@ def _windows(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
         start += count if start + count == len(words) else count - min(_OVERLAP_WORDS, count // 2)
 
 
-def _sentences(text: str, words: Sequence[Word]) -> list[Sequence[Word]]:
+def _sentences(text: str, words: Sequence[Word]) -> list[slice]:
     starts = [
         number
         for number, (before, word) in enumerate(pairwise(words), 1)
         if word.start - before.end > 1 and _SENTENCE_END.search(text, before.end, word.start)
     ]
-    return [words[start:end] for start, end in pairwise([0, *starts, len(words)])]
+    return [slice(*ends) for ends in pairwise([0, *starts, len(words)])]
 
 
 def _causes(of: _Reading) -> tuple[tuple[int, int], ...]:

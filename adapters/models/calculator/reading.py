@@ -27,13 +27,13 @@ class Scale:
     attack: float = 0.65
     smear: float = 0.5
     cause: float = 0.35
-    # The quick reader passes on a post with this much chance of one of these. It is too sure of
-    # itself about veiled threats, so that bar is low.
-    may_be_contempt: float = 0.03
-    may_be_political: float = 0.2
-    may_be_dangerous: float = 0.002
-    # And a part of a post, or several posts together.
-    part_may_be_dangerous: float = 0.01
+    foreign: float = 0.5
+    # The quick reader passes on a post with this much chance of one of these.
+    may_be_contempt: float = 0.05
+    may_be_political: float = 0.3
+    may_be_dangerous: float = 0.015
+    # A sentence is also read alone if it has such a word.
+    may_be_a_cause: float = 0.02
     # The quick reader's share in a level or a danger. The readers seldom make the same mistake.
     say_of_the_quick: float = 0.35
     # A second opinion is worth having within this of a line.
@@ -96,7 +96,13 @@ def may_matter(heads: Heads) -> bool:
         heads.contempt > SCALE.may_be_contempt
         or heads.political > SCALE.may_be_political
         or danger_of(heads) > SCALE.may_be_dangerous
+        # Its reader costs little more than the quick one.
+        or is_foreign(heads)
     )
+
+
+def is_foreign(heads: Heads) -> bool:
+    return heads.not_english > SCALE.foreign
 
 
 def is_near_the_line(heads: Heads) -> bool:
