@@ -28,6 +28,7 @@ def main() -> None:
     parser.add_argument("--fits", type=Path, default=Path("build/fit"))
     parser.add_argument("--passes", type=float, default=2)
     parser.add_argument("--written", type=float, default=0, help="more passes, of written rows")
+    parser.add_argument("--files", nargs="+", default=[""], help="only those whose names start so")
     parser.add_argument("--after", type=Path, help="an earlier fit to go on from")
     parser.add_argument("--rate", type=float, help="the learning rate")
     parser.add_argument("--seed", type=int, default=0)
@@ -42,7 +43,8 @@ def main() -> None:
     options.fits.mkdir(parents=True, exist_ok=True)
     taught = [row for row in rows if not row.is_held_out]
     lessons = _lessons(taught, plan, options.passes, chance)
-    lessons += _lessons([row for row in taught if row.is_written], plan, options.written, chance)
+    again = [it for it in taught if it.is_written and it.source.startswith(tuple(options.files))]
+    lessons += _lessons(again, plan, options.written, chance)
     for source, share in ((presumed_calm, plan.chat_share), (civil_opinions, _OPINION_SHARE)):
         more = [row for row in source(options.folder, rows) if not row.is_held_out]
         lessons += chance.choices(more, k=int(len(more) * share * options.passes))
@@ -56,8 +58,8 @@ def _lessons(rows: Sequence[Row], plan: Plan, passes: float, chance: random.Rand
     lessons = []
     for is_english, share in ((True, plan.english_share), (False, plan.other_repeats)):
         own, left = [row for row in rows if row.is_english == is_english], share * passes
-        # Grave posts are rare, and a side is the slowest thing to learn.
-        own += [row for row in own if row.is_grave or row.source.startswith("principles")]
+        # Grave posts are rare.
+        own += [row for row in own if row.is_grave]
         while left > 0:
             lessons += [row for row in varied(own, chance) if chance.random() < left]
             left -= 1

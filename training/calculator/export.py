@@ -32,11 +32,11 @@ from training.calculator.training import Reader, likelihoods
 
 # Text is read in lower case and without punctuation, and scripts that nothing was fitted on go to
 # the language model, so most of a base's pieces are never used.
-_KEPT_PIECES = 52_000
+_KEPT_PIECES = 48_000
 _USABLE_PIECE = regex.compile(r"\u2581?[\p{Latin}\p{Cyrillic}\p{N}()]*")
 # A number is kept in a byte, but in steps of this share of its row's spread. That leaves the files
-# about five bits a number to compress, which keeps the wheel under 100 MiB.
-_WEIGHT_STEP, _VECTOR_STEP = 1 / 6, 1 / 3
+# under five bits a number to compress, which keeps the wheel under 100 MB.
+_WEIGHT_STEP, _VECTOR_STEP = 0.22, 0.37
 # Seven bits cannot overflow on processors without VNNI, so all give one answer.
 _MOST_STEPS = 63
 # Inputs are rounded in blocks of this many, so that one large number spoils no others.

@@ -41,13 +41,13 @@ def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:
         told.append(_mistyped(row, chance) if row.is_written and chance.random() < 0.08 else row)
     for row in short:
         share = _SHARES_BURIED[row.is_written, row.is_grave]
-        if not row.answers and chance.random() < share:
+        if chat and not row.answers and chance.random() < share:
             told.append(_buried(row, chat, chance))
         if row.answers:
             told += [row, _mistyped(row, chance)]
         elif chance.random() < 0.05:
             # Most replies mean the same whatever they answer, a threat included.
-            answered = chance.choice(chance.choice((short, grave)))
+            answered = chance.choice(chance.choice((short, grave or short)))
             told.append(replace(row, answers=answered.words))
     return told
 

@@ -21,17 +21,19 @@ class Scale:
     doxxing: float = 0.9
     at_risk: float = 0.8
     political: float = 0.25
+    # Heat is more often about politics than calm is, and is costlier to miss.
+    political_if_sharp: float = 0.1
     # Under this, what went before a scornful post decides whether it is political.
     plainly_political: float = 0.85
     # Chat is far calmer than the fitted rows, so an attack must be surer than other contempt.
-    attack: float = 0.65
+    attack: float = 0.55
     smear: float = 0.5
     cause: float = 0.35
     foreign: float = 0.5
     # The quick reader passes on a post with this much chance of one of these.
     may_be_contempt: float = 0.05
     may_be_political: float = 0.3
-    may_be_dangerous: float = 0.015
+    may_be_dangerous: float = 0.01
     # A sentence is also read alone if it has such a word.
     may_be_a_cause: float = 0.02
     # The quick reader's share in a level or a danger. The readers seldom make the same mistake.
@@ -50,7 +52,8 @@ _AUTHORITY_OF_A_SMEAR = 0.3
 def agreed(close: Heads, quick: Heads) -> Heads:
     """The close reader's heads, with their odds drawn towards the quick reader's."""
 
-    def between(mine: float, theirs: float, share: float = SCALE.say_of_the_quick) -> float:
+    def between(mine: float, theirs: float) -> float:
+        share = SCALE.say_of_the_quick
         yes = math.pow(mine, 1 - share) * math.pow(theirs, share)
         no = math.pow(1 - mine, 1 - share) * math.pow(1 - theirs, share)
         return yes / (yes + no) if yes else 0.0
@@ -64,7 +67,8 @@ def score_of(heads: Heads) -> Score:
     towards_authority = _AUTHORITY_OF_A_SMEAR * heads.contempt * heads.group
     y = heads.authoritarian - heads.libertarian + towards_authority
     position = Position.towards(heads.right - heads.left, y, magnitude=_heat(heads))
-    political = heads.political > SCALE.political
+    is_sharp = heads.sharp > SCALE.sharp
+    political = heads.political > (SCALE.political_if_sharp if is_sharp else SCALE.political)
     marks = dangers_in(heads)
     # Abuse is level 4 of the rubric, and these are level 3.
     if heads.contempt > SCALE.contempt and "abusive" not in marks:
