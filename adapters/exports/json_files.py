@@ -7,7 +7,14 @@ from itertools import chain, islice
 from adapters.exports import discord_json, slack_json, telegram_json
 from adapters.exports.columns import SAMPLE_RECORDS, choose_text_columns, plain, to_entry
 from adapters.exports.entries import BadRow, Entries, Entry
-from adapters.exports.json_stream import Item, Items, document_items, line_items, opening
+from adapters.exports.json_stream import (
+    Item,
+    Items,
+    document_items,
+    line_items,
+    opening,
+    values_beside,
+)
 from adapters.exports.text import Source
 from adapters.exports.values import as_object, as_text
 
@@ -25,6 +32,10 @@ def read_json(source: Source, head: str, column: str | None) -> Entries:
         is_lines = source.name.suffix.lower() in LINES_SUFFIXES
         list_key, top = (None, {}) if is_lines else opening(stream, _LIST_KEYS)
         stream.seek(0)
+        # A tool that sorts keys moves a chat's name or kind behind its messages.
+        if list_key == "messages" and not all(_chat(top)):
+            top = values_beside(stream, list_key)
+            stream.seek(0)
         if list_key:
             items = document_items(stream, _NESTED.get(list_key, f"{list_key}.item"))
         elif re.match(r'\s*\[\s*[{"\]\[]', head):
@@ -36,9 +47,15 @@ def read_json(source: Source, head: str, column: str | None) -> Entries:
         yield from _entries(items, top if list_key else {}, column)
 
 
+def _chat(top: Mapping[str, object]) -> tuple[str, str]:
+    """Its name and its kind."""
+    name = next(filter(None, map(top.get, _CHANNEL_KEYS)), None)
+    return as_text(name), as_text(top.get("channel.type") or top.get("type"))
+
+
 def _entries(items: Items, top: Mapping[str, object], column: str | None) -> Entries:
-    channel = as_text(next(filter(None, map(top.get, _CHANNEL_KEYS)), None))
-    is_direct = (top.get("channel.type") or top.get("type")) in _DIRECT_TYPES
+    channel, kind = _chat(top)
+    is_direct = kind in _DIRECT_TYPES
     sample = list(islice(items, SAMPLE_RECORDS))
     records = [as_object(item.value) for item in sample if isinstance(item, Item)]
     is_discord = column is None and any(map(discord_json.is_message, records))

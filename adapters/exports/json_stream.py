@@ -113,3 +113,16 @@ def opening(stream: TextIO, keys: tuple[str, ...] = ()) -> tuple[str | None, dic
             if event in ("string", "number"):
                 values[prefix] = value
     return None, values
+
+
+def values_beside(stream: TextIO, list_key: str) -> dict[str, object]:
+    """The values before and after that list. It takes a reading of the whole document."""
+    values: dict[str, object] = {}
+    feed = _Feed(stream)
+    with suppress(*_PARSE_ERRORS):
+        for prefix, event, value in feed.events():
+            if prefix.startswith(f"{list_key}."):
+                feed.characters_in_item = 0
+            elif event in ("string", "number"):
+                values[prefix] = value
+    return values

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from datetime import UTC, datetime
+from itertools import permutations
 
 import pytest
 
@@ -162,6 +163,14 @@ def test_telegram(tmp_path, is_whole_account):
     first, poll, notice = rows_of(tmp_path, "result.json", document)
     assert (first.text, first.author, first.sent_at.year) == ("So much rain", "Kim", 2025)
     assert (poll.text, poll.reply_to, notice.is_notice) == ("Dig?", first.text, True)
+
+
+@pytest.mark.parametrize("order", permutations(("name", "type", "messages")), ids="-".join)
+def test_a_chat_is_named_wherever_its_keys_stand(tmp_path, order):
+    post = {"type": "message", "from_id": "user1", "text": "hello"}
+    chat = {"name": "Lee", "type": "personal_chat", "messages": [post]}
+    [row] = rows_of(tmp_path, "result.json", {key: chat[key] for key in order})
+    assert (row.channel, row.is_direct) == ("Lee", True)
 
 
 @pytest.mark.parametrize("separator", ",;\t")
