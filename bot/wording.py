@@ -160,7 +160,7 @@ def conclusion(result: Neutralization) -> str:
     if result.verdict is Conclusion.ALREADY_NEUTRAL and result.original.political is False:
         return NOT_POLITICAL
     if is_marked_as(result.original, NEVER_REWRITTEN):
-        return no_rewrite_for(result.original)
+        return reasons_in(result.original, MAX_MAGNITUDE)[0].rule.wording.no_rewrite
     if result.best is None:
         return NO_REWRITE[result.verdict]
     return REWRITTEN
@@ -172,11 +172,6 @@ def why_flagged(verdict: Verdict, post: str) -> str:
     words = (excerpt(clean(post[start:end]), _QUOTE_CHARACTERS) for start, end in verdict.causes)
     quotes = ", ".join(f'"{each}"' for each in dict.fromkeys(filter(None, words)))
     return why + f" What weighed most: {quotes}." * bool(why and quotes)
-
-
-def no_rewrite_for(score: Score) -> str:
-    """For a score with a reason that is never rewritten."""
-    return reasons_in(score, MAX_MAGNITUDE)[0].rule.wording.no_rewrite
 
 
 def passage(text: str, causes: Sequence[tuple[int, int]], characters: int) -> str:

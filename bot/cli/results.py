@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from bot import wording
 from bot.terminal import labelled
+from core.chat.policy import Policy
 from core.compass import Score
 from core.rewriting.result import Neutralization
-from core.scoring.reasons import NEVER_REWRITTEN, marks_of
+from core.scoring.reasons import NEVER_REWRITTEN, NO_OFFENCE, is_marked_as, marks_of
 from core.scoring.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ def rewrite_record(result: Neutralization | None, *, hide_position: bool = False
 
 def rewrite_lines(result: Neutralization, *, hide_position: bool = False) -> list[str]:
     conclusion = labelled("Result", wording.conclusion(result))
+    if is_marked_as(result.original, NO_OFFENCE):
+        return [conclusion, labelled("Help", Policy().helpline_link)]
     if result.best is None:
         return [conclusion]
     after = labelled("After", wording.reading(result.best.score, hide_position=hide_position))
@@ -70,5 +73,5 @@ def case_rewrite_lines(case: "Case", *, hide_position: bool = False) -> list[str
     if case.rewrite_failure and case.is_scored:
         return [labelled("Result", f"The rewrite failed. {case.rewrite_failure}")]
     if case.has(NEVER_REWRITTEN):
-        return [labelled("Result", wording.no_rewrite_for(case.score))]
+        return [labelled("Result", case.reasons[0].rule.wording.no_rewrite)]
     return [labelled("Result", "Not rewritten yet.")] if case.needs_rewrite else []

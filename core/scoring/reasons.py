@@ -125,7 +125,7 @@ class Reason(StrEnum):
                 why="Its author may mean to harm themselves. That is no offence: please reach out.",
                 no_rewrite=(
                     "This reads as if its author may harm themselves. If that is you, please talk "
-                    "to someone now: findahelpline.com lists free helplines by country."
+                    "to someone now."
                 ),
             ),
         ),
@@ -144,6 +144,7 @@ class Reason(StrEnum):
                 listed_as="reported-threats",
                 counted_as="Reported as threats",
                 why="A member says that it is a threat.",
+                no_rewrite="A member says that this is a threat, so it gets no rewrite.",
                 rule=_NO_THREATS,
                 warning=_THREAT_WARNING,
             ),
@@ -163,6 +164,7 @@ class Reason(StrEnum):
                 listed_as="reported-risk",
                 counted_as="Reported as at risk",
                 why="A member fears that somebody may harm themselves. Please reach out.",
+                no_rewrite="A member fears for somebody's safety, so this gets no rewrite.",
             ),
         ),
     )

@@ -37,7 +37,7 @@ def is_opinion(request):
 
 
 async def test_a_member_at_risk_is_urgent_and_takes_no_sanction(chat, bot):
-    await choose(chat, bot, actions=True, history=True)
+    await choose(chat, bot, actions=True, history=True, helpline_link="https://example.org/help")
     post = await flag(chat, bot, AT_RISK)
     await showing(chat.cards, "URGENT, someone may be at risk")
     assert not {wording.WARN, wording.DELETE, wording.TIME_OUT} & chat.cards.buttons().keys()
@@ -46,7 +46,8 @@ async def test_a_member_at_risk_is_urgent_and_takes_no_sanction(chat, bot):
     await showing(await chat.command(chat.admin, "queue risk"), "AT RISK")
     await showing(await chat.click(chat.admin, wording.REACHED_OUT), "is closed")
     await showing(await chat.command(chat.admin, "history alice"), "None confirmed")
-    assert "abuse" not in await showing(await chat.neutralize(chat.alice, AT_RISK), "helpline")
+    answer = await showing(await chat.neutralize(chat.alice, AT_RISK), "example.org/help")
+    assert "abuse" not in answer and "findahelpline" not in answer
 
 
 async def test_doxxing_and_smears_stay_and_an_attack_lapses(chat, bot):

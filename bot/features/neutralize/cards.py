@@ -6,12 +6,22 @@ from bot import wording as shared
 from bot.chat import sections as shared_sections
 from bot.chat.routes import Control, control_id
 from bot.features.neutralize import wording
-from core.chat.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, Section, paragraph
+from core.chat.card import (
+    Button,
+    Card,
+    ChannelLink,
+    Emphasis,
+    Facts,
+    Link,
+    Quote,
+    Section,
+    paragraph,
+)
 from core.chat.policy import Policy
 from core.compass import Score
 from core.rewriting.loop import Progress, Stage
 from core.rewriting.result import Neutralization
-from core.scoring.reasons import is_flagged
+from core.scoring.reasons import NO_OFFENCE, is_flagged, is_marked_as
 from core.text.comparison import changed_spans
 from storage.tables import Request, RequestState
 
@@ -46,6 +56,8 @@ def request_card(request: Request, policy: Policy) -> Card:
     sections = list(_answer(request, request.result, _hides_positions(request, policy)))
     if request.state is not RequestState.ANSWERED:
         sections.insert(0, paragraph(wording.NO_NEW_ANSWER[request.state]))
+    if is_marked_as(request.result.original, NO_OFFENCE):
+        sections.append(paragraph(Link(shared.HELPLINES, policy.helpline_link)))
     sections += _why(request)
     if request.posting_state:
         sections.append(paragraph(wording.POSTINGS[request.posting_state]))
