@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from sqlmodel import Session, col, delete
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, delete, select
 
 from core.chat.message import Community
 from core.clock import now
@@ -18,6 +19,7 @@ from storage.tables import (
     NOTICE_LIFETIME,
     PENDING_LIFETIME,
     REMOVAL_GRACE,
+    SANCTIONS,
     AllowedText,
     AuditEntry,
     CachedScore,
@@ -39,6 +41,8 @@ from storage.tables import (
 ROWS_PER_TRANSACTION = 500
 # A slip of the hand must not lose the name of somebody who needs help.
 TIME_TO_UNDO = timedelta(minutes=10)
+# From a sanction, and again from the appeal for its answer.
+TIME_TO_APPEAL = timedelta(days=7)
 
 
 async def expire(database: Database, at: datetime | None = None) -> None:
@@ -60,6 +64,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     retention = timedelta(days=communities.policy_for(session, community).retention_days)
 
     is_held = Case.has(EVIDENCE) & Case.is_open & (col(Case.opened_at) > at - EVIDENCE_LIFETIME)
+    is_held |= _is_in_dispute(community, since=at - min(TIME_TO_APPEAL, retention))
     is_old = (col(Case.opened_at) <= at - retention) & ~is_held
     is_released = col(Case.awaits_erasure) & ~Case.is_evidence
     is_cared_for = Case.is_no_offence & (col(Case.decided_at) <= at - TIME_TO_UNDO)
@@ -69,6 +74,8 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
         if case.awaits_erasure:
             receipts.forget_score(session, case.ref)
             request_rebuild(session)
+        if case.is_no_offence:
+            _forget_quotes_of(session, case)
         close_for_good(session, case)
     is_spent = KeptSanction.belongs_to(community), col(KeptSanction.at) <= at - retention
     session.exec(delete(KeptSanction).where(*is_spent))
@@ -84,6 +91,26 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     notices.count_losses(session, community, Topic.SHEDDING, shed)
     _expire_requests(session, community, at)
     return ROWS_PER_TRANSACTION in (len(old_cases), len(stale_posts))
+
+
+def _is_in_dispute(community: Community, since: datetime) -> ColumnElement[bool]:
+    """A case's own record of its sanctions may be encrypted, so the audit log is asked."""
+    lately = select(AuditEntry.case_id).where(
+        AuditEntry.belongs_to(community),
+        col(AuditEntry.at) > since,
+        col(AuditEntry.action).in_([*map(str, SANCTIONS), "appealed"]),
+        col(AuditEntry.case_id).is_not(None),
+    )
+    return col(Case.id).in_(lately) & ~col(Case.awaits_erasure)
+
+
+def _forget_quotes_of(session: Session, case: Case) -> None:
+    words = {case.text, case.edited_text, *(case.earlier_texts or ())}
+    for reply in Case.first(
+        session, case.community, None, Case.reply_to_author_id == case.author_id
+    ):
+        if reply.reply_to_text in words:
+            reply.reply_to_text = reply.reply_to_author_id = None
 
 
 def _delete_expired(session: Session, at: datetime) -> None:
