@@ -14,6 +14,7 @@ from bot.app.monitoring import monitoring
 from bot.app.running import running_bot, running_jobs
 from bot.background import cancel_all
 from bot.console.server import serving_console
+from bot.database import open_existing_database
 from bot.logs import describe
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
@@ -52,6 +53,12 @@ async def serve_console(settings: Settings, announce: Callable[[str], None]) -> 
             await asyncio.Event().wait()
 
     await until_stopped(keep_serving(), drain_seconds=0)
+
+
+async def console_link(settings: Settings) -> str:
+    """For the operator, into a console that is already running."""
+    async with open_existing_database(settings) as database:
+        return f"{settings.console_address}/sign-in/{await sign_ins.new_link(database)}"
 
 
 async def _serve(settings: Settings) -> None:

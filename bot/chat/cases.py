@@ -76,8 +76,8 @@ async def read_case(context: Context, subject: str) -> Case:
     return await context.database.read(find_case, context.community, subject)
 
 
-async def answer(context: Context, text: str) -> None:
-    await context.reply(Card(wording.NAME, (paragraph(text),), buttons=(QUEUE_BUTTON,)))
+async def answer(context: Context, text: str, *buttons: Button) -> None:
+    await context.reply(Card(wording.NAME, (paragraph(text),), buttons=(QUEUE_BUTTON, *buttons)))
 
 
 def require_rewritable(case: Case) -> None:

@@ -8,6 +8,7 @@ from sqlmodel import Session
 from bot import wording
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.delivery import at_most_once
+from bot.chat.undoing import Recording
 from core.chat.message import Community, Member, MessageRef
 from core.chat.platform import Platform, Power
 from core.errors import PlatformError, RefusedError
@@ -85,20 +86,23 @@ async def decide_many(
     find: Callable[[Session], Sequence[Case]],
     verdict: ReviewStatus,
     reason: DismissReason | None = None,
-) -> list[Case]:
-    """Grave cases, appeals and a moderator's own posts are never decided at a stroke."""
+) -> tuple[int, str]:
+    """How many were decided, and the receipt for Undo.
+
+    Grave cases, appeals and a moderator's own posts are never decided at a stroke.
+    """
     member = moderator.member
     authors = {case.author_id for case in await moderator.database.read(find)}
-    own_id = member.id if member and await must_stand_aside(moderator, authors) else ""
+    own = {member.id} if member and await must_stand_aside(moderator, authors) else set()
 
-    def decide(session: Session) -> list[Case]:
-        return [
-            case
+    def decide(session: Session) -> tuple[int, str]:
+        recording = Recording(session, moderator.community)
+        count = sum(
+            decisions.decide(session, case, verdict, reason, member)
             for case in find(session)
-            if case.may_be_decided_with_others
-            and case.author_id != own_id
-            and decisions.decide(session, case, verdict, reason, member)
-        ]
+            if case.may_be_decided_with_others and case.author_id not in own
+        )
+        return count, recording.receipt()
 
     return await moderator.database.write(decide)
 

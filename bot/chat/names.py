@@ -53,6 +53,17 @@ async def authors(
     return names
 
 
+async def name_authors(
+    database: Database, platform: Platform, community: Community, listed: Iterable[Case]
+) -> None:
+    """Give each of these cases its author's name, if it has only their id."""
+    unnamed = [it for it in listed if it.author_id and it.author_name in (None, "", it.author_id)]
+    if learnt := await member_names(platform, community, (it.author_id or "" for it in unnamed)):
+        await database.write(cards.name_authors, community, learnt)
+    for case in unnamed:
+        case.author_name = learnt.get(case.author_id or "", case.author_name)
+
+
 async def _names_of(
     platform: Platform, community: Community, mentions: Iterable[Mention]
 ) -> dict[Mention, str]:

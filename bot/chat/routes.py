@@ -30,6 +30,7 @@ class Control(StrEnum):
     DISMISS = "dismiss"
     DISMISS_ALL = "dismiss_all"
     REOPEN = "reopen"
+    UNDO = "undo"
     REWRITE = "rewrite"
     DISMISS_NOW = "dismiss-now"
     ALLOW = "allow"

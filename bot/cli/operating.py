@@ -101,19 +101,25 @@ def console(
     port: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=65535, help="The port (default 8642).")
     ] = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Only print a new link for the console that is running.")
+    ] = False,
     model: options.Model = None,
     home: options.Home = None,
 ) -> None:
     """Serve the review console for the data folder, and print a one-time sign-in link."""
-    from bot.app.process import serve_console
+    from bot.app.process import console_link, serve_console
     from bot.settings import load_settings
 
-    def announce(link: str) -> None:
+    def announce(address: str) -> None:
         remark("Open this link within 10 minutes. It works once. Ctrl-C stops the console.")
-        write(link)
+        write(address)
 
     settings = load_settings(console_port=port, model=model, home=home)
-    asyncio.run(serve_console(settings, announce))
+    if link:
+        write(asyncio.run(console_link(settings)))
+    else:
+        asyncio.run(serve_console(settings, announce))
 
 
 def worker(

@@ -2,6 +2,7 @@
 
 import hmac
 import logging
+import secrets
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
@@ -12,13 +13,14 @@ from aiohttp.typedefs import Middleware
 
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.moderating import moderates
+from bot.chat.routes import row_id
 from bot.console.rendering import message, page
 from bot.console.visit import Desk, Handler, Site, Visit
 from bot.settings import Settings
 from core.chat.card import Answers
 from core.chat.message import FILE_PLATFORM, Community, Member
 from core.errors import PlatformError, PolquadError
-from storage import communities
+from storage import cases, communities
 from storage.columns import storable
 from storage.communities import sign_ins
 from storage.tables import SignIn
@@ -42,7 +44,9 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_NEW_LINK = "Run /polquad console in chat, or `polquad console` on its machine, for a new link."
+_NEW_LINK = (
+    "For a new link, run /polquad console in chat, or `polquad console --link` on its machine."
+)
 
 
 class RefusalError(Exception):
@@ -69,6 +73,9 @@ def guard(settings: Settings) -> Middleware:
             response = refusal.response
         except NotAllowedError as refusal:
             response = message(404, "Not here", str(refusal))
+        except web.HTTPRequestEntityTooLarge:
+            most = f"The console takes up to {request.client_max_size // 2**20} MB at a time."
+            response = message(413, "That is too large", f"{most} `polquad scan` has no limit.")
         except web.HTTPException as error:
             response = message(error.status, error.reason, "Go back, and check what you sent.")
         except PolquadError as error:
@@ -93,11 +100,12 @@ async def offer_sign_in(site: Site, request: web.Request) -> web.Response:
     """Only the button spends the link, so a chat's preview of it does not."""
     if await sign_ins.find(site.database, request.match_info["token"], is_link=True) is None:
         raise RefusalError(403, "This link is used or has expired", _NEW_LINK)
-    return page("sign_in.html")
+    return page("sign_in.html", nonce=secrets.token_urlsafe())
 
 
 async def sign_in(site: Site, request: web.Request) -> web.Response:
-    token = await sign_ins.redeem(site.database, request.match_info["token"])
+    nonce = (await _form(request)).one("nonce")
+    token = await sign_ins.redeem(site.database, request.match_info["token"], nonce)
     if token is None:
         raise RefusalError(403, "This link is used or has expired", _NEW_LINK)
     response = web.Response(status=303, headers={"Location": "/"})
@@ -133,9 +141,21 @@ async def refuse(site: Site, request: web.Request) -> web.Response:
     return message(404, "There is no such page", "Go back, or open the queue.")
 
 
-async def community_for_polling(site: Site, request: web.Request) -> Community:
-    """The platform is not asked, as it would be every few seconds. So this gets no case's words."""
-    return _chosen(site, request, await _open_to(site, await _session(site, request)))
+async def poll(site: Site, request: web.Request) -> web.Response:
+    """A page asks this every few seconds, and fetches itself again when the answer differs.
+
+    The platform is not asked who they are, so this gives away nothing of any case.
+    """
+    allowed = await _open_to(site, await _session(site, request))
+    community, case_id = _chosen(site, request, allowed), row_id(request.query.get("case", ""))
+    urgent = await _urgent_elsewhere(site, community, allowed)
+    return web.Response(text=await site.stamp(community, case_id or 0, urgent))
+
+
+async def _urgent_elsewhere(
+    site: Site, community: Community, allowed: tuple[Community, ...]
+) -> dict[Community, int]:
+    return await site.database.read(cases.count_urgent, [it for it in allowed if it != community])
 
 
 def admitted(
@@ -163,6 +183,7 @@ def admitted(
             csrf_token,
             allowed,
             form,
+            await _urgent_elsewhere(site, community, allowed),
         )
         return await handler(visit)
 

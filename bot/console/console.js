@@ -5,48 +5,99 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const one = (selector) => document.querySelector(selector);
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-async function ask(url, options = {}) {
-  const notice = one("#offline");
-  const response = await fetch(url, { ...options, headers: { "X-Live": "1" } }).catch(() => null);
-  notice.hidden = Boolean(response?.ok);
-  if (response?.ok) return response.text();
-  notice.textContent = [401, 403].includes(response?.status)
-    ? "You are signed out. Ask for a new link."
-    : "The console is not answering, so this page may be out of date. It keeps trying.";
-  return null;
+const isField = (node) => node.matches("textarea, select, input:not([type=checkbox])");
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+
+// The page that came back, or an error in the server's own words. A refused form is a page.
+async function ask(url, options) {
+  const [response, text] = await fetch(url, options)
+    .then(async (answer) => [answer, await answer.text()])
+    .catch(() => Promise.reject(new Error("The console is not answering.")));
+  if (response.ok || response.status === 422) return text;
+  const [title, advice] = all(".alone h1, .alone h1 + p", parse(text)).map((it) => it.textContent);
+  throw new Error(title ? `${title}. ${advice}` : `The console's address gave error ${response.status}.`);
 }
 
-// Takes the parts with these ids from the page at `url`, keeping the focus and what is ticked.
-async function refresh(url, ids, options) {
-  const html = await ask(url, options);
-  if (html === null) return null;
-  const page = new DOMParser().parseFromString(html, "text/html");
+// For what the page asks by itself. Null if that failed, which the page then says.
+async function askQuietly(url, options) {
+  const notice = one("#offline");
+  try {
+    const text = await ask(url, { ...options, headers: { "X-Live": "1" } });
+    notice.hidden = true;
+    return text;
+  } catch (error) {
+    notice.textContent = `${error.message} This page may be out of date.`;
+    notice.hidden = false;
+    return null;
+  }
+}
+
+// A button never becomes another, since it may have the focus.
+const identity = (node) => `${node.nodeName} ${node.id ?? ""} ${node.nodeName === "BUTTON" && node.value}`;
+const isInUse = (node) =>
+  node.nodeType === Node.ELEMENT_NODE &&
+  all("textarea", node).some((it) => it === document.activeElement || it.value !== it.defaultValue);
+
+// Changes only what differs, so focus, typing, ticks, open boxes and the scroll all stay.
+function morph(old, fresh, mustStay = isInUse) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeType !== Node.ELEMENT_NODE) return void (old.nodeValue = fresh.nodeValue);
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  const spare = [...old.childNodes];
+  const pairs = [...fresh.childNodes].map((wanted) => {
+    const place = spare.findIndex((it) => identity(it) === identity(wanted));
+    return [place < 0 ? wanted : spare.splice(place, 1)[0], wanted];
+  });
+  for (const node of spare) if (!mustStay(node)) node.remove();
+  let previous = null;
+  for (const [node, wanted] of pairs) {
+    const follows = !previous || previous.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (node === wanted || !follows) previous ? previous.after(node) : old.prepend(node);
+    morph(node, wanted, mustStay);
+    previous = node;
+  }
+}
+
+function take(page, ids, mustStay) {
+  const focused = document.activeElement;
   for (const id of ids) {
     const [old, fresh] = [document.getElementById(id), page.getElementById(id)];
-    if (!old || !fresh || old.isEqualNode(fresh)) continue;
-    const ticked = all(":checked[id]", old).map((box) => box.id);
-    const focused = old.contains(document.activeElement) && document.activeElement.id;
-    old.replaceWith(fresh);
-    for (const box of all("[type=checkbox]:enabled", fresh)) box.checked = ticked.includes(box.id);
-    if (focused) document.getElementById(focused)?.focus();
+    if (old && fresh) morph(old, fresh, mustStay);
   }
+  // A row that changes its place loses the focus.
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+  document.dispatchEvent(new Event("refreshed"));
+}
+
+// Takes the parts with these ids from the page at `url`.
+async function refresh(url, ids, options) {
+  const html = await askQuietly(url, options);
+  if (html === null) return null;
+  const page = parse(html);
+  take(page, ids);
   return page;
 }
 
-const isBeingTypedIn = (part) => all("textarea", part).some((it) => it.value !== it.defaultValue);
+// Keys, clicks and refreshes take turns, so that no answer overwrites a later one.
+let turns = Promise.resolve();
+const inTurn = (work) => (turns = turns.then(work).catch(reportError));
+const liveIds = () => all("[data-live]").map((part) => part.id);
 
 async function followChanges() {
-  let { changes, stamp } = one("[data-changes]").dataset;
   for (;;) {
     await pause(2000);
-    const latest = document.hidden ? stamp : await ask(changes);
-    if (latest === null || latest === stamp) continue;
-    // The case in hand stays, or a key would decide one that had just taken its place.
-    const url = new URL(location);
-    if (one("#case")?.dataset.case) url.searchParams.set("case", one("#case").dataset.case);
-    const ids = all("[data-live]").filter((part) => !isBeingTypedIn(part)).map((part) => part.id);
-    const page = await refresh(url, ids);
-    if (page) ({ changes, stamp } = page.querySelector("[data-changes]").dataset);
+    const shown = one("[data-changes]").dataset;
+    const latest = document.hidden ? null : await askQuietly(shown.changes);
+    if (latest === null || latest === shown.stamp) continue;
+    await inTurn(async () => {
+      // The case in hand stays, or a key would decide one that had just taken its place.
+      if (await refresh(shown.here ?? location, liveIds())) shown.stamp = latest;
+    });
   }
 }
 
@@ -72,29 +123,18 @@ function updateAsTyped(form) {
   });
 }
 
-function onKey(event) {
-  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
-  const isOther = event.repeat || event.ctrlKey || event.metaKey || event.altKey;
-  if (isTyping || isOther || !one("#shortcuts").checked) return;
-  const row = one(".list .current");
-  const key = event.key.toLowerCase();
-  const target =
-    {
-      j: row?.nextElementSibling?.querySelector("a"),
-      k: row?.previousElementSibling?.querySelector("a"),
-      x: row?.querySelector("input"),
-    }[key] ?? all("[aria-keyshortcuts]").find((it) => it.getAttribute("aria-keyshortcuts") === key);
-  if (!target) return;
-  event.preventDefault();
-  if (target.type === "search") target.focus();
-  else target.click();
+// The one-key shortcut that this press is, if any.
+function shortcut(event) {
+  const isOther = event.ctrlKey || event.metaKey || event.altKey;
+  return isField(event.target) || isOther || !one("#shortcuts").checked ? null : event.key.toLowerCase();
 }
+const controlFor = (key) => all("[aria-keyshortcuts]").find((it) => it.getAttribute("aria-keyshortcuts") === key);
 
-document.addEventListener("keydown", onKey);
-document.addEventListener("change", ({ target }) => {
-  if (target.id === "shortcuts") localStorage.shortcuts = target.checked;
-  if (target.id === "select-all") for (const box of all(".list li :enabled")) box.checked = target.checked;
-});
+// The queue has its own, in queue.js.
+if (!one(".panes")) {
+  document.addEventListener("keydown", (event) => event.repeat || controlFor(shortcut(event))?.click());
+}
+one("#shortcuts").addEventListener("change", ({ target }) => (localStorage.shortcuts = target.checked));
 for (const area of all(".drop")) {
   area.addEventListener("dragover", (event) => event.preventDefault());
   area.addEventListener("drop", (event) => {

@@ -9,10 +9,11 @@ from aiohttp import web
 from sqlmodel import Session
 
 from bot import wording as shared
+from bot.chat import undoing
 from bot.chat.cases import chosen_reason
 from bot.chat.context import NotAllowedError, checked_text, chosen_number
 from bot.chat.moderating import decide_many
-from bot.chat.names import authors, describe, names_in
+from bot.chat.names import authors, describe, name_authors
 from bot.chat.routes import row_id
 from bot.console.visit import Outcome, Route, Visit
 from bot.features.flagging.rewriting import rewrite_case
@@ -22,11 +23,11 @@ from bot.features.review.background import author_now, conversation, facts_about
 from bot.jobs.attempts import ModelWork
 from core.chat.card import Quote
 from core.chat.message import Community
+from core.scoring.reasons import Reason
 from storage import cases
-from storage.cases import KINDS, CaseFilter, changes, incidents
+from storage.cases import APPEALS, FLAGS, CaseFilter, changes, incidents
 from storage.cases.history import history_beside
 from storage.columns import storable
-from storage.reporting.backlog import latest_change
 from storage.tables import Case, ReviewStatus
 
 PAGE_SIZE = 25
@@ -34,8 +35,13 @@ PAGE_SIZE = 25
 CASES_SEARCHED = 2000
 COUNTED_UP_TO = 1000
 WAITING = "waiting"
-STATUSES = (WAITING, "any", "confirmed", "dismissed", "lapsed", "recorded")
-_FILTERS = ("status", "kind", "channel", "q", "from", "to", "page")
+STATUSES = (WAITING, "any", "open", "confirmed", "dismissed", "lapsed", "recorded")
+KINDS = {
+    **{each.rule.wording.listed_as: each.rule.wording.counted_as for each in Reason},
+    APPEALS: "Appeals",
+    FLAGS: "Flagged by the bot",
+}
+_FILTERS = ("status", "kind", "channel", "author", "q", "from", "to", "page")
 _VERDICTS = {"confirm": ReviewStatus.CONFIRMED, "dismiss": ReviewStatus.DISMISSED}
 
 
@@ -61,11 +67,16 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
     filters = _filters(visit)
     names = await authors(database, platform, community) if filters["q"] else {}
     listing = await database.read(_list, community, filters, visit.zone, names)
-    case = listing.cases[0] if listing.cases else None
+    if not listing.cases and filters["page"]:
+        # Its last case has been decided.
+        filters["page"] = ""
+        listing = await database.read(_list, community, filters, visit.zone, names)
+    place = -1 if visit.request.query.get("case") == "last" else 0
+    case = listing.cases[place] if listing.cases else None
     if asked_for := row_id(visit.request.query.get("case", "")):
         case = await database.read(cases.get, community, asked_for)
         problem = problem or (None if case else shared.NO_CASE)
-    mentions, author, around = {}, None, []
+    author, around = None, []
     if case and case.text and platform:
         await describe(database, platform, case)
         author = await author_now(platform, case)
@@ -74,10 +85,11 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
                 around = await conversation(visit.moderator, case)
             except NotAllowedError as refusal:
                 problem = problem or str(refusal)
-        quoted = (case.text, case.reply_to_text or "", *(line.text for line in around))
-        mentions = await names_in(platform, community, " ".join(quoted))
-    shown = [*listing.cases, *filter(None, [case])]
-    stamp = await database.read(latest_change, community, case.id if case else 0)
+    shown = [*filter(None, [case]), *listing.cases]
+    if platform:
+        await name_authors(database, platform, community, shown)
+    quoted = [*_quoted_by(case), *(line.text for line in around), *(each.text for each in shown)]
+    before, following = _neighbours(case, listing.cases)
     return visit.render(
         "queue.html",
         problem=problem,
@@ -86,16 +98,18 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         case=case,
         post=Quote("", case.text, case.causes) if case and case.text else None,
         incident=await database.read(incidents.find, community, (case and case.digest_id) or 0),
-        following=_after(case, listing.cases),
+        before=before,
+        following=following,
         history=await database.read(history_beside, case, visit.policy) if case else None,
         author_facts=list(facts_about(author)),
         around=around,
-        mentions=mentions,
+        mentions=await visit.mentions(*quoted),
         channels=await visit.channel_names(each.channel_id for each in shown),
-        stamp=database.digest(stamp),
+        stamp=await visit.site.stamp(community, case.id if case else 0, visit.urgent_elsewhere),
+        authors={each.author_id: each.author_name for each in shown if each.author_id},
         page=_page_number(filters),
         statuses=STATUSES,
-        kinds=list(KINDS),
+        kinds=KINDS,
         timeouts=sanctions.TIMEOUT_MINUTES,
         counted_up_to=COUNTED_UP_TO,
         searched=CASES_SEARCHED,
@@ -103,9 +117,15 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
 
 
 async def act(visit: Visit) -> web.Response:
-    """A decision lands on the next case, and anything else stays on this one."""
+    """A decision lands on the next case, and anything else stays on this one.
+
+    A typed note is saved first, whichever button is pressed and whatever comes of it.
+    """
     subject = str(row_id(visit.request.query.get("case", "")))
     try:
+        if visit.typed("note").strip() or visit.typed("do") == "note":
+            note = checked_text(visit.typed("note"), actions.LONGEST_NOTE)
+            await actions.add_note(visit.moderator, subject, note)
         outcome, moves_on = await _do(visit, subject)
     except NotAllowedError as refusal:
         return await show(visit, str(refusal))
@@ -123,19 +143,17 @@ async def _do(visit: Visit, subject: str) -> tuple[Outcome, bool]:
         case "confirm" | "dismiss" as verb:
             has_reason = verb == "dismiss" and visit.typed("reason")
             reason = chosen_reason(visit.form) if has_reason else None
-            case, outcome = await actions.decide(moderator, subject, _VERDICTS[verb], reason)
-            return Outcome(outcome, undo=(case.id,)), True
+            _, done = await actions.decide(moderator, subject, _VERDICTS[verb], reason)
+            return Outcome(done.text, undo=done.receipt), True
         case "reopen":
             await actions.reopen(moderator, subject)
             return Outcome(wording.NOW_REOPENED.format(id=subject)), False
         case "allow":
-            await actions.allow(moderator, subject)
-            return Outcome(wording.NOW_ALLOWED.format(id=subject)), False
+            _, done = await actions.allow(moderator, subject)
+            return Outcome(done.text, undo=done.receipt), False
         case "rewrite":
             return await _rewrite(visit, subject), False
         case "note":
-            note = checked_text(visit.typed("note"), actions.LONGEST_NOTE)
-            await actions.add_note(moderator, subject, note)
             return Outcome("The note is added."), False
         case "delete":
             return Outcome(await sanctions.delete(moderator, subject)), True
@@ -144,7 +162,7 @@ async def _do(visit: Visit, subject: str) -> tuple[Outcome, bool]:
             return Outcome(await sanctions.time_out(moderator, subject, minutes)), True
         case "warn" | "ban" as verb:
             impose = sanctions.warn if verb == "warn" else sanctions.ban
-            words = checked_text(visit.typed("warning"))
+            words = checked_text(visit.typed("warning" if verb == "warn" else "ban"))
             return Outcome(await impose(moderator, subject, words)), True
         case "lift":
             return Outcome(await sanctions.lift(moderator, subject)), False
@@ -177,28 +195,28 @@ async def decide_selected(visit: Visit) -> web.Response:
     def selected(session: Session) -> list[Case]:
         return list(filter(None, (cases.get(session, visit.community, id_) for id_ in ids)))
 
-    if not (decided := await decide_many(visit.moderator, selected, verdict)):
+    count, receipt = await decide_many(visit.moderator, selected, verdict)
+    if not count:
         return await show(visit, incident_wording.NONE_TO_DECIDE)
-    text = f"{shared.counted(len(decided), 'case')} {verdict}."
-    if len(decided) < len(ids):
-        text = incident_wording.NOW_DECIDED.format(verdict=verdict, count=len(decided))
-    outcome = Outcome(text, undo=tuple(case.id for case in decided))
-    return visit.redirect(visit.url("queue", **_filters(visit)), outcome)
+    text = f"{shared.counted(count, 'case')} {verdict}."
+    if count < len(ids):
+        text += f" Left as they were: {len(ids) - count}, decided already or to be decided singly."
+    in_hand = row_id(visit.request.query.get("case", ""))
+    url = visit.url("queue", **_filters(visit), case=None if in_hand in ids else in_hand)
+    return visit.redirect(url, Outcome(text, undo=receipt))
 
 
 async def undo(visit: Visit) -> web.Response:
-    ids = _ids(visit)
     try:
-        for case_id in ids:
-            await actions.reopen(visit.moderator, str(case_id))
+        (first, *_), text = await undoing.undo(visit.moderator, visit.typed("receipt"))
     except NotAllowedError as refusal:
         return await show(visit, str(refusal))
-    outcome = Outcome(f"{shared.counted(len(ids), 'case')} open again.")
-    return visit.redirect(visit.url("queue", **_filters(visit), case=min(ids, default=0)), outcome)
+    return visit.redirect(visit.url("queue", **_filters(visit), case=first.id), Outcome(text))
 
 
 def _ids(visit: Visit) -> list[int]:
-    return list(dict.fromkeys(filter(None, map(row_id, visit.form.all("selected")))))[:PAGE_SIZE]
+    ticked = dict.fromkeys(filter(None, map(row_id, visit.form.all("selected"))))
+    return list(ticked)[:COUNTED_UP_TO]
 
 
 def _filters(visit: Visit) -> dict[str, str]:
@@ -217,15 +235,17 @@ def _list(
     names: Mapping[str, str],
 ) -> Listing:
     kind = filters["kind"] if filters["kind"] in KINDS else None
-    matching = CaseFilter(kind=kind, channel_id=filters["channel"] or None)
+    matching = CaseFilter(kind=kind, channel_id=filters["channel"], author_id=filters["author"])
     if first := day_in(filters, "from"):
         end = (day_in(filters, "to") or first) + timedelta(days=1)
         span = datetime.combine(first, time(), zone), datetime.combine(end, time(), zone)
         matching = replace(matching, sent_between=span)
     status = filters["status"] if filters["status"] in STATUSES else WAITING
-    if status not in (WAITING, "any"):
+    if status == "open":
+        matching = replace(matching, is_open=True)
+    elif status not in (WAITING, "any"):
         matching = replace(matching, statuses=(status,))
-    find = cases.queued if status == WAITING else cases.newest
+    find = cases.queued if status in (WAITING, "open") else cases.newest
     skip, is_partial = (_page_number(filters) - 1) * PAGE_SIZE, False
     if words := filters["q"].casefold().split():
         read = find(session, community, matching, CASES_SEARCHED)
@@ -244,10 +264,19 @@ def _has_all(case: Case, names: Mapping[str, str], words: Sequence[str]) -> bool
     return all(word in searched for word in words)
 
 
-def _after(case: Case | None, listed: Sequence[Case]) -> Case | None:
-    ids = [each.id for each in listed]
-    place = ids.index(case.id) + 1 if case and case.id in ids else len(ids)
-    return listed[place] if place < len(listed) else None
+def _neighbours(case: Case | None, listed: Sequence[Case]) -> tuple[Case | None, Case | None]:
+    """The one before it on this page, and the one after. A case that has left is before all."""
+    ids, padded = [each.id for each in listed], [None, *listed, None]
+    if case is None or case.id not in ids:
+        return None, padded[1]
+    return padded[ids.index(case.id)], padded[ids.index(case.id) + 2]
+
+
+def _quoted_by(case: Case | None) -> list[str | None]:
+    if case is None:
+        return []
+    others = (case.reply_to_text, case.lead_up, case.edited_text, case.appeal_text)
+    return [case.text, *others, *(case.earlier_texts or ()), *(case.report_notes or ())]
 
 
 ROUTES: tuple[Route, ...] = (

@@ -14,6 +14,8 @@ from bot.features.report.page import environment as report_environment
 from bot.features.review import cards as review
 from bot.features.review import controls, history
 from bot.features.review import wording as review_wording
+from core.chat.card import Quote
+from core.clock import now
 from core.scoring import reasons
 from core.text.comparison import difference
 from core.text.mentions import readable
@@ -53,10 +55,12 @@ def _environment() -> Environment:
         "tags_of": tags_of,
         "difference": difference,
         "readable": readable,
+        "Quote": Quote,
     }
     return made
 
 
 def _when(moment: datetime, zone: ZoneInfo) -> str:
     local = moment.astimezone(zone)
-    return f"{local:%a} {local.day} {local:%b, %H:%M}"
+    year = f" {local.year}" * (local.year != now().astimezone(zone).year)
+    return f"{local:%a} {local.day} {local:%b}{year}, {local:%H:%M}"

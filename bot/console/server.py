@@ -8,14 +8,12 @@ from importlib.resources import files
 
 from aiohttp import web
 
-from bot.chat.routes import row_id
 from bot.console import access, incidents, queue, report, status, trying, tuning
 from bot.console.rendering import stylesheet
 from bot.console.visit import Route, Site
 from bot.runtime import Runtime
 from core.chat.platform import Platform
 from core.errors import InputError
-from storage.reporting.backlog import latest_change
 
 ROUTES: tuple[Route, ...] = (
     *queue.ROUTES,
@@ -26,6 +24,7 @@ ROUTES: tuple[Route, ...] = (
     *status.ROUTES,
     ("POST", "sign-out", access.sign_out),
 )
+_SCRIPTS = [each.name for each in files("bot.console").iterdir() if each.name.endswith(".js")]
 
 
 @asynccontextmanager
@@ -62,8 +61,8 @@ def _application(site: Site) -> web.Application:
             web.get("/sign-in/{token}", partial(access.offer_sign_in, site)),
             web.post("/sign-in/{token}", partial(access.sign_in, site)),
             web.get("/console.css", _styles),
-            web.get("/console.js", _script),
-            web.get("/c/{key}/changes", partial(_changes, site)),
+            *(web.get(f"/{name}", partial(_script, name)) for name in _SCRIPTS),
+            web.get("/c/{key}/changes", partial(access.poll, site)),
             *(
                 web.route(method, f"/c/{{key}}/{path}", access.admitted(site, handler))
                 for method, path, handler in ROUTES
@@ -74,18 +73,10 @@ def _application(site: Site) -> web.Application:
     return app
 
 
-async def _changes(site: Site, request: web.Request) -> web.Response:
-    """A page asks this every few seconds, and fetches itself again when the answer differs."""
-    community = await access.community_for_polling(site, request)
-    case_id = row_id(request.query.get("case", "")) or 0
-    stamp = await site.database.read(latest_change, community, case_id)
-    return web.Response(text=site.database.digest(stamp))
-
-
 async def _styles(_: web.Request) -> web.Response:
     return web.Response(text=stylesheet(), content_type="text/css")
 
 
-async def _script(_: web.Request) -> web.Response:
-    script = await asyncio.to_thread((files("bot.console") / "console.js").read_bytes)
+async def _script(name: str, _: web.Request) -> web.Response:
+    script = await asyncio.to_thread((files("bot.console") / name).read_bytes)
     return web.Response(body=script, content_type="text/javascript")

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from bot.background import Background
 from bot.chat.context import Moderator
+from bot.chat.names import names_in
 from bot.console.rendering import page
 from bot.runtime import Runtime
 from core.chat.card import Answers
@@ -18,8 +19,10 @@ from core.chat.message import Community
 from core.chat.platform import Platform
 from core.chat.policy import Policy
 from core.errors import PlatformError
-from storage import reporting
+from core.text.mentions import Kind, Mention, mentions_in
+from storage import cases, reporting
 from storage.db.database import Database
+from storage.reporting.backlog import latest_change
 
 _CHANNELS_LOOKED_UP = 10
 
@@ -30,8 +33,8 @@ class Outcome:
 
     text: str
     is_problem: bool = False
-    # The cases that Undo reopens.
-    undo: tuple[int, ...] = ()
+    # The receipt that Undo hands in.
+    undo: str = ""
 
 
 @dataclass
@@ -55,6 +58,13 @@ class Site:
         """Its name in a URL. A scanned file's id could hold anything."""
         return self.database.digest("console", community.platform, community.id)[:12]
 
+    async def stamp(
+        self, community: Community, case_id: int, urgent: Mapping[Community, int]
+    ) -> str:
+        """It differs whenever a page that shows this case is out of date."""
+        latest = await self.database.read(latest_change, community, case_id)
+        return self.database.digest(latest, *(f"{it.id} {count}" for it, count in urgent.items()))
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -68,6 +78,8 @@ class Visit:
     communities: tuple[Community, ...]
     # What was posted, if anything.
     form: Answers
+    # How many urgent cases are open in each of the others that has any.
+    urgent_elsewhere: Mapping[Community, int]
 
     @property
     def community(self) -> Community:
@@ -104,6 +116,25 @@ class Visit:
         if not outcome and "X-Live" not in self.request.headers:
             outcome, self.desk.outcome = self.desk.outcome, None
         return page(template, 422 if problem else 200, visit=self, outcome=outcome, **values)
+
+    async def mentions(self, *texts: str | None) -> dict[Mention, str]:
+        """Names for whatever these mention: the platform's, or else the last that were stored."""
+        said, platform = " ".join(filter(None, texts)), self.moderator.platform
+        if not (found := mentions_in(said)):
+            return {}
+        ids = {each.id for each in found}
+        stored = {
+            Kind.MEMBER: await self.database.read(cases.authors, self.community, among=ids),
+            Kind.CHANNEL: await self.database.read(reporting.channel_names, self.community),
+        }
+        names = {}
+        for each in found:
+            if (name := stored.get(each.kind, {}).get(each.id, each.id)) != each.id:
+                names[each] = name
+            # A mention on Slack may bring its own label.
+            elif f"{each.id}|" not in said:
+                names[each] = f"unknown-{each.kind.name.lower()}"
+        return names | (await names_in(platform, self.community, said) if platform else {})
 
     async def channel_names(self, channel_ids: Iterable[str]) -> dict[str, str]:
         """Without the platform, a channel that no report has named goes by its id."""

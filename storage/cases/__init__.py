@@ -1,6 +1,6 @@
 """Finds cases. The modules beside this one change them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,13 +9,18 @@ from sqlmodel import Session, col, or_, select
 
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
-from storage.tables import Case, KeptSanction, PendingPost, PostData
+from storage.tables import Case, KeptSanction, Origin, PendingPost, PostData, PostState
+from storage.tables.case import URGENCY
 
 APPEALS = "appeals"
+# Those that the report counts as flagged.
+FLAGS = "flags"
 # The parts of the queue that can be asked for by name.
 KINDS: dict[str, ColumnExpressionArgument[bool]] = {
     **{reason.rule.wording.listed_as: Case.has([reason]) for reason in Reason},
     APPEALS: col(Case.appeal_state).is_not(None),
+    FLAGS: col(Case.origin).in_((Origin.FLAG, Origin.PHRASE))
+    & (col(Case.post_state) != PostState.CLEARED),
 }
 
 
@@ -29,6 +34,7 @@ class CaseFilter:
     since: datetime | None = None
     min_magnitude: float | None = None
     is_appealed: bool = False
+    is_open: bool = False
     kind: str | None = None
     author_id: str | None = None
     digest_id: int | None = None
@@ -48,6 +54,8 @@ class CaseFilter:
             yield col(Case.magnitude) >= self.min_magnitude
         if self.is_appealed:
             yield col(Case.appeal_state).is_not(None)
+        if self.is_open:
+            yield Case.is_open
         if self.kind:
             yield KINDS[self.kind]
         if self.author_id:
@@ -138,11 +146,29 @@ def count_queued(session: Session, community: Community, *, up_to: int) -> int:
     return session.exec(select(func.count()).select_from(waiting.subquery())).one()
 
 
-def authors(session: Session, community: Community) -> dict[str, str]:
+def count_urgent(session: Session, among: Sequence[Community]) -> dict[Community, int]:
+    """Of those that have any in their queue, in the order given."""
+    if not among:
+        return {}
+    key = col(Case.platform), col(Case.community_id)
+    counted = select(*key, func.count()).where(
+        key[0].in_({each.platform for each in among}),
+        key[1].in_({each.id for each in among}),
+        col(Case.queue_rank) <= -URGENCY,
+    )
+    found = {Community(name, id_): n for name, id_, n in session.exec(counted.group_by(*key))}
+    return {each: found[each] for each in among if each in found}
+
+
+def authors(
+    session: Session, community: Community, *, among: Collection[str] | None = None
+) -> dict[str, str]:
     """The latest known name of everyone with a case or a sanction, or else their id."""
     named = select(Case.author_id, Case.author_name).where(
         Case.belongs_to(community), col(Case.author_id).is_not(None)
     )
+    if among is not None:
+        named = named.where(col(Case.author_id).in_(among))
     kept = ((it.member_id, it.member_name) for it in KeptSanction.first(session, community, None))
     names: dict[str, str] = {}
     for id_, name in (*session.exec(named.order_by(col(Case.id).desc())), *kept):

@@ -14,6 +14,7 @@ from storage.communities import audit
 from storage.tables import SANCTIONS, Act, ActedOn, Action, AuditEntry, Case, Digest
 
 UNKNOWN_OUTCOME = "the outcome is not known"
+REFUSED = "was refused an action"
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,7 @@ def record_refusal(session: Session, intent: Intent) -> None:
     """Nothing happened, so it may be tried again."""
     _replace(session, intent)
     entry = session.get_one(AuditEntry, intent.audit_id)
-    entry.action, entry.detail = (
-        "was refused an action",
-        intent.action.act.name.lower().replace("_", " "),
-    )
+    entry.action, entry.detail = REFUSED, intent.action.act.name.lower().replace("_", " ")
 
 
 def record_untold(session: Session, as_read: Case, act: Act) -> None:

@@ -19,6 +19,11 @@ from storage.tables import (
     ReviewStatus,
 )
 
+# Lines of the audit log that Undo reads.
+ALLOWED = "allowed its text"
+GAVE_A_REASON = "gave a reason"
+ASKED_FOR_REWRITE = "asked for a rewrite"
+
 
 def confirm(session: Session, case: Case, moderator: Member | None) -> bool:
     """False when somebody else decided first. With no moderator, the operator decides."""
@@ -36,13 +41,35 @@ def reopen(session: Session, case: Case, moderator: Member | None, why: str | No
     if case.status is ReviewStatus.OPEN or case.is_anonymous:
         return False
     case.status, case.reopened_at = ReviewStatus.OPEN, now()
-    case.decided_at = case.dismiss_reason = case.lapsed_at = None
-    case.decider_id = case.decider_name = None
-    if allowed := allowed_text(session, case.community, case.text_hash):
-        session.delete(allowed)
+    _forget_verdict(case)
+    _disallow(session, case)
     case.has_card = case.has_card or case.digest_id is None
     audit.record(session, case.community, "reopened", actor=moderator, case_id=case.id, detail=why)
     return True
+
+
+def take_back(
+    session: Session, case: Case, action: str, was: ReviewStatus, moderator: Member | None
+) -> None:
+    """Put the case as it was before this line of the audit log, the last to bear on it."""
+    if action == ALLOWED:
+        _disallow(session, case)
+    elif action == GAVE_A_REASON:
+        case.dismiss_reason = None
+    else:
+        _forget_verdict(case)
+        case.status, case.lapsed_at = was, now() if was is ReviewStatus.LAPSED else None
+    audit.record(session, case.community, "undone", actor=moderator, case_id=case.id, detail=action)
+
+
+def _forget_verdict(case: Case) -> None:
+    case.decided_at = case.dismiss_reason = case.lapsed_at = None
+    case.decider_id = case.decider_name = None
+
+
+def _disallow(session: Session, case: Case) -> None:
+    if allowed := allowed_text(session, case.community, case.text_hash):
+        session.delete(allowed)
 
 
 def give_reason(
@@ -53,7 +80,7 @@ def give_reason(
         return False
     case.dismiss_reason, detail = reason, reason.replace("_", " ")
     audit.record(
-        session, case.community, "gave a reason", actor=moderator, case_id=case.id, detail=detail
+        session, case.community, GAVE_A_REASON, actor=moderator, case_id=case.id, detail=detail
     )
     return True
 
@@ -65,7 +92,7 @@ def allow(session: Session, case: Case, moderator: Member | None) -> bool:
     if allowed_text(session, case.community, case.text_hash) is None:
         key = case.model_dump(include={"platform", "community_id", "text_hash"})
         session.add(AllowedText(**key, expires_at=now() + ALLOWED_TEXT_LIFETIME))
-        audit.record(session, case.community, "allowed its text", actor=moderator, case_id=case.id)
+        audit.record(session, case.community, ALLOWED, actor=moderator, case_id=case.id)
     return True
 
 

@@ -1,6 +1,6 @@
 """The audit log."""
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, func, select
 
 from core.chat.message import Community, Member
 from storage.tables import AuditEntry
@@ -33,6 +33,16 @@ def record(
     )
     session.add(entry)
     return entry
+
+
+def last_id(session: Session, community: Community) -> int:
+    newest = select(func.max(AuditEntry.id)).where(AuditEntry.belongs_to(community))
+    return session.exec(newest).one() or 0
+
+
+def after(session: Session, community: Community, entry_id: int) -> list[AuditEntry]:
+    """Oldest first."""
+    return AuditEntry.first(session, community, None, AuditEntry.id > entry_id)
 
 
 def latest(

@@ -42,14 +42,17 @@ async def find(database: Database, token: str, *, is_link: bool) -> SignIn | Non
     return await database.read(_unexpired, _hash(database, token), is_link)
 
 
-async def redeem(database: Database, link_token: str) -> str | None:
-    """Spend a link, and return the token of its session."""
-    token = secrets.token_urlsafe(32)
+async def redeem(database: Database, link_token: str, nonce: str | None = None) -> str | None:
+    """Spend a link, and return the token of its session.
+
+    The same page's `nonce` gets the same session again, since a double click loses the first.
+    """
+    token = database.digest("session", link_token, nonce) if nonce else secrets.token_urlsafe(32)
 
     def exchange(session: Session) -> str | None:
         link = _unexpired(session, _hash(database, link_token), True)
         if link is None:
-            return None
+            return token if _unexpired(session, _hash(database, token), False) else None
         link.token_hash, link.is_link = _hash(database, token), False
         link.expires_at = now() + SESSION_LIFETIME
         return token

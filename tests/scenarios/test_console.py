@@ -1,5 +1,6 @@
 """The console beside a running bot: who gets in, and what reaches chat."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -108,3 +109,50 @@ async def test_hidden_positions_stay_hidden_and_an_incident_is_calmed(chat, bot,
 @on_slack
 async def test_the_command_says_when_the_console_is_off(chat, bot):
     await showing(await chat.command(chat.admin, "console"), "POLQUAD_CONSOLE=true")
+
+
+@on_slack
+async def test_a_warning_from_here_reaches_its_author_on_slack(chat, bot, visit):
+    await choose(chat, bot, actions=True)
+    await flag(chat, bot)
+    async with visit(chat.admin) as admin:
+        await admin.post("queue?case=1", do="warn", warning="Mind your tone.", note="Second time.")
+        await showing(chat.directs(chat.alice), "Mind your tone.")
+        await showing(chat.cards, "Confirmed by admin")
+    assert [each.detail for each in (await bot.cases())[0].actions] == [
+        "Second time.",
+        "Mind your tone.",
+    ]
+
+
+@on_slack
+async def test_a_second_click_on_sign_in_works_for_that_page_alone(chat, bot, visit):
+    link = await link_for(chat, chat.admin)
+    async with visit() as browser:
+        pages = [(await browser.ask("GET", link))[1] for _ in range(2)]
+        own, other = (re.search(r'name="nonce" value="(.+?)"', page)[1] for page in pages)
+        for nonce, status in ((own, 200), (other, 403), ("", 403), (own, 200)):
+            browser.session.cookie_jar.clear()
+            assert (await browser.ask("POST", link, data={"nonce": nonce}))[0] == status
+
+
+@on_slack
+async def test_the_queue_has_names_and_years_and_filters_by_author(chat, bot, visit):
+    said = f"Ask <@{chat.id_of(chat.alice)}> or <@U404>."
+    made = [
+        rows.case(
+            community=chat.community, has_card=False, opened_at=now(), sent_at=now() - age, **fields
+        )
+        for age, fields in (
+            (timedelta(), {"author_id": "al", "text": "First.", "reasons": ["smear"]}),
+            (timedelta(days=400), {"author_id": "alan", "text": said, "status": "confirmed"}),
+        )
+    ]
+    await bot.database.write(rows.add, *made)
+    async with visit(chat.admin) as admin:
+        _, page = await admin.ask("GET", "queue?status=any&case=1")
+        assert "Ask @alice or @unknown-member." in page
+        assert f" {made[1].sent_at.year}, " in page and f" {now().year}, " not in page
+        for query in ("author=al", "kind=smears"):
+            _, page = await admin.ask("GET", f"queue?status=any&{query}")
+            assert re.findall(r'id="row-(\d+)"', page) == ["1"]

@@ -48,7 +48,7 @@ async def test_a_dismissed_text_is_not_flagged_again_unless_it_is_a_threat(chat,
     for copy in (STRIDENT.replace("Those", "THOSE "), f"{STRIDENT}!", f"“{STRIDENT[:-1]}”?"):
         await flag(chat, bot, copy)
     assert len(await bot.cases()) == 1
-    await showing(await chat.click(chat.admin, "Undo case 1", on=allowed), "open again")
+    await showing(await chat.click(chat.admin, "Undo case 1", on=allowed), "stays dismissed")
     await flag(chat, bot)
     assert len(await bot.cases()) == 2
 

@@ -8,6 +8,7 @@ from bot import wording as shared
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.moderating import act_once, decide_many, require_power
 from bot.chat.routes import row_id
+from bot.chat.undoing import Done
 from bot.features.incidents import wording
 from bot.features.incidents.cards import cool_down_card
 from core.chat.message import Community
@@ -33,6 +34,12 @@ def find_incident(session: Session, community: Community, subject: str) -> Diges
 async def decide_all(
     moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
 ) -> str:
+    return (await decide_seen(moderator, subject, verdict, reason)).text
+
+
+async def decide_seen(
+    moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
+) -> Done:
     """The subject is a digest's id, a dot, and the last case that the moderator saw in it."""
     digest_id, last_id = map(row_id, subject.partition(".")[::2])
     if digest_id is None or last_id is None:
@@ -42,9 +49,10 @@ async def decide_all(
         inside = cards.in_digest(session, moderator.community, digest_id)
         return [case for case in inside if case.id <= last_id]
 
-    if not (decided := await decide_many(moderator, seen, verdict, reason)):
+    count, receipt = await decide_many(moderator, seen, verdict, reason)
+    if not count:
         raise NotAllowedError(wording.NONE_TO_DECIDE)
-    return wording.NOW_DECIDED.format(verdict=verdict, count=len(decided))
+    return Done(wording.NOW_DECIDED.format(verdict=verdict, count=count), receipt)
 
 
 async def cool_down(moderator: Moderator, subject: str, text: str) -> str:

@@ -14,9 +14,8 @@ from storage.tables import ReviewStatus
 
 
 async def confirm_all(context: Context, subject: str) -> None:
-    await answer(
-        context, await actions.decide_all(context.moderator, subject, ReviewStatus.CONFIRMED)
-    )
+    done = await actions.decide_seen(context.moderator, subject, ReviewStatus.CONFIRMED)
+    await answer(context, done.text, *done.undo_buttons())
 
 
 async def ask_reason(context: Context, subject: str) -> None:
@@ -26,7 +25,8 @@ async def ask_reason(context: Context, subject: str) -> None:
 
 async def dismiss_all(context: Context, subject: str, answers: Answers) -> None:
     verdict, reason = ReviewStatus.DISMISSED, chosen_reason(answers)
-    await answer(context, await actions.decide_all(context.moderator, subject, verdict, reason))
+    done = await actions.decide_seen(context.moderator, subject, verdict, reason)
+    await answer(context, done.text, *done.undo_buttons())
 
 
 async def ask_for_notice(context: Context, subject: str) -> None:

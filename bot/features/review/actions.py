@@ -7,6 +7,7 @@ from sqlmodel import Session
 from bot.chat.cases import find_case, require_rewritable
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.moderating import require_impartial
+from bot.chat.undoing import Done, Recording
 from bot.features.review import wording
 from bot.features.review.cards import too_late
 from bot.features.review.sanctions import lift_before_dismissal
@@ -20,7 +21,7 @@ _MOST_NOTES = 10
 
 async def decide(
     moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
-) -> tuple[Case, str]:
+) -> tuple[Case, Done]:
     """The case, and what to tell the moderator. A dismissal may be given its reason afterwards."""
     before = await moderator.database.read(find_case, moderator.community, subject)
     lifted = ""
@@ -34,14 +35,14 @@ async def decide(
         if not decisions.decide(session, case, verdict, reason, moderator.member):
             raise too_late(case)
 
-    case = await _rule_on(moderator, subject, change)
+    case, receipt = await _rule_on(moderator, subject, change)
     if case.is_no_offence:
         outcome = wording.NOW_CLOSED
     elif verdict is ReviewStatus.DISMISSED:
         outcome = wording.NOW_DISMISSED
     else:
         outcome = wording.NOW_KEPT if before.is_appealed else wording.NOW_CONFIRMED
-    return case, f"{outcome.format(id=case.id)} {lifted}".strip()
+    return case, Done(f"{outcome.format(id=case.id)} {lifted}".strip(), receipt)
 
 
 async def reopen(moderator: Moderator, subject: str) -> Case:
@@ -49,15 +50,17 @@ async def reopen(moderator: Moderator, subject: str) -> Case:
         if not decisions.reopen(session, case, moderator.member):
             raise NotAllowedError(wording.ALREADY_OPEN.format(id=case.id))
 
-    return await _rule_on(moderator, subject, change)
+    case, _ = await _rule_on(moderator, subject, change)
+    return case
 
 
-async def allow(moderator: Moderator, subject: str) -> Case:
+async def allow(moderator: Moderator, subject: str) -> tuple[Case, Done]:
     def change(session: Session, case: Case) -> None:
         if not decisions.allow(session, case, moderator.member):
             raise NotAllowedError(wording.NOT_ALLOWABLE)
 
-    return await _rule_on(moderator, subject, change)
+    case, receipt = await _rule_on(moderator, subject, change)
+    return case, Done(wording.NOW_ALLOWED.format(id=case.id), receipt)
 
 
 async def rewrite_again(moderator: Moderator, subject: str) -> Case:
@@ -67,9 +70,8 @@ async def rewrite_again(moderator: Moderator, subject: str) -> Case:
         if case.rewrite_state is RewriteState.WAITING:
             raise NotAllowedError(wording.ALREADY_REWRITING.format(id=case.id))
         changes.request_rewrite(session, case.community, case.id)
-        audit.record(
-            session, case.community, "asked for a rewrite", actor=moderator.member, case_id=case.id
-        )
+        asked = decisions.ASKED_FOR_REWRITE
+        audit.record(session, case.community, asked, actor=moderator.member, case_id=case.id)
         return case
 
     return await moderator.database.write(change)
@@ -91,14 +93,15 @@ async def add_note(moderator: Moderator, subject: str, text: str) -> Case:
 
 async def _rule_on(
     moderator: Moderator, subject: str, change: Callable[[Session, Case], None]
-) -> Case:
+) -> tuple[Case, str]:
     """Check and change under the write lock, so that of two clicks at once only one wins."""
     database, community = moderator.database, moderator.community
     await require_impartial(moderator, await database.read(find_case, community, subject))
 
-    def transact(session: Session) -> Case:
+    def transact(session: Session) -> tuple[Case, str]:
         case = find_case(session, community, subject)
+        was, recording = case.status, Recording(session, community)
         change(session, case)
-        return case
+        return case, recording.receipt(was)
 
     return await database.write(transact)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot import wording as shared
+from bot.chat import undoing
 from bot.chat.cases import (
     QUEUE_BUTTON,
     answer,
@@ -60,15 +61,15 @@ async def show_context(context: Context, subject: str) -> None:
 
 
 async def confirm(context: Context, subject: str) -> None:
-    case, outcome = await actions.decide(context.moderator, subject, ReviewStatus.CONFIRMED)
-    await _move_on(context, subject, outcome, _undo(case))
+    case, done = await actions.decide(context.moderator, subject, ReviewStatus.CONFIRMED)
+    await _move_on(context, subject, done.text, *_undo(case, done))
 
 
 async def dismiss(context: Context, subject: str, answers: Answers | None = None) -> None:
     reason = chosen_reason(answers) if answers else None
-    case, outcome = await actions.decide(context.moderator, subject, ReviewStatus.DISMISSED, reason)
+    case, done = await actions.decide(context.moderator, subject, ReviewStatus.DISMISSED, reason)
     allow = Button(control_id(Control.ALLOW, subject), wording.ALLOW_CASE.format(id=case.id))
-    await _move_on(context, subject, outcome, _undo(case), *[allow] * case.may_be_allowed)
+    await _move_on(context, subject, done.text, *_undo(case, done), *[allow] * case.may_be_allowed)
 
 
 async def ask_reason(context: Context, subject: str) -> None:
@@ -80,8 +81,16 @@ async def ask_reason(context: Context, subject: str) -> None:
 
 
 async def allow(context: Context, subject: str) -> None:
-    case = await actions.allow(context.moderator, subject)
-    await _move_on(context, subject, wording.NOW_ALLOWED.format(id=case.id), _undo(case))
+    case, done = await actions.allow(context.moderator, subject)
+    await _move_on(context, subject, done.text, *_undo(case, done))
+
+
+async def undo(context: Context, receipt: str) -> None:
+    (first, *others), outcome = await undoing.undo(context.moderator, receipt)
+    if others:
+        await answer(context, outcome)
+    else:
+        await context.reply(_led_by(outcome, await _card(context, first, cases.ANY_CASE)))
 
 
 async def reopen(context: Context, subject: str) -> None:
@@ -174,8 +183,8 @@ def _led_by(words: str, card: Card) -> Card:
     return replace(card, sections=(paragraph(words), *card.sections))
 
 
-def _undo(case: Case) -> Button:
-    return Button(control_id(Control.REOPEN, case.id), wording.UNDO.format(id=case.id))
+def _undo(case: Case, done: undoing.Done) -> tuple[Button, ...]:
+    return done.undo_buttons(wording.UNDO.format(id=case.id))
 
 
 _QUEUE = CommandSpec("queue", wording.ABOUT_QUEUE, "filter", wording.ABOUT_FILTER)
@@ -188,6 +197,7 @@ _BUTTONS = {
     Control.DISMISS: ask_reason,
     Control.ALLOW: allow,
     Control.REOPEN: reopen,
+    Control.UNDO: undo,
     Control.REWRITE: rewrite_again,
     Control.DELETE: delete,
     Control.TIME_OUT: ask_how_long,

@@ -26,6 +26,9 @@ from storage.tables.case.review import LIVE, UNDECIDED, ReviewPart, ReviewStatus
 from storage.tables.case.rewrite import RewritePart, RewriteState
 from storage.tables.case.verdict import VerdictPart
 
+# What being urgent takes off a case's `queue_rank`. Nothing else adds up to it.
+URGENCY = 400
+
 
 class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=True):
     """`changes.anonymise` removes its author and its words, and the figures outlive them."""
@@ -137,5 +140,5 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
 @event.listens_for(Case, "before_update")
 def _rank(_mapper: object, _connection: object, case: Case) -> None:
     """Urgent, appealed, never lapsing, then by magnitude. Stored, for an index to order."""
-    urgency = 400 * case.has(URGENT) + 200 * case.is_appealed + 100 * case.has(NEVER_LAPSING)
+    urgency = URGENCY * case.has(URGENT) + 200 * case.is_appealed + 100 * case.has(NEVER_LAPSING)
     case.queue_rank = -urgency - case.magnitude if case.is_queued else None

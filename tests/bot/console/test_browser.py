@@ -3,25 +3,31 @@
 Screenshots of every page are left in pytest's temporary folder (see --basetemp).
 """
 
+import asyncio
+import itertools
 import os
-import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.parse import urljoin
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from core.chat.message import FILE_PLATFORM, Community
+from core.clock import now
+from storage import cases
+from storage.db.database import Database
+from tests.support import rows
 from tests.support.provider import Provider
-from tests.support.samples import ROOT
+from tests.support.samples import ROOT, STRIDENT
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 DEMO = ROOT / "docs/demo-conversation.jsonl"
-POST = "Those socialist clowns in government want to destroy our country with their taxes!"
-CALMER = "Those socialists in government are harming our country with their taxes."
 PAGES = ("queue", "incidents", "incidents/1", "report", "tuning", "try", "status")
 
 
@@ -35,17 +41,16 @@ def console(browser, tmp_path_factory):
     """A browser that has signed in, and the process's environment."""
     folder = tmp_path_factory.mktemp("console")
     with Provider() as provider:
-        provider.rewrite = CALMER
         ours = ("POLQUAD_", "DISCORD_", "SLACK_", "OPENAI_")
         environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | provider.env
         environment |= {"POLQUAD_HOME": str(folder / "home"), "POLQUAD_CALCULATOR": "encoder"}
-        polquad(environment, "scan", DEMO, "--no-rewrite", check=True, cwd=folder)
+        polquad(environment, "scan", DEMO, "--no-rewrite", "--limit", 34, check=True, cwd=folder)
         serving = polquad(environment, "console", "--port", 0, run=subprocess.Popen, cwd=folder)
         with serving, closing(browser.new_context()) as context:
             try:
                 page = context.new_page()
                 page.goto(serving.stdout.readline())
-                page.get_by_role("button", name="Sign in").press("Enter")
+                page.get_by_role("button", name="Sign in").dblclick(delay=20)
                 page.wait_for_url("**/queue")
                 yield context, page.url.removesuffix("queue"), environment, folder
             finally:
@@ -64,7 +69,7 @@ def visit(console):
         page.on("request", lambda it: "//127.0.0.1" in it.url or faults.append(it.url))
 
         def go(path):
-            page.goto(base + path)
+            page.goto(urljoin(base, path))
             return page
 
         yield go
@@ -83,88 +88,155 @@ def test_every_page_is_accessible_and_fits(visit, console, width, scheme):
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
 
 
-def test_the_queue_is_worked_by_keys_and_follows_others(visit, console):
-    page = visit("queue")
-    title = page.locator("#case h2")
-    expect(title).to_contain_text("URGENT, a threat")
-    threat = title.inner_text()
-    page.keyboard.press("c")
-    expect(page.get_by_role("status").first).to_contain_text("is confirmed")
-    expect(title).not_to_contain_text("URGENT")
-    page.wait_for_load_state()
-    page.keyboard.press("u")
-    expect(title).to_have_text(threat)
+class Queue:
+    """A community of its own, with cases whose order in the queue is that of their ids."""
 
-    page.wait_for_load_state()
-    rows = page.locator(".list li")
-    of_dale = rows.filter(has_text="dale").last
-    count, other = rows.count(), of_dale.locator("input").get_attribute("value")
-    polquad(console[2], "cases", "--confirm", other, check=True)
-    expect(rows).to_have_count(count - 1)
-    expect(title).to_have_text(threat)
+    numbers = itertools.count()
 
-    page.keyboard.press("/")
-    page.keyboard.type("JUN selfish")
-    page.keyboard.press("Enter")
-    expect(rows).to_have_count(1)
-    expect(page.locator(".post mark").filter(has_text="selfish")).to_have_count(1)
-    page.wait_for_load_state()
-    page.get_by_label("Select all").check()
-    page.get_by_role("button", name="Dismiss selected").click()
-    expect(page.locator(".outcome")).to_contain_text("1 case dismissed")
-    expect(title).to_have_text("No case matches")
+    def __init__(self, database):
+        self.database = database
+        self.community = Community(FILE_PLATFORM, f"town-{next(self.numbers)}")
+        self.path = f"/c/{database.digest('console', FILE_PLATFORM, self.community.id)[:12]}/queue"
+
+    def run(self, work, *arguments):
+        # Playwright has this thread's event loop.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, self.database.write(work, *arguments)).result()
+
+    def add(self, count=1, **fields):
+        made = [rows.case(community=self.community, sent_at=now(), **fields) for _ in range(count)]
+        self.run(rows.add, *made)
+        return [case.id for case in made]
+
+    def cases(self):
+        return self.run(lambda session: cases.page(session, self.community, after_id=0, limit=99))
+
+    def statuses(self):
+        return [case.status for case in self.cases()]
 
 
-def test_an_incident_is_a_timeline_and_a_bar_leads_to_its_cases(visit):
-    page = visit("incidents")
-    page.get_by_role("link", name="Incident 1").click()
-    expect(page.locator(".timeline li").first).to_contain_text("20:35")
-    page.get_by_role("button", name="Confirm all").click()
-    expect(page.locator(".outcome")).to_contain_text("Cases confirmed")
-
-    page = visit("report")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download").click()
-    assert "of 34 messages were flagged" in download.value.path().read_text()
-    page.get_by_role("link", name="Confirmed", exact=True).click()
-    expect(page.locator("#case h2")).to_contain_text("confirmed")
-    page = visit("report?from=2026-03-09&to=2026-03-10")
-    expect(page.locator("main")).to_contain_text("2 of 11 messages were flagged.")
-    expect(visit("status").locator(".log")).to_contain_text("Confirmed")
+@pytest.fixture
+def queue(console):
+    with closing(Database.open(console[3] / "home")) as database:
+        yield Queue(database)
 
 
-def test_tuning_follows_the_slider_and_a_refused_form_keeps_what_was_typed(visit):
-    page = visit("tuning")
-    page.get_by_role("slider").fill("12")
-    expect(page.locator("#preview")).to_contain_text("no longer flagged")
-    page.get_by_label("Phrases to allow").fill("The Traitors")
-    page.get_by_label("Link to the rules").fill("our rules")
-    page.get_by_role("button", name="Save Our own rules").click()
-    expect(page.get_by_label("Link to the rules")).to_be_focused()
-    expect(page.get_by_label("Phrases to allow")).to_have_value("The Traitors")
-    page.get_by_label("Link to the rules").fill("https://example.org/rules")
-    page.keyboard.press("Enter")
-    expect(page.locator(".outcome")).to_have_text("Settings saved.")
-    expect(page.get_by_label("Phrases to allow")).to_have_value("The Traitors")
+def press(page, keys):
+    for key in keys:
+        page.keyboard.press(key)
 
 
-def test_a_post_is_placed_and_neutralized_and_an_export_scanned(visit, tmp_path):
-    page = visit("try")
-    page.get_by_label("A post").fill(POST)
-    expect(page.locator("#place")).to_contain_text("Would be flagged")
-    expect(page.locator("#place circle.post")).to_be_visible()
-    page.get_by_role("button", name="Neutralize").click()
-    expect(page.get_by_text("The 4 opinions")).to_be_visible(timeout=60_000)
-    page.get_by_text("Attempt 1").click()
-    expect(page.locator("details[open] blockquote")).to_have_text(CALMER)
+def holds(page, case_id):
+    expect(page.locator("#case")).to_have_attribute("data-case", str(case_id))
 
-    (tmp_path / "empty.csv").touch()
-    for file, words in (
-        (tmp_path / "empty.csv", "Cannot scan 'empty.csv': the file is empty"),
-        (shutil.copy(DEMO, tmp_path), "34 of 34 messages read"),
-    ):
-        page.locator("[type=file]").set_input_files(file)
-        page.get_by_role("button", name="Scan").click()
-        expect(page.locator("#scanning")).to_contain_text(words)
-    page.get_by_role("link", name="Review its cases").click()
-    expect(page.locator("#case h2")).to_contain_text("URGENT")
+
+def test_keys_decide_what_is_ticked_across_pages_and_undo_it(visit, queue):
+    (threat,) = queue.add(reasons=["threat"])
+    others = queue.add(27, author_id=None, author_name=None)
+    page = visit(queue.path)
+    page.evaluate("window.isSamePage = true")
+    press(page, "jx" + "j" * 24 + "x")
+    holds(page, others[24])
+    expect(page.locator("#ticked")).to_have_text("2 selected")
+    press(page, "k")
+    holds(page, others[23])
+    expect(page.locator(".list .current")).to_be_in_viewport()
+    page.locator(f"#open-{threat}").click()
+    holds(page, threat)
+    press(page, "d")
+    expect(page.locator(".outcome")).to_contain_text("2 cases dismissed")
+    assert [it.id for it in queue.cases() if it.status != "open"] == [others[0], others[24]]
+    press(page, "ju")
+    expect(page.locator(".outcome")).to_contain_text("2 cases are open again")
+    assert set(queue.statuses()) == {"open"} and page.evaluate("window.isSamePage")
+
+
+def test_a_refresh_moves_nothing_and_a_note_goes_with_the_decision(visit, queue):
+    ids = queue.add(24)
+    page = visit(queue.path)
+    press(page, "xj")
+    holds(page, ids[1])
+    press(page, "n")
+    page.evaluate("scrollTo(0, 600)")
+    top = page.locator(f"#row-{ids[8]}").bounding_box()["y"]
+    queue.add(x=9.0)
+    expect(page.locator("#count")).to_contain_text("25 waiting")
+    assert page.locator(f"#row-{ids[8]}").bounding_box()["y"] == pytest.approx(top, abs=1)
+    page.keyboard.type("did check")
+    expect(page.locator(f"#select-{ids[0]}")).to_be_checked()
+    press(page, ["Escape", "Escape", "j", "k"])
+    expect(page.locator(f"#note-{ids[1]}")).to_have_value("did check")
+    page.wait_for_function("() => turns.then(() => true)")
+    page.locator("#decide .primary").dblclick(delay=150)
+    holds(page, ids[2])
+    page.wait_for_function("() => turns.then(() => true)")
+    (decided,) = [case for case in queue.cases() if case.status != "open"]
+    assert (decided.id, decided.actions[0].detail) == (ids[1], "did check")
+
+
+def test_a_key_never_decides_a_case_that_was_not_yet_shown(visit, queue):
+    queue.add(3)
+    page, held = visit(queue.path), []
+    page.route("**/queue?case=*", lambda route: held.append(route), times=1)
+    press(page, "dd")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator(".problem")).to_contain_text("that key was ignored")
+    assert queue.statuses() == ["dismissed", "open", "open"]
+
+
+def test_a_threat_elsewhere_shows_up_and_errors_are_the_servers_own(visit, queue):
+    queue.add()
+    page, other = visit(queue.path), Queue(queue.database)
+    other.add(reasons=["threat"])
+    expect(page.locator("#elsewhere")).to_contain_text(f"{other.community.id} (1)")
+    page.route(
+        "**/changes*", lambda route: route.continue_(url=route.request.url.replace("/c/", "/x/"))
+    )
+    expect(page.locator("#offline")).to_contain_text("There is no such page")
+    page.route("**/changes*", lambda route: route.abort())
+    expect(page.locator("#offline")).to_contain_text("not answering")
+
+
+def test_a_phone_has_room_for_a_finger(visit, queue):
+    queue.add(2)
+    small = """targets => targets.filter(it => it.checkVisibility())
+        .filter(it => Math.min(it.offsetWidth, it.offsetHeight) < 44).map(it => it.outerHTML)"""
+    page = visit(queue.path)
+    page.set_viewport_size({"width": 360, "height": 740})
+    targets = page.locator("a:not(.skip), button, select, summary, label:has([type=checkbox])")
+    assert targets.evaluate_all(small) == []
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_two_moderators_clear_fifty_cases_by_keyboard(visit, queue, console, browser, width):
+    queue.add(reasons=["threat"], text="I know where <@author-7> lives, and I am coming over.")
+    for name in ("Bea", "Carlos", "Dee", "Emeka", "Fran", "Gus", "Hana"):
+        queue.add(7, author_id=name, author_name=name, text=f"<@Bea> {STRIDENT}")
+    port = console[1].split(":")[2].partition("/")[0]
+    link = polquad(console[2], "console", "--link", "--port", port, check=True).stdout
+    with closing(browser.new_page()) as second:
+        second.goto(link)
+        second.get_by_role("button", name="Sign in").click()
+        second.wait_for_url("**/queue")
+        first = visit(queue.path)
+        second.goto(first.url)
+        moderators, told = {first: "c", second: "d"}, {}
+        for page in moderators:
+            page.set_viewport_size({"width": width, "height": 800})
+        for turn in itertools.count():
+            seen = {page: page.locator("#case").get_attribute("data-case") for page in moderators}
+            for page, key in moderators.items():
+                press(page, key if page.locator("#decide .primary").count() else "j")
+            for page, key in moderators.items():
+                page.wait_for_function("() => turns.then(() => true)")
+                verdict = "confirmed" if key == "c" else "dismissed"
+                if f"Case {seen[page]} is {verdict}" in page.locator("#outcome").inner_text():
+                    assert told.setdefault(int(seen[page]), verdict) == verdict
+                if turn in (0, 12):
+                    page.screenshot(path=console[3] / f"clearing-{width}-{turn}{key}.png")
+            if "open" not in queue.statuses() or turn > 100:
+                break
+    assert {case.id: case.status for case in queue.cases()} == told
+    assert len(told) == 50 and set(told.values()) == {"confirmed", "dismissed"}
