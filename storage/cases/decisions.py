@@ -136,7 +136,8 @@ def decide(
     if case.appeal_state not in (None, outcome):
         case.appeal_state, case.owes_appeal_outcome = outcome, True
         details.append(f"appeal {outcome}")
-    if verdict is ReviewStatus.DISMISSED and case.sanctions:
+    # "Not at risk" says nothing of a sanction that the post had before.
+    if verdict is ReviewStatus.DISMISSED and case.sanctions and not case.is_no_offence:
         actions.withdraw_sanctions(case)
         case.owes_appeal_outcome = True
     detail = ", ".join(details) or None

@@ -53,7 +53,8 @@ def kept_of(session: Session, community: Community, member_id: str) -> list[Kept
 
 def keep_sanctions(session: Session, case: Case) -> None:
     """Call this before the case is made anonymous."""
-    if case.author_id is None or case.status is ReviewStatus.DISMISSED:
+    is_cleared = case.status is ReviewStatus.DISMISSED and not case.is_no_offence
+    if case.author_id is None or is_cleared:
         return
     session.add_all(
         KeptSanction(

@@ -132,3 +132,16 @@ async def test_reporting_ones_own_offence_as_a_risk_shields_nothing(chat, bot):
     await showing(await report(chat, chat.alice, post, "Somebody at risk"), "as urgent")
     await showing(await fill_in(chat, "Warn", containing=STRIDENT), "was warned")
     assert "without contempt" in chat.directs(chat.alice)()[0]
+
+
+@on_slack
+async def test_calling_ones_own_post_a_risk_withdraws_no_sanction(chat, bot):
+    await choose(chat, bot, actions=True, history=True)
+    post = await flag(chat, bot, f"{CHAT} Not you.")
+    await showing(await report(chat, chat.admin, post, "Harassment"), "have your reason")
+    await bot.idle()
+    await showing(await fill_in(chat, "Warn"), "was warned")
+    await showing(await report(chat, chat.alice, post, "Somebody at risk"), "as urgent")
+    await showing(await chat.click(chat.admin, "Not at risk"), "is closed")
+    await expire(bot.database, now() + timedelta(minutes=11))
+    await showing(await chat.command(chat.admin, "history alice"), "1 action")

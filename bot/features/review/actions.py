@@ -25,7 +25,8 @@ async def decide(
     """The case, and what to tell the moderator. A dismissal may be given its reason afterwards."""
     before = await moderator.database.read(find_case, moderator.community, subject)
     lifted = ""
-    if verdict is ReviewStatus.DISMISSED and before.awaits_decision and before.in_force:
+    clears = verdict is ReviewStatus.DISMISSED and not before.is_no_offence
+    if clears and before.awaits_decision and before.in_force:
         await require_impartial(moderator, before)
         lifted = await lift_before_dismissal(moderator, before)
 
