@@ -102,6 +102,6 @@ def _obstacle(case: Case, entry: AuditEntry, since: AuditEntry | None) -> str | 
         return None
     if case.appeal_state:
         return _APPEAL.format(id=case.id)
-    if case.status is ReviewStatus.DISMISSED and case.sanctions_given:
+    if case.status is ReviewStatus.DISMISSED and case.sanctions_given and not case.sanctions:
         return _SANCTION.format(id=case.id)
     return None

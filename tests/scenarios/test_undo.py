@@ -10,7 +10,7 @@ from storage.cases import decisions
 from tests.support import rows
 from tests.support.chats import showing
 from tests.support.desk import choose, dismiss, fill_in, flag
-from tests.support.samples import STRIDENT_LEFT
+from tests.support.samples import STRIDENT, STRIDENT_LEFT
 
 pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
@@ -54,7 +54,8 @@ async def test_it_is_exact_and_whole_and_keeps_sanctions_and_appeals(chat, bot, 
     author = {"community": chat.community, "author_id": chat.id_of(chat.alice), "has_card": False}
     where = dict.fromkeys(("channel_id", "home_channel_id"), chat.id_of(chat.general))
     await bot.database.write(
-        rows.add, *(rows.case(sent_at=now(), **author, **where, **each) for each in made)
+        rows.add,
+        *(rows.case(sent_at=now(), text=STRIDENT, **author, **where, **each) for each in made),
     )
     await choose(chat, bot, actions=True)
     async with (
