@@ -52,10 +52,9 @@ async def test_it_follows_dismiss_all(chat, bot):
 async def test_it_is_exact_and_whole_and_keeps_sanctions_and_appeals(chat, bot, visit):
     made = [{}, {}, {"status": "lapsed"}, {"status": "confirmed", "appeal_state": "open"}]
     author = {"community": chat.community, "author_id": chat.id_of(chat.alice), "has_card": False}
-    where = dict.fromkeys(("channel_id", "home_channel_id"), chat.id_of(chat.general))
     await bot.database.write(
         rows.add,
-        *(rows.case(sent_at=now(), text=STRIDENT, **author, **where, **each) for each in made),
+        *(rows.case(sent_at=now(), text=STRIDENT, **author, **each) for each in made),
     )
     await choose(chat, bot, actions=True)
     async with (
