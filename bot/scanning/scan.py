@@ -88,8 +88,9 @@ class Scan:
         home = self._home
         policy = await self._runtime.database.read(communities.policy_for, home or self.community)
         self._policy = policy if home else self._runtime.for_operator(policy)
-        remaining = iter(rows)
+        remaining, write = iter(rows), self._runtime.database.write
         while batch := list(islice(remaining, BATCH_SIZE)):
+            await write(communities.mark_scan, self.community, is_unfinished=True)
             admissions = await self._admit([row for row in batch if isinstance(row, Row)])
             tasks = [asyncio.create_task(self._finish(row, admissions)) for row in batch]
             try:
@@ -106,6 +107,7 @@ class Scan:
                     yield line
             finally:
                 await cancel_all(tasks)
+        await write(communities.mark_scan, self.community, is_unfinished=False)
 
     async def policies(self, messages: Sequence[Message]) -> list[Policy]:
         return [self._policy] * len(messages)

@@ -95,6 +95,12 @@ def set_presence(session: Session, community: Community, *, present: bool) -> No
     settings.removed_at = None if present else settings.removed_at or now()
 
 
+def mark_scan(session: Session, community: Community, *, is_unfinished: bool) -> None:
+    """A scan of no rows makes no community."""
+    if settings := (ensure if is_unfinished else find)(session, community):
+        settings.is_scan_unfinished = is_unfinished
+
+
 def zone_of(session: Session, community: Community) -> ZoneInfo:
     """Days are the community's own, so that seven of them add up to its week."""
     return ZoneInfo(policy_for(session, community).time_zone)

@@ -40,6 +40,8 @@ class CommunitySettings(Configurable, table=True):
     review_channel_id: str | None = None
     created_at: datetime = Field(default_factory=now, sa_type=Moment)
     removed_at: datetime | None = Field(default=None, sa_type=Moment)
+    # Of a file: its last scan is under way, or was interrupted.
+    is_scan_unfinished: bool | None = None
 
 
 class ChannelSettings(Configurable, table=True):

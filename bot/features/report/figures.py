@@ -275,3 +275,4 @@ class Report:
     # Gravest first.
     by_reason: tuple[ReasonFigures, ...]
     expired_requests: int = 0
+    is_scan_unfinished: bool = False

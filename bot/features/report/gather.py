@@ -39,6 +39,7 @@ _YARDSTICK = ("threshold", "allowed_phrases", "watched_phrases", *SETTING_OF.val
 
 async def gather(database: Database, community: Community, period: Period) -> Report:
     policy = await database.read(communities.policy_for, community)
+    settings = await database.read(communities.find, community)
     zone = ZoneInfo(policy.time_zone)
     cases = CaseTally(period, zone, policy.threshold)
     history = period.with_history
@@ -92,6 +93,7 @@ async def gather(database: Database, community: Community, period: Period) -> Re
             before=before,
             by_reason=cases.by_reason.figures(policy),
             expired_requests=expired,
+            is_scan_unfinished=bool(settings and settings.is_scan_unfinished),
         )
 
     return await asyncio.to_thread(sum_up)

@@ -182,6 +182,11 @@ def headline(report: Report) -> str:
 def caveat(report: Report) -> str | None:
     """Says when a low count may not mean a quiet week, and what a backlog has cost."""
     sentences = [_missing_flags(report)]
+    if report.is_scan_unfinished:
+        sentences.append(
+            "The last scan of this file has not reached its end, so this may cover only a part. "
+            "If it has stopped, scan the file again to go on."
+        )
     if deferred := report.rewrites.deferred:
         sentences.append(f"A backlog left {counted(deferred, 'rewrite')} to be made on request.")
     if expired := report.expired_requests:
