@@ -1,4 +1,4 @@
-"""The console at 100,000 cases against 1,000, and the bot's replies beside a busy console."""
+"""Each page at 10,000 cases against 1,000, and the bot's replies beside a busy console."""
 
 import asyncio
 import re
@@ -7,14 +7,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 import aiohttp
-from sqlmodel import Session, col, update
+from sqlmodel import Session, col, select, update
 
 from benchmarks.made_up_community import fill
 from bot.console.server import serving_console
@@ -26,11 +25,18 @@ from core.chat.message import Community
 from core.clock import now
 from storage import cases
 from storage.communities import sign_ins
-from storage.tables import Case, ReviewStatus
+from storage.tables import Case, Digest, ReviewStatus
 
 COMMUNITY = Community("discord", "1")
-SIZES = (1000, 100_000)
-ROUNDS = 100
+FEW, MANY = 1000, 10_000
+WEEKS = 12
+PAGES = (
+    *("queue", "queue?status=any", "queue?q=nobody", "incidents", "incidents/1"),
+    *("report", "report?span=last", "report?span=all", "tuning", "try", "status"),
+)
+DECISION = "a decision, and the next case"
+ROUNDS = 15
+REPLIES = 300
 BROWSERS = 4
 
 # Another process, as a browser is. It asks for pages as fast as they come.
@@ -51,20 +57,37 @@ class Console:
     csrf: str
 
 
-def _open_half(session: Session) -> None:
-    """Half of the cases wait, which is far more than any real queue."""
+def _age(session: Session) -> None:
+    """Half of two weeks' cases wait. One in ten is in an argument, and a raid is the newest."""
+    session.exec(update(Case).values(status=ReviewStatus.LAPSED).where(Case.is_open))
     waiting = {"status": ReviewStatus.OPEN, "queue_rank": -col(Case.magnitude)}
-    session.exec(update(Case).where(col(Case.id) % 2 == 0).values(waiting))
+    is_recent = col(Case.sent_at) > now() - timedelta(weeks=2)
+    session.exec(update(Case).where(is_recent, col(Case.id) % 2 == 0).values(waiting))
+    posts = session.exec(select(Case.id, Case.sent_at).order_by(col(Case.sent_at))).all()
+    arguments = [posts[start : start + 10] for start in range(0, len(posts), 100)]
+    for inside in (*arguments, posts[-len(posts) // 20 :]):
+        incident = Digest(
+            platform=COMMUNITY.platform,
+            community_id=COMMUNITY.id,
+            home_channel_id="0",
+            channel_id="0",
+            first_post_at=inside[0][1],
+            last_post_at=inside[-1][1],
+        )
+        session.add(incident)
+        session.flush()
+        joining = col(Case.id).in_([id_ for id_, _ in inside])
+        session.exec(update(Case).where(joining).values(digest_id=incident.id))
 
 
 @asynccontextmanager
-async def console_with(size: int) -> AsyncIterator[Console]:
+async def console_with(size: int, weeks: int) -> AsyncIterator[Console]:
     async with AsyncExitStack() as stack:
         home = Path(stack.enter_context(TemporaryDirectory()))
         runtime = await stack.enter_async_context(open_runtime(Settings(home=home, console_port=0)))
         monday = monday_of(now().date() - timedelta(days=7))
-        await runtime.database.write(fill, COMMUNITY, cases=size, last_monday=monday, weeks=2)
-        await runtime.database.write(_open_half)
+        await runtime.database.write(fill, COMMUNITY, cases=size, last_monday=monday, weeks=weeks)
+        await runtime.database.write(_age)
         address = await stack.enter_async_context(serving_console(runtime, ()))
         jar = aiohttp.CookieJar(unsafe=True)
         session = aiohttp.ClientSession(cookie_jar=jar, raise_for_status=True)
@@ -81,19 +104,29 @@ async def seconds(step: Callable[[], Awaitable[object]]) -> float:
     return perf_counter() - started
 
 
+async def cpu_seconds(console: Console, page: str) -> float:
+    """Of this process, which is both the server and its client."""
+    method, form = "GET", None
+    if page == DECISION:
+        [case] = await console.runtime.database.read(cases.queued, COMMUNITY, cases.ANY_CASE, 1)
+        method, page, form = (
+            "POST",
+            f"queue?case={case.id}",
+            {"csrf": console.csrf, "do": "confirm"},
+        )
+    started = process_time()
+    async with console.session.request(method, console.base + page, data=form) as response:
+        await response.read()
+    return process_time() - started
+
+
 async def compare_sizes(consoles: Sequence[Console]) -> None:
-    """The two take turns, so that both meet the same machine."""
-    for name, method in (("The queue", "GET"), ("A decision and the next case", "POST")):
-        times: list[list[float]] = [[], []]
-        for _, case_id in zip(range(ROUNDS), count(2, 2)):
-            for console, taken in zip(consoles, times, strict=True):
-                form = {"csrf": console.csrf, "do": "confirm"} if method == "POST" else None
-                started, url = perf_counter(), f"{console.base}queue?case={case_id}"
-                async with console.session.request(method, url, data=form) as response:
-                    await response.read()
-                taken.append(perf_counter() - started)
-        small, large = map(median, times)
-        write(f"{name}: {large / small:.2f} times ({1000 * large:.0f} ms, {1000 * small:.0f} ms)")
+    """They take turns, so that all meet the same machine."""
+    write(f"{'CPU time':32}{FEW:>8,}{f'{MANY:,}, older':>16}{f'{MANY:,}, busier':>16}")
+    for page in (*PAGES, DECISION):
+        rounds = [[await cpu_seconds(it, page) for it in consoles] for _ in range(ROUNDS)]
+        few, older, busier = map(median, zip(*rounds, strict=True))
+        write(f"{page:32}{1000 * few:5.0f} ms{older / few:10.1f} times{busier / few:10.1f} times")
 
 
 async def compare_replies(console: Console) -> None:
@@ -106,7 +139,7 @@ async def compare_replies(console: Console) -> None:
         await database.read(cases.queued, COMMUNITY, cases.ANY_CASE, 5)
 
     async def sample() -> list[float]:
-        return [await asyncio.sleep(0.05, await seconds(reply)) for _ in range(3 * ROUNDS)]
+        return [await asyncio.sleep(0.05, await seconds(reply)) for _ in range(REPLIES)]
 
     idle = await sample()
     cookie = "; ".join(f"{each.key}={each.value}" for each in console.session.cookie_jar)
@@ -125,9 +158,14 @@ async def compare_replies(console: Console) -> None:
 
 
 async def run() -> None:
-    async with console_with(SIZES[0]) as small, console_with(SIZES[1]) as large:
-        await compare_sizes([small, large])
-        await compare_replies(large)
+    """Ten times the cases come from running ten times as long, or from being ten times as busy."""
+    async with (
+        console_with(FEW, WEEKS) as few,
+        console_with(MANY, WEEKS * MANY // FEW) as older,
+        console_with(MANY, WEEKS) as busier,
+    ):
+        await compare_sizes([few, older, busier])
+        await compare_replies(busier)
 
 
 if __name__ == "__main__":

@@ -5,15 +5,13 @@ from sqlmodel import Session
 
 from bot import wording as shared
 from bot.chat.context import NotAllowedError, checked_text, chosen_number
-from bot.chat.names import names_in
 from bot.chat.routes import row_id
 from bot.console.visit import Outcome, Route, Visit
 from bot.features.incidents import actions
 from bot.features.incidents.cards import calming_so_far, offered_calming, title
 from bot.features.incidents.reading import Timeline, who_is_attacked, with_calm_posts
 from storage.cases import cards, incidents
-from storage.reporting.backlog import latest_change
-from storage.tables import Case, Digest, ReviewStatus
+from storage.tables import ReviewStatus
 
 PAGE_SIZE = 15
 
@@ -21,10 +19,10 @@ PAGE_SIZE = 15
 async def show_all(visit: Visit) -> web.Response:
     number = min(row_id(visit.request.query.get("page", "")) or 1, 10**6)
 
-    def read(session: Session) -> list[tuple[Digest, list[Case]]]:
+    def read(session: Session) -> list[incidents.Summary]:
         skip = (number - 1) * PAGE_SIZE
         found = incidents.latest(session, visit.community, PAGE_SIZE + 1, skip=skip)
-        return [(each, cards.in_digest(session, visit.community, each.id)) for each in found]
+        return [incidents.summary(session, each) for each in found]
 
     found = await visit.database.read(read)
     return visit.render(
@@ -33,7 +31,7 @@ async def show_all(visit: Visit) -> web.Response:
         has_more=len(found) > PAGE_SIZE,
         page=number,
         title_of=title,
-        channels=await visit.channel_names(each.channel_id or "" for each, _ in found),
+        channels=await visit.channel_names(each.incident.channel_id or "" for each in found),
     )
 
 
@@ -44,7 +42,6 @@ async def show_one(visit: Visit, problem: str | None = None) -> web.Response:
     # The page refreshes itself, and would read the channel again each time.
     is_calm_shown = bool(visit.request.query.get("calm")) and "X-Live" not in visit.request.headers
     timeline = await with_calm_posts(visit.moderator, cases) if is_calm_shown else Timeline(cases)
-    said = " ".join(post.text or "" for post in timeline.posts)
     events = [
         *((post.sent_at, post) for post in timeline.posts),
         *((it.at, it) for it in incident.actions or ()),
@@ -59,11 +56,11 @@ async def show_one(visit: Visit, problem: str | None = None) -> web.Response:
         attacked=await who_is_attacked(visit.database, platform, cases),
         is_calm_shown=is_calm_shown,
         gaps=timeline.gaps,
-        mentions=await names_in(platform, community, said) if platform else {},
+        mentions=await visit.mentions(*(post.text for post in timeline.posts)),
         so_far=list(calming_so_far(incident)),
         offered=offered_calming(incident, cases, visit.policy, platform.powers) if platform else (),
         channels=await visit.channel_names([incident.channel_id or ""]),
-        stamp=visit.database.digest(await read(latest_change, community, 0)),
+        stamp=await visit.site.stamp(community, 0, visit.urgent_elsewhere),
         slow_seconds=actions.SLOW_SECONDS,
         slow_minutes=actions.SLOW_MINUTES,
     )
@@ -75,24 +72,25 @@ async def act(visit: Visit) -> web.Response:
         outcome = await _do(visit, subject)
     except NotAllowedError as refusal:
         return await show_one(visit, str(refusal))
-    return visit.redirect(visit.url(f"incidents/{subject}"), Outcome(outcome))
+    return visit.redirect(visit.url(f"incidents/{subject}"), outcome)
 
 
-async def _do(visit: Visit, subject: str) -> str:
+async def _do(visit: Visit, subject: str) -> Outcome:
     moderator, seen = visit.moderator, f"{subject}.{visit.typed('last')}"
     match visit.typed("do"):
-        case "confirm":
-            return await actions.decide_all(moderator, seen, ReviewStatus.CONFIRMED)
-        case "dismiss":
-            return await actions.decide_all(moderator, seen, ReviewStatus.DISMISSED)
+        case "confirm" | "dismiss" as verb:
+            verdict = ReviewStatus.CONFIRMED if verb == "confirm" else ReviewStatus.DISMISSED
+            done = await actions.decide_seen(moderator, seen, verdict)
+            return Outcome(done.text, undo=done.receipt)
         case "cool-down":
-            return await actions.cool_down(moderator, subject, checked_text(visit.typed("notice")))
+            notice = checked_text(visit.typed("notice"))
+            return Outcome(await actions.cool_down(moderator, subject, notice))
         case "slow-mode":
             seconds = chosen_number(visit.form, "seconds", actions.SLOW_SECONDS)
             minutes = chosen_number(visit.form, "minutes", actions.SLOW_MINUTES)
-            return await actions.slow_down(moderator, subject, seconds, minutes)
+            return Outcome(await actions.slow_down(moderator, subject, seconds, minutes))
         case "suggest-all" if moderator.platform:
-            return await actions.suggest_to_all(moderator, subject)
+            return Outcome(await actions.suggest_to_all(moderator, subject))
     raise NotAllowedError(shared.UNKNOWN_CONTROL)
 
 

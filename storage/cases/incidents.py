@@ -1,6 +1,7 @@
 """Gathers the cases of an argument or a pile-on into one incident, which ends by itself."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnElement
@@ -10,7 +11,7 @@ from core.chat.incidents import PULSE, QUIET, WINDOW, Attack, is_argument, piled
 from core.chat.message import Community
 from core.chat.policy import Mode, Policy
 from core.clock import now
-from core.scoring.reasons import EVIDENCE, NO_OFFENCE, Reason
+from core.scoring.reasons import EVIDENCE, NO_OFFENCE, URGENT, Reason, Reasons, in_order
 from core.scoring.sensitivity import is_for_the_digest
 from core.text.mentions import Kind, mentions_in
 from storage import cases
@@ -18,6 +19,19 @@ from storage.tables import Case, Digest, Origin, ReviewStatus, RewriteState
 
 # So that a raid costs no more with each post.
 _ATTACKS_READ = 100
+_MAY_BE_AIMED = {Reason.ATTACK, *EVIDENCE}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a list says of an incident, without reading each of its cases."""
+
+    incident: Digest
+    posts: int
+    waiting: int
+    urgent: Reasons
+    # Those that settle its title: the ones that may be attacks, and the latest.
+    telling: list[Case]
 
 
 def join(session: Session, case: Case, policy: Policy) -> Digest | None:
@@ -77,6 +91,25 @@ def latest(session: Session, community: Community, limit: int, *, skip: int = 0)
     found = Digest.of(community).where(Digest.is_incident)
     newest_first = found.order_by(col(Digest.last_post_at).desc())
     return list(session.exec(newest_first.offset(skip).limit(limit)))
+
+
+def summary(session: Session, incident: Digest) -> Summary:
+    # With the community in the query too, SQLite would walk all of its cases.
+    inside = col(Case.digest_id) == incident.id
+    kinds = select(Case.reasons, func.count(), func.count(col(Case.queue_rank))).where(inside)
+    counts = session.exec(kinds.group_by(col(Case.reasons))).all()
+    aimed = select(Case).where(inside, Case.has(_MAY_BE_AIMED)).order_by(col(Case.id))
+    telling = list(session.exec(aimed.limit(_ATTACKS_READ)))
+    if incident.check_at:
+        recent = select(Case).where(inside, Case.sent_at > now() - 2 * PULSE)
+        telling = list({it.id: it for it in (*telling, *session.exec(recent))}.values())
+    return Summary(
+        incident,
+        posts=sum(posts for _, posts, _ in counts),
+        waiting=sum(waiting for *_, waiting in counts),
+        urgent=in_order(it for reasons, *_ in counts for it in reasons if it in URGENT),
+        telling=telling,
+    )
 
 
 def is_slowed(session: Session, incident: Digest) -> bool:
@@ -151,7 +184,7 @@ def _piling_on(session: Session, case: Case) -> list[Case]:
     """The cases of the pile-ons that this one is part of, in its channel and that one's threads."""
     if not (own := {attack.target for attack in _attacks(case)}):
         return []
-    aimed = Case.home_channel_id == case.home_channel_id, Case.has({Reason.ATTACK, *EVIDENCE})
+    aimed = Case.home_channel_id == case.home_channel_id, Case.has(_MAY_BE_AIMED)
     latest = [col(Case.id).desc()]
     near = Case.first(session, case.community, _ATTACKS_READ, *_near(case), *aimed, order=latest)
     targets = own & pile_ons(near).keys()
