@@ -22,7 +22,8 @@ async def show(visit: Visit) -> web.Response:
     def cases_url(status: str = "any", week: date | None = None) -> str:
         # A week's bar counts nothing after the report's last day.
         days = (week, min(week_from(week).last, period.last)) if week else report.days
-        return visit.url("queue", status=status, **{"from": days[0], "to": days[1]} if days else {})
+        between = {"from": days[0], "to": days[1]} if days else {}
+        return visit.url("queue", status=status, kind="flags" if week else None, **between)
 
     return visit.render(
         "report.html",
@@ -33,6 +34,7 @@ async def show(visit: Visit) -> web.Response:
         cases_url=cases_url,
         asked={name: visit.request.query.get(name, "") for name in ("span", "from", "to")},
         week=WEEK,
+        week_from=week_from,
     )
 
 

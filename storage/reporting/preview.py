@@ -91,21 +91,31 @@ def changing_sides(
     return Case.first(session, community, limit, *among, is_decided, changed, order=order)
 
 
-def preview_reason(
-    session: Session, community: Community, reason: Reason, choice: Sensitivity, since: datetime
-) -> ReasonPreview:
-    policy = with_sensitivity(communities.policy_for(session, community), (reason,), choice)
-    apart = _channels_apart(session, community, SETTING_OF[reason])
-    kinds = col(Case.reasons), col(Case.status)
-    having = select(*kinds, func.count()).where(*_decided(community, since, apart))
-    found = session.exec(having.where(Case.has([reason])).group_by(*kinds)).all()
-    moved: Counter[ReviewStatus] = Counter()
-    for reasons, status, count in found:
-        if choice is Sensitivity.OFF:
-            moved[status] += count * (reasons == (reason,))
-        elif is_for_the_digest(reasons, policy) == (choice is Sensitivity.DIGEST):
-            moved[status] += count
-    return ReasonPreview(sum(count for *_, count in found), moved, len(apart))
+def preview_reasons(
+    session: Session,
+    community: Community,
+    choices: Collection[tuple[Reason, Sensitivity]],
+    since: datetime,
+) -> list[ReasonPreview]:
+    """One for each choice, from one pass over the cases."""
+    present = communities.policy_for(session, community)
+    kinds = col(Case.home_channel_id), col(Case.reasons), col(Case.status)
+    counting = select(*kinds, func.count()).where(*_decided(community, since, ()))
+    counts = session.exec(counting.group_by(*kinds)).all()
+
+    def under(reason: Reason, choice: Sensitivity) -> ReasonPreview:
+        policy = with_sensitivity(present, (reason,), choice)
+        apart = _channels_apart(session, community, SETTING_OF[reason])
+        found = [row for row in counts if row[0] not in apart and reason in row[1]]
+        moved: Counter[ReviewStatus] = Counter()
+        for _, reasons, status, count in found:
+            if choice is Sensitivity.OFF:
+                moved[status] += count * (reasons == (reason,))
+            elif is_for_the_digest(reasons, policy) == (choice is Sensitivity.DIGEST):
+                moved[status] += count
+        return ReasonPreview(sum(count for *_, count in found), moved, len(apart))
+
+    return [under(*each) for each in choices]
 
 
 def _channels_apart(

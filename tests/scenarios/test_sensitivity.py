@@ -6,6 +6,7 @@ from bot.features.settings import wording
 from storage import communities
 from tests.support.chats import showing
 from tests.support.desk import fill_in, flag
+from tests.support.tuning import tuning
 
 pytestmark = pytest.mark.shipped
 
@@ -54,15 +55,11 @@ async def test_a_sensitivity_is_previewed_and_set_for_a_channel_in_the_console(c
     async with visit(chat.admin) as admin:
         _, page = await admin.ask("GET", "tuning")
         assert "Attacks on a member to off</th><td>2 of 2</td><td>0</td><td>1</td>" in page
-        names = ("partisan", "smear", "doxxing", "at_risk")
-        form = {f"flags_{name}": "inherit" for name in names} | {"page": "Sensitivity"}
-        refused = await admin.post(f"tuning?channel={chat.other}", flags_attack="off", **form)
-        assert refused[0] == 422
-        by_name = {"page": wording.CHANNEL_TITLE, "politics_channel": "other"}
-        assert (
-            "id of a channel" in (await admin.post(f"tuning?channel={chat.general}", **by_name))[1]
-        )
-        _, page = await admin.post(f"tuning?channel={chat.general}", flags_attack="off", **form)
+        assert (await admin.post(f"tuning?channel={chat.other}"))[0] == 422
+        tab = await tuning(admin, f"channel={chat.general}")
+        unknown = await tab.save({"politics_channel.politics_channel": "nowhere"})
+        assert 'I cannot find "nowhere"' in unknown.page
+        page = (await tab.save({"flags_attack.flags_attack": "off"})).page
         assert "Settings of <bdi>#general" in page and '<option value="off" selected' in page
     await flag(chat, bot, f"{ATTACK}, as ever")
     assert len(await bot.cases()) == 3

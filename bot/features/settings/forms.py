@@ -1,7 +1,7 @@
 """`/polquad settings`: everything on one card, and the forms that `core.chat.policy` declares."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlmodel import Session
@@ -18,7 +18,6 @@ from core.chat.card import (
     Card,
     ChannelLink,
     Facts,
-    Field,
     Form,
     Paragraph,
     Picker,
@@ -138,26 +137,20 @@ def reach_warning(context: Context, threshold: float) -> tuple[Section, ...]:
 async def _open(
     context: Context, form_id: str, title: str, names: Sequence[str], channel_id: str | None = None
 ) -> None:
-    await context.open(Form(form_id, title, await fields_of(context.moderator, names, channel_id)))
-
-
-async def fields_of(
-    admin: Moderator, names: Sequence[str], channel_id: str | None = None
-) -> tuple[Field, ...]:
-    known = await admin.database.read(_values, admin.community, names, channel_id)
-    platform, in_channel = admin.community.platform, bool(channel_id)
-    return tuple(
+    known = await context.database.read(values_of, context.community, names, channel_id)
+    platform, in_channel = context.community.platform, bool(channel_id)
+    asked = tuple(
         field
         for name, values in known.items()
         for field in fields.fields_for(name, *values, platform=platform, in_channel=in_channel)
     )
+    await context.open(Form(form_id, title, asked))
 
 
 async def save(
     admin: Moderator, names: Sequence[str], answers: Answers, channel_id: str | None = None
 ) -> None:
-    community = admin.community
-    before = await admin.database.read(_values, community, names, channel_id)
+    before = await admin.database.read(values_of, admin.community, names, channel_id)
     # Off the loop, since the first time zone is looked up on the disk.
     values = await asyncio.to_thread(
         lambda: {
@@ -165,8 +158,21 @@ async def save(
             for name in names
         }
     )
+    await store(admin, values, before, channel_id)
+
+
+async def store(
+    admin: Moderator,
+    values: Mapping[str, object],
+    before: Mapping[str, tuple[Any, Any]],
+    channel_id: str | None,
+) -> None:
+    """Refuses if these settings are no longer as `values_of` gave them in `before`."""
+    community = admin.community
 
     def change(session: Session) -> None:
+        if values_of(session, community, list(before), channel_id) != before:
+            raise NotAllowedError(wording.NOT_SAVED.format(reason=wording.JUST_CHANGED))
         old = communities.policy_for(session, community)
         configuration.change(session, community, values, actor=admin.member, channel_id=channel_id)
         new = communities.policy_for(session, community)
@@ -176,7 +182,7 @@ async def save(
     await admin.database.write(change)
 
 
-def _values(
+def values_of(
     session: Session, community: Community, names: Sequence[str], channel_id: str | None
 ) -> dict[str, tuple[Any, Any]]:
     """For each setting, what was chosen here if anything, and what is otherwise inherited."""

@@ -10,7 +10,7 @@ from core.chat.policy import SETTINGS, Sensitivity
 from core.clock import now
 from core.scoring.reasons import Reason
 from core.scoring.sensitivity import SETTING_OF, choices_for, sensitivity_to
-from storage.reporting.preview import Preview, Shift, preview, preview_reason
+from storage.reporting.preview import Preview, Shift, preview, preview_reasons
 from storage.tables import ReviewStatus
 
 PREVIEW_DAYS = 30
@@ -73,7 +73,8 @@ async def _show_reason(context: Context, reason: Reason, typed: str) -> None:
         )
         raise NotAllowedError(wording.PREVIEW_CHOICES.format(choices=" or ".join(lines)))
     community, name = context.community, SETTING_OF[reason]
-    found = await context.database.read(preview_reason, community, reason, choice, preview_start())
+    choices = [(reason, choice)]
+    [found] = await context.database.read(preview_reasons, community, choices, preview_start())
     present, moved = sensitivity_to(reason, await context.policy()), found.moved
     outcome = wording.PREVIEW_MOVED.format(
         moved=moved.total(),

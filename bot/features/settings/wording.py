@@ -67,6 +67,17 @@ NOTICE_UNWATCHED = " is not watched, so it needs no notice."
 SETTINGS_TITLE = "Settings"
 SAVED = "Settings saved"
 NOT_SAVED = "Nothing was saved. {reason}"
+NOTHING_EDITED = "Nothing was changed."
+JUST_CHANGED = "Somebody has just changed one of these settings. Look again."
+CONFLICT = (
+    "Since you opened this page, somebody changed what you edited. {changes} "
+    "Your edits are still below: save again to put them in its place."
+)
+CHANGED_TO = "{label} ({card}) is now: {value}."
+NAME_UNKNOWN = (
+    'I cannot find "{name}". Choose from the list, or use the picker in /polquad settings.'
+)
+NAMESAKES = 'More than one is called "{name}". Choose from the list, or give the id.'
 SETTINGS_FOOTER = "Only admins can change these. /polquad preview tries out a change."
 ALL_SETTINGS = "All settings"
 CHANNELS = "Channels"
