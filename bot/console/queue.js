@@ -95,7 +95,10 @@ function decide(key, verdict, seen) {
 
 const follow = (key) => controlFor(key) && go(controlFor(key).href);
 const KEYS = {
-  j: follow,
+  async j(key) {
+    // Another moderator may have decided it since the list was drawn.
+    if ((await follow(key)) && !one(".list .current")) await follow(key);
+  },
   k: follow,
   m: follow,
   c: (key, seen) => decide(key, "confirm", seen),

@@ -199,21 +199,27 @@ def test_a_threat_elsewhere_shows_up_and_errors_are_the_servers_own(visit, queue
     expect(page.locator("#offline")).to_contain_text("not answering")
 
 
-def test_a_phone_has_room_for_a_finger(visit, queue):
+def test_a_phone_has_room_for_a_finger(visit, queue, console):
     queue.add(2)
+    queue.add(status="confirmed")
     small = """targets => targets.filter(it => it.checkVisibility())
         .filter(it => Math.min(it.offsetWidth, it.offsetHeight) < 44).map(it => it.outerHTML)"""
     page = visit(queue.path)
     page.set_viewport_size({"width": 360, "height": 740})
     targets = page.locator("a:not(.skip), button, select, summary, label:has([type=checkbox])")
     assert targets.evaluate_all(small) == []
+    press(page, "d")
+    expect(page.locator(".outcome")).to_contain_text("is dismissed")
+    page.goto(urljoin(page.url, "status"))
+    assert page.locator(".log td").last.bounding_box()["width"] > 280
+    page.screenshot(path=console[3] / "log-360.png")
 
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_two_moderators_clear_fifty_cases_by_keyboard(visit, queue, console, browser, width):
-    queue.add(reasons=["threat"], text="I know where <@author-7> lives, and I am coming over.")
+    queue.add(reasons=["threat"], text="I know where <@bea> lives, and I am coming over.")
     for name in ("Bea", "Carlos", "Dee", "Emeka", "Fran", "Gus", "Hana"):
-        queue.add(7, author_id=name, author_name=name, text=f"<@Bea> {STRIDENT}")
+        queue.add(7, author_id=name.lower(), author_name=name, text=f"<@bea> {STRIDENT}")
     port = console[1].split(":")[2].partition("/")[0]
     link = polquad(console[2], "console", "--link", "--port", port, check=True).stdout
     with closing(browser.new_page()) as second:
@@ -227,7 +233,8 @@ def test_two_moderators_clear_fifty_cases_by_keyboard(visit, queue, console, bro
             page.set_viewport_size({"width": width, "height": 800})
         for turn in itertools.count():
             seen = {page: page.locator("#case").get_attribute("data-case") for page in moderators}
-            for page, key in moderators.items():
+            # Each in turn is the quicker one.
+            for page, key in list(moderators.items())[:: (-1) ** turn]:
                 press(page, key if page.locator("#decide .primary").count() else "j")
             for page, key in moderators.items():
                 page.wait_for_function("() => turns.then(() => true)")
