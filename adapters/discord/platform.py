@@ -218,14 +218,21 @@ class DiscordPlatform:
                 await member.timeout(until, reason=reason)
 
     async def lift_timeout(
-        self, community: Community, member_id: str, until: datetime, *, reason: str
+        self,
+        community: Community,
+        member_id: str,
+        until: datetime,
+        *,
+        reason: str,
+        down_to: datetime | None = None,
     ) -> bool:
         async with self.calling():
             member = await (await self._guild(community)).fetch_member(snowflake(member_id))
             if member.timed_out_until and member.is_timed_out():
                 if member.timed_out_until > until + _ROUNDING:
                     return False
-                await member.timeout(None, reason=reason)
+                left = down_to and min(down_to, member.timed_out_until)
+                await member.timeout(left, reason=reason)
         return True
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:

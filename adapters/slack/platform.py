@@ -188,7 +188,13 @@ class SlackPlatform:
         raise RefusedError("Slack has no timeouts.")
 
     async def lift_timeout(
-        self, community: Community, member_id: str, until: datetime, *, reason: str
+        self,
+        community: Community,
+        member_id: str,
+        until: datetime,
+        *,
+        reason: str,
+        down_to: datetime | None = None,
     ) -> bool:
         raise RefusedError("Slack has no timeouts.")
 

@@ -216,9 +216,15 @@ class Platform(Protocol):
         """A longer timeout is left as it is."""
 
     async def lift_timeout(
-        self, community: Community, member_id: str, until: datetime, *, reason: str
+        self,
+        community: Community,
+        member_id: str,
+        until: datetime,
+        *,
+        reason: str,
+        down_to: datetime | None = None,
     ) -> bool:
-        """End the timeout that was given until then, but no longer one. True if none is left."""
+        """End the timeout given until then, or cut it short. False if a longer one holds."""
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
         """Their posts stay, and they can no longer be messaged."""

@@ -113,6 +113,18 @@ async def test_lifting_one_timeout_leaves_that_of_another_case(chat, bot):
 
 
 @on_discord
+async def test_lifting_a_timeout_brings_back_none_that_was_ended_by_hand(chat, bot):
+    for text in (THREAT, ABUSIVE):
+        await flag(chat, bot, text)
+    for text, minutes in ((THREAT, "60"), (ABUSIVE, "1440")):
+        await showing(await fill_in(chat, "Time out", containing=text, minutes=minutes), "told why")
+    member = await chat.sim.client.get_guild(chat.sim.guild.id).fetch_member(chat.alice.id)
+    await member.timeout(None)
+    await showing(await chat.click(chat.admin, "Lift the timeout", containing=THREAT), "lifted")
+    assert timeout_of(chat) is None
+
+
+@on_discord
 async def test_a_ban_is_told_first_taken_back_if_refused_and_lifted(chat, bot, monkeypatch):
     bob = await chat.add_member("bob", sees_review=True)
     await flag(chat, bot, ABUSIVE)

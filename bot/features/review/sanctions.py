@@ -182,16 +182,17 @@ async def _lift(
     community, author_id, reason = case.community, case.author_id or "", _signed(moderator, case)
     others = (await moderator.database.read(history_of, community, author_id)).without(case)
     same = [it for other in others.cases for it in other.in_force if it.act is sanction.act]
+    others_end = max((each.until for each in same if each.until), default=None)
 
     async def do() -> None:
         if sanction.until is None:
             if same:
                 raise RefusedError(wording.BANNED_ELSEWHERE)
             await platform.lift_ban(community, author_id, reason=reason)
-        elif not await platform.lift_timeout(community, author_id, sanction.until, reason=reason):
+        elif not await platform.lift_timeout(
+            community, author_id, sanction.until, reason=reason, down_to=others_end
+        ):
             raise RefusedError(wording.LONGER_TIMEOUT)
-        elif ends := [each.until for each in same if each.until]:
-            await platform.time_out(community, author_id, max(ends), reason=reason)
 
     def intend(session: Session) -> Intent:
         current = find_case(session, community, str(case.id))
