@@ -31,12 +31,6 @@ def find_incident(session: Session, community: Community, subject: str) -> Diges
     return incident
 
 
-async def decide_all(
-    moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
-) -> str:
-    return (await decide_seen(moderator, subject, verdict, reason)).text
-
-
 async def decide_seen(
     moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
 ) -> Done:
