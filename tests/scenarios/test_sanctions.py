@@ -158,8 +158,8 @@ async def test_a_ban_from_the_console_respects_an_opt_out(chat, bot, visit):
     for text in (THREAT, ABUSIVE):
         await flag(chat, bot, text)
     async with visit(chat.admin) as admin:
-        assert "I ban only" in (await admin.post("queue?case=2", do="ban", warning="Go."))[1]
-        _, page = await admin.post("queue?case=1", do="ban", warning="Go.")
+        assert "I ban only" in (await admin.post("queue?case=2", do="ban", ban="Go."))[1]
+        _, page = await admin.post("queue?case=1", do="ban", ban="Go.")
         assert "No message reached the author" in page and chat.is_banned(chat.alice)
         assert "Lift the ban" in (await admin.ask("GET", "queue?case=1"))[1]
         await admin.post("queue?case=1", do="lift")
