@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+import sqlalchemy as sa
 from sqlalchemy import ColumnElement, ColumnExpressionArgument, func
 from sqlmodel import Session, col, select
 
@@ -67,21 +68,33 @@ def _backlog(session: Session, within: _Scope, failed_since: datetime) -> Backlo
         select(func.min(PendingPost.expires_at)).where(within(PendingPost), unscored)
     ).first()
     rewrite_state = col(Case.rewrite_state)
+    kinds = (
+        Case.is_live & (rewrite_state == RewriteState.WAITING),
+        Case.is_live & (rewrite_state == RewriteState.DEFERRED),
+        col(Case.version) > col(Case.shown_version),
+        Case.is_open,
+        col(Case.card_retry_at).is_not(None),
+        (rewrite_state == RewriteState.FAILED) & (col(Case.opened_at) >= failed_since),
+    )
+    in_one_pass = sa.select(*(func.count(col(Case.id)).filter(it) for it in kinds)).where(
+        within(Case)
+    )
+    rewrites, deferred, cards, open_cases, refused, failed = (
+        session.connection().execute(in_one_pass).one()
+    )
     return Backlog(
         unscored=count(PendingPost, unscored),
         oldest_unscored_at=first_expiry - PENDING_LIFETIME if first_expiry else None,
-        rewrites=count(Case, Case.is_live, rewrite_state == RewriteState.WAITING),
-        deferred_rewrites=count(Case, Case.is_live, rewrite_state == RewriteState.DEFERRED),
+        rewrites=rewrites,
+        deferred_rewrites=deferred,
         requests=count(Request, ~Request.is_finished),
-        cards=count(Case, col(Case.version) > col(Case.shown_version)),
-        open_cases=count(Case, Case.is_open),
-        refused_cards=count(Case, col(Case.card_retry_at).is_not(None)),
+        cards=cards,
+        open_cases=open_cases,
+        refused_cards=refused,
         failed_scores=count(
             PendingPost, ~unscored, col(PendingPost.expires_at) >= failed_since + PENDING_LIFETIME
         ),
-        failed_rewrites=count(
-            Case, rewrite_state == RewriteState.FAILED, col(Case.opened_at) >= failed_since
-        ),
+        failed_rewrites=failed,
         # The daily counts go by the day that a post was sent, which is long past if it expired.
         shed=total(
             Notice.losses,
