@@ -1,0 +1,130 @@
+"""Incidents, the report, Tuning and Try it in Chromium, on the demo as `make demo` leaves it."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.provider import Provider
+from tests.support.samples import ROOT
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=30_000)
+
+DEMO = ROOT / "docs/demo-conversation.jsonl"
+POST = "Those socialist clowns in government want to destroy our country with their taxes!"
+CALMER = "Those socialists in government are harming our country with their taxes."
+
+
+@pytest.fixture(scope="module")
+def console(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    with Provider() as provider:
+        provider.rewrite = CALMER
+        ours = ("POLQUAD_", "DISCORD_", "SLACK_", "OPENAI_")
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | provider.env
+        environment |= {"POLQUAD_HOME": str(folder), "POLQUAD_CALCULATOR": "encoder"}
+        options = {"env": environment, "cwd": folder, "stdout": subprocess.PIPE, "text": True}
+        polquad = [sys.executable, "-m", "bot.cli"]
+        subprocess.run([*polquad, "scan", DEMO, "--no-rewrite"], check=True, **options)
+        subprocess.run(
+            [sys.executable, DEMO.with_name("demo_review.py"), folder], check=True, **options
+        )
+        serving = subprocess.Popen([*polquad, "console", "--port", "0"], **options)
+        with serving, closing(browser.new_context()) as context:
+            try:
+                page = context.new_page()
+                page.goto(serving.stdout.readline())
+                page.get_by_role("button", name="Sign in").press("Enter")
+                page.wait_for_url("**/queue")
+                yield context, page.url.removesuffix("queue")
+            finally:
+                serving.terminate()
+
+
+@pytest.fixture
+def visit(console, tmp_path):
+    context, base = console
+    faults = []
+    with closing(context.new_page()) as page:
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda it: "Security Policy" in it.text and faults.append(it.text))
+
+        def go(path):
+            page.goto(base + path)
+            return page
+
+        yield go
+        page.screenshot(path=tmp_path / "last.png", full_page=True)
+    assert faults == []
+
+
+def test_the_demo_has_an_argument_a_pile_on_an_appeal_and_weeks_to_compare(visit):
+    expect(visit("queue?kind=appeals").locator("#case")).to_contain_text("about councillors")
+    page = visit("incidents")
+    expect(page.locator("main h2")).to_contain_text(["pile-on", "argument"], ignore_case=True)
+    expect(page.locator("main .card").last).to_contain_text("Threat")
+    page.get_by_role("link", name="Incident 1").click()
+    expect(page.locator(".timeline li").first).to_contain_text("20:35")
+    page.get_by_role("button", name="Confirm all").click()
+    expect(page.locator(".outcome")).to_contain_text("confirmed")
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+
+    page = visit("report")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert "of 87 messages were flagged" in download.value.path().read_text()
+    page.get_by_role("link", name="Confirmed", exact=True).click()
+    expect(page.locator("#case h2")).to_contain_text("confirmed")
+    page = visit("report")
+    page.get_by_role("link", name="Its last week").click()
+    expect(page.locator("main")).to_contain_text("before (2 of 15)")
+
+
+def test_after_back_the_preview_is_of_the_threshold_shown(visit):
+    page = visit("tuning")
+    page.get_by_role("slider").fill("12")
+    expect(page.locator("#preview")).to_contain_text("no longer flagged")
+    page.locator("#preview a").first.click()
+    page.wait_for_url("**/queue?*")
+    page.go_back()
+    shown = page.locator("#preview dd").first.inner_text()
+    assert page.get_by_role("slider").input_value() == shown
+
+
+def test_no_edit_is_lost_to_another_card_a_refusal_or_the_preview(visit):
+    page = visit("tuning")
+    page.get_by_role("slider").fill("8")
+    expect(page.get_by_role("button", name="Use 8")).to_be_visible()
+    page.get_by_label("Phrases to allow").fill("The Traitors\nDead Kennedys")
+    page.get_by_label("Minutes between pings").fill("3")
+    page.get_by_label("Link to the rules").fill("our rules")
+    page.keyboard.press("Enter")
+    expect(page.locator(".outcome")).to_contain_text("Nothing was saved.")
+    expect(page.get_by_label("Link to the rules")).to_be_focused()
+    page.get_by_label("Link to the rules").fill("https://example.org/rules")
+    page.get_by_role("button", name="Save").first.click()
+    expect(page.locator(".outcome")).to_have_text("Settings saved.")
+    expect(page.locator("#preview")).to_contain_text("now 7")
+
+    page.get_by_label("Time zone").fill("Lisbon")
+    page.get_by_role("slider").fill("6")
+    page.get_by_role("button", name="Use 6").click()
+    expect(page.locator("#preview")).to_contain_text("now 6")
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Lisbon")
+    expect(page.get_by_label("Phrases to allow")).to_have_value("The Traitors\nDead Kennedys")
+    expect(page.get_by_label("Minutes between pings")).to_have_value("3")
+
+
+def test_a_post_is_placed_and_neutralized(visit):
+    page = visit("try")
+    page.get_by_label("A post").fill(POST)
+    expect(page.locator("#place")).to_contain_text("Would be flagged")
+    expect(page.locator("#place circle.post")).to_be_visible()
+    page.get_by_role("button", name="Neutralize").click()
+    expect(page.get_by_text("The 4 opinions")).to_be_visible(timeout=60_000)
+    page.get_by_text("Attempt 1").click()
+    expect(page.locator("details[open] blockquote")).to_have_text(CALMER)
