@@ -30,6 +30,14 @@ _MAX_NAME_WORDS = 3
 SAMPLE_RECORDS = 100
 
 
+class ColumnError(InputError):
+    """The user must say which of these columns holds the text."""
+
+    def __init__(self, message: str, names: Sequence[str]) -> None:
+        super().__init__(message)
+        self.names = names
+
+
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """Make "Message Text" and "message_text" the same name."""
@@ -57,7 +65,7 @@ def choose_text_columns(
         for name in sorted(names, key=lambda name: name != column):
             if is_named(name, column):
                 return [name]
-        raise InputError(f"there is no column {column!r}: give --column one of {listed}")
+        raise ColumnError(f"there is no column {column!r}: give --column one of {listed}", names)
 
     def holding(pattern: re.Pattern[str], among: Iterable[str]) -> list[str]:
         return [it for it in among if any(pattern.search(as_text(row.get(it))) for row in sample)]
@@ -81,7 +89,8 @@ def choose_text_columns(
         or len(bodies) > 1
         or any(variety([it]) < variety([it, *bodies]) for it in titles)
     ):
-        raise InputError(f"cannot tell which column holds the text: give --column one of {listed}")
+        problem = f"cannot tell which column holds the text: give --column one of {listed}"
+        raise ColumnError(problem, names)
     return chosen
 
 

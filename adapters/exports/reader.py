@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from adapters.exports.archives import read_folder, read_zip
+from adapters.exports.columns import ColumnError
 from adapters.exports.entries import BadRow, Entries, Entry, Row, tidy, to_rows
 from adapters.exports.formats import check_size, read_file
 from adapters.exports.text import Source
@@ -90,6 +91,8 @@ def _entries(path: Path, column: str | None) -> Entries:
 def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
+    except ColumnError as error:
+        raise ColumnError(f"Cannot scan {str(path)!r}: {error}.", error.names) from None
     except (OSError, InputError) as error:
         reason = error.strerror or "cannot be read" if isinstance(error, OSError) else error
         raise InputError(f"Cannot scan {str(path)!r}: {reason}.") from None

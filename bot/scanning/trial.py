@@ -70,7 +70,7 @@ class Trial:
             ]
             yield preset, sum(map(len, channels)), sum(count_cards(it, Policy()) for it in channels)
 
-    def caveats(self) -> Iterator[str]:
+    def caveats(self, *, in_terminal: bool = True) -> Iterator[str]:
         if self.bad_dates:
             yield (
                 f"{wording.counted(self.bad_dates, 'date')} could not be read, the first at "
@@ -81,13 +81,15 @@ class Trial:
         if self._closed:
             yield (
                 f"No case or rewrite was made for {wording.counted(self._closed, 'post')} whose "
-                "case has expired. To start afresh, remove this file's data with `polquad erase`."
+                "case has expired. To start afresh, remove this file's data "
+                + ("with `polquad erase`." if in_terminal else "below.")
             )
         if self.is_all_blank:
             yield (
                 "Every message is blank. A Discord export made with a bot that lacks the Message "
-                "Content Intent has no text: turn that on and export again. For a table, name the "
-                "text's column with --column."
+                "Content Intent has no text: turn that on and export again."
+                + " For a table, name the text's column with --column."
+                * in_terminal
             )
 
 

@@ -128,3 +128,29 @@ def test_a_post_is_placed_and_neutralized(visit):
     expect(page.get_by_text("The 4 opinions")).to_be_visible(timeout=60_000)
     page.get_by_text("Attempt 1").click()
     expect(page.locator("details[open] blockquote")).to_have_text(CALMER)
+
+
+def test_each_dropped_file_is_scanned_once_and_can_be_removed(visit, tmp_path):
+    contents = {
+        "empty.csv": "",
+        "posts.txt": POST,
+        "survey.csv": f"before,after\nIt was a fine day,{POST}\nSo it was indeed,We had some tea\n",
+    }
+    for name, content in contents.items():
+        (tmp_path / name).write_text(content)
+    page = visit("try")
+    results = page.locator("#scanning")
+    for _ in range(2):
+        page.locator("[type=file]").set_input_files([tmp_path / name for name in contents])
+        page.get_by_role("button", name="Scan", exact=True).click()
+        expect(results).to_contain_text("Cannot scan 'empty.csv': the file is empty")
+        expect(results).to_contain_text("1 of 1 message read, 1 flagged")
+        page.get_by_role("button", name="after").click()
+        expect(results).to_contain_text("2 of 2 messages read, 1 flagged")
+        expect(page.get_by_role("link", name="Review its cases")).to_have_count(2)
+    expect(results.locator("summary")).to_have_count(3)
+
+    page.get_by_text("Remove posts.txt").click()
+    page.get_by_role("button", name="Remove for good").click()
+    expect(page.locator(".outcome")).to_contain_text("The scan is removed")
+    expect(results).not_to_contain_text("posts.txt")
