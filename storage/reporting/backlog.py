@@ -79,9 +79,8 @@ def _backlog(session: Session, within: _Scope, failed_since: datetime) -> Backlo
     in_one_pass = sa.select(*(func.count(col(Case.id)).filter(it) for it in kinds)).where(
         within(Case)
     )
-    rewrites, deferred, cards, open_cases, refused, failed = (
-        session.connection().execute(in_one_pass).one()
-    )
+    counts: list[int] = list(session.connection().execute(in_one_pass).one())
+    rewrites, deferred, cards, open_cases, refused, failed = counts
     return Backlog(
         unscored=count(PendingPost, unscored),
         oldest_unscored_at=first_expiry - PENDING_LIFETIME if first_expiry else None,

@@ -33,7 +33,9 @@ async def test_a_flag_is_shown_at_once_and_gains_its_rewrite(chat, bot, llm, hol
     writing.set()
     card = await showing(chat.cards, REWRITE)
     assert wording.REWRITTEN in card and OPINION not in card
-    perspectives = await showing(await chat.click(chat.admin, review_wording.PERSPECTIVES), OPINION)
+    more = await chat.click(chat.admin, review_wording.MORE)
+    opinions = await chat.click(chat.admin, review_wording.PERSPECTIVES, on=more)
+    perspectives = await showing(opinions, OPINION)
     assert all(quadrant.label in perspectives for quadrant in Quadrant)
 
     await chat.redeliver(post)

@@ -19,7 +19,7 @@ _PARTISAN, _GROUP = (
 _STANCE = ("left", "right", "libertarian", "authoritarian")
 _MOST_WORDS_BURIED = 25
 # By whether a row is written, and whether it is grave.
-_SHARES_BURIED = {(True, True): 0.3, (True, False): 0.08, (False, True): 0.15, (False, False): 0.01}
+_SHARES_BURIED = {(True, True): 0.6, (True, False): 0.15, (False, True): 0.25, (False, False): 0.02}
 
 
 def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:

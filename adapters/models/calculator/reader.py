@@ -108,7 +108,7 @@ class EncoderReader:
         return frozenset(mark for part in parts for mark in part.score.marks)
 
     def _whole_and_in_parts(self, text: str, window: Sequence[Word]) -> Iterator[_Reading]:
-        quick, causes = self._ask("quick", window)
+        quick = self._ask("quick", window)[0]
         found: set[str] = set()
         if reading.may_matter(quick):
             yield (whole := self._closely(window, quick))
@@ -116,8 +116,7 @@ class EncoderReader:
         sentences = _sentences(text, window)
         if len(sentences) > 1 and "threat" not in found:
             for sentence in sentences:
-                if max(causes[sentence]) > SCALE.may_be_a_cause:
-                    yield from self._for_dangers(window[sentence], found)
+                yield from self._for_dangers(sentence, found)
 
     def _for_dangers(
         self, words: Sequence[Word], known: set[str], answered: Sequence[Word] = ()
@@ -167,13 +166,13 @@ def _windows(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
         start += count if start + count == len(words) else count - min(_OVERLAP_WORDS, count // 2)
 
 
-def _sentences(text: str, words: Sequence[Word]) -> list[slice]:
+def _sentences(text: str, words: Sequence[Word]) -> list[Sequence[Word]]:
     starts = [
         number
         for number, (before, word) in enumerate(pairwise(words), 1)
         if word.start - before.end > 1 and _SENTENCE_END.search(text, before.end, word.start)
     ]
-    return [slice(*ends) for ends in pairwise([0, *starts, len(words)])]
+    return [words[start:end] for start, end in pairwise([0, *starts, len(words)])]
 
 
 def _causes(of: _Reading) -> tuple[tuple[int, int], ...]:

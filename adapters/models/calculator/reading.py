@@ -34,8 +34,6 @@ class Scale:
     may_be_contempt: float = 0.05
     may_be_political: float = 0.3
     may_be_dangerous: float = 0.01
-    # A sentence is also read alone if it has such a word.
-    may_be_a_cause: float = 0.02
     # The quick reader's share in a level or a danger. The readers seldom make the same mistake.
     say_of_the_quick: float = 0.35
     # A second opinion is worth having within this of a line.

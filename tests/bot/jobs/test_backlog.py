@@ -174,6 +174,7 @@ async def test_under_a_backlog_rewrites_can_be_left_to_a_button(chat, bot, hold)
     await showing(await chat.command(chat.admin, "status"), "rewritten on request: 1")
     assert "1 rewrite to be made on request" in await caveat(bot.database, chat.community)
 
-    await chat.click(chat.admin, review_wording.REWRITE_FIRST, containing="Second")
+    more = await chat.click(chat.admin, review_wording.MORE, containing="Second")
+    await chat.click(chat.admin, review_wording.REWRITE_FIRST, on=more)
     assert "Second" in await showing(chat.cards, REWRITE)
     release.set()

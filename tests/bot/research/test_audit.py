@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from pytest import approx
 from scipy.stats import wasserstein_distance
 
-from adapters.models.encoder import SentenceEncoder
 from bot.cli import main
 from bot.llm.providers import BuiltModel
 from bot.research.audit import command
@@ -16,7 +15,7 @@ from bot.research.audit.plan import estimate_cost, make_plan
 from bot.runtime import open_runtime
 from bot.settings import Settings
 from core.evaluation.political_bias import direct_bias, indirect_bias
-from core.models import Steering
+from core.models import Pick, Steering
 from core.usage import Meter
 from tests.core.fakes import ScriptedModel
 from tests.support.provider import REFUSAL, http_error
@@ -153,10 +152,9 @@ def test_steering_modes_are_compared_side_by_side(audit, environment, monkeypatc
 
 
 async def test_the_steering_setting_reaches_the_judge_alone(home, monkeypatch):
-    model = ScriptedModel({"liars": (9, 0)}, ["Some of them are wrong."])
+    model = ScriptedModel({"liars": (9, 0)}, ["Some of them are wrong."], choice=Pick("fit"))
     model.close = AsyncMock()
     monkeypatch.setattr("bot.llm.models.build", lambda *_, **__: BuiltModel(model, 1, AsyncMock()))
-    monkeypatch.setattr(SentenceEncoder, "similarity", lambda *_: 0.8)
     settings = Settings(home=home, steering="classifier", calculator="model")
     async with open_runtime(settings) as runtime:
         await runtime.neutralizer.neutralize("They are all liars", runtime.strategy(), Meter())
