@@ -141,7 +141,7 @@ class Reader(Protocol):
     def load(self) -> None:
         """Check and load every file, which `read` otherwise does when it first needs one."""
 
-    def dangers(self, cleaned: str) -> frozenset[str]:
+    def dangers(self, cleaned: str, *, of_several: bool = False) -> frozenset[str]:
         """The gravest marks alone, of a short text's last words. It is quicker than `read`."""
 
     def read(self, post: Post) -> Glance:

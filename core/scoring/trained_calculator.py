@@ -100,7 +100,7 @@ class TrainedCalculator:
         """The dangers that a post adds when it is read after its author's earlier ones."""
         before = clean(earlier)
         join = [*before.split()[-_WORDS_AT_A_JOIN:], *clean(text).split()[:_WORDS_AT_A_JOIN]]
-        found = self._reader.dangers(" ".join(join))
+        found = self._reader.dangers(" ".join(join), of_several=True)
         new = found and found - self.glance(earlier).score.marks - self._reader.dangers(before)
         # A threat is abusive, even after other abuse.
         return found if "threat" in new else new

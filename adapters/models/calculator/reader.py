@@ -103,9 +103,10 @@ class EncoderReader:
             causes=_causes(gravest),
         )
 
-    def dangers(self, cleaned: str) -> frozenset[str]:
+    def dangers(self, cleaned: str, *, of_several: bool = False) -> frozenset[str]:
         parts = self._for_dangers(spelt_out(cleaned)[-_WINDOW_WORDS:], set())
-        return frozenset(mark for part in parts for mark in part.score.marks)
+        sure = (it for it in parts if not of_several or danger_of(it.heads) > SCALE.together)
+        return frozenset(mark for part in sure for mark in part.score.marks)
 
     def _whole_and_in_parts(self, text: str, window: Sequence[Word]) -> Iterator[_Reading]:
         quick = self._ask("quick", window)[0]

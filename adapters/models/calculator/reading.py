@@ -20,9 +20,9 @@ class Scale:
     threat: float = 0.4
     doxxing: float = 0.9
     at_risk: float = 0.8
+    # Posts that have nothing to do with each other can look dangerous when they are run together.
+    together: float = 0.75
     political: float = 0.25
-    # Heat is more often about politics than calm is, and is costlier to miss.
-    political_if_sharp: float = 0.1
     # Under this, what went before a scornful post decides whether it is political.
     plainly_political: float = 0.85
     # Chat is far calmer than the fitted rows, so an attack must be surer than other contempt.
@@ -65,8 +65,7 @@ def score_of(heads: Heads) -> Score:
     towards_authority = _AUTHORITY_OF_A_SMEAR * heads.contempt * heads.group
     y = heads.authoritarian - heads.libertarian + towards_authority
     position = Position.towards(heads.right - heads.left, y, magnitude=_heat(heads))
-    is_sharp = heads.sharp > SCALE.sharp
-    political = heads.political > (SCALE.political_if_sharp if is_sharp else SCALE.political)
+    political = heads.political > SCALE.political
     marks = dangers_in(heads)
     # Abuse is level 4 of the rubric, and these are level 3.
     if heads.contempt > SCALE.contempt and "abusive" not in marks:

@@ -5,12 +5,12 @@ from tests.support.samples import STRIDENT
 
 
 def test_the_verdict_comes_with_the_phrases_as_they_were_written(polquad, llm):
-    [found] = polquad("explain", "**TRAI\u200bTORS** again!", "--json").lines
+    [found] = polquad("explain", "**TRAI\u200bTORS**!", "--json").lines
     assert (found["kind"], found["bias"]) == ("opinion", "high")
     assert found["phrases"] == ["TRAI\u200bTORS"]
     assert found["reason"] == 'It insults ("TRAITORS").'
 
-    ran = polquad("explain", "Trai\x1btors again!")
+    ran = polquad("explain", "Trai\x1btors!")
     assert "Opinion, high bias" in ran.out and '"Trai\ufffdtors" (insult)' in ran.out
 
 
