@@ -254,7 +254,7 @@ class Policy:
         Setting("Who is pinged", Page.THREATS, Picks.GROUPS, "For a threat, or a member at risk."),
     ] = frozenset()
     ping_cooldown_minutes: Annotated[
-        int, Setting("Minutes between pings", Page.THREATS, WholeNumber(1, 1440))
+        int, Setting("Minutes for at most three pings", Page.THREATS, WholeNumber(1, 1440))
     ] = 10
     threats_in_shadow: Annotated[
         bool, Setting("Urgent cards in shadow mode", Page.THREATS, _SWITCH)

@@ -12,6 +12,9 @@ from storage.communities import members
 from storage.communities.members import Limit
 from storage.tables import Case, ReviewStatus
 
+# More than one, so that a false alarm does not silence the threat after it.
+_PINGS_IN_A_COOLDOWN = 3
+
 
 def escalate(session: Session, case: Case, policy: Policy, *, is_new: bool = False) -> None:
     """For a case whose words or reasons are new."""
@@ -25,7 +28,9 @@ def escalate(session: Session, case: Case, policy: Policy, *, is_new: bool = Fal
     if case.has(URGENT):
         is_ping_owed = case.may_ping and (case.owes_alarm or case.card_id is None)
         case.owes_alarm = case.has_card and not is_new
-        cooldown = Limit("ping", 1, timedelta(minutes=policy.ping_cooldown_minutes))
+        cooldown = Limit(
+            "ping", _PINGS_IN_A_COOLDOWN, timedelta(minutes=policy.ping_cooldown_minutes)
+        )
         case.may_ping = is_ping_owed or (
             bool(policy.threat_groups)
             and members.count_use(session, case.community, cooldown.name, cooldown) is None

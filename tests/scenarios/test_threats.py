@@ -24,7 +24,7 @@ async def on_call(chat, bot):
     return group
 
 
-async def test_a_threat_passes_the_cap_and_an_outage_and_pings_once_a_cooldown(chat, bot, llm):
+async def test_a_threat_passes_the_cap_and_an_outage_and_pings_thrice_a_cooldown(chat, bot, llm):
     group = await on_call(chat, bot)
     await choose(chat, bot, cards_per_hour=1)
     for text in (STRIDENT, STRIDENT_LEFT, ABUSIVE):
@@ -33,13 +33,13 @@ async def test_a_threat_passes_the_cap_and_an_outage_and_pings_once_a_cooldown(c
     assert chat.pings() == []
 
     llm.fault = http_error(401)
-    for number in (4, 5):
+    for number in (4, 5, 6, 7):
         await chat.post(chat.alice, chat.general, RIFLE)
         assert RIFLE in await showing(chat.cards, f"Case {number}: URGENT, a threat")
-    assert chat.pings() == [group]
+    assert chat.pings() == [group] * 3
     queue = await chat.command(chat.admin, "queue")
-    await showing(queue, "Open cases: 5")
-    assert list(queue.buttons())[:3] == ["Case 4", "Case 5", "Case 3"]
+    await showing(queue, "Open cases: 7")
+    assert list(queue.buttons())[:5] == ["Case 4", "Case 5", "Case 6", "Case 7", "Case 3"]
 
 
 @pytest.mark.parametrize("chat", ["slack"], indirect=True)

@@ -100,7 +100,7 @@ def test_no_edit_is_lost_to_another_card_a_refusal_or_the_preview(visit):
     page.get_by_role("slider").fill("8")
     expect(page.get_by_role("button", name="Use 8")).to_be_visible()
     page.get_by_label("Phrases to allow").fill("The Traitors\nDead Kennedys")
-    page.get_by_label("Minutes between pings").fill("3")
+    page.get_by_label("Minutes for at most three pings").fill("3")
     page.get_by_label("Link to the rules").fill("our rules")
     page.keyboard.press("Enter")
     expect(page.locator(".outcome")).to_contain_text("Nothing was saved.")
@@ -116,7 +116,7 @@ def test_no_edit_is_lost_to_another_card_a_refusal_or_the_preview(visit):
     expect(page.locator("#preview")).to_contain_text("now 6")
     expect(page.get_by_label("Time zone")).to_have_value("Europe/Lisbon")
     expect(page.get_by_label("Phrases to allow")).to_have_value("The Traitors\nDead Kennedys")
-    expect(page.get_by_label("Minutes between pings")).to_have_value("3")
+    expect(page.get_by_label("Minutes for at most three pings")).to_have_value("3")
 
 
 def test_a_post_is_placed_and_neutralized(visit):
