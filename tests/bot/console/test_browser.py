@@ -236,6 +236,9 @@ def test_two_moderators_clear_fifty_cases_by_keyboard(visit, queue, console, bro
             # Each in turn is the quicker one.
             for page, key in list(moderators.items())[:: (-1) ** turn]:
                 press(page, key if page.locator("#decide .primary").count() else "j")
+                # Left to chance, one of them could win every race.
+                if turn % 3 == 0:
+                    page.wait_for_function("() => turns.then(() => true)")
             for page, key in moderators.items():
                 page.wait_for_function("() => turns.then(() => true)")
                 verdict = "confirmed" if key == "c" else "dismissed"
