@@ -6,6 +6,7 @@ Screenshots of every page are left in pytest's temporary folder (see --basetemp)
 import asyncio
 import itertools
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -51,7 +52,8 @@ def console(browser, tmp_path_factory):
                 page = context.new_page()
                 page.goto(serving.stdout.readline())
                 page.get_by_role("button", name="Sign in").dblclick(delay=20)
-                page.wait_for_url("**/queue")
+                # The second click may cut the first navigation short, so only its end is awaited.
+                expect(page).to_have_url(re.compile("/queue$"), timeout=30_000)
                 yield context, page.url.removesuffix("queue"), environment, folder
             finally:
                 serving.terminate()
