@@ -233,13 +233,16 @@ def test_two_moderators_clear_fifty_cases_by_keyboard(visit, queue, console, bro
         moderators, told = {first: "c", second: "d"}, {}
         for page in moderators:
             page.set_viewport_size({"width": width, "height": 800})
+        start = first.url
         for turn in itertools.count():
+            # Whoever loses a race is a case behind, and could stay so. Turn 3 is the second's.
+            if turn == 3:
+                second.goto(start)
             seen = {page: page.locator("#case").get_attribute("data-case") for page in moderators}
             # Each in turn is the quicker one.
             for page, key in list(moderators.items())[:: (-1) ** turn]:
                 press(page, key if page.locator("#decide .primary").count() else "j")
-                # Left to chance, one of them could win every race.
-                if turn % 3 == 0:
+                if turn in (0, 3):
                     page.wait_for_function("() => turns.then(() => true)")
             for page, key in moderators.items():
                 page.wait_for_function("() => turns.then(() => true)")
