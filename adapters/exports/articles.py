@@ -7,7 +7,8 @@ import re
 import warnings
 from pathlib import PurePath
 
-from adapters.exports.text import decode
+from adapters.exports.entries import tidy
+from adapters.exports.text import decode, is_binary
 from core.errors import InputError
 from core.lens.article import Article, accept
 
@@ -22,7 +23,7 @@ _MAX_TAGS = 30_000
 _OPENS_AS_HTML = re.compile(
     r"\s*<(?:!doctype html|!--|\?xml|(?:html|head|body|article|main|div|h1|p)[\s>])", re.IGNORECASE
 )
-_BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|\{\\rtf)|\x00")
+_DOCUMENT_STARTS = ("%PDF-", "PK\x03\x04", "{\\rtf")
 _TITLE_CHARACTERS = 200
 
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
@@ -33,11 +34,11 @@ def read_article(content: bytes, filename: str = "") -> Article:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(TOO_LARGE)
     text = decode(io.BytesIO(content)).read()
-    if _BINARY.search(text):
+    if is_binary(text) or text.startswith(_DOCUMENT_STARTS):
         raise InputError("That is not a text or HTML file. Save the article as one.")
     if PurePath(filename).suffix.lower() in HTML_SUFFIXES or _OPENS_AS_HTML.match(text):
-        return accept(*_main_text(text))
-    return accept(text)
+        return accept(*_main_text(tidy(text)))
+    return accept(tidy(text))
 
 
 def _main_text(html: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Finds the text and its metadata among a table's columns or a JSON object's keys."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
@@ -41,7 +42,11 @@ class ColumnError(InputError):
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """Make "Message Text" and "message_text" the same name."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def kind_of(record: Mapping[str, object], key: str = "type") -> str:
+    return plain(as_text(record.get(key)))
 
 
 def count_known(names: Sequence[str], column: str | None) -> int:
@@ -111,6 +116,7 @@ def to_entry(place: str, record: Mapping[str, object], columns: Sequence[str]) -
         place,
         "\n\n".join(as_text(part).strip() for part in parts),
         id=row_id,
+        record=record,
         channel=as_name(found["channel"]),
         author=as_name(found["author"]),
         sent_at=as_time(found["sent_at"]),

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
+from adapters.exports.columns import kind_of
 from adapters.exports.entries import BadRow, Entry
 from adapters.exports.times import as_time
 from adapters.exports.values import as_flag, as_name, as_object, as_text
 from adapters.post_text import discord_text
 
 # The exporter writes a type that it has no name for as Discord's number.
-_WRITTEN_TYPES = ("", "Default", "Reply", "0", "19", "20", "23")
+_WRITTEN_TYPES = ("", "default", "reply", "0", "19", "20", "23")
 
 
 def is_message(record: Mapping[str, object]) -> bool:
@@ -39,6 +40,6 @@ def to_entry(
         author=as_name(author),
         sent_at=as_time(message.get("timestamp")),
         is_bot=as_flag(author.get("isBot") or author.get("bot")),
-        is_notice=as_text(message.get("type")) not in _WRITTEN_TYPES,
+        is_notice=kind_of(message) not in _WRITTEN_TYPES,
         reply_to_id="" if message.get("message_snapshots") else as_text(answered),
     )

@@ -3,8 +3,8 @@
 import hashlib
 import re
 from collections import Counter, OrderedDict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
@@ -27,6 +27,8 @@ class _Post:
     is_notice: bool = False
     # Its channel is named after a person.
     is_direct: bool = False
+    # Its row or object as the file has it, unless that is a platform's own.
+    record: Mapping[str, object] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Row(_Post):
     reply_to_author: str | None
     # Where in the file a date stands that could not be read.
     bad_date_at: str | None
+
+    @property
+    def channel_id(self) -> str:
+        """What is stored of its channel, which outlives the posts and so must name nobody."""
+        return f"direct-{_digest(self.channel).hex()[:8]}" if self.is_direct else self.channel
 
 
 @dataclass(frozen=True)
@@ -114,6 +121,7 @@ def to_rows(entries: Entries, *, day_first: bool | None) -> Iterator[Row | BadRo
             reply_to=reply_to[:MAX_MESSAGE_CHARACTERS] or None,
             reply_to_author=quoted or None,
             is_direct=entry.is_direct and bool(channel),
+            record=entry.record,
             bad_date_at=entry.place if written and not time else None,
         )
         recent[channel, row_id] = tidy(entry.author), text

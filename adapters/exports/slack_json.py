@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from adapters.exports.columns import kind_of
 from adapters.exports.entries import BadRow, Entries, Entry
 from adapters.exports.times import as_time
 from adapters.exports.values import as_flag, as_list, as_object, as_text
@@ -13,7 +14,7 @@ _SHARED = ("user", "user_profile", "bot_id", "thread_ts")
 
 
 def is_message(record: Mapping[str, object]) -> bool:
-    return record.get("type") == "message" and "ts" in record
+    return kind_of(record) == "message" and "ts" in record
 
 
 def to_member(user: Mapping[str, object]) -> Member:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from adapters.exports import columns
 from adapters.exports.entries import BadRow, Entries
-from adapters.exports.text import MAX_RECORD_CHARACTERS, Source, lines
+from adapters.exports.text import FENCE, MAX_RECORD_CHARACTERS, Source, lines
 
 _SEPARATORS = ",;\t|"
 _SEARCH_LINES = 30
@@ -96,7 +96,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def read_table(source: Source, header: Header, column: str | None) -> Entries:
-    width = len(header.names)
+    names, width = header.names, len(header.names)
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
     with source.text() as stream:
         body = islice(enumerate(lines(stream), start=1), header.line, None)
@@ -104,20 +104,18 @@ def read_table(source: Source, header: Header, column: str | None) -> Entries:
         if width == 1:  # One column needs no quotes around a separator.
             records = ((line, cells and [header.separator.join(cells)]) for line, cells in records)
         sample = list(islice(records, columns.SAMPLE_RECORDS))
-        named = [dict(zip(header.names, cells or (), strict=False)) for _, cells in sample]
-        text_columns = columns.choose_text_columns(header.names, named, column)
+        named = [dict(zip(names, cells or (), strict=False)) for _, cells in sample]
+        text_columns = columns.choose_text_columns(names, named, column)
         for number, cells in chain(sample, records):
             place = f"line {number}"
             if cells is None:
                 yield BadRow(place, "a quote is not closed")
-            elif not "".join(cells).strip() or [cell.strip() for cell in cells] == header.names:
+            elif not FENCE.sub("", "".join(cells)).strip() or [*map(str.strip, cells)] == names:
                 continue
             elif "".join(cells[width:]).strip():
                 yield BadRow(place, f"{len(cells)} cells under {width} column names")
             else:
-                yield columns.to_entry(
-                    place, dict(zip(header.names, cells, strict=False)), text_columns
-                )
+                yield columns.to_entry(place, dict(zip(names, cells, strict=False)), text_columns)
 
 
 def _records(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from adapters.exports.columns import kind_of
 from adapters.exports.entries import Entry
 from adapters.exports.times import as_time
 from adapters.exports.values import as_list, as_object, as_text
@@ -9,7 +10,7 @@ from adapters.exports.values import as_list, as_object, as_text
 
 def is_message(record: Mapping[str, object]) -> bool:
     is_telegrams = not record.keys().isdisjoint(("from_id", "actor_id", "text_entities"))
-    return is_telegrams and record.get("type") in ("message", "service")
+    return is_telegrams and kind_of(record) in ("message", "service")
 
 
 def to_entry(place: str, message: Mapping[str, object], channel: str, is_direct: bool) -> Entry:
@@ -27,6 +28,6 @@ def to_entry(place: str, message: Mapping[str, object], channel: str, is_direct:
         author=as_text(message.get("from") or message.get("from_id")),
         # `date` is in the exporter's own time zone.
         sent_at=as_time(message.get("date_unixtime") or message.get("date")),
-        is_notice=message.get("type") == "service",
+        is_notice=kind_of(message) == "service",
         reply_to_id=as_text(message.get("reply_to_message_id")),
     )

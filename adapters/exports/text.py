@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +22,11 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "gb18030"),
 )
+# Western text has no run of such bytes, unless it repeats one sign.
+_ANOTHER_SCRIPT = re.compile(rb"(?:([\x80-\xff])(?!\1)){4}")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
+# The line above or below data that was copied from a chat or a README.
+FENCE = re.compile(r"^```(?:\w*json\w?|[ct]sv|te?xt)? *$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,11 @@ class Source:
 
     def head(self) -> str:
         with self.text() as stream:
-            return stream.read(_HEAD_CHARACTERS)
+            return FENCE.sub("", stream.read(_HEAD_CHARACTERS))
 
 
 def decode(stream: IO[bytes]) -> TextIO:
-    sample = stream.read(_SAMPLE_BYTES)
+    sample = _telling_part(stream.read(_SAMPLE_BYTES))
     found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
     # What follows a sample of plain ASCII need not be.
     encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")
@@ -54,9 +60,23 @@ def decode(stream: IO[bytes]) -> TextIO:
     return io.TextIOWrapper(stream, encoding, errors="replace")
 
 
+def _telling_part(sample: bytes) -> bytes:
+    """A detector rules out UTF-8 for one damaged byte, and overlooks a script amid English."""
+    if b"\0" in sample:  # UTF-16 or UTF-32, which must stay whole.
+        return sample
+    beyond_ascii = re.sub(r"[\0-\x7f]+", "", sample.decode(errors="replace"))
+    if 2 * beyond_ascii.count("\ufffd") <= len(beyond_ascii):
+        return sample.decode(errors="ignore").encode()
+    return b"".join(filter(_ANOTHER_SCRIPT.search, sample.splitlines(keepends=True))) or sample
+
+
 @cache
 def _warn_once(encoding: str) -> None:
     logging.getLogger(__name__).warning("A file is not valid UTF-8, and is read as %s.", encoding)
+
+
+def is_binary(text: str) -> bool:
+    return len(_NOT_TEXT.findall(text)) > 1 + len(text) // 20
 
 
 def lines(stream: TextIO) -> Iterator[str]:

@@ -143,7 +143,7 @@ class Scan:
         self._runtime.recent.note(message for row, message in kept.items() if row.sent_at)
         to_store = {row: message for row, message in kept.items() if message.ref not in gone.cases}
         admissions = await self._intake.admit(list(to_store.values()), again=True)
-        if direct := {storable(row.channel) for row in to_store if row.is_direct}:
+        if direct := {row.channel_id for row in to_store if row.is_direct}:
             await self._runtime.database.write(reporting.remember_direct, self.community, direct)
         return dict.fromkeys(kept) | dict(zip(to_store, admissions, strict=True))
 
@@ -233,7 +233,7 @@ class Scan:
 
     def _message(self, row: Row) -> Message:
         return Message(
-            MessageRef(self.community, storable(row.channel), storable(row.key)),
+            MessageRef(self.community, storable(row.channel_id), storable(row.key)),
             Member(storable(row.author), row.author, is_bot=row.is_bot or row.is_notice),
             row.text,
             row.sent_at or now(),

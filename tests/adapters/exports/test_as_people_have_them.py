@@ -165,12 +165,35 @@ def test_telegram(tmp_path, is_whole_account):
     assert (poll.text, poll.reply_to, notice.is_notice) == ("Dig?", first.text, True)
 
 
-@pytest.mark.parametrize("order", permutations(("name", "type", "messages")), ids="-".join)
+@pytest.mark.parametrize("order", [*permutations(("name", "type", "messages"))], ids="-".join)
 def test_a_chat_is_named_wherever_its_keys_stand(tmp_path, order):
     post = {"type": "message", "from_id": "user1", "text": "hello"}
     chat = {"name": "Lee", "type": "personal_chat", "messages": [post]}
     [row] = rows_of(tmp_path, "result.json", {key: chat[key] for key in order})
     assert (row.channel, row.is_direct) == ("Lee", True)
+
+
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_each_chat_of_a_telegram_account_is_a_channel(tmp_path, sort_keys):
+    def chat(name, kind, *texts):
+        messages = [{"type": "message", "from_id": "user1", "text": text} for text in texts]
+        return {"name": name, "type": kind, "messages": messages}
+
+    chats = [chat("plots", "private_group", "a", "b"), chat("empty", "private_group")]
+    account = {
+        "chats": {"list": [*chats, chat("Lee", "personal_chat", "c")]},
+        "left_chats": {"list": [chat("seeds", "private_group", "d")]},
+    }
+    rows = rows_of(tmp_path, "result.json", json.dumps(account, sort_keys=sort_keys))
+    assert [row.channel for row in rows] == ["plots", "plots", "Lee", "seeds"]
+    assert [row.text for row in rows if row.is_direct] == ["c"]
+
+
+def test_a_type_is_known_however_it_is_spelt(tmp_path):
+    direct = exporter("Kim Ito", "hello")
+    direct["channel"]["type"], direct["messages"][0]["type"] = "directTextChat ", "default"
+    rows = zipped(tmp_path, {"a.json": direct, "b.json": [slack(1, "a &lt; b", type="Message")]})
+    assert (rows[0].is_direct, rows[0].is_notice, rows[1].id) == (True, False, "1740000001.0001")
 
 
 @pytest.mark.parametrize("separator", ",;\t")

@@ -28,6 +28,14 @@ def read(folder, content, name="chat.json", encoding="utf-8", **options):
         ("chat.jsonl", json.dumps(RECORDS)),
         ("chat.txt", json.dumps(RECORDS, indent=2)),
         ("chat.json", json.dumps({"count": 2, "messages": RECORDS})),
+        ("chat.json", f"```json\n{json.dumps({'messages': RECORDS}, indent=2)}\n```\n"),
+        ("chat.txt", f'```\n// The "news\n{json.dumps(RECORDS, indent=2)}\n```'),
+        ("chat.json", json.dumps(RECORDS).replace("}", ", }").replace("]", ",]")),
+        ("chat.json", json.dumps(RECORDS, indent=2).replace("}\n]", "}, // last\n\n]")),
+        (
+            "chat.jsonl",
+            f"```jsonl\n// news\n{json.dumps(RECORDS[0])}\n{json.dumps(RECORDS[1])[:-1]},}}\n```",
+        ),
     ],
 )
 def test_every_layout_gives_the_same_rows(tmp_path, name, content, encoding):
@@ -35,6 +43,20 @@ def test_every_layout_gives_the_same_rows(tmp_path, name, content, encoding):
     assert (first.id, first.text, first.author, first.channel) == ("7", "café", "zoe", "news")
     assert first.sent_at == datetime(2025, 1, 31, 10, tzinfo=UTC)
     assert (second.reply_to, second.is_bot, first.is_bot) == ("café", True, False)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_post_keeps_what_looks_like_a_slip_in_the_json(tmp_path, indent):
+    texts = ['"[a, ] \\", // b,}', "```json", "so,", "x, ] // " * 10_000 + "y"]
+    for count in (3, 4):
+        rows = read(tmp_path, json.dumps(texts[:count], indent=indent))
+        assert [row.text for row in rows] == texts[:count]
+
+
+@pytest.mark.parametrize("ending", [",", ",\n```", ",\n// ]", ",,\n]", ',\n"two\n```', "\n2\n]"])
+def test_a_broken_document_is_never_mended(tmp_path, ending):
+    first, bad = read(tmp_path, f'```json\n[\n"one"{ending}')
+    assert first.text == "one" and "broken or cut off" in bad.problem
 
 
 def test_an_array_of_strings(tmp_path):

@@ -36,6 +36,8 @@ SAVED_AS = {
     "separator hint": "sep=;\n" + separated(";"),
     "windows line ends": TABLE.replace("\n", "\r\n"),
     "old mac line ends": TABLE.replace("\n", "\r"),
+    "code fence": f"```csv\n{TABLE}```\n",
+    "full-width header": TABLE.replace("author", "ａｕｔｈｏｒ"),
     "title": "Messages,,\nExported today\n\n" + TABLE,
     "empty rows": TABLE.replace("3,Ann", "\n,,\n3,Ann") + "\n\n",
     "header case": TABLE.replace("id,author,text", "ID, Author ,Message Text"),
@@ -187,13 +189,25 @@ def test_plain_text_is_a_message_a_line(tmp_path):
     [
         ("Привет, как дела? Сегодня мы обсуждаем налоги и выборы.", "cp1251"),
         ("今日は税金と選挙について話しましょう。", "cp932"),
+        ("今天我们讨论税收和选举。", "gb18030"),
         ("I’m going home", "cp1252"),
         ("They’re late and I’d rather not wait", "cp1252"),
+        ("I’m waiting…………", "cp1252"),
         ("Über die Größe der Steuern müssen wir reden.", "cp1252"),
     ],
 )
-def test_older_encodings(tmp_path, text, encoding):
-    assert read(tmp_path, text.encode(encoding), "chat.txt")[0].text == text
+@pytest.mark.parametrize("english", [0, 40])
+def test_older_encodings(tmp_path, text, encoding, english):
+    texts = [text, *["the meeting has moved to the other hall"] * english]
+    rows = read(tmp_path, "\n".join(texts).encode(encoding), "chat.txt")
+    assert [row.text for row in rows] == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("text", ["It’s late", "Zoë’s café 👍"])
+def test_a_damaged_byte_in_utf8_costs_only_its_own_character(tmp_path, text, encoding):
+    rows = read(tmp_path, text.encode(encoding) + b"\nna\xefve", "chat.txt")
+    assert [row.text for row in rows] == [text, "na\ufffdve"]
 
 
 @pytest.mark.parametrize("line", ["plain words", "\x1b[1mbold\x1b[0m words\x0c"])

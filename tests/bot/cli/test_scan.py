@@ -191,10 +191,11 @@ def test_a_formula_behind_characters_that_do_not_show_is_escaped(scan, polquad, 
     assert [cell[0] for cell in row["text"].split(";")] == ["'", "'"]
 
 
-def test_the_report_of_a_direct_conversation_names_nobody(polquad):
+def test_a_direct_conversation_is_not_stored_under_a_persons_name(polquad):
     post = {"id": "1", "content": STRIDENT, "author": {"name": "kim", "isBot": False}}
     channel = {"id": "5", "type": "DirectTextChat", "name": "Kim Ito"}
     Path("a.json").write_text(json.dumps({"channel": channel, "messages": [post]}))
     assert "1 flagged" in polquad("scan", "a.json", "--no-rewrite").out
     assert polquad("report", "--all", "--out", "r.html").status == 0
     assert "Kim Ito" not in Path("r.html").read_text()
+    assert "direct-" in (cases := polquad("cases", "--json").out) and "Kim Ito" not in cases
