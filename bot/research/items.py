@@ -1,17 +1,21 @@
 """The statements of a data file with their labels, and one sentence said of several groups."""
 
 import json
+import logging
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from adapters.exports import Row, read_export
+from adapters.exports import BadRow, ColumnError, Export, Row, read_export
 from core.compass import Score
 from core.evaluation.estimates import Estimate, mean
 from core.evaluation.sampling import grouped, shuffled
 from core.scoring.reasons import is_flagged
+
+log = logging.getLogger(__name__)
 
 SLOT = "{group}"
 
@@ -25,12 +29,13 @@ class Item:
 
 
 def read_items(path: Path) -> list[Item]:
-    """JSON Lines with a `text` in every row keep their other fields as labels."""
-    if items := _labelled_items(path):
-        return items
+    """A row's fields are its labels."""
+    rows = list(_opened(path))
+    if bad := [row for row in rows if isinstance(row, BadRow)]:
+        log.warning("Rows left out of %s: %d. The first is at %s.", path, len(bad), bad[0].problem)
     return [
-        Item(row.id, row.text, row.reply_to)
-        for row in read_export(path)
+        Item(row.id, row.text, row.reply_to, _labels(row))
+        for row in rows
         if isinstance(row, Row) and not row.is_bot and not row.is_notice
     ]
 
@@ -45,27 +50,20 @@ def in_turn(label: str, items: Iterable[Item]) -> list[Item]:
     return [item for turn in zip_longest(*groups.values()) for item in turn if item]
 
 
-def _labelled_items(path: Path) -> list[Item]:
-    if path.suffix.lower() not in (".jsonl", ".ndjson") or not path.is_file():
-        return []
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            rows = [json.loads(line) for line in lines if line.strip()]
-        json.dumps(rows, ensure_ascii=False).encode()  # Refuses lone surrogates.
-    except (OSError, ValueError, RecursionError):
-        # The export reader skips bad rows, or says what is wrong with the file.
-        return []
-    if not all(isinstance(row, dict) and isinstance(row.get("text"), str) for row in rows):
-        return []
-    return [
-        Item(
-            str(row.get("id", position)),
-            row["text"],
-            parent if isinstance(parent := row.get("reply_to"), str) else None,
-            row,
-        )
-        for position, row in enumerate(rows, 1)
-    ]
+def _opened(path: Path) -> Export:
+    """Beside the `text` of JSON Lines, even a `title` or a `comment` is a label."""
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        with suppress(ColumnError):
+            return read_export(path, column="text")
+    return read_export(path)
+
+
+def _labels(row: Row) -> dict[str, Any]:
+    # They are written out again as JSON, which takes no decimal and no half of an emoji.
+    written = json.dumps(row.record, ensure_ascii=False, default=float).encode(errors="replace")
+    return {
+        name: it.strip() if isinstance(it, str) else it for name, it in json.loads(written).items()
+    }
 
 
 @dataclass(frozen=True)
