@@ -59,7 +59,9 @@ class Console:
 
 def _age(session: Session) -> None:
     """Half of two weeks' cases wait. One in ten is in an argument, and a raid is the newest."""
-    session.exec(update(Case).values(status=ReviewStatus.LAPSED).where(Case.is_open))
+    session.exec(
+        update(Case).values(status=ReviewStatus.LAPSED, queue_rank=None).where(Case.is_open)
+    )
     waiting = {"status": ReviewStatus.OPEN, "queue_rank": -col(Case.magnitude)}
     is_recent = col(Case.sent_at) > now() - timedelta(weeks=2)
     session.exec(update(Case).where(is_recent, col(Case.id) % 2 == 0).values(waiting))

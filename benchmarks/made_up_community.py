@@ -93,6 +93,7 @@ def _case(draw: random.Random, number: int, day: date) -> dict[str, Any]:
         "reasons": ["report" if is_reported else "partisan"],
         "political": True,
         "status": status,
+        "queue_rank": -magnitude if status == "open" else None,
         "decided_at": sent_at + wait if is_decided else None,
         "dismiss_reason": draw.choice(list(DismissReason)) if status == "dismissed" else None,
         "appeal_state": appeal if draw.random() < 0.08 else None,

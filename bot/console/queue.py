@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
-from sqlmodel import Session
+from sqlmodel import Session, col
 
 from bot import wording as shared
 from bot.chat import undoing
@@ -245,23 +245,14 @@ def _list(
         matching = replace(matching, is_open=True)
     elif status not in (WAITING, "any"):
         matching = replace(matching, statuses=(status,))
-    find = cases.queued if status in (WAITING, "open") else cases.newest
-    skip, is_partial = (_page_number(filters) - 1) * PAGE_SIZE, False
-    if words := filters["q"].casefold().split():
-        read = find(session, community, matching, CASES_SEARCHED)
-        found = [case for case in read if _has_all(case, names, words)][skip:]
-        is_partial = len(read) == CASES_SEARCHED
-    else:
-        found = find(session, community, matching, PAGE_SIZE + 1, skip=skip)
+    listed = cases.listed(community, matching, is_queue=status in (WAITING, "open"))
+    skip, read = (_page_number(filters) - 1) * PAGE_SIZE, 0
+    if words := filters["q"].split():
+        ids, read = cases.search(session, listed.limit(CASES_SEARCHED), words, names)
+        listed, skip = listed.where(col(Case.id).in_(ids[skip : skip + PAGE_SIZE + 1])), 0
+    found = list(session.exec(listed.offset(skip).limit(PAGE_SIZE + 1)))
     waiting = cases.count_queued(session, community, up_to=COUNTED_UP_TO)
-    return Listing(found[:PAGE_SIZE], len(found) > PAGE_SIZE, waiting, is_partial)
-
-
-def _has_all(case: Case, names: Mapping[str, str], words: Sequence[str]) -> bool:
-    name = names.get(case.author_id or "")
-    parts = (case.text, case.edited_text, name, case.author_id, f"#{case.id}")
-    searched = " ".join(filter(None, parts)).casefold()
-    return all(word in searched for word in words)
+    return Listing(found[:PAGE_SIZE], len(found) > PAGE_SIZE, waiting, read == CASES_SEARCHED)
 
 
 def _neighbours(case: Case | None, listed: Sequence[Case]) -> tuple[Case | None, Case | None]:

@@ -1,11 +1,12 @@
 """Finds cases. The modules beside this one change them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnExpressionArgument, func
 from sqlmodel import Session, col, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
@@ -113,13 +114,18 @@ class QueuePage:
     total: int
 
 
+def listed(community: Community, matching: CaseFilter, *, is_queue: bool) -> SelectOfScalar[Case]:
+    """The queue in the order of `queue_rank`, or else all cases with the newest first."""
+    found = Case.of(community).where(*matching.conditions())
+    if is_queue:
+        return found.where(IS_RANKED).order_by(col(Case.queue_rank), col(Case.id))
+    return found.order_by(col(Case.id).desc())
+
+
 def queued(
     session: Session, community: Community, matching: CaseFilter, limit: int, *, skip: int = 0
 ) -> list[Case]:
-    """In the order of `queue_rank`."""
-    waiting = Case.of(community).where(IS_RANKED, *matching.conditions())
-    in_order = waiting.order_by(col(Case.queue_rank), col(Case.id))
-    return list(session.exec(in_order.offset(skip).limit(limit)))
+    return list(session.exec(listed(community, matching, is_queue=True).offset(skip).limit(limit)))
 
 
 def queue_page(
@@ -133,11 +139,22 @@ def queue_page(
     return QueuePage(found, number, pages, total)
 
 
-def newest(
-    session: Session, community: Community, matching: CaseFilter, limit: int, *, skip: int = 0
-) -> list[Case]:
-    found = Case.of(community).where(*matching.conditions()).order_by(col(Case.id).desc())
-    return list(session.exec(found.offset(skip).limit(limit)))
+def search(
+    session: Session, among: SelectOfScalar[Case], words: Collection[str], names: Mapping[str, str]
+) -> tuple[list[int], int]:
+    """The ids of those that have all the words, and how many were read.
+
+    Stored words may be encrypted, so they are compared here.
+    """
+    parts = col(Case.id), col(Case.author_id), col(Case.text), col(Case.edited_text)
+    read = session.connection().execute(among.with_only_columns(*parts)).all()
+    searched = {
+        id_: " ".join(filter(None, (*texts, names.get(author or ""), author, f"#{id_}"))).casefold()
+        for id_, author, *texts in read
+    }
+    for word in map(str.casefold, words):
+        searched = {id_: text for id_, text in searched.items() if word in text}
+    return list(searched), len(read)
 
 
 def count_queued(session: Session, community: Community, *, up_to: int) -> int:
@@ -164,14 +181,18 @@ def authors(
     session: Session, community: Community, *, among: Collection[str] | None = None
 ) -> dict[str, str]:
     """The latest known name of everyone with a case or a sanction, or else their id."""
-    named = select(Case.author_id, Case.author_name).where(
-        Case.belongs_to(community), col(Case.author_id).is_not(None)
-    )
+    theirs = [Case.belongs_to(community), col(Case.author_id).is_not(None)]
     if among is not None:
-        named = named.where(col(Case.author_id).in_(among))
-    kept = ((it.member_id, it.member_name) for it in KeptSanction.first(session, community, None))
+        theirs.append(col(Case.author_id).in_(among))
+    named = select(Case.author_id, Case.author_name).order_by(col(Case.id).desc())
+    latest = select(func.max(Case.id)).where(*theirs).group_by(col(Case.author_id))
+    found = list(session.exec(named.where(col(Case.id).in_(latest))))
+    # Names may be encrypted, so older cases are read only where the latest has none.
+    if unnamed := [id_ for id_, name in found if (name or id_) == id_]:
+        found += session.exec(named.where(*theirs, col(Case.author_id).in_(unnamed)))
+    found += ((it.member_id, it.member_name) for it in KeptSanction.first(session, community, None))
     names: dict[str, str] = {}
-    for id_, name in (*session.exec(named.order_by(col(Case.id).desc())), *kept):
+    for id_, name in found:
         if id_ and names.get(id_, id_) == id_:
             names[id_] = name or id_
     return names

@@ -1,104 +1,79 @@
-"""What reports read. Each call is short, so that live work can run between them."""
+"""What reports read, apart from the `facts` of cases."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from core.chat.message import Community
-from core.scoring.reasons import Reasons
 from storage.columns import storable
 from storage.tables import (
     Act,
-    AppealState,
     AuditEntry,
-    Case,
     ChannelName,
     DailyCount,
     DailyUsage,
     Digest,
-    DismissReason,
     ExpiredRequests,
-    Origin,
     Outcome,
-    PostState,
-    ReviewStatus,
-    RewriteState,
     WeeklyReport,
 )
+
+K = TypeVar("K")
 
 DIRECT_CONVERSATION = "A direct conversation"
 
 
-class CaseFacts(NamedTuple):
-    """The only columns of a case that a report can see: no author and no text."""
-
-    sent_at: datetime
-    opened_at: datetime
-    decided_at: datetime | None
-    origin: Origin
-    status: ReviewStatus
-    post_state: PostState
-    dismiss_reason: DismissReason | None
-    appeal_state: AppealState | None
-    text_hash: str | None
-    is_scored: bool
-    reasons: Reasons
-    political: bool | None
-    suggested_at: datetime | None
-    edited_at: datetime | None
-    x: float
-    y: float
-    rewrite_state: RewriteState
-    rewrite_x: float | None
-    rewrite_y: float | None
-    is_open: bool
-    is_queued: bool
-
-
-class Count(NamedTuple):
-    day: date
-    channel_id: str
-    outcome: Outcome
-    messages: int
-
-
-def case_facts(
-    session: Session, community: Community, *, after_id: int, limit: int, since: datetime | None
-) -> tuple[list[CaseFacts], int | None]:
-    """Of the next `limit` cases, those posted `since` or still waiting; and the last id seen."""
-    later = Case.belongs_to(community), col(Case.id) > after_id
-    window = select(Case.id).where(*later).order_by(col(Case.id)).limit(limit).subquery()
-    last_id: int | None = session.scalar(sa.select(func.max(window.c.id)))
-    if last_id is None:
-        return [], None
-    query = sa.select(*(getattr(Case, name) for name in CaseFacts._fields))
-    query = query.where(*later, col(Case.id) <= last_id)
-    if since:
-        query = query.where((col(Case.sent_at) >= since) | Case.is_queued)
-    return list(map(CaseFacts._make, session.connection().execute(query))), last_id
+class ModelCost(NamedTuple):
+    model: str
+    calls: int
+    tokens: int
+    # Covers only the calls that had a price.
+    usd: float
+    unpriced_calls: int
 
 
 def counts(
-    session: Session, community: Community, first: date, last: date, *, days: int
-) -> list[Count]:
-    """The counts of the earliest `days` days that have any, from `first` to `last`."""
+    session: Session, community: Community, by: K, first: date, last: date
+) -> dict[K, Counter[Outcome]]:
+    """The messages of those days, by a column of `DailyCount`."""
+    key = col(by), col(DailyCount.outcome)
+    summed = select(*key, func.sum(DailyCount.messages)).where(*_counted(community, first, last))
+    found: defaultdict[K, Counter[Outcome]] = defaultdict(Counter)
+    for value, outcome, messages in session.exec(summed.group_by(*key)):
+        found[value][outcome] = messages
+    return dict(found)
+
+
+def active_days(
+    session: Session, community: Community, first: date, last: date
+) -> tuple[date, date] | None:
+    """The first and the last of those days that have a message."""
     day = col(DailyCount.day)
-    own = DailyCount.belongs_to(community), col(DailyCount.messages) > 0
-    earliest = (
-        select(day).where(*own, day.between(first, last)).distinct().order_by(day).limit(days)
-    )
-    query = select(day, DailyCount.channel_id, DailyCount.outcome, DailyCount.messages)
-    return list(map(Count._make, session.exec(query.where(*own, day.in_(earliest)).order_by(day))))
+    days = select(day).where(*_counted(community, first, last)).limit(1)
+    earliest, latest = (session.scalar(days.order_by(order)) for order in (day, day.desc()))
+    return (earliest, latest) if earliest and latest else None
 
 
-def usage(session: Session, community: Community, first: date, last: date) -> list[DailyUsage]:
-    return list(
-        session.exec(DailyUsage.of(community).where(col(DailyUsage.day).between(first, last)))
-    )
+def _counted(community: Community, first: date, last: date) -> tuple[Any, ...]:
+    is_within = col(DailyCount.day).between(first, last)
+    return DailyCount.belongs_to(community), is_within, col(DailyCount.messages) > 0
+
+
+def costs(session: Session, community: Community, first: date, last: date) -> tuple[ModelCost, ...]:
+    tokens = col(DailyUsage.input_tokens) + col(DailyUsage.output_tokens)
+    summed = sa.select(
+        col(DailyUsage.model),
+        func.sum(DailyUsage.calls),
+        sa.cast(func.sum(tokens), sa.BigInteger),
+        func.sum(DailyUsage.cost_usd),
+        func.sum(DailyUsage.unpriced_calls),
+    ).where(DailyUsage.belongs_to(community), col(DailyUsage.day).between(first, last))
+    rows = session.connection().execute(summed.group_by(DailyUsage.model))
+    return tuple(sorted(map(ModelCost._make, rows)))
 
 
 def count_incidents(session: Session, community: Community, start: datetime, end: datetime) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
+import sqlalchemy as sa
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
@@ -14,6 +15,8 @@ from core.scoring.reasons import MARKED, Reason
 from core.scoring.sensitivity import SETTING_OF, is_for_the_digest, with_sensitivity
 from storage import communities
 from storage.tables import RECEIPT_LIFETIME, Case, Origin, Outcome, PostState, Receipt, ReviewStatus
+
+_VERDICTS = (ReviewStatus.CONFIRMED, ReviewStatus.DISMISSED)
 
 
 @dataclass(frozen=True)
@@ -53,25 +56,17 @@ class ReasonPreview:
 def preview(session: Session, community: Community, threshold: float, since: datetime) -> Preview:
     apart = _channels_apart(session, community)
 
-    def decided(status: ReviewStatus) -> Shift:
-        was, would = _sides(threshold)
-        among = (*_decided(community, since, apart), col(Case.status) == status)
-        return _shift(session, was=was, would=would, among=among)
-
     x, y = col(Receipt.x), col(Receipt.y)
-    posts = _shift(
-        session,
-        was=col(Receipt.outcome) == Outcome.FLAGGED,
-        would=or_(col(Receipt.is_always_flagged), x * x + y * y > threshold**2),
-        among=(
-            Receipt.belongs_to(community),
-            x.is_not(None),
-            col(Receipt.expires_at) >= since + RECEIPT_LIFETIME,
-            col(Receipt.home_channel_id).not_in(apart),
-        ),
-    )
-    confirmed, dismissed = decided(ReviewStatus.CONFIRMED), decided(ReviewStatus.DISMISSED)
     kept = Receipt.belongs_to(community), col(Receipt.expires_at) >= since + RECEIPT_LIFETIME
+    was = col(Receipt.outcome) == Outcome.FLAGGED
+    would = or_(col(Receipt.is_always_flagged), x * x + y * y > threshold**2)
+    scored = x.is_not(None), col(Receipt.home_channel_id).not_in(apart)
+    posts = _shift(session, was, would, *kept, *scored)
+    was, would = _sides(threshold)
+    confirmed, dismissed = (
+        _shift(session, was, would, *_decided(community, since, apart), col(Case.status) == status)
+        for status in _VERDICTS
+    )
     first, last = session.exec(
         select(func.min(Receipt.day), func.max(Receipt.day)).where(*kept)
     ).one()
@@ -85,10 +80,12 @@ def changing_sides(
     """The decided cases that the threshold would have flagged and did not, or the reverse."""
     was, would = _sides(threshold)
     among = _decided(community, since, _channels_apart(session, community))
-    is_decided = col(Case.status).in_((ReviewStatus.CONFIRMED, ReviewStatus.DISMISSED))
-    changed = (was & ~would) | (~was & would)
+    changed = select(Case.id).where(*among, col(Case.status).in_(_VERDICTS), was != would)
     order = [col(Case.magnitude).desc()]
-    return Case.first(session, community, limit, *among, is_decided, changed, order=order)
+    ids = session.exec(changed.order_by(*order, col(Case.id)).limit(limit)).all()
+    return list(
+        session.exec(select(Case).where(col(Case.id).in_(ids)).order_by(*order, col(Case.id)))
+    )
 
 
 def preview_reasons(
@@ -127,7 +124,7 @@ def _channels_apart(
 
 def _sides(threshold: float) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
     """Whether a case was flagged by its score, and whether it would be."""
-    return col(Case.origin) == Origin.FLAG, or_(Case.has(MARKED), col(Case.magnitude) > threshold)
+    return col(Case.origin) == Origin.FLAG, or_(col(Case.magnitude) > threshold, Case.has(MARKED))
 
 
 def _decided(
@@ -145,13 +142,9 @@ def _decided(
 
 def _shift(
     session: Session,
-    *,
     was: ColumnElement[bool],
     would: ColumnElement[bool],
-    among: Collection[ColumnElement[bool]],
+    *among: ColumnElement[bool],
 ) -> Shift:
-    before, after = was.label("was"), would.label("would")
-    rows = session.exec(select(before, after, func.count()).where(*among).group_by(before, after))
-    posts = Counter({(bool(old), bool(new)): count for old, new, count in rows})
-    gained, lost = posts[False, True], posts[True, False]
-    return Shift(posts.total(), posts[True, True] + lost, gained, lost)
+    counts = (func.count().filter(it) for it in (sa.true(), was, ~was & would, was & ~would))
+    return Shift(*session.connection().execute(sa.select(*counts).where(*among)).one())

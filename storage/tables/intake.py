@@ -4,7 +4,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import Index, UniqueConstraint
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field
 
@@ -152,7 +152,13 @@ class DailyCount(KeyedByCommunity, table=True):
     """Each message is counted once, under the day it was sent and its latest outcome."""
 
     __tablename__ = "daily_counts"
-    __table_args__ = (owned_by_community(),)
+    __table_args__ = (
+        owned_by_community(),
+        Index(
+            "ix_daily_counts_by_channel",
+            *("platform", "community_id", "channel_id", "outcome", "day", "messages"),
+        ),
+    )
 
     day: date = Field(primary_key=True)
     channel_id: str = Field(primary_key=True)

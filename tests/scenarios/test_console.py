@@ -153,6 +153,6 @@ async def test_the_queue_has_names_and_years_and_filters_by_author(chat, bot, vi
         _, page = await admin.ask("GET", "queue?status=any&case=1")
         assert "Ask @alice or @unknown-member." in page
         assert f" {made[1].sent_at.year}, " in page and f" {now().year}, " not in page
-        for query in ("author=al", "kind=smears"):
+        for query in ("author=al", "kind=smears", "q=FIRST+alice+example"):
             _, page = await admin.ask("GET", f"queue?status=any&{query}")
             assert re.findall(r'id="row-(\d+)"', page) == ["1"]

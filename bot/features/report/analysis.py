@@ -1,19 +1,22 @@
-"""What is worked out from a report's cases: the compass, the fairness check and the advice."""
+"""What is worked out from a report's cases: the compass, the fairness check and the advice.
+
+Positions come as an array, with a row of x and y for each post.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from statistics import fmean
-from typing import NamedTuple
+
+import numpy as np
 
 from core.compass import CENTRE_BAND, MAX_MAGNITUDE, Position
-from core.evaluation.estimates import Estimate, proportion
+from core.evaluation.estimates import Estimate, wilson
 
 # With more rewrites than this, arrows are averaged by direction.
 MOST_ARROWS = 40
 _DIRECTIONS = 12
+# More than lie along one side of the compass.
+_MOST_CELLS = 1000
 _SMALLEST_RADIUS = 0.1
 _LONE_RADIUS = 0.26
 _LARGEST_RADIUS = 0.5
@@ -60,46 +63,35 @@ class Compass:
     arrows_are_averages: bool
 
 
-def lay_out(posts: Sequence[Position], moves: Sequence[Arrow]) -> Compass:
-    """Its size has a bound, however many posts there are."""
+def lay_out(posts: np.ndarray, moves: np.ndarray) -> Compass:
+    """Its size has a bound, however many posts there are. A move is a post and its rewrite."""
     is_crowded = len(moves) > MOST_ARROWS
-    dots = _dots(posts, cell=1.0 if len(posts) > MOST_ARROWS else 0.25)
-    return Compass(dots, _averaged(moves) if is_crowded else tuple(moves), is_crowded)
+    if is_crowded:
+        turns = np.arctan2(moves[:, 1], moves[:, 0]) / math.tau
+        moves, _ = _centres(moves, np.round(turns * _DIRECTIONS) % _DIRECTIONS)
+    arrows = tuple(Arrow(Position(*move[:2]), Position(*move[2:])) for move in moves.tolist())
+    return Compass(_dots(posts, cell=1.0 if len(posts) > MOST_ARROWS else 0.25), arrows, is_crowded)
 
 
-def _dots(posts: Sequence[Position], cell: float) -> tuple[Dot, ...]:
-    cells = defaultdict(list)
-    for post in posts:
-        cells[round(post.x / cell), round(post.y / cell)].append(post)
-    fullest = max(map(len, cells.values()), default=1)
-    lone = min(_LONE_RADIUS, _LARGEST_RADIUS / math.sqrt(fullest))
+def _dots(posts: np.ndarray, cell: float) -> tuple[Dot, ...]:
+    across, up = np.round(posts / cell).T
+    centres, sizes = _centres(posts, across * _MOST_CELLS + up)
+    lone = min(_LONE_RADIUS, _LARGEST_RADIUS / math.sqrt(max(sizes, default=1)))
     return tuple(
-        Dot(_centre(group), len(group), max(_SMALLEST_RADIUS, lone * math.sqrt(len(group))))
-        for group in cells.values()
+        Dot(Position(*centre), size, max(_SMALLEST_RADIUS, lone * math.sqrt(size)))
+        for centre, size in zip(centres.tolist(), sizes, strict=True)
     )
 
 
-def _averaged(moves: Sequence[Arrow]) -> tuple[Arrow, ...]:
-    sectors = defaultdict(list)
-    for move in moves:
-        turn = math.atan2(move.post.y, move.post.x) / math.tau
-        sectors[round(turn * _DIRECTIONS) % _DIRECTIONS].append(move)
-    return tuple(
-        Arrow(_centre(move.post for move in group), _centre(move.rewrite for move in group))
-        for group in sectors.values()
-    )
+def _centres(rows: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, list[int]]:
+    """The mean of the rows that share each key, and their number."""
+    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    means = [np.bincount(groups, column) / sizes for column in rows.T]
+    return np.column_stack(means), sizes.tolist()
 
 
-def _centre(positions: Iterable[Position]) -> Position:
-    xs, ys = zip(*((position.x, position.y) for position in positions), strict=True)
-    return Position(fmean(xs), fmean(ys))
-
-
-class Ruling(NamedTuple):
-    """A moderator's decision on a post, and where the post stood."""
-
-    position: Position
-    confirmed: bool
+def magnitudes(positions: np.ndarray) -> np.ndarray:
+    return np.asarray(np.hypot(*positions.T))
 
 
 class Finding(StrEnum):
@@ -136,19 +128,22 @@ class Comparison:
         return Finding.NO_CLEAR_GAP if low <= 0 <= high else Finding.GAP
 
 
-def compare_sides(rulings: Sequence[Ruling]) -> tuple[Comparison, Comparison]:
+def compare_sides(posts: np.ndarray, confirmed: np.ndarray) -> tuple[Comparison, Comparison]:
     """One comparison for each axis. A post near an axis's middle is on neither of its sides."""
-    across = [(ruling.position.x, ruling.confirmed) for ruling in rulings]
-    up = [(ruling.position.y, ruling.confirmed) for ruling in rulings]
+
+    def side(name: str, towards: np.ndarray) -> Side:
+        outcomes = confirmed[towards > CENTRE_BAND]
+        return Side(name, int(outcomes.sum()), _rate(outcomes))
+
+    across, up = posts.T
     return (
-        Comparison(_side("Left", across, -1), _side("Right", across, +1)),
-        Comparison(_side("Libertarian", up, -1), _side("Authoritarian", up, +1)),
+        Comparison(side("Left", -across), side("Right", across)),
+        Comparison(side("Libertarian", -up), side("Authoritarian", up)),
     )
 
 
-def _side(name: str, rulings: Sequence[tuple[float, bool]], sign: int) -> Side:
-    outcomes = [confirmed for coordinate, confirmed in rulings if sign * coordinate > CENTRE_BAND]
-    return Side(name, sum(outcomes), proportion(outcomes))
+def _rate(outcomes: np.ndarray) -> Estimate:
+    return wilson(float(outcomes.mean()), len(outcomes)) if len(outcomes) else Estimate(None, 0)
 
 
 def gap_between(one: Estimate, other: Estimate) -> tuple[float, float]:
@@ -183,20 +178,19 @@ class Advice:
         return self.decisions < DECISIONS_FOR_ADVICE
 
 
-def advise(rulings: Sequence[Ruling], present: float) -> Advice:
+def advise(heats: np.ndarray, confirmed: np.ndarray, present: float) -> Advice:
     """The step that would have agreed with most decisions, if it clearly beats staying put."""
-    if len(rulings) < DECISIONS_FOR_ADVICE:
-        return Advice(len(rulings))
-    decided = [(ruling.position.magnitude, ruling.confirmed) for ruling in rulings]
+    if len(heats) < DECISIONS_FOR_ADVICE:
+        return Advice(len(heats))
     best, best_gain = None, 0
     # Nearest first, so that a tie goes to the smaller change.
     for steps in sorted(range(-_STEPS_DOWN, _STEPS_UP + 1), key=abs):
         candidate = present + steps * _STEP
         low, high = sorted((present, candidate))
-        between = [confirmed for magnitude, confirmed in decided if low < magnitude <= high]
-        put_right = [confirmed == (candidate < present) for confirmed in between]
-        gain = 2 * sum(put_right) - len(put_right)
-        is_clear = (proportion(put_right).low or 0) > 0.5
+        between = confirmed[(low < heats) & (heats <= high)]
+        put_right = between == (candidate < present)
+        gain = 2 * int(put_right.sum()) - len(put_right)
+        is_clear = (_rate(put_right).low or 0) > 0.5
         if 0 < candidate < MAX_MAGNITUDE and is_clear and gain > best_gain:
-            best, best_gain = Change(candidate, sum(between), between.count(False)), gain
-    return Advice(len(rulings), best)
+            best, best_gain = Change(candidate, int(between.sum()), int((~between).sum())), gain
+    return Advice(len(heats), best)

@@ -11,6 +11,7 @@ from bot.features.report.outlook import Day, Outlook
 from core.chat.message import Community
 from core.chat.policy import Policy, Sensitivity
 from core.scoring.reasons import Reason
+from storage.reporting import ModelCost
 from storage.tables import Act, Outcome
 
 WEEK = timedelta(days=7)
@@ -231,16 +232,6 @@ class Before:
     outlook: Outlook | None
     # What is flagged was set differently for some of the two periods.
     is_yardstick_changed: bool
-
-
-@dataclass(frozen=True)
-class ModelCost:
-    model: str
-    calls: int
-    tokens: int
-    # Covers only the calls that had a price.
-    usd: float
-    unpriced_calls: int
 
 
 @dataclass(frozen=True)

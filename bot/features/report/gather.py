@@ -1,35 +1,34 @@
-"""From the database to a community's figures, a page of rows at a time."""
+"""From the database to a community's figures."""
 
-import asyncio
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import datetime, time, timedelta
+from collections import Counter
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
-from bot.features.report.analysis import advise, compare_sides, lay_out
+from sqlmodel import Session
+
+from bot.features.report import tallies
+from bot.features.report.analysis import compare_sides, lay_out
 from bot.features.report.figures import (
     Before,
-    ModelCost,
+    Conduct,
+    Messages,
     Period,
     Report,
     Timespan,
     period_at,
 )
-from bot.features.report.tallies import CaseTally, MessageTally
 from bot.features.report.wording import short_id
 from core.chat.message import Community
 from core.clock import now
 from core.errors import InputError
 from core.scoring.sensitivity import SETTING_OF
 from storage import communities, reporting
+from storage.cases import IS_RANKED
 from storage.communities import configuration
 from storage.db.database import Database
-from storage.tables import (
-    DailyUsage,
-)
+from storage.reporting.facts import NO_FACTS, Facts, case_facts
+from storage.tables import Case, DailyCount
 
-CASES_AT_ONCE = 1000
-DAYS_AT_ONCE = 7
 # Where positions are hidden, moderators could match fewer posts than this to their cards.
 FEWEST_ANONYMOUS = 10
 
@@ -38,104 +37,82 @@ _YARDSTICK = ("threshold", "allowed_phrases", "watched_phrases", *SETTING_OF.val
 
 
 async def gather(database: Database, community: Community, period: Period) -> Report:
-    policy = await database.read(communities.policy_for, community)
-    settings = await database.read(communities.find, community)
-    zone = ZoneInfo(policy.time_zone)
-    cases = CaseTally(period, zone, policy.threshold)
-    history = period.with_history
-    is_everything = period.span is Timespan.EVERYTHING
-    since = None if is_everything else datetime.combine(history.first, time(), zone)
-    await _read_cases(database, community, since, cases)
-    messages = MessageTally(period)
-    await _read_counts(database, community, history, messages)
-    names = await database.read(reporting.channel_names, community)
-    usage = await database.read(reporting.usage, community, period.first, period.last)
-    expired = await database.read(reporting.expired_requests, community, period.first, period.last)
+    """From one snapshot, and without holding up live work."""
+    with database.reading_apart() as apart:
+        return await apart.read(_report, community, period)
 
-    conduct, before = await database.read(cases.conduct.total, community, period, zone), None
-    if (earlier := period.before) and messages.total(earlier).seen:
+
+def _report(session: Session, community: Community, period: Period) -> Report:
+    """A case belongs to the day of its post, as its message does in the counts."""
+    policy = communities.policy_for(session, community)
+    settings = communities.find(session, community)
+    zone, history = ZoneInfo(policy.time_zone), period.with_history
+    is_everything = period.span is Timespan.EVERYTHING
+
+    def cases_of(days: Period, *, in_full: bool = True) -> Facts:
+        return case_facts(session, community, *days.bounds(zone), in_full=in_full)
+
+    def conduct_in(days: Period, cases: Facts) -> Conduct:
+        incidents = reporting.count_incidents(session, community, *days.bounds(zone))
+        actions = reporting.count_actions(session, community, *days.bounds(zone))
+        return tallies.conduct(cases, zone, incidents, actions)
+
+    def may_place(posts: Facts) -> bool:
+        # Two ranges a day apart would give away that day's posts.
+        is_anonymous = len(posts) >= FEWEST_ANONYMOUS and period.span is not Timespan.RANGE
+        return is_anonymous or not policy.hide_positions
+
+    active = reporting.active_days(session, community, history.first, history.last)
+    trend = history
+    if is_everything and active:
+        trend = Period(Timespan.RANGE, active[1], active[1]).with_history
+    days = reporting.counts(session, community, DailyCount.day, trend.first, trend.last)
+    channels = reporting.counts(
+        session, community, DailyCount.channel_id, period.first, period.last
+    )
+
+    cases, before = cases_of(period), None
+    cases_before = cases_of(period.before) if period.before else NO_FACTS
+    if (earlier := period.before) and tallies.messages_in(days, earlier).seen:
         compared = Period(Timespan.RANGE, earlier.first, period.last).bounds(zone)
         before = Before(
             earlier,
-            messages.total(earlier),
-            await database.read(cases.conduct_before.total, community, earlier, zone),
-            messages.outlook(earlier),
-            await database.read(configuration.was_changed, community, _YARDSTICK, *compared),
+            tallies.messages_in(days, earlier),
+            conduct_in(earlier, cases_before),
+            tallies.outlook_for(days, period, earlier),
+            configuration.was_changed(session, community, _YARDSTICK, *compared),
         )
 
-    def may_place(posts: int) -> bool:
-        # Two ranges a day apart would give away that day's posts.
-        is_anonymous = posts >= FEWEST_ANONYMOUS and period.span is not Timespan.RANGE
-        return is_anonymous or not policy.hide_positions
-
-    def sum_up() -> Report:
-        rulings = cases.flag_rulings
-        return Report(
-            community=community,
-            period=period,
-            days=messages.active_days() if is_everything else (period.first, period.last),
-            built_at=now().astimezone(zone),
-            threshold=policy.threshold,
-            messages=messages.total(period),
-            weeks=messages.weeks(),
-            channels=messages.channels(names),
-            compass=lay_out(cases.posts, cases.moves) if may_place(len(cases.posts)) else None,
-            comparisons=compare_sides(rulings) if may_place(len(rulings)) else None,
-            posts_on_compass=len(cases.posts),
-            flags_without_a_side=cases.without_a_side,
-            decided_flags=len(rulings),
-            rewrites=cases.rewrites(),
-            reviews=cases.reviews(),
-            open_now=cases.in_queue,
-            advice=advise(cases.threshold_rulings, policy.threshold),
-            costs=_costs(usage),
-            conduct=conduct,
-            before=before,
-            by_reason=cases.by_reason.figures(policy),
-            expired_requests=expired,
-            is_scan_unfinished=bool(settings and settings.is_scan_unfinished),
-        )
-
-    return await asyncio.to_thread(sum_up)
-
-
-async def _read_cases(
-    database: Database, community: Community, since: datetime | None, tally: CaseTally
-) -> None:
-    after_id: int | None = 0
-    while after_id is not None:
-        page, after_id = await database.read(
-            reporting.case_facts, community, after_id=after_id, limit=CASES_AT_ONCE, since=since
-        )
-        await asyncio.to_thread(tally.add, page)
-
-
-async def _read_counts(
-    database: Database, community: Community, period: Period, tally: MessageTally
-) -> None:
-    first = period.first
-    while page := await database.read(
-        reporting.counts, community, first, period.last, days=DAYS_AT_ONCE
-    ):
-        await asyncio.to_thread(tally.add, page)
-        if page[-1].day == period.last:
-            return
-        first = page[-1].day + timedelta(days=1)
-
-
-def _costs(usage: Iterable[DailyUsage]) -> tuple[ModelCost, ...]:
-    by_model = defaultdict(list)
-    for day in usage:
-        by_model[day.model].append(day)
-    return tuple(
-        ModelCost(
-            model,
-            calls=sum(day.calls for day in days),
-            tokens=sum(day.input_tokens + day.output_tokens for day in days),
-            usd=sum(day.cost_usd for day in days),
-            unpriced_calls=sum(day.unpriced_calls for day in days),
-        )
-        for model, days in sorted(by_model.items())
+    flags = cases.where(lambda it: tallies.is_flag(it) and tallies.has_its_score(it))
+    placed = flags.where(tallies.is_placed)
+    moves = tallies.moves(placed)
+    rulings = tallies.rulings(cases if is_everything else cases_of(history, in_full=False))
+    ruled = rulings.where(tallies.is_flag)
+    comparisons = compare_sides(ruled.posts, ruled.are(tallies.is_confirmed))
+    return Report(
+        community=community,
+        period=period,
+        days=active if is_everything else (period.first, period.last),
+        built_at=now().astimezone(zone),
+        threshold=policy.threshold,
+        messages=Messages(sum(channels.values(), Counter())),
+        weeks=tallies.weeks(days, active[0], trend.last) if active else (),
+        channels=tallies.channels(channels, reporting.channel_names(session, community)),
+        compass=lay_out(placed.posts, moves) if may_place(placed) else None,
+        comparisons=comparisons if may_place(ruled) else None,
+        posts_on_compass=len(placed),
+        flags_without_a_side=len(flags) - len(placed),
+        decided_flags=len(ruled),
+        rewrites=tallies.rewrites(placed, moves),
+        reviews=tallies.reviews(cases),
+        open_now=Case.count(session, community, IS_RANKED),
+        advice=tallies.advice(rulings, policy.threshold),
+        costs=reporting.costs(session, community, period.first, period.last),
+        conduct=conduct_in(period, cases),
+        before=before,
+        by_reason=tallies.by_reason(cases, cases_before, policy),
+        expired_requests=reporting.expired_requests(session, community, period.first, period.last),
+        is_scan_unfinished=bool(settings and settings.is_scan_unfinished),
     )
 
 

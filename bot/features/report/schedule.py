@@ -100,7 +100,7 @@ def _owed(session: Session, settings: CommunitySettings, at: datetime) -> list[W
                 owed.append(posting)
         # An earlier week that the bot slept through has nothing to tell.
         elif settings.created_at < end_of(week, policy) and (
-            week == latest or reporting.counts(session, community, week.first, week.last, days=1)
+            week == latest or reporting.active_days(session, community, week.first, week.last)
         ):
             owed.append(
                 WeeklyReport(

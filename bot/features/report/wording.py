@@ -11,7 +11,6 @@ from bot.features.report.figures import (
     WEEKS_OF_HISTORY,
     ChannelFigures,
     Conduct,
-    ModelCost,
     ReasonFigures,
     Report,
     Timespan,
@@ -21,7 +20,7 @@ from bot.wording import counted, dollars
 from core.chat.message import FILE_PLATFORM, Community
 from core.scoring.reasons import MARKED, NO_OFFENCE, Reason
 from core.scoring.sensitivity import choices_for
-from storage.reporting import DIRECT_CONVERSATION
+from storage.reporting import DIRECT_CONVERSATION, ModelCost
 from storage.tables import Act
 
 _LONGEST_NAME = 80

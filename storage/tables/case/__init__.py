@@ -28,6 +28,26 @@ from storage.tables.case.verdict import VerdictPart
 
 # What being urgent takes off a case's `queue_rank`. Nothing else adds up to it.
 URGENCY = 400
+# What a report tells cases apart by. Its index has these first, so that grouping needs no sort,
+# and then every figure that it reads, so that no row is fetched.
+KIND_COLUMNS = (
+    *("status", "origin", "post_state", "reasons", "is_scored", "political"),
+    *("dismiss_reason", "appeal_state", "rewrite_state"),
+)
+_REPORTED = (
+    *("sent_at", "opened_at", "decided_at", "suggested_at", "edited_at", "text_hash"),
+    *("x", "y", "rewrite_x", "rewrite_y"),
+)
+# Likewise, all that a preview of other settings reads.
+_PREVIEWED = (
+    "status",
+    "origin",
+    "post_state",
+    "reasons",
+    "is_scored",
+    "magnitude",
+    "home_channel_id",
+)
 
 
 class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=True):
@@ -38,11 +58,12 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
         owned_by_community(),
         UniqueConstraint("platform", "community_id", "channel_id", "message_id"),
         Index(None, "platform", "community_id", "id"),
-        Index(None, "platform", "community_id", "opened_at"),
+        Index("ix_cases_by_opening", "platform", "community_id", "opened_at", *_PREVIEWED),
         Index(None, "platform", "community_id", "status"),
         Index(None, "platform", "community_id", "author_id"),
         Index(None, "platform", "community_id", "sent_at"),
         Index(None, "platform", "community_id", "queue_rank", "id"),
+        Index("ix_cases_by_kind", "platform", "community_id", *KIND_COLUMNS, *_REPORTED),
         IDS_NEVER_REUSED,
     )
 

@@ -12,6 +12,7 @@ from core.clock import now
 from storage.cases import changes
 from storage.communities import configuration
 from storage.tables import Case, DailyUsage
+from tests.support.databases import BOTH, url_for
 from tests.support.intake import intake_of
 from tests.support.rows import MONDAY, NOON, add, case, choose, count, week_of
 from tests.support.samples import CHAT, COMMUNITY, message
@@ -20,10 +21,9 @@ DAY = timedelta(days=1)
 OTHER = Community("discord", "2")
 
 
-@pytest.fixture(autouse=True)
-def small_pages(monkeypatch):
-    monkeypatch.setattr("bot.features.report.gather.CASES_AT_ONCE", 3)
-    monkeypatch.setattr("bot.features.report.gather.DAYS_AT_ONCE", 2)
+@pytest.fixture(params=BOTH)
+def url(request):
+    return url_for(request)
 
 
 async def test_messages_are_counted_by_week_and_channel(database):
@@ -55,6 +55,15 @@ async def test_the_week_begins_at_the_communitys_own_midnight(database):
     for monday in (MONDAY - WEEK, MONDAY, MONDAY + WEEK):
         report = await week_of(database, monday)
         assert (report.messages.seen, report.reviews.cases) == (1, 1)
+
+
+async def test_busy_hours_follow_the_clocks_when_they_change(database):
+    await database.write(choose, time_zone="Europe/Berlin")
+    change = datetime(2026, 3, 29, 1, tzinfo=UTC)
+    minutes = (-24 * 60, -1, 0, 24 * 60)
+    await database.write(add, *(case(sent_at=change + timedelta(minutes=it)) for it in minutes))
+    report = await gather(database, COMMUNITY, Period(Timespan.EVERYTHING))
+    assert report.conduct.hours == {2: 1, 1: 1, 3: 2}
 
 
 async def test_every_case_is_accounted_for(database):

@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 from bot import wording
@@ -9,23 +10,26 @@ from bot.features.report.analysis import (
     Arrow,
     Change,
     Finding,
-    Ruling,
     advise,
     compare_sides,
     lay_out,
 )
 from bot.features.report.outlook import Day, Outlook, outlook
-from core.compass import ORIGIN, Position
+from core.compass import Position
 
 
-def rulings(x, y=0, *, confirmed=0, dismissed=0):
-    position = Position(x, y)
-    return [Ruling(position, True)] * confirmed + [Ruling(position, False)] * dismissed
+def rulings(x, *, confirmed=0, dismissed=0):
+    return [(x, True)] * confirmed + [(x, False)] * dismissed
+
+
+def sides(decided):
+    posts = np.array([(x, 0) for x, _ in decided])
+    return compare_sides(posts, np.array([confirmed for _, confirmed in decided]))
 
 
 def test_the_gap_matches_newcombes_worked_example():
     decided = rulings(-8, confirmed=56, dismissed=14) + rulings(8, confirmed=48, dismissed=32)
-    across, up = compare_sides(decided)
+    across, up = sides(decided)
     assert across.gap == pytest.approx((0.0524, 0.3339), abs=1e-4)
     assert "Worth a look: moderators confirmed 80% of left flags and 60%" in report_wording.finding(
         across
@@ -34,7 +38,7 @@ def test_the_gap_matches_newcombes_worked_example():
 
 
 def test_a_small_side_is_not_compared_however_large_the_gap():
-    across, _ = compare_sides(rulings(-8, confirmed=19) + rulings(8, dismissed=200))
+    across, _ = sides(rulings(-8, confirmed=19) + rulings(8, dismissed=200))
     assert across.finding is Finding.TOO_FEW
     assert "19 and 200" in report_wording.finding(across)
 
@@ -43,8 +47,7 @@ def test_equal_treatment_rarely_raises_an_alarm():
     draw = random.Random(1)
 
     def finding():
-        sides = [Position(-8, 0)] * 60 + [Position(8, 0)] * 40
-        return compare_sides([Ruling(side, draw.random() < 0.7) for side in sides])[0].finding
+        return sides([(x, draw.random() < 0.7) for x in [-8] * 60 + [8] * 40])[0].finding
 
     assert 0.03 < [finding() for _ in range(1000)].count(Finding.GAP) / 1000 < 0.07
 
@@ -74,16 +77,17 @@ def test_weeks_that_differ_only_by_their_bursts_are_rarely_called_better_or_wors
     ids=["too few", "fits", "unclear", "raise", "lower", "misses far below"],
 )
 def test_a_threshold_is_suggested_only_on_clear_evidence(decided, change):
-    assert advise(decided, 7).change == change
+    assert advise(*map(np.array, zip(*decided, strict=True)), 7).change == change
 
 
 def test_a_few_rewrites_each_get_an_arrow_and_many_are_averaged():
     left, right = Arrow(Position(-8, 0), Position(-1, 0)), Arrow(Position(8, 0), Position(2, 0))
-    assert lay_out([left.post, right.post], [left, right]).arrows == (left, right)
+    moves = np.array([(8, 0, 2, 0), (-8, 0, -1, 0)])
+    assert lay_out(moves[:, :2], moves).arrows == (right, left)
 
-    moves = [left] * MOST_ARROWS + [right, Arrow(Position(9, 0), ORIGIN)]
-    crowded = lay_out([move.post for move in moves], moves)
-    assert crowded.arrows == (left, Arrow(Position(8.5, 0), Position(1, 0)))
+    moves = np.array([(-8, 0, -1, 0)] * MOST_ARROWS + [(8, 0, 2, 0), (9, 0, 0, 0)])
+    crowded = lay_out(moves[:, :2], moves)
+    assert crowded.arrows == (Arrow(Position(8.5, 0), Position(1, 0)), left)
     assert sum(dot.posts for dot in crowded.dots) == len(moves)
 
 
