@@ -9,7 +9,7 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 LABELS = Path(__file__).with_name("teacher_labels")
@@ -17,7 +17,8 @@ COLUMNS = ("id", "level", "political", "target", "threat", "doxxing", "at_risk",
 _SHEET_POSTS = 600
 _SHEET_CHARACTERS = 85_000
 _TARGETS = {"m": "member", "f": "figure", "s": "side", "g": "group"}
-_ANSWER = re.compile(r"(\d+) ([0-4])([pmfsgtdrLRAF]*) *(?:\|(.*))?")
+_NUMBERED = re.compile(r"(\d+) (.+)")
+_ANSWER = re.compile(r"([0-4])([pmfsgtdrLRAF]*) *(?:\|(.*))?")
 
 Post = tuple[str, str]
 
@@ -49,35 +50,44 @@ def _shares(posts: Sequence[Post]) -> Iterator[list[Post]]:
 
 
 def collect(sheet: Path, labels: Path = LABELS) -> Path:
+    return store(sheet, labels, COLUMNS, _label)
+
+
+def store(
+    sheet: Path,
+    labels: Path,
+    columns: Sequence[str],
+    label: Callable[[str, str], Sequence[int | str]],
+) -> Path:
     """Turn NAME-NN.answers into labels by id, which hold none of the posts' words."""
     posts = json.loads(sheet.with_suffix(".json").read_text())
     lines = sheet.with_suffix(".answers").read_text(encoding="utf-8").splitlines()
     # A later line for the same post corrects an earlier one.
-    answers = {int(it[1]): it for line in lines if (it := _ANSWER.fullmatch(line.strip()))}
+    answers = {int(it[1]): it[2] for line in lines if (it := _NUMBERED.fullmatch(line.strip()))}
     rows, faults = [], []
     for number, (post_id, text) in enumerate(posts, 1):
         try:
-            rows.append((post_id, *_label(answers.get(number), text)))
+            rows.append((post_id, *label(answers.get(number, ""), text)))
         except ValueError as fault:
             faults.append(f"#{number}: {fault}")
     if faults:
         raise ValueError("\n".join(faults))
     out = labels / f"{sheet.stem}.csv"
     with out.open("w", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([COLUMNS, *rows])
+        csv.writer(file, lineterminator="\n").writerows([columns, *rows])
     return out
 
 
-def _label(answer: re.Match[str] | None, text: str) -> tuple[int | str, ...]:
-    if answer is None:
+def _label(line: str, text: str) -> tuple[int | str, ...]:
+    if not (answer := _ANSWER.fullmatch(line)):
         raise ValueError("no readable answer")
-    level, tags = int(answer[2]), answer[3]
+    level, tags = int(answer[1]), answer[2]
     targets = [name for letter, name in _TARGETS.items() if letter in tags]
     if len(targets) != (level >= 3):
         raise ValueError("levels 3 and 4 take one target, and the others none")
     if "t" in tags and level != 4:
         raise ValueError("a threat is level 4")
-    quotes = filter(None, map(str.strip, (answer[4] or "").split("|")))
+    quotes = filter(None, map(str.strip, (answer[3] or "").split("|")))
     return (
         level,
         int(any(letter in tags for letter in "pLRAF")),
@@ -85,11 +95,11 @@ def _label(answer: re.Match[str] | None, text: str) -> tuple[int | str, ...]:
         *(int(letter in tags) for letter in "tdr"),
         ("R" in tags) - ("L" in tags),
         ("A" in tags) - ("F" in tags),
-        " ".join(_span(quote, text) for quote in quotes),
+        " ".join(span_of(quote, text) for quote in quotes),
     )
 
 
-def _span(quote: str, text: str) -> str:
+def span_of(quote: str, text: str) -> str:
     words = r"\s+".join(map(re.escape, quote.split()))
     pattern = re.sub("['\u2019]", "['\u2019]", words)
     # As whole words first, so that "rat" is not found in "Democrat".
@@ -99,8 +109,8 @@ def _span(quote: str, text: str) -> str:
     raise ValueError(f"the post does not say {quote!r}: {text!r}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(usage: str | None = __doc__, collect: Callable[[Path], Path] = collect) -> None:
+    parser = argparse.ArgumentParser(description=usage)
     commands = parser.add_subparsers(dest="command", required=True)
     sheets = commands.add_parser("sheets")
     sheets.add_argument("folder", type=Path, help="the public training files")
