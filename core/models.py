@@ -8,6 +8,9 @@ from typing import Protocol
 from core.compass import Score
 from core.usage import Meter
 
+# The words that make a text heated, if it is. Blocks for milliseconds.
+Causes = Callable[[str], list[str]]
+
 
 @dataclass(frozen=True)
 class Post:

@@ -8,9 +8,9 @@ from itertools import islice
 
 from core.explaining import prompts
 from core.explaining.explanation import Bias, Explanation, Kind, Phrase
-from core.models import Chooser, Pick
+from core.models import Causes, Chooser, Pick
 from core.text.cleaning import clean
-from core.text.loaded_words import Causes, Loaded, as_loaded, loaded_words, weight_of
+from core.text.loaded_words import Loaded, as_loaded, loaded_words, weight_of
 from core.text.locating import Locator
 from core.text.passages import split_passages
 from core.usage import Meter

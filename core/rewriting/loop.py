@@ -9,7 +9,7 @@ from typing import Protocol
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import Score
 from core.errors import BadReplyError
-from core.models import Steering, Writer
+from core.models import Causes, Steering, Writer
 from core.rewriting import prompts
 from core.rewriting.panel import Panel, Rejected
 from core.rewriting.references import MarkedPost
@@ -18,7 +18,6 @@ from core.rewriting.strategies import Strategy
 from core.scoring.calculator import TextScorer
 from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 from core.text.cleaning import clean
-from core.text.loaded_words import Causes
 from core.usage import Meter
 
 _NO_POINT = "NOTHING"

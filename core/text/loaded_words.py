@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -17,8 +17,6 @@ _WEIGHTS = {"strong": 1.0, "mild": 0.35}
 # After one of these, a capital letter does not show a name.
 _SENTENCE_OPENS = re.compile(r"(?:\A|[.!?:\"\u201c\n])\W*\Z")
 
-# The words that make a text heated, if it is. Blocks for milliseconds.
-Causes = Callable[[str], list[str]]
 Words = tuple[str, ...]
 
 
