@@ -1,6 +1,5 @@
-"""Frames a prompt: a form as plain text, and any other in the model's own chat template."""
+"""Frames a prompt in the model's own chat template."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,15 +45,13 @@ class Chat:
     async def frame(self, prompt: Prompt) -> Framed:
         engine, ours = self._engine, (prompt.instructions, prompt.examples)
         if ours not in self._surroundings:
-            render = _as_form if prompt.is_form else self._render
-            before, _, after = render(*ours).partition(_REQUEST_GOES_HERE)
+            before, _, after = self._render(*ours).partition(_REQUEST_GOES_HERE)
             self._surroundings[ours] = (
                 engine.opening + await engine.tokenize(before, ours=True),
                 await engine.tokenize(after, ours=True),
             )
         prefix, ending = self._surroundings[ours]
-        lines = (line for line in prompt.request.split("\n") if line not in prompt.distractions)
-        return Framed(prefix, await engine.tokenize("\n".join(lines)) + ending)
+        return Framed(prefix, await engine.tokenize(prompt.request) + ending)
 
     def _render(self, instructions: str, examples: Examples) -> str:
         turns = [("system", instructions)]
@@ -70,11 +67,6 @@ class Chat:
                 bos_token="",
                 eos_token=self._engine.end_marker,
             )
-
-
-def _as_form(instructions: str, examples: Examples) -> str:
-    filled = (f"{request} {json.dumps(answer, ensure_ascii=False)}" for request, answer in examples)
-    return "\n\n".join([instructions, *filled, _REQUEST_GOES_HERE])
 
 
 @contextmanager

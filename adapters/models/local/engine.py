@@ -35,12 +35,8 @@ class Candidate:
 
 
 class Engine:
-    def __init__(
-        self, process: asyncio.subprocess.Process, address: str, key: str, adapter: Path | None
-    ) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, address: str, key: str) -> None:
         self._process = process
-        self.adapter = adapter
-        self._lora: list[dict[str, float]] = []
         self._session = aiohttp.ClientSession(
             address,
             headers={"Authorization": f"Bearer {key}"},
@@ -55,10 +51,8 @@ class Engine:
         self._plain_token = 0
 
     @classmethod
-    async def start(
-        cls, file: Path, threads: int, states: Path | None, adapter: Path | None = None
-    ) -> "Engine":
-        """`states` is the folder for `save` and `restore`, and `adapter` a LoRA for `adapt`."""
+    async def start(cls, file: Path, threads: int, states: Path | None) -> "Engine":
+        """`states` is the folder for `save` and `restore`."""
         # -P: a folder called `core` or `adapters` in the working directory must not be imported.
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "adapters.models.local.server"),
@@ -73,7 +67,6 @@ class Engine:
         key, engine = secrets.token_urlsafe(), None
         options = {
             "file": str(file),
-            "adapter": str(adapter or ""),
             "key": key,
             "threads": threads,
             "context_tokens": CONTEXT_TOKENS,
@@ -88,7 +81,7 @@ class Engine:
             if not address.startswith("http"):
                 unfit = f"{file} is not a GGUF model that llama.cpp can load, or memory is short."
                 raise InputError(address or unfit)
-            engine = cls(process, address, key, adapter)
+            engine = cls(process, address, key)
             await engine._learn_about_model()
         except BaseException:
             await (engine.close() if engine else _end(process))
@@ -107,13 +100,6 @@ class Engine:
         """Only `ours` text, which opens a prompt or frames a turn, may hold control tokens."""
         content = text.encode(errors="replace").decode()
         return list((await self._ask("/tokenize", content=content, parse_special=ours))["tokens"])
-
-    async def adapt(self, is_adapted: bool) -> None:
-        """Turn the adapter on or off. A change makes the server forget the text that it holds."""
-        if self.adapter:
-            self._lora = [{"id": 0, "scale": float(is_adapted)}]
-            # It forgets at its next step, which must not be the one after a `restore`.
-            await self._step([self._plain_token])
 
     async def read(self, tokens: Sequence[int]) -> None:
         await self._step(tokens)
@@ -167,7 +153,6 @@ class Engine:
             prompt=tokens,
             n_predict=1,
             id_slot=0,
-            lora=self._lora,
             samplers=["top_k"],
             response_fields=["completion_probabilities", "timings"],
             **options,

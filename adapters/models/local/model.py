@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from adapters.models.local.catalogue import DEFAULT, Weights, cache_folder, editor_for
+from adapters.models.local.catalogue import DEFAULT, Weights, cache_folder
 from adapters.models.local.checks import check_processor, check_whole
 from adapters.models.local.engine import Engine
 from adapters.models.local.prefixes import Prefixes
@@ -117,7 +117,7 @@ class LocalModel:
         check_installed()
         file = self._file or await fetched(DEFAULT)
         folder = self._prefix_folder and _made(self._prefix_folder)
-        engine = await Engine.start(file, self._threads, folder, editor_for(file))
+        engine = await Engine.start(file, self._threads, folder)
         prefixes = Prefixes(engine, file, folder)
         try:
             writing = Writing(engine, prefixes, self._seed)

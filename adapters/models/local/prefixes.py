@@ -32,23 +32,15 @@ class Prefixes:
             engine.build,
             CONTEXT_TOKENS,
         )
-        self._adapter = engine.adapter and _checksum(engine.adapter)
-        # None while it is not known what the engine holds.
-        self._is_adapted: bool | None = None
         self._loaded: Sequence[int] | None = None
 
-    async def start_with(self, tokens: Sequence[int], *, is_adapted: bool = False) -> None:
+    async def start_with(self, tokens: Sequence[int]) -> None:
         """Have the engine hold a text that starts with these tokens."""
-        if is_adapted != self._is_adapted:
-            self._is_adapted = self._loaded = None
-            await self._engine.adapt(is_adapted)
-            self._is_adapted = is_adapted
         if self._folder is None:
             await self._engine.read(tokens[:1])
         elif tokens != self._loaded:
             self._loaded = None
-            weights = (*self._build, self._adapter) if is_adapted else self._build
-            name = hashlib.sha256(repr((weights, list(tokens))).encode()).hexdigest()[:24]
+            name = hashlib.sha256(repr((self._build, list(tokens))).encode()).hexdigest()[:24]
             if not await self._restore(self._folder, name):
                 await self._engine.read(tokens)
                 # A full or read-only cache only costs time.

@@ -15,9 +15,7 @@ from typing import Any
 _CHUNK_TOKENS = 64
 
 
-def serve(
-    *, file: str, adapter: str, key: str, threads: int, context_tokens: int, states: str
-) -> None:
+def serve(*, file: str, key: str, threads: int, context_tokens: int, states: str) -> None:
     # Untyped on purpose, so that type checks agree whether or not the `local` extra is installed.
     try:
         llama: Any = import_module("xllamacpp")
@@ -26,8 +24,6 @@ def serve(
         return
     options = llama.CommonParams()
     options.model.path = file
-    if adapter:
-        options.lora_adapters = [llama.CommonAdapterLoraInfo(adapter)]
     options.hostnames, options.api_keys = ["127.0.0.1"], [key]
     options.ui = options.warmup = False
     options.n_ctx, options.n_parallel = context_tokens, 1

@@ -3,10 +3,8 @@
 import asyncio
 import json
 import math
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -21,9 +19,6 @@ from core.models import Pick, Prompt, Steering
 # Tokens less than this share as likely as the best are never drawn: that is where a small
 # model's inventions start.
 _MIN_P = 0.3
-# A token that starts a word or ends a clause. Numbers, marks and words' ends must be copied.
-_OPEN_CHOICE = re.compile(rb" [^\d@\[]|[.,!?]\Z")
-_TOKENS_OF_A_COPY = 2
 
 
 class Writing:
@@ -49,35 +44,24 @@ class Writing:
                 if prompt.on_perplexity and line:
                     surprisal = -sum(each.log_likelihood for each in written)
                     prompt.on_perplexity(math.exp(surprisal / len(written)))
-                text = line.decode(errors="ignore").strip()
-                # An agent may find nothing to object to.
-                return "none" if prompt.is_form and text == '""' else _unquoted(text)
+                return _unquoted(line.decode(errors="ignore").strip())
         return ""
 
     async def choose(self, prompt: Prompt, options: Sequence[str]) -> Pick:
-        context = await self._open(prompt)
-        if prompt.is_form:
-            context += await self._engine.tokenize(' "')
-        likelihoods = await self._engine.likelihoods(context, options)
+        likelihoods = await self._engine.likelihoods(await self._open(prompt), options)
         return Pick(*max(likelihoods.items(), key=lambda pair: pair[1]))
 
     async def _open(self, prompt: Prompt) -> list[int]:
-        is_adapted = prompt.is_edit and self._engine.adapter is not None
-        framed = await self._chat.frame(replace(prompt, examples=()) if is_adapted else prompt)
-        await self._prefixes.start_with(framed.prefix, is_adapted=is_adapted)
+        framed = await self._chat.frame(prompt)
+        await self._prefixes.start_with(framed.prefix)
         return framed.prefix + framed.request
 
     async def _draw(
         self, prompt: Prompt, written: Sequence[Candidate], candidates: Sequence[Candidate]
     ) -> Candidate:
-        def worth(candidate: Candidate) -> float:
-            is_copy = _copies(prompt.source, written, candidate)
-            return candidate.log_likelihood - prompt.copy_penalty * is_copy
-
-        candidates = sorted(candidates, key=worth, reverse=True)
         if prompt.temperature == 0:
             return candidates[0]
-        logs = np.array([worth(each) for each in candidates])
+        logs = np.array([each.log_likelihood for each in candidates])
         weights = np.exp((logs - logs[0]) / prompt.temperature)
         weights = weights[weights >= _MIN_P]
         likelihoods = weights / weights.sum()
@@ -94,13 +78,6 @@ class Writing:
     @cached_property
     def _steerer(self) -> Steerer:
         return Steerer(SentenceEncoder().embed)
-
-
-def _copies(source: str, written: Sequence[Candidate], following: Candidate) -> bool:
-    if len(written) < _TOKENS_OF_A_COPY or not _OPEN_CHOICE.match(following.piece):
-        return False
-    run = _spelt([*written[-_TOKENS_OF_A_COPY:], following]).decode(errors="ignore")
-    return run.lstrip().casefold() in source.casefold()
 
 
 def _spelt(written: Sequence[Candidate]) -> bytes:

@@ -5,8 +5,6 @@ import zlib
 from dataclasses import replace
 
 import aiohttp
-import gguf
-import numpy as np
 import pytest
 
 from adapters.models.local import LocalModel, catalogue
@@ -172,11 +170,11 @@ async def test_a_server_that_died_is_started_again(open_model):
     assert "Paris" in (await model.write([capital_of("France")], Meter()))[0]
 
 
-async def test_a_form_is_continued_with_characters_of_several_tokens(open_model):
+async def test_it_writes_characters_of_several_tokens(open_model):
     words = ["\u732b", "na\u00efve", "\u72ac", "\u9df2"]
-    *examples, (request, word) = [(f'Word: "{word}"\nCopy:', word) for word in words]
-    form = Prompt("Copy each word.", tuple(examples), request, 0, is_form=True)
-    assert await open_model().write([form], Meter()) == [word]
+    *examples, (request, word) = [(f"Copy: {word}", word) for word in words]
+    prompt = Prompt("Copy each word.", tuple(examples), request, 0)
+    assert await open_model().write([prompt], Meter()) == [word]
 
 
 async def test_a_second_question_about_a_post_does_not_read_it_again(open_model):
@@ -211,56 +209,3 @@ async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(tmp_path
     model = LocalModel(file)
     assert "Paris" in (await model.write([capital_of("France")], Meter()))[0]
     await model.close()
-
-
-async def test_only_the_source_costs_a_penalty_to_copy(open_model):
-    examples = (("What is the capital of Spain?", "The capital of Spain is Madrid."),)
-    model, prompt = open_model(), Prompt("Answer.", examples, "What is the capital of France?", 0)
-    [plain] = await model.write([prompt], Meter())
-    sources = (plain.upper(), "Some other text.")
-    penalised = [replace(prompt, source=source, copy_penalty=20) for source in sources]
-    reworded, unchanged = await model.write(penalised, Meter())
-    assert unchanged == plain != reworded
-
-
-@pytest.fixture
-def editor(tmp_path, monkeypatch):
-    """Stands in for the editor, with noise that changes the model's answers."""
-    path, chance = tmp_path / "editor.gguf", np.random.default_rng(0)
-    writer = gguf.GGUFWriter(path, "llama")
-    writer.add_type(gguf.GGUFType.ADAPTER)
-    writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
-    for half, shape in (("a", (8, 576)), ("b", (576, 8))):
-        noise = chance.normal(0, 0.1, shape).astype(np.float16)
-        writer.add_tensor(f"blk.20.attn_q.weight.lora_{half}", noise)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
-    return lambda: monkeypatch.setattr(local, "editor_for", lambda _: path)
-
-
-async def test_the_editor_changes_edits_and_nothing_else(open_model, editor):
-    question = replace(capital_of("Peru"), examples=())
-
-    async def likelihoods():
-        prompts = [question, replace(question, is_edit=True)] * 2
-        picks = await open_model().choose(prompts, ["The", "Lima"], Meter())
-        return [1 - pick.likelihood_of("The") for pick in picks]
-
-    [plain, *_] = await likelihoods()
-    editor()
-    before, edit, after, again = await likelihoods()
-    assert [before, after] == pytest.approx([plain, plain], rel=1e-3)
-    assert edit == pytest.approx(again, rel=1e-3) and edit != pytest.approx(plain, rel=1e-2)
-
-
-async def test_the_editor_reads_no_examples_and_no_prefix_twice(open_model, editor):
-    editor()
-    model, first, later = open_model(), Meter(), Meter()
-    question = replace(capital_of("Peru"), instructions="Answer in one word. " * 20)
-    edit = replace(question, examples=question.examples * 50, is_edit=True)
-    for meter in (first, later):
-        await model.choose([question, edit], ["The", "Lima"], meter)
-    assert 200 < first.total.input_tokens < 400
-    assert later.total.input_tokens < 50
