@@ -1,8 +1,6 @@
 """Opens the database and runs transactions off the event loop."""
 
 import asyncio
-import hmac
-import json
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -17,7 +15,7 @@ from sqlmodel import Session, col, delete
 
 from core.chat.policy import DEFAULT_THRESHOLD
 from storage.db.backend import READ, WRITE, Backend
-from storage.db.encryption import NO_KEYS, Keys, unlock
+from storage.db.encryption import NO_KEYS, Keys, keyed_hash, unlock
 from storage.db.outage import Outage, our_errors
 from storage.db.postgres import Postgres
 from storage.db.sqlite import Sqlite
@@ -129,7 +127,7 @@ class Database:
 
     def digest(self, *texts: str | None) -> str:
         """A keyed hash, which cannot be matched against another installation's."""
-        return hmac.digest(self._hash_key, json.dumps(texts).encode(), "sha256")[:16].hex()
+        return keyed_hash(self._hash_key, *texts)
 
     async def probe(self) -> None:
         """Raise unless there is room for some work. A small write can fit on a full disk."""
@@ -155,7 +153,7 @@ class Database:
 
     def _transact(self, begin: str | None, work: Callable[[Session], T]) -> T:
         engine = self._backend.engine.execution_options(begin=begin)
-        info = {"threshold": self._threshold}
+        info = {"threshold": self._threshold, "digest": self.digest}
         with Session(engine, expire_on_commit=False, info=info) as session, session.begin():
             return work(session)
 
@@ -193,6 +191,11 @@ def unfenced() -> Iterator[None]:
         yield
     finally:
         _FENCES.reset(token)
+
+
+def digest_in(session: Session) -> Callable[[str], str]:
+    digest: Callable[[str], str] = session.info["digest"]
+    return digest
 
 
 def operator_threshold(session: Session) -> float:

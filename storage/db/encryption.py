@@ -4,6 +4,8 @@ A database is wholly encrypted or wholly plain. It is encrypted when it has a sa
 key, which is sealed like any text, shows whether a key is the right one.
 """
 
+import hmac
+import json
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -26,9 +28,12 @@ from storage import tables
 from storage.columns import DAMAGED, PLAIN, Cipher, text_columns, use_cipher
 from storage.db.backend import READ, Backend
 from storage.tables import Secret
+from storage.tables.intake import ErasedAuthor
 
 _SALT = "encryption_salt"
 _HASH_KEY = "hash_key"
+# Left by a migration, which has no key to hash with.
+_AUTHORS_UNKEYED = "erased_authors_unkeyed"
 _ROWS_AT_ONCE = 500
 
 
@@ -52,10 +57,19 @@ def unlock(backend: Backend, keys: Keys) -> bytes:
             session.add(hash_key)
         sealed = hash_key.value
         key, cipher = _key_in_use(session.get(Secret, _SALT), sealed, keys)
+        unsealed = bytes.fromhex(cipher.unseal(sealed))
+        if owed := session.get(Secret, _AUTHORS_UNKEYED):
+            for author in session.scalars(select(ErasedAuthor)).all():
+                author.author_hash = keyed_hash(unsealed, author.author_hash)
+            session.delete(owed)
     use_cipher(
         engine.dialect, cipher if key == keys.current else _convert(backend, cipher, keys.current)
     )
-    return bytes.fromhex(cipher.unseal(sealed))
+    return unsealed
+
+
+def keyed_hash(hash_key: bytes, *texts: str | None) -> str:
+    return hmac.digest(hash_key, json.dumps(texts).encode(), "sha256")[:16].hex()
 
 
 def unlock_as_it_is(engine: Engine, keys: Keys) -> bytes:

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from core.chat.message import Community, MessageRef
 from core.clock import now
+from storage.db.database import digest_in
 from storage.intake import receipts
 from storage.tables.intake import ErasedAuthor
 
@@ -16,7 +17,7 @@ def note_erasure(session: Session, community: Community, member_id: str) -> None
         erased = ErasedAuthor(
             platform=community.platform,
             community_id=community.id,
-            author_hash=receipts.kept_as(community, member_id),
+            author_hash=digest_in(session)(receipts.kept_as(community, member_id)),
             erased_at=now(),
         )
         session.merge(erased)
@@ -26,7 +27,7 @@ class Gone:
     def __init__(
         self, session: Session, community: Community, refs: Collection[MessageRef]
     ) -> None:
-        self._community = community
+        self._community, self._digest = community, digest_in(session)
         seen = receipts.find_all(session, community, refs)
         self.cases = {ref for ref, receipt in seen.items() if receipt.is_closed}
         erased = session.exec(ErasedAuthor.of(community))
@@ -34,5 +35,5 @@ class Gone:
 
     def was_erased(self, author_id: str, sent_at: datetime | None) -> bool:
         """An erasure covers what its member wrote until then, and whatever has no time."""
-        erased_at = self._erased_at.get(receipts.kept_as(self._community, author_id))
+        erased_at = self._erased_at.get(self._digest(receipts.kept_as(self._community, author_id)))
         return erased_at is not None and (sent_at is None or sent_at <= erased_at)

@@ -1,4 +1,4 @@
-"""What a release with schema 0015 kept of a scanned file."""
+"""What earlier releases kept of a scanned file."""
 
 from contextlib import closing
 from datetime import date, datetime
@@ -8,8 +8,11 @@ from sqlalchemy import MetaData, Table
 from core.chat.message import FILE_PLATFORM, Community, MessageRef
 from core.clock import now
 from storage.db.database import Database
-from storage.intake import receipts
+from storage.db.encryption import Keys
+from storage.intake import receipts, rescans
 from storage.migrations import migrate
+from storage.privacy import erase_member, scrub
+from tests.support.databases import stored
 
 FILE = Community(FILE_PLATFORM, "posts")
 
@@ -41,3 +44,20 @@ async def test_its_receipts_are_still_found_and_a_case_that_went_is_closed(home,
     with closing(Database.open(home, url=url)) as database:
         found = await database.read(receipts.find_all, FILE, refs)
     assert [found[ref].is_closed for ref in refs] == [False, True, False]
+
+
+async def test_an_erased_author_is_known_only_by_a_keyed_hash(home, url, monkeypatch):
+    keys = Keys("a key that only the operator has")
+    unkeyed = {name: receipts.kept_as(FILE, name) for name in ("ann", "bob", "cy")}
+    with monkeypatch.context() as earlier:
+        earlier.setattr("storage.db.database.migrate", lambda engine: migrate(engine, "0021"))
+        with closing(Database.open(home, url=url, keys=keys)) as database:
+            await database.write(insert, "communities")
+            await database.write(insert, "erased_authors", author_hash=unkeyed["ann"])
+    with closing(Database.open(home, url=url, keys=keys)) as database:
+        await database.write(erase_member, FILE, "bob")
+        await scrub(database)
+    with closing(Database.open(home, url=url, keys=keys)) as database:
+        gone = await database.read(rescans.Gone, FILE, [])
+    assert [gone.was_erased(name, None) for name in unkeyed] == [True, True, False]
+    assert not any(each.encode() in stored(home, url) for each in unkeyed.values())
