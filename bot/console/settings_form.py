@@ -6,36 +6,14 @@ A field is named `setting.field`. Beside each setting goes a stamp of what the p
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from bot.chat.context import NotAllowedError
 from bot.console.picking import known_names, picked
 from bot.console.visit import Visit
 from bot.features.settings import fields, forms, wording
-from core.chat.card import Answers, Field, Picker
-from core.chat.policy import SETTINGS, Page
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A setting on the form."""
-
-    name: str
-    own: Any
-    inherited: Any
-    fields: Sequence[Field]
-    # The stamps of what is stored now, and of what the admin's page showed.
-    stamp: str
-    seen: str
-    # None unless the admin edited it.
-    edit: Answers | None
-
-    @property
-    def is_in_conflict(self) -> bool:
-        return self.edit is not None and self.seen != self.stamp
-
-    def shown_in(self, field: Field) -> tuple[str, ...]:
-        return self.edit.all(field.name) if self.edit else _initial(field)
+from bot.features.settings.edits import Entry
+from core.chat.card import Answers, Picker
+from core.chat.policy import Page
 
 
 @dataclass(frozen=True)
@@ -65,12 +43,7 @@ class SettingsForm:
         """A page that says this carries the new stamps, so that saving again goes through."""
         platform = self.visit.community.platform
         changes = [
-            wording.CHANGED_TO.format(
-                card=title,
-                label=SETTINGS[it.name].label,
-                value=fields.shown(it.name, it.inherited if it.own is None else it.own, platform)
-                or wording.NONE,
-            )
+            it.news(title, platform)
             for title, card in self.cards.items()
             for it in card
             if it.is_in_conflict
@@ -84,9 +57,7 @@ class SettingsForm:
             raise NotAllowedError(conflict)
         edited = [entry for entry in self.entries if entry.edit]
         values = {entry.name: await self._value(entry) for entry in edited}
-        before = {entry.name: (entry.own, entry.inherited) for entry in edited}
-        if edited:
-            await forms.store(self.visit.moderator, values, before, self.channel_id)
+        await forms.store(self.visit.moderator, edited, values, self.channel_id)
         return bool(edited)
 
     async def _value(self, entry: Entry) -> object:
@@ -115,21 +86,12 @@ async def settings_form(visit: Visit, channel_id: str | None) -> SettingsForm:
     if channel_id:
         cards = dict(forms.CHANNEL_FORMS.values())
     names = [name for card in cards.values() for name in card]
-    stored = await visit.database.read(forms.values_of, visit.community, names, channel_id)
-    platform, in_channel = visit.community.platform, bool(channel_id)
-
-    def entry(name: str) -> Entry:
-        asked = fields.fields_for(name, *stored[name], platform=platform, in_channel=in_channel)
-        stamp = _stamp(visit, Answers({field.name: _initial(field) for field in asked}))
-        seen, posted = visit.typed(f"seen.{name}"), _posted(visit, name)
-        is_edited = seen and _stamp(visit, posted) not in (seen, stamp)
-        return Entry(name, *stored[name], asked, stamp, seen, posted if is_edited else None)
-
-    return SettingsForm(visit, channel_id, {t: list(map(entry, it)) for t, it in cards.items()})
-
-
-def _initial(field: Field) -> tuple[str, ...]:
-    return field.initial if isinstance(field, Picker) else (field.initial or "",)
+    entries = {}
+    for entry in await forms.entries(visit.moderator, names, channel_id):
+        seen, posted = visit.typed(f"seen.{entry.name}"), _posted(visit, entry.name)
+        entries[entry.name] = entry.answered(visit.database, posted, seen) if seen else entry
+    by_title = {title: [entries[name] for name in card] for title, card in cards.items()}
+    return SettingsForm(visit, channel_id, by_title)
 
 
 def _posted(visit: Visit, name: str) -> Answers:
@@ -141,8 +103,3 @@ def _posted(visit: Visit, name: str) -> Answers:
     if name == "threshold" and (previewed := visit.form.all("previewed")):
         posted["own_threshold"] = previewed
     return Answers(posted)
-
-
-def _stamp(visit: Visit, answers: Answers) -> str:
-    filled = [(key, it.strip()) for key in answers.values for it in answers.all(key) if it.strip()]
-    return visit.database.digest(ascii(sorted(filled)))[:16]

@@ -7,6 +7,7 @@ from core.chat.policy import Page
 from storage import communities
 from storage.communities import audit
 from tests.support.chats import showing
+from tests.support.desk import choose
 from tests.support.provider import REFUSAL
 from tests.support.samples import CHAT, CIVIL, STRIDENT, STRIDENT_LEFT
 
@@ -78,6 +79,18 @@ async def test_limits_and_the_report_time(chat, bot):
     saved = await policy(chat, bot)
     assert (saved.retention_days, saved.lapse_hours, saved.report_weekday) == (7, 24, 4)
     await showing(await chat.command(chat.admin, "audit"), "weekday: default to Friday")
+
+
+async def test_a_stale_form_saves_only_its_edits_and_refuses_a_conflict(chat, bot):
+    stale = await form_for(chat, Page.LIMITS)
+    await choose(chat, bot, lapse_hours=5)
+    await showing(await chat.submit(chat.admin, stale, retention_days="20"), settings_wording.SAVED)
+    stale = await form_for(chat, Page.LIMITS)
+    await choose(chat, bot, lapse_hours=6)
+    refused = await chat.submit(chat.admin, stale, retention_days="3", lapse_hours="9")
+    await showing(refused, "is now: 6.")
+    saved = await policy(chat, bot)
+    assert (saved.retention_days, saved.lapse_hours) == (20, 6)
 
 
 async def test_a_bad_answer_is_explained_and_saves_nothing(chat, bot):

@@ -94,12 +94,11 @@ async def test_a_list_too_long_for_a_picker_is_never_cut_short(chat, bot):
     opened_early = await chat.open_form(chat.admin, "setup")
     await bot.database.write(communities.set_up, chat.community, chat.id_of(chat.review), ids)
     saved = await chat.submit(chat.admin, opened_early, review=chat.review, watched=[chat.other])
-    await showing(saved, settings_wording.SETUP_SAVED)
+    await showing(saved, settings_wording.SETUP_CONFLICT)
 
     saved = await set_up(chat, watched_add=[chat.general], watched_remove=[channels[0]])
     await showing(saved, settings_wording.SETUP_SAVED)
-    added = {chat.id_of(chat.other), chat.id_of(chat.general)}
-    assert await watched(chat, bot) == (ids | added) - {chat.id_of(channels[0])}
+    assert await watched(chat, bot) == {*ids, chat.id_of(chat.general)} - {chat.id_of(channels[0])}
 
 
 async def test_the_notice_is_posted_once_and_its_button_opts_in(chat, bot):

@@ -72,6 +72,13 @@ def fields_for(
             return IdList(field, label, picks, setting.hint).fields(value)
 
 
+def part_for(name: str, answers: Answers) -> Answers:
+    """The answers in any field that this setting may have been asked by."""
+    field = SETTINGS[name].asked_as or name
+    own = field, f"own_{field}", f"{field}_add", f"{field}_remove"
+    return Answers({key: answers.all(key) for key in own})
+
+
 def read_answer(
     name: str, answers: Answers, own: Any, inherited: Any, *, in_channel: bool
 ) -> object:

@@ -10,6 +10,7 @@ from bot.chat.context import Context, Moderator, NotAllowedError
 from bot.chat.routes import Control, control_id
 from bot.chat.sections import channel_notes, links
 from bot.features.settings import fields, wording
+from bot.features.settings.edits import STAMP_MARK, Entry, prefilled, stamp_of
 from bot.settings import LOCAL_MODEL
 from bot.wording import UNKNOWN_CONTROL
 from core.chat.card import (
@@ -83,7 +84,9 @@ async def open_page(action: Control, context: Context, subject: str) -> None:
 
 
 async def save_page(action: Control, context: Context, subject: str, answers: Answers) -> None:
-    await save(context.moderator, names_on(_page(action, subject)), answers)
+    subject, *seen = subject.split(STAMP_MARK)
+    page = _page(action, subject)
+    await _save(context, page.value, names_on(page), answers, seen)
     await show(context, title=wording.SAVED)
 
 
@@ -111,9 +114,10 @@ async def open_channel(context: Context, subject: str) -> None:
 
 
 async def save_channel(context: Context, subject: str, answers: Answers) -> None:
-    channel_id, _, names = _channel_form(subject)
+    subject, *seen = subject.split(STAMP_MARK)
+    channel_id, title, names = _channel_form(subject)
     await _require_known(context, channel_id)
-    await save(context.moderator, names, answers, channel_id)
+    await _save(context, title, names, answers, seen, channel_id)
     await _show_channel(context, channel_id, wording.SAVED)
 
 
@@ -137,41 +141,62 @@ def reach_warning(context: Context, threshold: float) -> tuple[Section, ...]:
 async def _open(
     context: Context, form_id: str, title: str, names: Sequence[str], channel_id: str | None = None
 ) -> None:
-    known = await context.database.read(values_of, context.community, names, channel_id)
-    platform, in_channel = context.community.platform, bool(channel_id)
-    asked = tuple(
-        field
-        for name, values in known.items()
-        for field in fields.fields_for(name, *values, platform=platform, in_channel=in_channel)
-    )
-    await context.open(Form(form_id, title, asked))
+    shown = await entries(context.moderator, names, channel_id)
+    form_id = STAMP_MARK.join([form_id, *(it.stamp for it in shown)])
+    await context.open(Form(form_id, title, tuple(field for it in shown for field in it.fields)))
 
 
-async def save(
-    admin: Moderator, names: Sequence[str], answers: Answers, channel_id: str | None = None
+async def entries(admin: Moderator, names: Sequence[str], channel_id: str | None) -> list[Entry]:
+    stored = await admin.database.read(_values_of, admin.community, names, channel_id)
+    platform, in_channel = admin.community.platform, bool(channel_id)
+
+    def entry(name: str) -> Entry:
+        asked = fields.fields_for(name, *stored[name], platform=platform, in_channel=in_channel)
+        return Entry(name, *stored[name], asked, stamp_of(admin.database, prefilled(asked)))
+
+    return list(map(entry, names))
+
+
+async def _save(
+    context: Context,
+    title: str,
+    names: Sequence[str],
+    answers: Answers,
+    seen: Sequence[str],
+    channel_id: str | None = None,
 ) -> None:
-    before = await admin.database.read(values_of, admin.community, names, channel_id)
+    """Only what the admin edited, and not over somebody else's change."""
+    stamps = dict(zip(names, seen, strict=False))
+    answered = (
+        it.answered(
+            context.database, fields.part_for(it.name, answers), stamps.get(it.name, it.stamp)
+        )
+        for it in await entries(context.moderator, names, channel_id)
+    )
+    edited = [it for it in answered if it.edit]
+    if news := [it.news(title, context.community.platform) for it in edited if it.is_in_conflict]:
+        reason = wording.FORM_CONFLICT.format(changes=" ".join(news))
+        raise NotAllowedError(wording.NOT_SAVED.format(reason=reason))
     # Off the loop, since the first time zone is looked up on the disk.
     values = await asyncio.to_thread(
         lambda: {
-            name: fields.read_answer(name, answers, *before[name], in_channel=bool(channel_id))
-            for name in names
+            it.name: fields.read_answer(
+                it.name, answers, it.own, it.inherited, in_channel=bool(channel_id)
+            )
+            for it in edited
         }
     )
-    await store(admin, values, before, channel_id)
+    await store(context.moderator, edited, values, channel_id)
 
 
 async def store(
-    admin: Moderator,
-    values: Mapping[str, object],
-    before: Mapping[str, tuple[Any, Any]],
-    channel_id: str | None,
+    admin: Moderator, edited: Sequence[Entry], values: Mapping[str, object], channel_id: str | None
 ) -> None:
-    """Refuses if these settings are no longer as `values_of` gave them in `before`."""
-    community = admin.community
+    """Refuses if these settings are no longer as their entries have them."""
+    community, before = admin.community, {it.name: (it.own, it.inherited) for it in edited}
 
     def change(session: Session) -> None:
-        if values_of(session, community, list(before), channel_id) != before:
+        if _values_of(session, community, list(before), channel_id) != before:
             raise NotAllowedError(wording.NOT_SAVED.format(reason=wording.JUST_CHANGED))
         old = communities.policy_for(session, community)
         configuration.change(session, community, values, actor=admin.member, channel_id=channel_id)
@@ -179,10 +204,11 @@ async def store(
         if any(getattr(old, name) != getattr(new, name) for name in _SHOWN_ON_CARDS):
             cards.redraw_all(session, community)
 
-    await admin.database.write(change)
+    if edited:
+        await admin.database.write(change)
 
 
-def values_of(
+def _values_of(
     session: Session, community: Community, names: Sequence[str], channel_id: str | None
 ) -> dict[str, tuple[Any, Any]]:
     """For each setting, what was chosen here if anything, and what is otherwise inherited."""

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 from sqlmodel import Session
 
-from bot.chat.context import Context
+from bot.chat.context import Context, NotAllowedError
 from bot.chat.delivery import send_unless_there
 from bot.chat.routes import Control, control_id
 from bot.chat.sections import OPT_IN, OPT_OUT, PRIVACY, channel_notes
 from bot.features.settings import forms, wording
+from bot.features.settings.edits import STAMP_MARK, stamp_of
 from bot.features.settings.fields import IdList
 from core.chat.card import (
     Answers,
@@ -61,6 +62,7 @@ NOTICE = Card(
 
 
 async def open_form(context: Context, _: str) -> None:
+    stamp = await context.database.read(_stamp, context)
     review = await context.database.read(communities.review_channel, context.community)
     picker = Picker(
         "review",
@@ -71,11 +73,17 @@ async def open_form(context: Context, _: str) -> None:
     )
     asked_once = () if review else (_TRASH_TALK,)
     controls: tuple[Field, ...] = (picker, *_WATCHED.fields(await _picked(context)), *asked_once)
-    form = Form(control_id(Control.SETUP, "channels"), wording.SETUP_TITLE, controls)
-    await context.open(form)
+    form_id = control_id(Control.SETUP, f"channels{STAMP_MARK}{stamp}")
+    await context.open(Form(form_id, wording.SETUP_TITLE, controls))
 
 
-async def submit(context: Context, _: str, answers: Answers) -> None:
+def _stamp(session: Session, context: Context) -> str:
+    review = communities.review_channel(session, context.community)
+    picked = _picked_in(session, context.community)
+    return stamp_of(context.database, Answers({"review": (review or "",), "watched": (*picked,)}))
+
+
+async def submit(context: Context, subject: str, answers: Answers) -> None:
     community, review = context.community, answers.one("review")
     if review is None:
         await context.reply(Card(wording.SETUP_NOT_SAVED, (paragraph(wording.REVIEW_MISSING),)))
@@ -88,6 +96,8 @@ async def submit(context: Context, _: str, answers: Answers) -> None:
     unconfirmed = {id_ for id_ in seen if _needs_confirmation(seen[id_], before.get(id_))}
 
     def save(session: Session) -> None:
+        if subject.partition(STAMP_MARK)[2] not in ("", _stamp(session, context)):
+            raise NotAllowedError(wording.NOT_SAVED.format(reason=wording.SETUP_CONFLICT))
         configuration.choose_channels(
             session, community, review, seen, unconfirmed=unconfirmed, actor=context.member
         )
@@ -119,7 +129,11 @@ async def drop_unconfirmed(context: Context, _: str) -> None:
 
 
 async def _picked(context: Context) -> dict[str, ChannelSettings]:
-    rows = await context.database.read(communities.channels, context.community)
+    return await context.database.read(_picked_in, context.community)
+
+
+def _picked_in(session: Session, community: Community) -> dict[str, ChannelSettings]:
+    rows = communities.channels(session, community)
     return {row.channel_id: row for row in rows if row.watched or row.awaits_confirmation}
 
 

@@ -73,6 +73,11 @@ CONFLICT = (
     "Since you opened this page, somebody changed what you edited. {changes} "
     "Your edits are still below: save again to put them in its place."
 )
+FORM_CONFLICT = (
+    "Since you opened this form, somebody changed what you edited. {changes} "
+    "Open the form again to put your own in its place."
+)
+SETUP_CONFLICT = "Since you opened this form, somebody changed the channels. Open it again."
 CHANGED_TO = "{label} ({card}) is now: {value}."
 NAME_UNKNOWN = (
     'I cannot find "{name}". Choose from the list, or use the picker in /polquad settings.'
