@@ -81,7 +81,7 @@ class Facts:
     @property
     def sent_at(self) -> np.ndarray:
         """In seconds since the epoch."""
-        return self._column("sent_at") // 1000
+        return np.asarray(self._column("sent_at") // 1000)
 
     @property
     def waits_seconds(self) -> np.ndarray:
@@ -111,7 +111,7 @@ class Facts:
 
     def are(self, is_wanted: Callable[[Kind], object]) -> np.ndarray:
         """For each case, whether its kind is wanted."""
-        return np.asarray(self.where(is_wanted)._is_chosen[self._chosen])
+        return self.where(is_wanted)._is_chosen.take(self._chosen)
 
     @property
     def _is_chosen(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What another threshold or sensitivity would have done, from what is already stored."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -146,5 +146,8 @@ def _shift(
     would: ColumnElement[bool],
     *among: ColumnElement[bool],
 ) -> Shift:
-    counts = (func.count().filter(it) for it in (sa.true(), was, ~was & would, was & ~would))
-    return Shift(*session.connection().execute(sa.select(*counts).where(*among)).one())
+    counts = (func.count().filter(it) for it in (was, ~was & would, was & ~would))
+    found: Sequence[int] = (
+        session.connection().execute(sa.select(func.count(), *counts).where(*among)).one()
+    )
+    return Shift(*found)
