@@ -130,6 +130,25 @@ def test_a_post_is_placed_and_neutralized(visit):
     expect(page.locator("details[open] blockquote")).to_have_text(CALMER)
 
 
+def drop(page, contents, times=1):
+    files = page.evaluate_handle(
+        """([contents, times]) => {
+            const dragged = new DataTransfer();
+            for (const [name, text] of Object.entries(contents))
+                dragged.items.add(new File([text.repeat(times)], name));
+            return dragged;
+        }""",
+        [contents, times],
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": files})
+
+
+def test_a_file_that_is_too_large_is_told_the_limit(visit):
+    page = visit("try")
+    drop(page, {"large.txt": "x"}, times=51 * 2**20)
+    expect(page.locator("body")).to_contain_text("The console takes up to 50 MB at a time.")
+
+
 def test_each_dropped_file_is_scanned_once_and_can_be_removed(visit, tmp_path):
     contents = {
         "empty.csv": "",
@@ -140,11 +159,16 @@ def test_each_dropped_file_is_scanned_once_and_can_be_removed(visit, tmp_path):
         (tmp_path / name).write_text(content)
     page = visit("try")
     results = page.locator("#scanning")
-    for _ in range(2):
-        page.locator("[type=file]").set_input_files([tmp_path / name for name in contents])
-        page.get_by_role("button", name="Scan", exact=True).click()
+    for is_dropped in (True, False):
+        if is_dropped:
+            drop(page, contents)
+        else:
+            page.locator("[type=file]").set_input_files([tmp_path / name for name in contents])
+            page.get_by_role("button", name="Scan", exact=True).click()
         expect(results).to_contain_text("Cannot scan 'empty.csv': the file is empty")
         expect(results).to_contain_text("1 of 1 message read, 1 flagged")
+        expect(page.get_by_role("button", name="after")).to_be_visible()
+        expect(results).not_to_contain_text("--column")
         page.get_by_role("button", name="after").click()
         expect(results).to_contain_text("2 of 2 messages read, 1 flagged")
         expect(page.get_by_role("link", name="Review its cases")).to_have_count(2)
