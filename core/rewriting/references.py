@@ -10,7 +10,6 @@ from core.text.cleaning import (
     MASKED_LINK,
     REFERENCE,
     SLACK_LINK,
-    clean,
     plain_characters,
 )
 
@@ -33,7 +32,7 @@ class MarkedPost:
     references: tuple[str, ...]
 
     @classmethod
-    def of(cls, raw: str, *, keeps_layout: bool = False) -> "MarkedPost":
+    def of(cls, raw: str) -> "MarkedPost":
         held: dict[int, str] = {}
 
         def hold(reference: str) -> str:
@@ -54,7 +53,7 @@ class MarkedPost:
             after = " " if run.string[run.end() :][:1].isalnum() else ""
             return (f"@{number}" if _MENTION.match(references[-1]) else f"[{number}]") + after
 
-        text = _tidy(plain_characters(text)) if keeps_layout else clean(text)
+        text = _tidy(plain_characters(text))
         return cls(_RUN.sub(mark, text), tuple(references))
 
     @staticmethod

@@ -1,79 +1,91 @@
-"""The model-written edits that the editor learns from, as lines of the judge's form.
+"""What the editor learns from: the teacher's edits of posts, and its grades of attempts at them.
 
-A row of `edits.jsonl` has a `post` of its own, or the `id` of a post in a public file. That post
-is not ours to ship, so an edit of it holds "{3:9}" where it keeps those words of the post.
+A public post is not ours to ship. It goes by its id, and "{3:9}" stands for those of its words.
 """
 
+import html
 import json
-import random
 import re
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Any
 
-from core.compass import Quadrant
-from core.errors import InputError
-from core.prompting import labelled_lines
-from core.rewriting import prompts
 from core.rewriting.references import MarkedPost
-from core.rewriting.result import Edit
+from training.calculator.rows import public_posts
 
-EDITS = Path(__file__).with_name("edits.jsonl")
+EDITS, GRADES, WRITTEN = (Path(__file__).with_name(it) for it in ("edits", "grades", "written"))
+NOTHING = "NOTHING"
 _KEPT = re.compile(r"\{(\d+):(\d+)\}")
-_EDITED = ("edited", *Edit)
-
-
-@dataclass(frozen=True)
-class Line:
-    question: str
-    answer: str
+# Some files hold these where others hold real names and links.
+_NAME = re.compile(r"\[NAME\]|\[USER\]|<user>")
+_LINK = re.compile(r"\[URL\]|<url>|\bURL\b")
 
 
 @dataclass(frozen=True)
 class Lesson:
+    id: str
     post: str
-    opinions: tuple[Line, ...]
-    # Each follows the post and the opinions, and none sees another.
-    edits: tuple[Line, ...]
+    edit: str
+    # Each attempt, and the letter of its grade.
+    attempts: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_held_out(self) -> bool:
+        return zlib.crc32(self.id.encode()) % 32 == 0
+
+    @property
+    def is_for_practice(self) -> bool:
+        """Left out of the first fit, so that attempts at it have the faults of those in use."""
+        return zlib.crc32(self.id.encode()) % 8 == 1
 
 
-def read_edits(folder: Path, edits: Path = EDITS) -> Iterator[dict[str, str]]:
-    """Each row with its `post`, and with its edits in full."""
-    rows = _rows(edits)
-    sources = {row["source"] for row in rows if "source" in row}
-    public = {row["id"]: row["text"] for name in sources for row in _rows(folder / f"{name}.jsonl")}
-    for row in rows:
-        if "id" in row and row["id"] not in public:
-            raise InputError(f"{row['source']}.jsonl has no row with the id {row['id']}.")
-        post = row.get("post") or MarkedPost.of(public[row["id"]]).text
-        yield {name: _in_full(text, post) for name, text in row.items()} | {"post": post}
+def read_lessons(folder: Path) -> list[Lesson]:
+    graded = {row["id"]: row["attempts"] for row in _rows(GRADES)}
+    return [
+        Lesson(id_, post, edit, tuple((in_full(a, post), b) for a, b in graded.get(id_, ())))
+        for id_, post, edit in (*_public(folder), *_written())
+    ]
 
 
-def read_lessons(folder: Path, chance: random.Random, edits: Path = EDITS) -> Iterator[Lesson]:
-    labels = prompts.template("judge").labels
-    for row in read_edits(folder, edits):
-        lines = {
-            name: Line(f"{label}:", f" {json.dumps(row[name], ensure_ascii=False)}\n")
-            for name, label in labels.items()
-            if name in row
-        }
-        opinions = [lines[name] for name in Quadrant if name in lines]
-        # In use, each agent answers straight after the post, so each must at times come first.
-        chance.shuffle(opinions)
-        yield Lesson(
-            labelled_lines(labels, {"post": row["post"]}) + "\n",
-            tuple(opinions),
-            tuple(lines[name] for name in _EDITED if name in lines),
-        )
+def public_post(folder: Path, id_: str) -> str:
+    """As the editor would be shown it."""
+    source, _, own_id = id_.partition(":")
+    text = html.unescape(public_posts(folder, source)[own_id]["text"])
+    return MarkedPost.of(_LINK.sub("https://example.com", _NAME.sub("@someone", text))).text
 
 
-def _in_full(edit: str, post: str) -> str:
-    words = post.split()
+def in_short(edit: str, post: str) -> str:
+    """The edit's own words, between the places of those that it keeps."""
+    words = edit.split(" ")
+    changes = SequenceMatcher(None, post.split(" "), words, autojunk=False).get_opcodes()
+    return " ".join(
+        f"{{{start}:{end}}}" if kind == "equal" else " ".join(words[first:last])
+        for kind, start, end, first, last in changes
+        if kind != "delete"
+    )
+
+
+def in_full(edit: str, post: str) -> str:
+    words = post.split(" ")
     return _KEPT.sub(lambda kept: " ".join(words[int(kept[1]) : int(kept[2])]), edit)
 
 
-def _rows(file: Path) -> list[Mapping[str, str]]:
-    if not file.is_file():
-        raise InputError(f"There is no file at {file}.")
-    with file.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+def _public(folder: Path) -> Iterator[tuple[str, str, str]]:
+    for row in _rows(EDITS):
+        post = public_post(folder, row["id"])
+        yield row["id"], post, in_full(row["edit"], post)
+
+
+def _written() -> Iterator[tuple[str, str, str]]:
+    for file in sorted(WRITTEN.glob("*.txt")):
+        for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
+            post, edit = line.replace(r"\n", "\n").split(" ==> ")
+            yield f"{file.stem}-{number}", post, edit
+
+
+def _rows(folder: Path) -> Iterator[dict[str, Any]]:
+    for file in sorted(folder.glob("*.jsonl")):
+        yield from map(json.loads, file.read_bytes().splitlines())

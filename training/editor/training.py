@@ -1,92 +1,147 @@
-"""Trains the adapter against the weights as the engine holds them, and saves it for llama.cpp."""
+"""Fits a low-rank change (LoRA) to the base, so that it writes an edit and then grades it."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-import gguf
-import peft
+import numpy as np
 import torch
-from safetensors.torch import load_file
+from peft import LoraConfig, inject_adapter_in_model
+from peft.helpers import disable_input_dtype_casting
 from torch import Tensor, nn
-from transformers import SmolLM3Config, SmolLM3ForCausalLM
+from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModelForSeq2SeqLM
 
-from adapters.models.local.catalogue import Weights
-from adapters.models.local.convert import FAMILIES, in_engine_order
+from adapters.models.editor.base import BART, END, GRADES, NO_POINT, START, Pieces
 from training.descent import descend, learning_parameters
-from training.editor.sheets import Sheet
+from training.editor.lessons import NOTHING, Lesson
 
-_RANK, _ALPHA = 8, 32
-# The engine spends time on each row of an adapted matrix, so the two wide ones are left alone.
-_ADAPTED = ("q_proj", "k_proj", "v_proj", "o_proj", "down_proj")
-# The lowest layers need no gradient, which saves a sixth of the time.
-_FROZEN_SHARE = 1 / 3
+_RANK = 16
+_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
+# The lowest of the encoder's layers stay as they are, which saves a tenth of the time.
+_UNCHANGED = r".*encoder\.layers\.[0-3]\..*"
+_BATCH_PIECES = 900
+# Most pieces of an edit are copied, and teach little. A grade is one piece.
+_EMPHASIS_OF_GRADES = 3.0
+# A number is kept in a byte, in steps of this share of its matrix's spread.
+_STEP = 0.15
+_PAD, _UNTAUGHT = 1, -100
 
 
-def with_new_adapter(weights: Weights, checkpoint: Path) -> Any:
-    shards = map(load_file, checkpoint.glob("*.safetensors"))
-    model = SmolLM3ForCausalLM.from_pretrained(
-        None,
-        config=SmolLM3Config.from_pretrained(checkpoint),
-        state_dict={name: each for shard in shards for name, each in shard.items()},
-        dtype=torch.float32,
+@dataclass(frozen=True)
+class Answer:
+    ids: list[int]
+    # What should follow each.
+    targets: list[int]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    post: list[int]
+    answers: list[Answer]
+
+    @property
+    def size(self) -> int:
+        return len(self.post) + sum(len(each.ids) for each in self.answers)
+
+
+def new_model() -> nn.Module:
+    # On a processor, plain attention is the quicker to learn through.
+    model = AutoModelForSeq2SeqLM.from_pretrained(
+        BART.fetch(), dtype=torch.bfloat16, dropout=0.0, attn_implementation="eager"
     )
-    kind = gguf.GGMLQuantizationType[weights.quantisation]
-    for matrix in model.model.layers.parameters():
-        if matrix.ndim == 2:
-            blocks = gguf.quantize(matrix.detach().numpy(), kind)
-            matrix.data = torch.from_numpy(gguf.dequantize(blocks, kind))
-    depth = model.config.num_hidden_layers
-    layers = list(range(int(depth * _FROZEN_SHARE), depth))
-    adapter = peft.LoraConfig(
-        r=_RANK, lora_alpha=_ALPHA, target_modules=list(_ADAPTED), layers_to_transform=layers
+    config = LoraConfig(
+        r=_RANK, lora_alpha=_RANK, target_modules=_LAYERS, exclude_modules=_UNCHANGED
     )
-    return peft.inject_adapter_in_model(adapter, model)
+    inject_adapter_in_model(config, model)
+    for parameter in learning_parameters(model).values():
+        parameter.data = parameter.data.float()
+    return model
 
 
-def train(model: Any, sheets: Sequence[Sheet], checkpoint: Path) -> None:
+def encoded(lessons: Sequence[Lesson]) -> Iterator[Encoded]:
+    pieces = Pieces(BART.fetch())
+
+    def ids(spelt: list[str]) -> list[int]:
+        return [pieces.tokenizer.token_to_id(each) for each in spelt]
+
+    def answer(text: str, grade: str | None, *, is_taught: bool) -> Answer:
+        own = ids([START, NO_POINT, END] if text == NOTHING else pieces.of(text))
+        targets = own[1:] if is_taught else [_UNTAUGHT] * len(own[1:])
+        last = ids([GRADES[grade]]) if grade else [_UNTAUGHT]
+        return Answer([*ids([END]), *own], [_UNTAUGHT, *targets, *last])
+
+    for lesson in lessons:
+        grades = dict(lesson.attempts)
+        own = answer(lesson.edit, grades.pop(lesson.edit, None), is_taught=True)
+        others = [answer(text, grade, is_taught=False) for text, grade in grades.items()]
+        yield Encoded(ids(pieces.of(lesson.post)), [own, *others])
+
+
+def train(model: nn.Module, lessons: Sequence[Lesson], checkpoint: Path, rate: float) -> None:
+    batches = list(batches_of(list(encoded(lessons))))
+    random.Random(0).shuffle(batches)
     descend(
         model,
-        sheets,
-        partial(_loss, model),
+        batches,
+        partial(loss_of, model),
         checkpoint,
-        learning_rate=5e-4,
-        weight_decay=0,
-        checkpoint_steps=10,
+        learning_rate=rate,
+        weight_decay=0.0,
+        checkpoint_steps=50,
     )
 
 
-def save(model: Any, target: Path) -> None:
-    config = model.config.to_dict()
-    architecture, _ = FAMILIES[config["model_type"]]
-    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
-    writer.add_type(gguf.GGUFType.ADAPTER)
-    writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
-    writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, _ALPHA)
-    for name, parameter in learning_parameters(model).items():
-        layer, half = name.removesuffix(".default.weight").rsplit(".", 1)
-        matrix = parameter.detach().half().numpy()
-        if half == "lora_B":
-            matrix = in_engine_order(f"{layer}.weight", matrix, config)
-        writer.add_tensor(f"{names.get_name(layer)}.weight.{half.lower()}", matrix)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+def batches_of(items: list[Encoded]) -> Iterator[list[Encoded]]:
+    """Like lengths go together, so that little is padding. Posts with no point are spread out."""
+
+    def lengths(item: Encoded) -> tuple[int, ...]:
+        longest = max(3 * len(item.post) // 4, *(len(each.ids) for each in item.answers))
+        return len(item.answers), longest // 3, len(item.post)
+
+    items.sort(key=lengths)
+    totals = np.cumsum([it.size for it in items]) // _BATCH_PIECES
+    for _, batch in groupby(zip(totals, items, strict=True), lambda pair: pair[0]):
+        yield [item for _, item in batch]
 
 
-def _loss(model: Any, sheet: Sheet) -> Tensor:
-    tokens, answers = torch.tensor(sheet.tokens), torch.tensor(sheet.answers)
-    readable = torch.zeros(len(tokens), len(tokens), dtype=torch.bool)
-    for place, context in enumerate(sheet.contexts):
-        readable[place, context] = True
-    logits = model(
-        input_ids=tokens[None],
-        position_ids=readable.sum(1)[None] - 1,
-        attention_mask=readable[None, None],
-        logits_to_keep=answers - 1,
-        use_cache=False,
-    ).logits[0]
-    return nn.functional.cross_entropy(logits, tokens[answers])
+def loss_of(model: nn.Module, batch: list[Encoded]) -> Tensor:
+    """A post is read once for all of its answers."""
+    posts = _padded([each.post for each in batch], _PAD)
+    owners = [n for n, each in enumerate(batch) for _ in each.answers]
+    answers = [answer for each in batch for answer in each.answers]
+    ids = _padded([each.ids for each in answers], _PAD)
+    targets = _padded([each.targets for each in answers], _UNTAUGHT)
+    taught = targets != _UNTAUGHT
+    with torch.autocast("cpu", torch.bfloat16), disable_input_dtype_casting(model):
+        read = model.model.encoder(posts, attention_mask=posts != _PAD).last_hidden_state
+        states = model.model.decoder(
+            ids,
+            encoder_hidden_states=read[owners],
+            encoder_attention_mask=(posts != _PAD)[owners],
+            use_cache=False,
+        ).last_hidden_state
+        logits = model.lm_head(states[taught])
+    errors = cross_entropy(logits.float(), targets[taught], reduction="none")
+    is_grade = ids[taught] == model.config.eos_token_id
+    return errors @ torch.where(is_grade, _EMPHASIS_OF_GRADES, 1.0) / _BATCH_PIECES
+
+
+def _padded(rows: Sequence[list[int]], filler: int) -> Tensor:
+    return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=filler)
+
+
+def save(model: nn.Module, file: Path) -> None:
+    """Each matrix as whole steps, and the size of a step."""
+    arrays = {}
+    for name, matrix in learning_parameters(model).items():
+        values = matrix.detach().numpy()
+        step = max(_STEP * values.std(), np.abs(values).max() / 127, 1e-9)
+        name = name.removesuffix(".default.weight")
+        arrays[name] = (values / step).round().astype(np.int8)
+        arrays[f"{name}.step"] = np.float32(step)
+    np.savez_compressed(file, **arrays)

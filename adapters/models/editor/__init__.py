@@ -1,0 +1,1 @@
+"""The embedded editor: a small model that writes attempts at an English post, and grades them."""
