@@ -36,7 +36,7 @@ def scripted_provider(magnitudes: Sequence[float] = (0.5,)) -> Iterator[Any]:
     """A provider whose successive rewrites of `POST` have these magnitudes."""
     agents = (
         research.prompts.template("paper_opinion").instructions,
-        rewriting.prompts.template("capable_agent").instructions,
+        rewriting.prompts.template("agent").instructions,
     )
 
     def write(request: Any) -> str:

@@ -49,7 +49,7 @@ async def run(options: argparse.Namespace) -> None:
     async with open_runtime(settings_in(options.results)) as runtime:
         posts = await _flagged(runtime, real, options.posts)
         posts += await _flagged(runtime, load(OWN_DATA, "heated_chat"), options.chat)
-        await runtime.prepare()
+        await runtime.models.prepare_rewrites()
         found = {
             name: await _rewritten(runtime, posts, name, options.results)
             for name in options.strategies

@@ -12,10 +12,9 @@ from bot.llm.models import Deployment, GatedModel, Models
 from bot.settings import Settings
 from core.chat.policy import Policy, Sensitivity
 from core.chat.recent_posts import RecentPosts
-from core.rewriting.capable_panel import CapablePanel, RubricCheck
-from core.rewriting.faithfulness import Faithfulness
+from core.rewriting.editing import Editing
 from core.rewriting.loop import Limits, Neutralizer
-from core.rewriting.small_panel import SmallPanel
+from core.rewriting.panel import Panel
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
 from core.scoring.assess import Assessor
 from core.scoring.reasons import in_order
@@ -72,21 +71,13 @@ class Runtime:
     ) -> Neutralizer:
         """One that aims under a community's own threshold and phrases."""
         settings, chosen = self.settings, chosen or self.models.main
-        model, calculator = chosen.model, chosen.calculator
-        # Only the embedded model comes with an entailment model, to check what it cannot.
-        panel, check = (
-            (SmallPanel(), Faithfulness(model, self.encoder, chosen.entailment))
-            if chosen.entailment
-            else (CapablePanel(), RubricCheck(model))
-        )
         return Neutralizer(
-            Assessor(policy, calculator),
-            model,
-            panel,
-            check,
+            Assessor(policy, chosen.calculator),
+            Panel(chosen.model, settings.steering),
             Limits(settings.tau, settings.max_rewrites, policy.threshold, aims_at_tau),
-            settings.steering,
-            calculator.causes,
+            chosen.calculator.causes,
+            # The paper's experiments compare strategies, which only the panel has.
+            Editing(chosen.editor) if chosen.editor and not aims_at_tau else None,
         )
 
     async def load_encoder(self) -> None:

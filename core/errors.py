@@ -11,6 +11,10 @@ class InputError(PolquadError):
     """Bad input or settings. The message says how to put it right."""
 
 
+class NotInstalledError(InputError):
+    """The embedded language model is an extra. Without it, only the work that needs it fails."""
+
+
 class ModelError(PolquadError):
     """A model call gave no usable answer."""
 

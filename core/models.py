@@ -49,17 +49,7 @@ class Prompt:
     request: str
     temperature: float = 0.7
     max_tokens: int = 1024
-    # Each request ends in a label, and its answer is the quoted text that belongs after that.
-    is_form: bool = False
-    # The form is the judge's. A model that is fitted to it needs no examples.
-    is_edit: bool = False
-    # Lines of the request that a small model would only copy, and so is not shown.
-    distractions: frozenset[str] = frozenset()
-    # The text to edit. Word by word, copying is a small model's likeliest move even where it
-    # expects some change, so the embedded one takes this much off a copy's log-likelihood.
-    source: str = ""
-    copy_penalty: float = 0.0
-    # These too need control of the decoding. The perplexity is the answer's, without steering.
+    # These need control of the decoding. The perplexity is the answer's, without steering.
     steering: Steering = Steering.OFF
     on_perplexity: Callable[[float], None] | None = None
 
@@ -107,6 +97,21 @@ class Chooser(Protocol):
 class Model(Scorer, Writer, Chooser, Protocol):
     async def close(self) -> None:
         """Stop any work in progress and free the model."""
+
+
+@dataclass(frozen=True)
+class Edited:
+    text: str
+    # How likely it is to be fit to send.
+    fitness: float
+
+
+class Editor(Protocol):
+    async def prepare(self) -> object:
+        """Fetch and load it. An edit does this if need be."""
+
+    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
+        """Several attempts at a short English post, or none if it is only an insult."""
 
 
 class Encoder(Protocol):

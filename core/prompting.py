@@ -4,7 +4,7 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,12 +29,6 @@ class Template:
         """Fill a request whose parts may repeat."""
         request = "\n".join(labelled_lines(self.labels, {name: text}) for name, text in parts)
         return Prompt(self.instructions, self.examples, request)
-
-    def form(self, parts: Iterable[tuple[str, str]], blank: str) -> Prompt:
-        """Ask for the part that is named `blank`."""
-        prompt = self.fill_in_order(parts)
-        request = f"{prompt.request}\n{self.labels[blank]}:"
-        return replace(prompt, request=request, is_form=True, is_edit="edited" in self.labels)
 
     @property
     def version(self) -> str:
@@ -62,18 +56,10 @@ def _read(folder: Path, name: str) -> dict[str, Any]:
 def _template(folder: Path, name: str) -> Template:
     source = _read(folder, name)
     labels, shown = source["labels"], _read(folder, source.get("examples_from", name))
-    examples = (_example(labels, example) for example in shown.get("examples", ()))
-    return Template(source["instructions"].strip(), tuple(filter(None, examples)), labels)
-
-
-def _example(labels: Mapping[str, str], parts: dict[str, str]) -> tuple[str, str] | None:
-    """With no `answer` it is a form, whose last part is the answer."""
-    if "answer" in parts:
-        return labelled_lines(labels, parts), parts["answer"].strip()
-    *given, (blank, answer) = parts.items()
-    if blank not in labels:
-        return None
-    return f"{labelled_lines(labels, dict(given))}\n{labels[blank]}:", answer
+    examples = (
+        (labelled_lines(labels, each), each["answer"].strip()) for each in shown.get("examples", ())
+    )
+    return Template(source["instructions"].strip(), tuple(examples), labels)
 
 
 def labelled_lines(labels: Mapping[str, str], parts: Mapping[str, str | None]) -> str:

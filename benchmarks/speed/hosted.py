@@ -18,7 +18,6 @@ async def race_hosted(latency_seconds: float) -> list[str]:
     for name, magnitudes in SCRIPTS.items():
         with scripted_provider(magnitudes) as provider, default_settings(provider) as settings:
             async with open_runtime(settings) as runtime:
-                runtime.encoder.similarity("Load", "first")
                 timings = []
                 for protocol in ("polquad", "paper"):
                     async with open_method(runtime, protocol) as method:

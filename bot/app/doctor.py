@@ -1,5 +1,7 @@
 """The checks behind `polquad doctor`. Only the live ones change or download anything."""
 
+from core.errors import NotInstalledError
+from core.scoring.trained_calculator import CalculatorMode
 import asyncio
 import os
 import shutil
@@ -13,7 +15,7 @@ from pathlib import Path
 
 from adapters.models import encoder
 from adapters.models.calculator.reader import EncoderReader
-from adapters.models.local.catalogue import DEFAULT, cache_folder
+from adapters.models.local.catalogue import DEFAULT, EDITOR, Weights, cache_folder, has_editor
 from bot.app import live_checks
 from bot.app.checks import (
     NETWORK_FIX,
@@ -228,9 +230,10 @@ async def check_model(
         yield ending
     is_at_hand = True
     if choice.is_local:
-        await try_model(choice, settings)
-        yield (weights := _check_weights(subject_of(choice), settings.model_file or DEFAULT.file))
-        is_at_hand = weights.verdict is Verdict.OK
+        checks = await _check_embedded(choice, settings)
+        for check in checks:
+            yield check
+        is_at_hand = checks[0].verdict is Verdict.OK
     elif not live:
         await try_model(choice, settings)
         yield Check.passed(subject_of(choice), f"{choice.name} scored a test sentence.")
@@ -243,11 +246,7 @@ async def check_model(
 
 async def check_screen() -> AsyncIterator[Check]:
     await asyncio.to_thread(EncoderReader().load)
-    if encoder.MINILM.is_cached:
-        yield Check.passed("Screen", "The calculator's files are whole.")
-    else:
-        detail = "The calculator's files are whole. The rewrites' encoder (23 MB) is not here yet."
-        yield Check.warning("Screen", detail, _FETCH_NOW)
+    yield Check.passed("Screen", "The calculator's files are whole.")
 
 
 def _check_ending(choice: ModelChoice) -> Check | None:
@@ -262,17 +261,34 @@ def _check_ending(choice: ModelChoice) -> Check | None:
     )
 
 
-def _check_weights(subject: str, file: Path) -> Check:
+async def _check_embedded(choice: ModelChoice, settings: Settings) -> list[Check]:
+    """First the model that writes most rewrites."""
+    subject, own = subject_of(choice), settings.model_file
+    checks = [_check_weights(subject, "editor", EDITOR)] if has_editor(own) else []
+    try:
+        await try_model(choice, settings)
+    except NotInstalledError as error:
+        if not checks or settings.calculator is CalculatorMode.MODEL:
+            raise
+        lack, fix = split_advice(str(error), "")
+        lost = "Framing maps, and posts in a language that the editor or calculator lacks, need it."
+        return [*checks, Check.warning(subject, f"{lack} {lost}", fix)]
+    return [*checks, _check_weights(subject, "language model", DEFAULT, own)]
+
+
+def _check_weights(subject: str, name: str, weights: Weights, own: Path | None = None) -> Check:
+    file = own or weights.file
     if file.is_file():
-        with file.open("rb") as weights:
-            if weights.read(4) == b"GGUF":
-                return Check.passed(subject, f"The embedded model is at {file}.")
-        fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
-        return Check.failed(subject, f"{file} is not a GGUF file.", fix)
-    detail = f"The embedded model ({DEFAULT.checkpoint_gb:g} GB) is not downloaded yet"
-    if (free := free_gb(cache_folder())) < DEFAULT.needed_gb:
+        with file.open("rb") as content:
+            if content.read(4) != b"GGUF":
+                fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
+                return Check.failed(subject, f"{file} is not a GGUF file.", fix)
+    if file.exists():
+        return Check.passed(subject, f"The embedded {name} is at {file}.")
+    detail = f"The embedded {name} ({weights.checkpoint_gb:g} GB) is not downloaded yet"
+    if (free := free_gb(cache_folder())) < weights.needed_gb:
         detail += (
-            f". It needs {DEFAULT.needed_gb:.1f} GB, and {cache_folder()} has {free:.2f} GB free."
+            f". It needs {weights.needed_gb:.1f} GB, and {cache_folder()} has {free:.2f} GB free."
         )
         return Check.failed(subject, detail, "Make room, or choose a hosted model.")
     return Check.warning(subject, f"{detail}.", _FETCH_NOW)

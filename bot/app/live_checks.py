@@ -176,18 +176,20 @@ async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[
     with TemporaryDirectory() as folder:
         alone = {"model": choice.name, "api_base": choice.api_base, "database_url": None}
         async with open_runtime(settings.model_copy(update=alone | {"home": Path(folder)})) as it:
-            await it.prepare()
+            await it.models.prepare_rewrites()
             await it.load_encoder()
-            meter, start = Meter(), monotonic()
-            await it.model.score([Post(_POST)], meter)
-            spent = _spent(meter.total, monotonic() - start)
-            yield Check.passed(subject, f"{choice.name} scored a test post {spent}.")
+            # With the editor, the calculator does the scoring, and no language model is fetched.
+            if not it.models.main.editor:
+                meter, start = Meter(), monotonic()
+                await it.model.score([Post(_POST)], meter)
+                spent = _spent(meter.total, monotonic() - start)
+                yield Check.passed(subject, f"{choice.name} scored a test post {spent}.")
 
             meter, start = Meter(), monotonic()
             result = await it.neutralizer.neutralize(_POST, it.strategy(), meter, original=_SCORE)
             spent = _spent(meter.total, monotonic() - start)
     if result.best:
-        yield Check.passed(subject, f"{choice.name} rewrote it {spent}.")
+        yield Check.passed(subject, f"{choice.name} rewrote a test post {spent}.")
     else:
         detail = f"{choice.name} gave no rewrite that could be used ({result.verdict}), {spent}."
         yield Check.warning(subject, detail, "If it recurs, see docs/reference/models.md.")

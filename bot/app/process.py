@@ -1,5 +1,6 @@
 """`polquad run` and `polquad worker`: serve each platform that has credentials, until stopped."""
 
+from contextlib import suppress
 import asyncio
 import logging
 import os
@@ -19,7 +20,7 @@ from bot.logs import describe
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from core.chat.platform import Connection, Inbound
-from core.errors import InputError, PolquadError
+from core.errors import InputError, NotInstalledError, PolquadError
 from storage.communities import sign_ins
 from storage.db.outage import DiskFullError, Outage
 
@@ -141,7 +142,9 @@ async def _until_hopeless(
 
 async def _prepare(runtime: Runtime) -> None:
     try:
-        await runtime.prepare()
+        await runtime.models.prepare_rewrites()
+        with suppress(NotInstalledError):
+            await runtime.prepare()
     except InputError:
         raise
     except PolquadError as error:

@@ -78,7 +78,9 @@ async def _scan(
     total = sum(1 for _ in islice(export, limit))
     async with open_runtime(settings) as runtime:
         scanning = Scan(runtime, export.name, screens=screen, rewrite=rewrite)
-        if scanning.relies_on_model:
+        if rewrite:
+            await runtime.models.prepare_rewrites()
+        elif scanning.relies_on_model:
             await runtime.prepare()
         with bar() as display:
             task = display.add_task("Scanning", total=total)

@@ -118,7 +118,7 @@ async def _neutralize(
         _, original = await _assessed(runtime, text, meter)
         if outcome := runtime.neutralizer.without_a_rewrite(original):
             return outcome
-        await runtime.prepare()
+        await runtime.models.prepare_rewrites()
         with spinner() as display:
             task = display.add_task("Scoring")
 

@@ -136,7 +136,7 @@ async def _neutralize(visit: Visit, work: Rewriting) -> None:
         work.progress = progress
 
     try:
-        await runtime.prepare()
+        await runtime.models.prepare_rewrites()
         tried = await ModelWork(runtime, waits_for_provider=False).attempt(
             visit.community,
             Priority.INTERACTIVE,

@@ -13,7 +13,7 @@ from bot.llm.models import Deployment
 from bot.logs import describe
 from bot.runtime import Runtime
 from core.chat.message import Community
-from core.errors import BudgetError, InputError, ModelError, ProviderError, StorageError
+from core.errors import BudgetError, InputError, ModelError, NotInstalledError, ProviderError, StorageError
 from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter, Usage
 from storage.columns import DAMAGED
@@ -79,6 +79,8 @@ class ModelWork:
         try:
             with chosen.gate.work(priority, community):
                 value = await work(chosen, meter)
+        except NotInstalledError as error:
+            return Tried(chosen.calculator, meter.total, failure=str(error), is_outage=True)
         except (InputError, StorageError, BudgetError):
             raise
         except ModelError as error:

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any, TypeVar
 
 from adapters.models.calculator.reader import EncoderReader
@@ -15,12 +17,12 @@ from bot.llm.gate import Priority, PriorityGate, current_community
 from bot.llm.providers import ModelChoice, build, configured_models, price_remark
 from bot.settings import Settings
 from core.compass import AXIS_LIMIT, MAX_MAGNITUDE, Score
-from core.errors import ModelError
-from core.models import Entailment, Model, Pick, Post, Prompt
+from core.errors import ModelError, NotInstalledError
+from core.models import Edited, Editor, Model, Pick, Post, Prompt
 from core.scoring.blind_calculator import calculator_for
 from core.scoring.calculator import ANCHOR
 from core.scoring.second_opinion import SecondOpinion
-from core.scoring.trained_calculator import TrainedCalculator
+from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 from core.usage import Meter
 from storage.db.database import Database
 from storage.intake.score_cache import StoredScores
@@ -90,6 +92,20 @@ class GatedModel:
         await self._model.close()
 
 
+@dataclass(frozen=True)
+class GatedEditor:
+    """It shares the embedded model's gate, as it shares its cores."""
+
+    editor: Editor
+    model: GatedModel
+
+    async def prepare(self) -> None:
+        await self.editor.prepare()
+
+    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
+        return await self.model.call(partial(self.editor.edit, post, by_chance=by_chance), meter)
+
+
 class ModelState(StrEnum):
     MAIN = "main"
     FALLBACK = "fallback"
@@ -104,7 +120,7 @@ class Deployment:
     model: GatedModel
     calculator: TrainedCalculator
     prepare: Callable[[], Awaitable[None]]
-    entailment: Entailment | None
+    editor: GatedEditor | None
 
     @property
     def outage(self) -> str | None:
@@ -179,6 +195,14 @@ class Models:
         for each in self._deployments:
             await each.prepare()
 
+    async def prepare_rewrites(self) -> None:
+        """With the editor, most posts need no language model."""
+        for each in self._deployments:
+            if each.editor:
+                await each.editor.prepare()
+            if not each.editor or self._settings.calculator is CalculatorMode.MODEL:
+                await each.prepare()
+
     async def close(self) -> None:
         self.stop_waiting()
         await self._background.wait()
@@ -199,11 +223,19 @@ class Models:
         model = GatedModel(
             built.model, gate, self.budget, name=name, costs_money=not choice.is_local
         )
+        editor = GatedEditor(built.editor, model) if built.editor else None
+
+        async def probe() -> None:
+            if editor:
+                await editor.prepare()
+            with suppress(NotInstalledError):
+                await model.probe()
+
         if self.pause_seconds:
             model.breaker = Breaker(
                 built.model.name,
                 gate,
-                model.probe,
+                probe,
                 self._spread_news,
                 first_pause_seconds=self.pause_seconds,
             )
@@ -213,7 +245,7 @@ class Models:
         # The embedded model judges worse than the encoder.
         opinion = None if choice.is_local else SecondOpinion(model, store)
         calculator = TrainedCalculator(settings.calculator, self._reader, by_model, scale, opinion)
-        return Deployment(gate, model, calculator, built.prepare, built.entailment)
+        return Deployment(gate, model, calculator, built.prepare, editor)
 
     def _spread_news(self) -> None:
         if self._is_stopping:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.settings import LOCAL_MODEL, Settings
 from core.errors import InputError
-from core.models import Entailment, Model, Post
+from core.models import Editor, Model, Post
 from core.scoring.calculator import ANCHOR
 from core.usage import Meter
 from storage.communities.spending import ASSUMED_DOLLARS_PER_MILLION_TOKENS
@@ -29,8 +29,8 @@ class BuiltModel:
     width: int
     # Downloads and loads the embedded model.
     prepare: Callable[[], Awaitable[None]]
-    # The embedded model would take seconds to check each of its rewrites.
-    entailment: Entailment | None = None
+    # Writes the rewrites of English posts.
+    editor: Editor | None = None
 
 
 def configured_models(settings: Settings) -> list[ModelChoice]:
@@ -51,11 +51,14 @@ def configured_models(settings: Settings) -> list[ModelChoice]:
 
 def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = True) -> BuiltModel:
     if choice.is_local:
-        from adapters.models.entailment import CrossEncoder
+        from adapters.models.editor.model import EmbeddedEditor
         from adapters.models.local import LocalModel
+        from adapters.models.local.catalogue import has_editor
+        from adapters.models.local.model import default_threads
 
         local = LocalModel(settings.model_file, settings.threads)
-        return BuiltModel(local, 1, local.prepare, CrossEncoder())
+        editor = EmbeddedEditor(settings.threads or default_threads())
+        return BuiltModel(local, 1, local.prepare, editor if has_editor(settings.model_file) else None)
 
     from adapters.models.hosted import HostedModel
 

@@ -1,6 +1,5 @@
 """What an evaluation is asked to do, and the two protocols behind one face."""
 
-import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from functools import partial
 from itertools import combinations
 from typing import Literal
 
-from adapters.models.local.catalogue import editor_for
+from adapters.models.local.catalogue import EDITOR
 from bot.llm.providers import ModelChoice, build
 from bot.research import paper, prompts
 from bot.runtime import Runtime
@@ -28,8 +27,7 @@ ABLATIONS: dict[str, Strategy] = {
 }
 EVERY_STRATEGY = STRATEGIES | ABLATIONS
 
-_OUR_PROMPTS: tuple[str, ...] = ("judge", "unified", "naive", "faithfulness", "feedback")
-_OUR_PROMPTS += ("capable_agent", "capable_editor", "capable_check")
+_OUR_PROMPTS = ("agent", "judge", "check", "feedback")
 _PAPER_PROMPTS = ("paper_opinion", "paper_judge", "paper_unified", "paper_naive", "paper_rubric")
 
 
@@ -75,8 +73,8 @@ def our_method(runtime: Runtime, *, aims_at_tau: bool = False) -> Method:
     steering = () if settings.steering is Steering.OFF else (settings.steering,)
     choices: tuple[object, ...]
     choices = (settings.passes, aims_at_tau, settings.threshold, *steering)
-    if settings.model == LOCAL_MODEL and (editor := editor_for(settings.model_file)):
-        choices += (zlib.crc32(editor.read_bytes()),)
+    if runtime.models.main.editor and not aims_at_tau:
+        choices += (EDITOR.file.name,)
     version = _version(calculator, settings, choices, of_paper=False)
     rewriter = runtime.neutralizer_for(runtime.policy, aims_at_tau=aims_at_tau)
     return Method(calculator, settings.passes, rewriter, version)

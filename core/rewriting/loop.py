@@ -4,23 +4,22 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Protocol
 
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import Score
 from core.errors import BadReplyError
-from core.models import Causes, Steering, Writer
+from core.models import Causes
 from core.rewriting import prompts
-from core.rewriting.panel import Panel, Rejected
-from core.rewriting.references import MarkedPost
+from core.rewriting.judge import Brief, Draft, Judge
+from core.rewriting.panel import Panel
+from core.rewriting.references import MarkedPost, invented
 from core.rewriting.result import Attempt, Conclusion, Edit, Neutralization, Opinion
 from core.rewriting.strategies import Strategy
 from core.scoring.calculator import TextScorer
 from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 from core.text.cleaning import clean
+from core.text.language import ENGLISH, language_of
 from core.usage import Meter
-
-_NO_POINT = "NOTHING"
 
 
 @dataclass(frozen=True)
@@ -58,35 +57,53 @@ class Retry:
 OnProgress = Callable[[Progress], Awaitable[None]]
 
 
-class FaultFinder(Protocol):
-    async def faults(self, original: str, rewrite: str, meter: Meter) -> tuple[str, ...]:
-        """What is wrong, in words for the judge. Both texts have marks for their references."""
+@dataclass(frozen=True)
+class _Trial:
+    """What every attempt at one post is held to."""
+
+    post: MarkedPost
+    calculator: TextScorer
+    judge: Judge
+    meter: Meter
+    reply_to: str | None
+    ceiling: float
+    # Cleaned: the post, and a rewrite that its author turned down.
+    unwanted: frozenset[str]
+
+    async def is_calm(self, draft: str) -> bool:
+        return not is_flagged(await self._score(self.post.restore(draft)), self.ceiling)
+
+    async def attempt(self, draft: Draft) -> Attempt:
+        wording, rewrite = prompts.read("feedback"), self.post.restore(draft.text)
+        score = await self._score(rewrite)
+        faults: tuple[str, ...] = ()
+        if clean(rewrite) in self.unwanted:
+            faults = (wording["turned_down"],)
+        elif items := invented(self.post.text, draft.text):
+            faults = (wording["invented"].format(items=", ".join(items)),)
+        elif not is_flagged(score, self.ceiling):
+            # A check can cost a call, so only what could be offered gets one.
+            faults = await self.judge.faults(self.post.text, draft, self.meter)
+        return Attempt(rewrite, score, faults)
+
+    async def _score(self, rewrite: str) -> Score:
+        return await self.calculator.score(rewrite, self.meter, reply_to=self.reply_to)
 
 
+@dataclass(frozen=True)
 class Neutralizer:
-    def __init__(
-        self,
-        calculator: TextScorer,
-        writer: Writer,
-        panel: Panel,
-        check: FaultFinder,
-        limits: Limits,
-        steering: Steering = Steering.OFF,
-        causes: Causes = lambda _: [],
-    ) -> None:
-        self._calculator = calculator
-        self._writer = writer
-        self._panel = panel
-        self._check = check
-        self._limits = limits
-        self._steering = steering
-        self._causes = causes
+    calculator: TextScorer
+    panel: Panel
+    limits: Limits
+    causes: Causes
+    # It takes the panel's place for a post in English, and hears no opinions.
+    editor: Judge | None = None
 
     def without_a_rewrite(self, original: Score) -> Neutralization | None:
         """The outcome for a post that gets no rewrite, and so needs no model."""
         if is_marked_as(original, NEVER_REWRITTEN):
             return Neutralization(original, Conclusion.barred(original))
-        if not is_flagged(original, self._limits.tau):
+        if not is_flagged(original, self.limits.tau):
             return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
         return None
 
@@ -103,61 +120,48 @@ class Neutralizer:
     ) -> Neutralization:
         """Rewrite raw text. Pass its score as `original` when that is already known."""
         report = on_progress or _ignore_progress
-        original = original or await self._calculator.score(text, meter, reply_to=reply_to)
+        original = original or await self.calculator.score(text, meter, reply_to=reply_to)
         if outcome := self.without_a_rewrite(original):
             return outcome
 
-        post = MarkedPost.of(text, keeps_layout=self._panel.keeps_layout)
+        post, judge = MarkedPost.of(text), await self._judge_of(text)
         opinions: tuple[Opinion, ...] = ()
-        if strategy.quadrants:
+        if judge is self.panel and strategy.quadrants:
             await report(Progress(Stage.OPINIONS, original))
-            asked = [self._panel.opinion(post.text, each) for each in strategy.quadrants]
-            answers = await self._writer.write(asked, meter)
-            opinions = tuple(map(Opinion, strategy.quadrants, answers))
+            opinions = await self.panel.hear(post.text, strategy.quadrants, meter)
 
-        wording, limits = prompts.read("feedback"), self._limits
-        edit, shown = (retry.edit, retry.shown) if retry else (None, None)
-        rejected = [Rejected(clean(shown.text), [wording["turned_down"]])] if shown else []
-        above = shown.score if shown and edit is Edit.STRONGER else original
+        wording, limits = prompts.read("feedback"), self.limits
+        shown = [retry.shown.text] if retry else []
+        rejected = [Draft(MarkedPost.of(each).text, (wording["turned_down"],)) for each in shown]
+        above = retry.shown.score if retry and retry.edit is Edit.STRONGER else original
         # An attack that is not political has no magnitude to lower.
         ceiling = limits.threshold if above.marks else min(limits.threshold, above.magnitude)
         goal = limits.tau if limits.aims_at_tau else ceiling
+        unwanted = frozenset(map(clean, [text, *shown]))
+        trial = _Trial(post, self.calculator, judge, meter, reply_to, ceiling, unwanted)
+        edit = retry.edit if retry else None
+        brief = Brief(post.text, strategy.role, opinions, rejected, edit, trial.is_calm)
         attempts: list[Attempt] = []
         best = None
         for number in range(1, limits.max_rewrites + 1):
             await report(Progress(Stage.REWRITING, original, number))
-            prompt = self._panel.rewrite(strategy.role, post.text, opinions, rejected, edit)
             try:
-                [draft] = await self._writer.write(
-                    [replace(prompt, steering=self._steering)], meter
-                )
-                if draft.strip(" .").upper() == _NO_POINT:
-                    if best is None and self._panel.may_be_pointless(clean(text)):
-                        return Neutralization(original, Conclusion.NO_POINT, opinions=opinions)
-                    rejected.append(Rejected(draft, [wording["has_a_point"]]))
-                    continue
-                rewrite = post.restore(draft)
-                score = await self._calculator.score(rewrite, meter, reply_to=reply_to)
-                is_calm = not is_flagged(score, ceiling)
-                faults: tuple[str, ...] = ()
-                if clean(rewrite) in (clean(text), shown and clean(shown.text)):
-                    faults = (wording["turned_down"],)
-                elif is_calm:
-                    # A check can cost a call, so only what could be offered gets one.
-                    faults = await self._check.faults(post.text, draft, meter)
+                if not (draft := await judge.draft(brief, meter)):
+                    if best:
+                        break
+                    return Neutralization(original, Conclusion.NO_POINT, opinions=opinions)
+                attempts.append(attempt := await trial.attempt(draft))
             except BadReplyError:
                 # A refused refinement does not undo the good attempt before it.
                 if best is None:
                     raise
                 break
-            attempts.append(Attempt(rewrite, score, faults))
-            if is_calm and not faults and not (best and best.score.magnitude <= score.magnitude):
-                best = attempts[-1]
+            is_fit = not attempt.faults and not is_flagged(attempt.score, ceiling)
+            if is_fit and not (best and best.score.magnitude <= attempt.score.magnitude):
+                best = attempt
             if best and best.score.magnitude <= goal:
                 break
-            is_too_strong = is_flagged(score, goal)
-            left = await asyncio.to_thread(self._causes, draft) if is_too_strong else []
-            rejected.append(Rejected(draft, faults, is_too_strong, left))
+            rejected.append(await self._rejected(draft, attempt, goal))
 
         return Neutralization(
             original,
@@ -167,6 +171,17 @@ class Neutralizer:
             opinions=opinions,
             attempts=tuple(attempts),
         )
+
+    async def _judge_of(self, text: str) -> Judge:
+        if self.editor and await asyncio.to_thread(language_of, clean(text)) == ENGLISH:
+            return self.editor
+        return self.panel
+
+    async def _rejected(self, draft: Draft, attempt: Attempt, goal: float) -> Draft:
+        if not is_flagged(attempt.score, goal):
+            return replace(draft, faults=attempt.faults)
+        words = await asyncio.to_thread(self.causes, draft.text)
+        return Draft(draft.text, attempt.faults, is_too_strong=True, charged_words=words)
 
 
 async def _ignore_progress(_: Progress) -> None:

@@ -1,40 +1,57 @@
-"""What the loop needs of the opinion agents and the judge: the prompts that ask them."""
+"""The panel as the paper means it: a language model as the opinion agents, the judge and the check.
+
+What never changes comes first in each prompt, so that a provider can cache it.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
 
 from core.compass import Quadrant
-from core.models import Prompt
-from core.rewriting.result import Edit, Opinion
+from core.models import Model, Prompt, Steering
+from core.rewriting import prompts
+from core.rewriting.judge import Brief, Draft
+from core.rewriting.result import Opinion
+from core.usage import Meter
+
+_NO_POINT = "NOTHING"
+_FIT = "fit"
 
 
 @dataclass(frozen=True)
-class Rejected:
-    """An earlier wording, as the judge wrote it."""
+class Panel:
+    model: Model
+    steering: Steering = Steering.OFF
 
-    text: str
-    faults: Sequence[str] = ()
-    is_too_strong: bool = False
-    charged_words: Sequence[str] = ()
-
-
-class Panel(Protocol):
-    @property
-    def keeps_layout(self) -> bool:
-        """Whether it is shown the post's lines, lists and emphasis."""
-
-    def opinion(self, post: str, quadrant: Quadrant) -> Prompt:
+    async def hear(
+        self, post: str, quadrants: Sequence[Quadrant], meter: Meter
+    ) -> tuple[Opinion, ...]:
         """No agent sees another's answer."""
+        agent, sides = prompts.template("agent"), prompts.read("agent")["sides"]
+        asked = [agent.fill(post=post, side=sides[each], max_tokens=200) for each in quadrants]
+        return tuple(map(Opinion, quadrants, await self.model.write(asked, meter)))
 
-    def rewrite(
-        self,
-        role: str,
-        post: str,
-        opinions: Sequence[Opinion],
-        rejected: Sequence[Rejected],
-        edit: Edit | None,
-    ) -> Prompt: ...
+    async def draft(self, brief: Brief, meter: Meter) -> Draft | None:
+        [text] = await self.model.write([replace(_prompt(brief), steering=self.steering)], meter)
+        return None if text.strip(" .").upper() == _NO_POINT else Draft(text)
 
-    def may_be_pointless(self, post: str) -> bool:
-        """Whether to believe the judge when it finds nothing but insult."""
+    async def faults(self, post: str, draft: Draft, meter: Meter) -> tuple[str, ...]:
+        faults = prompts.read("check")["faults"]
+        question = prompts.template("check").fill(post=post, rewrite=draft.text, temperature=0)
+        [pick] = await self.model.choose([question], (_FIT, *faults), meter)
+        return () if pick.option == _FIT else (faults[pick.option],)
+
+
+def _prompt(brief: Brief) -> Prompt:
+    wording = prompts.read("judge")
+    parts = [("post", brief.post), *((each.quadrant, each.text) for each in brief.opinions)]
+    for each in brief.rejected:
+        reasons = [*each.faults, *[wording["too_strong"]] * each.is_too_strong]
+        if each.charged_words:
+            reasons.append(wording["suspects"].format(words=", ".join(each.charged_words)))
+        parts += [("rejected", each.text), ("reason", " ".join(reasons))]
+    if brief.edit:
+        parts.append(("wish", wording["wishes"][brief.edit]))
+    prompt = prompts.template("judge").fill_in_order(parts)
+    briefs = (wording["briefs"][name].strip() for name in wording["roles"][brief.role])
+    instructions = "\n\n".join([*briefs, prompt.instructions])
+    return replace(prompt, instructions=instructions, temperature=0.7 if brief.rejected else 0.3)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
+from core.text.added_details import added_particulars
 from core.text.cleaning import (
     BARE_LINK,
     MASKED_LINK,
@@ -56,11 +57,6 @@ class MarkedPost:
         text = _tidy(plain_characters(text))
         return cls(_RUN.sub(mark, text), tuple(references))
 
-    @staticmethod
-    def unmarked(rewrite: str) -> str:
-        """The writer's own words, any link or mention that it made up included."""
-        return " ".join(_MARK.sub("", rewrite).split())
-
     def restore(self, rewrite: str) -> str:
         """Each reference once: at its mark, or at the nearer end if the writer lost the mark."""
         missing = dict(enumerate(self.references, 1))
@@ -70,6 +66,11 @@ class MarkedPost:
             if reference := missing.pop(int(mark[1] or mark[2]), None):
                 (before if 2 * mark.start() < len(self.text) else after).append(reference)
         return _tidy(" ".join([*before, text, *after]))
+
+
+def invented(post: str, rewrite: str) -> list[str]:
+    """The links, mentions and numbers that one marked text has, and the other lacks."""
+    return added_particulars(_MARK.sub("", post), _MARK.sub("", rewrite))
 
 
 def _tidy(text: str) -> str:

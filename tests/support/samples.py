@@ -29,7 +29,7 @@ def teach(provider):
 
 
 def is_opinion(request):
-    return request.instructions.startswith(prompts.template("capable_agent").instructions)
+    return request.instructions.startswith(prompts.template("agent").instructions)
 
 
 def message(text, message_id="10", *, community=COMMUNITY, is_bot=False, **fields):

@@ -1,10 +1,12 @@
-"""The models that the embedded engine can fetch, and where they are kept."""
+"""The embedded models that are fetched, and where they are kept."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
+from adapters.models.editor.base import BART, CHANGE
 from adapters.models.hub import Pinned
 
 
@@ -19,6 +21,7 @@ class Weights:
     checkpoint_gb: float
     quantisation: str
     quantised_gb: float
+    suffix: str = ".gguf"
 
     @property
     def name(self) -> str:
@@ -26,7 +29,7 @@ class Weights:
 
     @property
     def file(self) -> Path:
-        return cache_folder() / f"{self.name}-{self.quantisation}.gguf"
+        return cache_folder() / f"{self.name}-{self.quantisation}{self.suffix}"
 
     @property
     def needed_gb(self) -> float:
@@ -55,8 +58,8 @@ DEFAULT = Weights(
     quantisation="Q4_0",
     quantised_gb=1.9,
 )
-# A LoRA adapter for DEFAULT alone, made by `fitting`.
-EDITOR = Path(__file__).with_name("editor.gguf")
+# A folder. Another release's editor is converted anew.
+EDITOR = Weights(BART, 1.7, "int8", 0.4, f".{zlib.crc32(CHANGE.read_bytes()):08x}")
 # Too small to judge anything, but enough to test the engine's mechanics.
 TINY = Weights(
     Pinned(
@@ -75,9 +78,9 @@ TINY = Weights(
     quantisation="Q8_0",
     quantised_gb=0.2,
 )
-BY_NAME = {weights.name: weights for weights in (DEFAULT, TINY)}
+BY_NAME = {weights.name: weights for weights in (DEFAULT, EDITOR, TINY)}
 
 
-def editor_for(model_file: Path | None) -> Path | None:
-    """A copy of the default model is known by its name, wherever it is kept."""
-    return EDITOR if model_file is None or model_file.name == DEFAULT.file.name else None
+def has_editor(model_file: Path | None) -> bool:
+    """An operator's own model writes its own rewrites. A copy of ours is known by its name."""
+    return model_file is None or model_file.name == DEFAULT.file.name

@@ -1,10 +1,11 @@
 """Downloads a model and converts it.
 
-This runs as a process of its own, because neither step can be stopped in a thread. All work is
+The work runs as a process of its own, because neither step can be stopped in a thread. All work is
 done in a scratch folder and ends with one rename, so an interruption never leaves half a model
 in place.
 """
 
+import asyncio
 import shutil
 import signal
 import sys
@@ -12,9 +13,33 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from adapters.models.local.catalogue import BY_NAME, Weights
-from adapters.models.local.convert import write_gguf
+from adapters.models.local.catalogue import BY_NAME, EDITOR, Weights
+from adapters.models.local.checks import check_processor
 from core.errors import ProviderError
+
+
+async def fetched(weights: Weights) -> Path:
+    """The model's file, downloaded first if it is not in the cache."""
+    if weights.file.exists():
+        return weights.file
+    if weights is not EDITOR:
+        await check_processor()
+    # -P: a folder called `core` or `adapters` in the working directory must not be imported.
+    fetcher = await asyncio.create_subprocess_exec(
+        sys.executable,
+        *("-P", "-m", "adapters.models.local.fetch", weights.name),
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        reason, _ = await fetcher.communicate()
+    finally:
+        if fetcher.returncode is None:
+            fetcher.kill()
+            await fetcher.wait()
+    if fetcher.returncode != 0:
+        cause = reason.decode(errors="replace").strip() or "it was interrupted"
+        raise ProviderError(f"Could not fetch {weights.name}: {cause}")
+    return weights.file
 
 
 def fetch(weights: Weights) -> None:
@@ -25,8 +50,11 @@ def fetch(weights: Weights) -> None:
             return
         scratch.mkdir(exist_ok=True)
         # Finished downloads are kept from an interrupted run; nothing else can be resumed.
-        for leftover in [*scratch.rglob("*.incomplete"), *scratch.glob("*.gguf")]:
+        for leftover in scratch.rglob("*.incomplete"):
             leftover.unlink()
+        made = scratch / "made"
+        shutil.rmtree(made, ignore_errors=True)
+        made.mkdir()
         downloaded_gb = sum(file.stat().st_size for file in scratch.glob("*.safetensors")) / 1e9
         _require_space(scratch.parent, weights.needed_gb - downloaded_gb)
         print(
@@ -34,10 +62,22 @@ def fetch(weights: Weights) -> None:
             "This happens once.",
             file=sys.stderr,
         )
-        ready = scratch / "ready.gguf"
-        write_gguf(weights.checkpoint.fetch(scratch), ready, weights.quantisation)
+        ready = made / weights.file.name
+        _convert(weights, weights.checkpoint.fetch(scratch), ready)
         ready.replace(weights.file)
         shutil.rmtree(scratch)
+
+
+def _convert(weights: Weights, checkpoint: Path, out: Path) -> None:
+    """Each needs a library that the other can do without."""
+    if weights is EDITOR:
+        from adapters.models.editor.convert import write_editor
+
+        write_editor(checkpoint, out)
+    else:
+        from adapters.models.local.convert import write_gguf
+
+        write_gguf(checkpoint, out, weights.quantisation)
 
 
 def _require_space(folder: Path, needed_gb: float) -> None:

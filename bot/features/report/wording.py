@@ -27,7 +27,7 @@ _LONGEST_NAME = 80
 
 _HASH = re.compile("-[0-9a-f]{12}$")
 # DiscordChatExporter names such a file after the other person.
-_DIRECT_EXPORT = re.compile(r"direct[\W_]*messages", re.IGNORECASE)
+_DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|whatsapp[\W_]*chat", re.IGNORECASE)
 
 ABOUT_COMMAND = "The weekly bias report"
 ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"

@@ -1,0 +1,53 @@
+"""The embedded editor as the judge: it writes several attempts at once, and its grades choose."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from core.models import Edited, Editor
+from core.rewriting import prompts
+from core.rewriting.judge import Brief, Draft
+from core.rewriting.references import invented
+from core.rewriting.result import Edit
+from core.usage import Meter
+
+# Set on held-out posts, graded blind.
+_FIT_ENOUGH = 0.5
+# As long as the posts that it learnt from. It ends with a sentence if it can, or else a word.
+_PASSAGE = re.compile(r".{1,400}(?:[.!?]\s+|\n+|\Z)|.{1,400}\s+|.{1,400}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Editing:
+    editor: Editor
+
+    async def draft(self, brief: Brief, meter: Meter) -> Draft | None:
+        """The calm passages of a long post stay as they are."""
+        passages, text, is_fit = _PASSAGE.findall(brief.post), "", True
+        for passage in passages:
+            if len(passages) > 1 and await brief.is_calm(passage):
+                text += passage
+            elif best := await self._best(passage.strip(), brief, meter):
+                text += passage.replace(passage.strip(), best.text)
+                is_fit &= best.fitness >= _FIT_ENOUGH
+        faults = () if is_fit else (prompts.read("feedback")["unfit"],)
+        return Draft(text.strip(), faults) if text.strip() else None
+
+    async def faults(self, post: str, draft: Draft, meter: Meter) -> tuple[str, ...]:
+        return draft.faults
+
+    async def _best(self, passage: str, brief: Brief, meter: Meter) -> Edited | None:
+        """Chance comes in only once the likeliest wordings have failed."""
+
+        def worth(each: Edited) -> tuple[float, ...]:
+            is_close = brief.edit is Edit.LIGHTER and each.fitness >= _FIT_ENOUGH
+            return is_close and SequenceMatcher(None, passage, each.text).ratio(), each.fitness
+
+        edits = await self.editor.edit(passage, meter, by_chance=bool(brief.rejected))
+        edits.sort(key=worth, reverse=True)
+        spent = {passage, *(each.text for each in brief.rejected)}
+        usable = [it for it in edits if it.text not in spent and not invented(passage, it.text)]
+        for each in usable:
+            if each.fitness >= _FIT_ENOUGH and await brief.is_calm(each.text):
+                return each
+        return next(iter(usable or edits), None)
