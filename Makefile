@@ -11,11 +11,10 @@ unexport PYTHONDONTWRITEBYTECODE
 
 install: .venv/.local
 
-# The flags need no language model, so they come before its download.
+# The flags come before the download of the editor.
 demo: .venv/.base
 	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan --no-rewrite docs/demo-conversation.jsonl
 	$(BIN)/python docs/demo_review.py .demo
-	@$(MAKE) --no-print-directory install
 	POLQUAD_HOME=.demo POLQUAD_MODEL=local $(BIN)/polquad scan --limit 9 docs/demo-conversation.jsonl
 	POLQUAD_HOME=.demo $(BIN)/polquad report --all --out .demo/report.html
 	@echo

@@ -1,7 +1,5 @@
 """The checks behind `polquad doctor`. Only the live ones change or download anything."""
 
-from core.errors import NotInstalledError
-from core.scoring.trained_calculator import CalculatorMode
 import asyncio
 import os
 import shutil
@@ -13,7 +11,6 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from adapters.models import encoder
 from adapters.models.calculator.reader import EncoderReader
 from adapters.models.local.catalogue import DEFAULT, EDITOR, Weights, cache_folder, has_editor
 from bot.app import live_checks
@@ -34,6 +31,8 @@ from bot.database import inspect_database
 from bot.llm.providers import ModelChoice, configured_models, price_remark, try_model
 from bot.settings import ENV_FILE, TOML_FILE, Fault, Settings, unknown_variables, variable_name
 from core.chat.platform import Channel, Connection, Platform, Power
+from core.errors import NotInstalledError
+from core.scoring.trained_calculator import CalculatorMode
 from storage import communities
 from storage.admin import damage
 from storage.db.database import FILENAME, Database
@@ -281,7 +280,9 @@ def _check_weights(subject: str, name: str, weights: Weights, own: Path | None =
     if file.is_file():
         with file.open("rb") as content:
             if content.read(4) != b"GGUF":
-                fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to have it fetched again."
+                fix = (
+                    "Point POLQUAD_MODEL_FILE at one, or delete this one to fetch it again."
+                )
                 return Check.failed(subject, f"{file} is not a GGUF file.", fix)
     if file.exists():
         return Check.passed(subject, f"The embedded {name} is at {file}.")

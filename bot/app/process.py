@@ -1,6 +1,5 @@
 """`polquad run` and `polquad worker`: serve each platform that has credentials, until stopped."""
 
-from contextlib import suppress
 import asyncio
 import logging
 import os

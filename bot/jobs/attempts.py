@@ -13,7 +13,14 @@ from bot.llm.models import Deployment
 from bot.logs import describe
 from bot.runtime import Runtime
 from core.chat.message import Community
-from core.errors import BudgetError, InputError, ModelError, NotInstalledError, ProviderError, StorageError
+from core.errors import (
+    BudgetError,
+    InputError,
+    ModelError,
+    NotInstalledError,
+    ProviderError,
+    StorageError,
+)
 from core.scoring.trained_calculator import TrainedCalculator
 from core.usage import Meter, Usage
 from storage.columns import DAMAGED
@@ -80,7 +87,9 @@ class ModelWork:
             with chosen.gate.work(priority, community):
                 value = await work(chosen, meter)
         except NotInstalledError as error:
-            return Tried(chosen.calculator, meter.total, failure=str(error), is_outage=True)
+            # A scan can be run again once it is there. A live post must not wait for that.
+            is_outage = not self._waits_for_provider
+            return Tried(chosen.calculator, meter.total, failure=str(error), is_outage=is_outage)
         except (InputError, StorageError, BudgetError):
             raise
         except ModelError as error:

@@ -57,8 +57,11 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
         from adapters.models.local.model import default_threads
 
         local = LocalModel(settings.model_file, settings.threads)
-        editor = EmbeddedEditor(settings.threads or default_threads())
-        return BuiltModel(local, 1, local.prepare, editor if has_editor(settings.model_file) else None)
+        threads = settings.threads or default_threads()
+        editor = EmbeddedEditor(threads) if has_editor(settings.model_file) else None
+        return BuiltModel(
+            local, 1, local.prepare, editor if has_editor(settings.model_file) else None
+        )
 
     from adapters.models.hosted import HostedModel
 

@@ -30,7 +30,7 @@ class ScriptedModel:
 
     async def write(self, prompts, meter):
         self.batches.append(prompts)
-        if prompts[0].request.rpartition("\n")[2].startswith(("Insults", "Your outlook")):
+        if prompts[0].request.rpartition("\n")[2].startswith("Your outlook"):
             return [f"Opinion {number}" for number in range(len(prompts))]
         rewrite = self.rewrites.pop(0)
         if isinstance(rewrite, Exception):

@@ -1,11 +1,11 @@
 import json
 
 import pytest
+from core.rewriting.small_panel import SmallPanel
 
 from core.errors import BadReplyError, ProviderError
 from core.models import Pick
 from core.rewriting.loop import Limits, Neutralizer
-from core.rewriting.small_panel import SmallPanel
 from core.rewriting.strategies import Full
 from core.scoring import prompts as own_prompts
 from core.scoring.blind_calculator import calculator_for

@@ -1,69 +1,35 @@
-"""What the editor is fitted on must be what it is asked in use."""
+"""The editor's lessons keep no public post's words, and come back whole."""
 
+import csv
 import json
-import random
-import re
-from pathlib import Path
 
-import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from adapters.models.local.catalogue import DEFAULT, EDITOR, editor_for
-from core.errors import InputError
-from core.rewriting import prompts
-from training.editor.lessons import EDITS, read_lessons
-from training.editor.sheets import pack
+from training.editor import lessons, teacher
 
-ROW = {
-    "source": "tweets",
-    "id": "7",
-    "AL": "commie",
-    "edited": "{0:2} left {3:6}",
-    "stronger": "{0:1} Taxes rose {5:6}",
-}
+WORDS = st.lists(st.sampled_from(["tax", "the", "idiot", "@1", "a\nb", "rose."]), min_size=1)
 
 
-def lessons_from(folder, rows):
-    post = {"id": "7", "text": "<@42> The commie raised taxes https://example.com"}
-    (folder / "tweets.jsonl").write_text(json.dumps(post))
-    (folder / "edits.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return list(read_lessons(folder, random.Random(0), folder / "edits.jsonl"))
+@settings(derandomize=True, max_examples=50)
+@given(WORDS.map(" ".join), WORDS.map(" ".join))
+def test_an_edit_comes_back_as_it_was_written(post, edit):
+    assert lessons.in_full(lessons.in_short(edit, post), post) == edit
 
 
-def test_each_answer_follows_the_request_that_the_loop_makes_and_nothing_else(tmp_path):
-    lessons = lessons_from(tmp_path, [ROW, {**ROW, "AL": "raised"}])
-    [sheet] = pack(lessons, lambda text: re.findall(r"\w+|\W", text), random.Random(0))
-    ends = [place for place in sheet.answers if sheet.tokens[place] == "\n"]
-    taught = {"".join(sheet.tokens[at] for at in sheet.contexts[end]) for end in ends}
-
-    judge, post = prompts.template("judge"), ("post", "@1 The commie raised taxes [2]")
-    expected = {
-        f'{judge.instructions}\n\n{judge.form(parts, blank).request} "{answer}"\n'
-        for word in ("commie", "raised")
-        for parts, blank, answer in (
-            ([post], "AL", word),
-            ([post, ("AL", word)], "edited", "@1 The left raised taxes [2]"),
-            ([post, ("AL", word)], "stronger", "@1 Taxes rose [2]"),
-        )
-    }
-    assert taught == expected
-
-
-def test_a_missing_post_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"tweets\.jsonl has no row with the id 8"):
-        lessons_from(tmp_path, [{**ROW, "id": "8"}])
-
-
-def test_every_shipped_row_is_a_part_of_the_form():
-    labels = prompts.template("judge").labels
-    for row in map(json.loads, EDITS.read_text(encoding="utf-8").splitlines()):
-        assert row.keys() - {"source", "id"} <= labels.keys()
-        assert ("id" in row) != ("post" in row)
-        if "post" in row and row["edited"] != "NOTHING":
-            post, edit = (re.findall(r"@\d|\[\d\]", row[part]) for part in ("post", "edited"))
-            assert post == edit
-
-
-def test_only_the_default_model_gets_the_editor():
-    assert editor_for(None) == editor_for(Path("elsewhere") / DEFAULT.file.name) == EDITOR
-    assert editor_for(Path("other.gguf")) is None
-    assert EDITOR.read_bytes().startswith(b"GGUF")
+def test_the_teachers_answers_become_lessons_without_the_posts_words(tmp_path, monkeypatch):
+    post = {"id": "7", "text": "[NAME] The commie raised taxes [URL]"}
+    (tmp_path / "tweets.jsonl").write_text(json.dumps(post))
+    for name in ("EDITS", "GRADES", "WRITTEN"):
+        (tmp_path / name).mkdir()
+        monkeypatch.setattr(lessons, name, tmp_path / name)
+        monkeypatch.setattr(teacher, name, tmp_path / name, raising=False)
+    shown, edit = "@1 The commie raised taxes [2]", "@1 The mayor raised taxes [2]"
+    assert lessons.public_post(tmp_path, "tweets:7") == shown
+    for kind, texts, answer in (("posts", [shown], edit), ("attempts", [shown, edit, "@1"], "fl")):
+        teacher.write_sheets([("tweets:7", texts)], tmp_path / kind)
+        (tmp_path / f"{kind}-01.answers").write_text(f"1 {answer}")
+        stored = teacher.collect(tmp_path / f"{kind}-01")
+        assert "taxes" not in str(list(csv.reader(stored.read_text().splitlines())))
+    expected = lessons.Lesson("tweets:7", shown, edit, ((edit, "f"), ("@1", "l")))
+    assert lessons.read_lessons(tmp_path) == [expected]

@@ -3,6 +3,7 @@
 A public post is not ours to ship. It goes by its id, and "{3:9}" stands for those of its words.
 """
 
+import csv
 import html
 import json
 import re
@@ -11,7 +12,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any
 
 from core.rewriting.references import MarkedPost
 from training.calculator.rows import public_posts
@@ -43,7 +43,7 @@ class Lesson:
 
 
 def read_lessons(folder: Path) -> list[Lesson]:
-    graded = {row["id"]: row["attempts"] for row in _rows(GRADES)}
+    graded = {row["id"]: json.loads(row["attempts"]) for row in _rows(GRADES)}
     return [
         Lesson(id_, post, edit, tuple((in_full(a, post), b) for a, b in graded.get(id_, ())))
         for id_, post, edit in (*_public(folder), *_written())
@@ -86,6 +86,7 @@ def _written() -> Iterator[tuple[str, str, str]]:
             yield f"{file.stem}-{number}", post, edit
 
 
-def _rows(folder: Path) -> Iterator[dict[str, Any]]:
-    for file in sorted(folder.glob("*.jsonl")):
-        yield from map(json.loads, file.read_bytes().splitlines())
+def _rows(folder: Path) -> Iterator[dict[str, str]]:
+    for file in sorted(folder.glob("*.csv")):
+        with file.open(encoding="utf-8", newline="") as lines:
+            yield from csv.DictReader(lines)

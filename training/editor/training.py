@@ -65,9 +65,10 @@ def new_model() -> nn.Module:
 
 def encoded(lessons: Sequence[Lesson]) -> Iterator[Encoded]:
     pieces = Pieces(BART.fetch())
+    vocabulary = pieces.tokenizer.get_vocab()
 
     def ids(spelt: list[str]) -> list[int]:
-        return [pieces.tokenizer.token_to_id(each) for each in spelt]
+        return [vocabulary[each] for each in spelt]
 
     def answer(text: str, grade: str | None, *, is_taught: bool) -> Answer:
         own = ids([START, NO_POINT, END] if text == NOTHING else pieces.of(text))

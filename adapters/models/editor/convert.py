@@ -17,6 +17,8 @@ from adapters.models.safetensors import read_tensors
 
 # BART never uses its first two places.
 _FIRST_PLACE = 2
+# Every matrix is held in memory until all are rounded to bytes.
+_BEFORE_BYTES = np.float16
 
 
 class _Weights:
@@ -26,7 +28,7 @@ class _Weights:
 
     def linear(self, spec: Any, *names: str) -> None:
         """Several layers are joined into one."""
-        spec.weight = np.concatenate([self._changed(name) for name in names])
+        spec.weight = np.concatenate([self._changed(name) for name in names], dtype=_BEFORE_BYTES)
         spec.bias = np.concatenate([self.tensors[f"{name}.bias"] for name in names])
 
     def norm(self, spec: Any, name: str) -> None:
@@ -59,7 +61,7 @@ def write_editor(base: Path, out: Path, change: Path = CHANGE) -> None:
     )
     vectors = weights.tensors["model.decoder.embed_tokens.weight"]
     for table in (spec.encoder.embeddings[0], spec.decoder.embeddings, spec.decoder.projection):
-        table.weight = vectors
+        table.weight = vectors.astype(_BEFORE_BYTES)
     for half, name in ((spec.encoder, "model.encoder"), (spec.decoder, "model.decoder")):
         half.scale_embeddings = False
         places = weights.tensors[f"{name}.embed_positions.weight"]
@@ -79,7 +81,7 @@ def write_editor(base: Path, out: Path, change: Path = CHANGE) -> None:
     spec.register_target_vocabulary(vocabulary)
     spec.config.decoder_start_token = END
     spec.validate()
-    spec.optimize("int8")
+    spec.optimize("int8_float32")
     out.mkdir()
     spec.save(str(out))
     tokenizer.save(str(out / "tokenizer.json"))

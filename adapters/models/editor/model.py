@@ -2,8 +2,10 @@
 
 import asyncio
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 from adapters.models.editor.base import END, GRADES, NO_POINT, START, Pieces
 from adapters.models.local.catalogue import EDITOR
@@ -13,8 +15,8 @@ from core.models import Edited
 from core.usage import Meter, Usage
 
 _ATTEMPTS = 6
-_LIKELIEST = {"beam_size": _ATTEMPTS}
-_BY_CHANCE = {"beam_size": 1, "sampling_topk": 8, "sampling_temperature": 0.9}
+_BY_CHANCE = {"beam_size": 1, "sampling_topk": 5, "sampling_temperature": 0.8}
+_BATCH_POSTS = 24
 # Set on held-out posts.
 _SURE_OF_NO_POINT = 0.5
 # An edit is seldom longer than its post.
@@ -28,18 +30,33 @@ class Loaded:
     translator: Any
     pieces: Pieces
 
-    def attempts(self, post: str, *, by_chance: bool) -> list[str]:
-        source = self.pieces.of(post)
-        [written] = self.translator.translate_batch(
-            [source],
-            num_hypotheses=_ATTEMPTS,
-            max_decoding_length=len(source) + _SPARE_PIECES,
-            suppress_sequences=[[START, NO_POINT]],
+    @classmethod
+    def of(cls, folder: Path, threads: int) -> Self:
+        from ctranslate2 import Translator
+
+        try:
+            return cls(Translator(str(folder), intra_threads=threads), Pieces(folder))
+        except RuntimeError:
+            raise InputError(
+                f"The editor in {folder} is damaged. Delete it, and it is fetched again."
+            ) from None
+
+    def attempts(self, posts: Sequence[str], count: int, *, by_chance: bool) -> list[list[str]]:
+        sources = list(map(self.pieces.of, posts))
+        written = self.translator.translate_batch(
+            sources,
+            target_prefix=[[START]] * len(posts),
+            max_batch_size=_BATCH_POSTS,
+            num_hypotheses=count,
+            max_decoding_length=max(map(len, sources)) + _SPARE_PIECES,
+            suppress_sequences=[[START, NO_POINT], [START, END]],
             return_end_token=True,
-            **(_BY_CHANCE if by_chance else _LIKELIEST),
+            **(_BY_CHANCE if by_chance else {"beam_size": count}),
         )
-        whole = (self.pieces.text(each) for each in written.hypotheses if each[-1] == END)
-        return list(dict.fromkeys(filter(None, whole)))
+        return [
+            list(dict.fromkeys(self.pieces.text(it) for it in each.hypotheses if it[-1] == END))
+            for each in written
+        ]
 
     def graded(self, post: str, attempts: list[str]) -> list[Edited]:
         answers = [[*self.pieces.of(each), GRADES["f"]] for each in attempts]
@@ -64,7 +81,7 @@ class EmbeddedEditor:
         async with self._turn:
             if self._loaded is None:
                 await fetched(EDITOR)
-                self._loaded = await asyncio.to_thread(self._load)
+                self._loaded = await asyncio.to_thread(Loaded.of, EDITOR.file, self._threads)
         return self._loaded
 
     async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
@@ -73,20 +90,10 @@ class EmbeddedEditor:
         def write() -> list[Edited]:
             if model.has_no_point(post):
                 return []
-            return model.graded(post, model.attempts(post, by_chance=by_chance) or [post])
+            [attempts] = model.attempts([post], _ATTEMPTS, by_chance=by_chance)
+            return model.graded(post, attempts or [post])
 
         edits = await asyncio.to_thread(write)
         written = sum(len(model.pieces.of(each.text)) for each in edits)
         meter.add(Usage(1, len(model.pieces.of(post)), written))
         return edits
-
-    def _load(self) -> Loaded:
-        from ctranslate2 import Translator
-
-        try:
-            translator = Translator(str(EDITOR.file), intra_threads=self._threads)
-        except RuntimeError:
-            raise InputError(
-                f"The editor in {EDITOR.file} is damaged. Delete it, and it is fetched again."
-            ) from None
-        return Loaded(translator, Pieces(EDITOR.file))

@@ -4,6 +4,8 @@ import os
 import shutil
 from dataclasses import replace
 
+import gguf
+import numpy as np
 import pytest
 
 from adapters.models.local import LocalModel, catalogue, fetch, model
@@ -80,6 +82,12 @@ async def test_a_processor_without_avx2_is_named_and_nothing_is_downloaded(
 
 async def test_a_model_file_that_is_cut_short_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(model, "find_spec", lambda name: True)
-    (file := tmp_path / "cut.gguf").write_bytes(catalogue.EDITOR.read_bytes()[:100_000])
+    writer = gguf.GGUFWriter(file := tmp_path / "cut.gguf", "llama")
+    writer.add_tensor("weights", np.ones(1000, np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    os.truncate(file, 1000)
     with pytest.raises(InputError, match="cut short"):
         await try_model(ModelChoice("local", None), Settings(model_file=file))

@@ -31,7 +31,6 @@ def test_scores_and_scans_need_no_language_model(polquad, environment, monkeypat
     assert (scan.status, scan.column("outcome")) == (0, ["screened", "scored", *["flagged"] * 2])
     assert scan.column("threat") == [False, False, False, True]
     assert polquad("cases", "--json").column("threat") == [False, True]
-    assert "not installed" in polquad("neutralize", STRIDENT).err
     for text, verdict in ((CHAT, "already_neutral"), (THREAT, "abusive")):
         assert polquad("neutralize", text, "--json").column("verdict") == [verdict]
 

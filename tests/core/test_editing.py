@@ -1,0 +1,78 @@
+"""The loop with the embedded editor as its judge."""
+
+from core.compass import Position, Score
+from core.models import Edited, Pick
+from core.rewriting.editing import Editing
+from core.rewriting.loop import Limits, Neutralizer, Retry
+from core.rewriting.panel import Panel
+from core.rewriting.result import Attempt, Conclusion, Edit
+from core.rewriting.strategies import Full
+from core.scoring.calculator import Calculator
+from core.usage import Meter
+from tests.core.fakes import MemoryStore, ScriptedModel
+
+SCORES = {"idiot": (9, 0), "fool": (8, 0), "tax": (3, 0)}
+POST = "The idiot raised the tax by 5 points"
+
+
+class ScriptedEditor:
+    def __init__(self, *rounds):
+        self.rounds, self.asked = list(rounds), []
+
+    async def edit(self, post, meter, *, by_chance):
+        self.asked.append((post, by_chance))
+        return [Edited(*each) for each in self.rounds.pop(0).items()]
+
+
+async def run(editor, text=POST, *, retry=None, by_panel=()):
+    model = ScriptedModel(SCORES, by_panel, choice=Pick("fit"))
+    calculator = Calculator(model, MemoryStore())
+    loop = Neutralizer(calculator, Panel(model), Limits(), lambda _: [], Editing(editor))
+    return await loop.neutralize(text, Full(), Meter(), retry=retry)
+
+
+async def test_the_best_graded_attempt_that_is_calm_and_adds_no_number_is_offered():
+    attempts = {
+        "He raised the tax": 0.8,
+        "The fool raised the tax by 5 points": 0.99,
+        "He raised the tax by 50 points": 0.98,
+        "He raised the tax by 5 points": 0.9,
+    }
+    result = await run(ScriptedEditor(attempts))
+    assert (result.best.text, result.opinions) == ("He raised the tax by 5 points", ())
+
+
+async def test_calm_attempts_with_poor_grades_are_withheld():
+    editor = ScriptedEditor({"He cut the tax": 0.2}, {"tax the": 0.1}, {"A tax": 0.3})
+    result = await run(editor)
+    assert (result.verdict, result.best) == (Conclusion.NO_IMPROVEMENT, None)
+    assert all(attempt.faults for attempt in result.attempts)
+    assert [by_chance for _, by_chance in editor.asked] == [False, True, True]
+
+
+async def test_a_bare_insult_has_no_point():
+    assert (await run(ScriptedEditor({}), "You idiot")).verdict is Conclusion.NO_POINT
+
+
+async def test_only_the_hot_passages_of_a_long_post_are_edited():
+    calm = "The **tax** is due on Friday.\n\n- Bring the form.\n" * 8
+    hot = "The idiot raised it again, " + "and then again, " * 10 + "<@42>."
+    editor = ScriptedEditor({"He raised it again, @1.": 0.9})
+    result = await run(editor, f"{calm}{hot}\n{calm}".strip())
+    [(asked, _)] = editor.asked
+    assert "idiot" in asked and len(asked) <= 401
+    assert result.best.text.startswith(calm + "He raised it again, <@42>.\n")
+    assert result.best.text.endswith("Friday.\n\n- Bring the form.")
+
+
+async def test_a_lighter_edit_is_the_closest_fit_one_that_was_not_turned_down():
+    shown, close = "The man raised the tax by 5 points", "The mayor raised the tax by 5 points"
+    editor = ScriptedEditor({shown: 0.99, "A tax rose by 5": 0.95, close: 0.85})
+    retry = Retry(Edit.LIGHTER, Attempt(shown, Score(Position(3, 0))))
+    assert (await run(editor, retry=retry)).best.text == close
+
+
+async def test_a_post_in_another_language_goes_to_the_panel():
+    text = "Dieser idiot hat schon wieder die Steuern erhöht, und niemand tut etwas dagegen"
+    result = await run(ScriptedEditor(), text, by_panel=["Er hat die Steuern erhöht"])
+    assert (result.best.text, len(result.opinions)) == ("Er hat die Steuern erhöht", 4)
