@@ -165,7 +165,7 @@ class Settings(BaseSettings):
     identity: IdentityMode = IdentityMode.OFF
     """`mask` or `balance` hides a post's social groups from the language model's score."""
     steering: Steering = Steering.OFF
-    """`embedding` or `classifier` steers the embedded model's rewrites towards the centre."""
+    """`embedding` or `classifier` steers what the embedded language model writes to the centre."""
 
     daily_dollars: Dollars | None = None
     """The most that the whole installation spends in a day."""

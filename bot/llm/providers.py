@@ -59,9 +59,7 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
         local = LocalModel(settings.model_file, settings.threads)
         threads = settings.threads or default_threads()
         editor = EmbeddedEditor(threads) if has_editor(settings.model_file) else None
-        return BuiltModel(
-            local, 1, local.prepare, editor if has_editor(settings.model_file) else None
-        )
+        return BuiltModel(local, 1, local.prepare, editor)
 
     from adapters.models.hosted import HostedModel
 

@@ -77,7 +77,7 @@ async def test_before_the_first_start_nothing_is_created_or_downloaded(
     monkeypatch.setattr("adapters.models.local.model.find_spec", lambda _: True)
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=50e9))
     ran = await doctor("--json")
-    assert (ran.status, having("warning", ran).keys()) == (0, {"Screen", "Fallback model"})
+    assert (ran.status, having("warning", ran).keys()) == (0, {"Fallback model"})
     assert not list(tmp_path.iterdir())
 
 
