@@ -75,6 +75,7 @@ async def test_a_bar_leads_to_as_many_cases_as_it_counts(chat, bot, visit):
         {"origin": "report", "reasons": ["report"]},
         {"post_state": "cleared"},
         {"status": "confirmed", "appeal_state": "open"},
+        {"sent_at": rows.NOON.replace(day=6)},
     )
     made = (rows.case(community=chat.community, opened_at=now(), **it) for it in ({}, *others))
     await bot.database.write(rows.add, *made)
