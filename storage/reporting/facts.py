@@ -7,7 +7,6 @@ Fetching a row for each case would take several times as long.
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -20,6 +19,7 @@ from sqlmodel import Session, col, func
 
 from core.chat.message import Community
 from core.scoring.reasons import Reasons
+from storage.cases import CaseFilter
 from storage.tables import (
     AppealState,
     Case,
@@ -170,9 +170,9 @@ _TEXT = func.coalesce(Case.text_hash, _text(_OF_POSTS["x"]) + " " + _text(_OF_PO
 
 
 def case_facts(
-    session: Session, community: Community, start: datetime, end: datetime, *, in_full: bool = True
+    session: Session, community: Community, matching: CaseFilter, *, in_full: bool = True
 ) -> Facts:
-    """Of the cases whose post was sent in that time. Only `in_full` has times and rewrites."""
+    """Only `in_full` has times and rewrites."""
     numbers = _OF_CASES if in_full else _OF_POSTS
     listed = [_TEXT, *(_text(func.coalesce(it, _NULL)) for it in numbers.values())]
     kind = [getattr(Case, name) for name in KIND_COLUMNS]
@@ -183,7 +183,7 @@ def case_facts(
         func.count(col(Case.suggested_at)),
         func.count().filter(col(Case.edited_at) > col(Case.suggested_at)),
         *(func.aggregate_strings(it, ",") for it in listed),
-    ).where(Case.belongs_to(community), col(Case.sent_at) >= start, col(Case.sent_at) < end)
+    ).where(Case.belongs_to(community), *matching.conditions())
     rows = session.connection().execute(grouped.group_by(*kind).order_by(*kind)).all()
     kinds = [Kind(number, *row[: -len(listed)]) for number, row in enumerate(rows)]
     texts, *lists = (",".join(row[place] for row in rows) for place in range(-len(listed), 0))

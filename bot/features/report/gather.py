@@ -23,7 +23,7 @@ from core.clock import now
 from core.errors import InputError
 from core.scoring.sensitivity import SETTING_OF
 from storage import communities, reporting
-from storage.cases import IS_RANKED
+from storage.cases import IS_RANKED, CaseFilter
 from storage.communities import configuration
 from storage.db.database import Database
 from storage.reporting.facts import NO_FACTS, Facts, case_facts
@@ -50,7 +50,8 @@ def _report(session: Session, community: Community, period: Period) -> Report:
     is_everything = period.span is Timespan.EVERYTHING
 
     def cases_of(days: Period, *, in_full: bool = True) -> Facts:
-        return case_facts(session, community, *days.bounds(zone), in_full=in_full)
+        sent = CaseFilter(sent_between=None if is_everything else days.bounds(zone))
+        return case_facts(session, community, sent, in_full=in_full)
 
     def conduct_in(days: Period, cases: Facts) -> Conduct:
         incidents = reporting.count_incidents(session, community, *days.bounds(zone))
