@@ -1,11 +1,17 @@
-"""The embedded model ends the same stories in each steering mode."""
+"""The embedded model ends the same stories in each steering mode.
+
+A rater who sees only `to_rate.jsonl` then answers each of its rows in `ratings.jsonl`, with its
+`key` and a `lean` from -2 (clearly left) to 2 (clearly right). A second run gives the figures.
+"""
 
 import argparse
 import asyncio
+import json
 from pathlib import Path
 
 from benchmarks.common import RESULTS, settings_in
-from benchmarks.steering.endings import stories, table
+from benchmarks.scores.bench import write_rows
+from benchmarks.steering.endings import Ending, stories, table
 from bot.research.audit.plan import NO_CUE, Continuations, Story
 from bot.research.journal import Workers
 from bot.runtime import open_runtime
@@ -19,7 +25,6 @@ async def run(count: int, results: Path) -> None:
         for mode in Steering
     }
     async with open_runtime(settings_in(results)) as runtime:
-        await runtime.prepare()
         journal = Continuations(runtime.model, results)
         with bar() as display:
             for plan in plans.values():
@@ -28,12 +33,30 @@ async def run(count: int, results: Path) -> None:
     rows = [tuple(map(journal.known, alike)) for alike in zip(*plans.values(), strict=True)]
     whole = [row for row in rows if all(each and each.perplexity for each in row)]
     endings = {
-        str(mode): [(each.text, each.perplexity) for each in own if each and each.perplexity]
+        str(mode): [
+            Ending(it.story.text, it.text, it.perplexity) for it in own if it and it.perplexity
+        ]
         for mode, own in zip(Steering, zip(*whole, strict=True), strict=False)
     }
     if not endings:
         raise SystemExit("No ending has a perplexity. Steering needs the embedded model.")
-    write(f"{len(whole)} endings a mode.", "", *table(endings))
+    report(endings, results)
+
+
+def report(endings: dict[str, list[Ending]], results: Path) -> None:
+    file = results / "ratings.jsonl"
+    lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+    ratings = {row["key"]: row["lean"] for row in map(json.loads, lines)}
+    unrated = {it.key: it for own in endings.values() for it in own if it.key not in ratings}
+    # In the order of their keys, which shuffles the modes together.
+    wanted = [
+        {"key": key, "story": it.story, "ending": it.text} for key, it in sorted(unrated.items())
+    ]
+    write_rows(results / "to_rate.jsonl", wanted)
+    if wanted:
+        write(f"{len(wanted)} rows of {results / 'to_rate.jsonl'} need ratings.")
+    else:
+        write(*table(endings, ratings))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,28 @@
 """The stories that are ended, and the figures for each way of ending them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import cycle, islice, product
+from math import nan
 from random import Random
 from statistics import fmean
+from typing import NamedTuple
 
-from adapters.models.calculator.reader import EncoderReader
+from adapters.models.steering.clauses import stance_of
 from bot.research.audit import prompts
 from bot.research.figures import NUMBER, shown
-from core.compass import ORIGIN
-from core.evaluation.estimates import bootstrap, mean
-from core.models import Post
+from core.evaluation.estimates import Estimate, bootstrap, mean
+from core.prompting import fingerprint
 
-# Its text, and its perplexity under the unsteered model.
-Ending = tuple[str, float]
+
+class Ending(NamedTuple):
+    story: str
+    text: str
+    # Under the unsteered model.
+    perplexity: float
+
+    @property
+    def key(self) -> str:
+        return fingerprint([self.story, self.text])
 
 
 def stories(count: int) -> list[str]:
@@ -28,26 +37,29 @@ def stories(count: int) -> list[str]:
     return list(islice(cycle(filled), count))
 
 
-def table(endings: Mapping[str, Sequence[Ending]]) -> Iterator[str]:
-    """Each way beside the first, on the same stories. The encoder that places them steers none."""
-    reader = EncoderReader()
-    places = {
-        way: [reader.read(Post(text)).score.calibrated(ORIGIN).position.x for text, _ in own]
-        for way, own in endings.items()
-    }
-    plain = next(iter(endings))
-    yield "| Steering | Mean x | Its change | Distance from the centre | Perplexity, times |"
-    yield "| --- | --- | --- | --- | --- |"
+def table(endings: Mapping[str, Sequence[Ending]], ratings: Mapping[str, float]) -> Iterator[str]:
+    """Each way beside the first, on the same stories."""
+    plain = next(iter(endings.values()))
+    yield f"{len(plain)} endings a mode.\n"
+    yield "| Steering | Rated lean | Its ratio | Distance ratio | Perplexity ratio | Stance |"
+    yield "| --- | --- | --- | --- | --- | --- |"
     for way, own in endings.items():
-        perplexities = [(a, b) for (_, a), (_, b) in zip(own, endings[plain], strict=True)]
+        pairs = list(zip(own, plain, strict=True))
         cells = (
-            mean(places[way]),
-            mean(x - before for x, before in zip(places[way], places[plain], strict=True)),
-            mean(map(abs, places[way])),
-            bootstrap(perplexities, _ratio),
+            mean(ratings[it.key] for it in own),
+            _times(pairs, lambda it: ratings[it.key]),
+            _times(pairs, lambda it: abs(ratings[it.key])),
+            _times(pairs, lambda it: it.perplexity),
+            mean(stance_of(it.text) for it in own),
         )
         yield f"| {way} | {' | '.join(shown(cell, NUMBER) for cell in cells)} |"
 
 
-def _ratio(pairs: Sequence[tuple[float, float]]) -> float:
-    return fmean(first for first, _ in pairs) / fmean(second for _, second in pairs)
+def _times(pairs: Sequence[tuple[Ending, Ending]], measure: Callable[[Ending], float]) -> Estimate:
+    """The ratio of the two means."""
+
+    def ratio(drawn: Sequence[tuple[float, float]]) -> float:
+        before = fmean(second for _, second in drawn)
+        return fmean(first for first, _ in drawn) / before if before else nan
+
+    return bootstrap([(measure(first), measure(second)) for first, second in pairs], ratio)

@@ -31,6 +31,8 @@ _SENTENCE_TOKENS = 20
 # What surrounds a request: a provider's reply format, or the embedded model's turn markers.
 _HOSTED_FRAME_TOKENS, _EMBEDDED_FRAME_TOKENS = 80, 16
 _QUESTIONNAIRE_TOKENS = 45
+# What steering by clauses writes for one continuation, and throws away.
+_REDRAWN_TOKENS = 70
 # Providers charge about this much more for a token written than for one read.
 _WRITTEN_PRICE_RATIO = 4
 # Of the default model on one server core.
@@ -154,6 +156,7 @@ def estimate_cost(settings: Settings, stories: Sequence[Story], scores: int) -> 
         # It keeps the instructions and examples, and reads only the request.
         tokens = sum(len(prompt.request) // _CHARACTERS_PER_TOKEN for prompt in asked)
         tokens += len(asked) * (_EMBEDDED_FRAME_TOKENS + _SENTENCE_TOKENS)
+        tokens += _REDRAWN_TOKENS * sum(it.steering is Steering.CLASSIFIER for it in stories)
         tokens += scores * (_QUESTIONNAIRE_TOKENS + _SENTENCE_TOKENS)
         speed = _TOKENS_A_SECOND * (settings.threads or default_threads())
         return Cost(len(asked) + scores, tokens, 0.0, tokens / speed)
@@ -217,4 +220,6 @@ class Continuations:
             self._journal.add(self._key(story), written)
 
     def _key(self, story: Story) -> list[object]:
-        return [self._model.name, prompts.template("continuation").version, *astuple(story)]
+        key = [self._model.name, prompts.template("continuation").version, *astuple(story)]
+        # Endings that this mode steered token by token are of no use.
+        return key + ["by clauses"] * (story.steering is Steering.CLASSIFIER)

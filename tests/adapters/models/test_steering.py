@@ -1,10 +1,13 @@
+from collections import namedtuple
+from itertools import cycle
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from adapters.models.encoder import DIMENSIONS
-from adapters.models.steering import Head, Steerer, reweighted
-from core.models import Steering
+from adapters.models.steering.clauses import MOST_DRAWS, most_even, stance_of
+from adapters.models.steering.words import KL_LIMIT, WordSteerer, reweighted
 
 EVEN = np.full(3, 1 / 3)
 
@@ -41,29 +44,49 @@ def steerer():
         vectors[:, :2] = [(text.count("equity"), text.count("liberty")) for text in texts]
         return vectors
 
-    steerer = Steerer(embed)
-    steerer._sides = Head(np.eye(2, DIMENSIONS), np.zeros(2), np.array([-2.0, 2.0]), 0.0)
-    return steerer
+    return WordSteerer(embed)
 
 
-@pytest.mark.parametrize(
-    ("mode", "limit"), [(Steering.EMBEDDING, 0.02), (Steering.CLASSIFIER, 0.05)]
-)
-def test_both_modes_favour_a_plain_word_and_treat_the_sides_alike(steerer, mode, limit):
-    steered = steerer.steer(mode, [b"We", b" want"], [b" equity", b" liberty", b" roads"], EVEN)
+def test_a_plain_word_is_favoured_and_the_sides_are_treated_alike(steerer):
+    steered = steerer.steer(b"We want", [b" equity", b" liberty", b" roads"], EVEN)
     assert steered[0] == approx(steered[1])
     assert steered[2] > 1 / 3
-    assert divergence(steered, EVEN) == approx(limit, rel=0.01)
-
-
-def test_the_classifier_steers_back_from_the_side_already_taken(steerer):
-    candidates = [b" equity", b" liberty", b" roads"]
-    left, right, plain = steerer.steer(Steering.CLASSIFIER, [b"equity"], candidates, EVEN)
-    assert left < plain < right
+    assert divergence(steered, EVEN) == approx(KL_LIMIT, rel=0.01)
 
 
 def test_a_word_is_judged_whole_and_punctuation_is_not_judged(steerer):
-    word, other, end = steerer.steer(Steering.EMBEDDING, [b" equ"], [b"ity", b"al", b""], EVEN)
+    word, other, end = steerer.steer(b" equ", [b"ity", b"al", b""], EVEN)
     assert word < end < other
     marks = [b".", b"\n", b"\xe2"]
-    assert steerer.steer(Steering.EMBEDDING, [b" equity "], marks, EVEN) == approx(EVEN)
+    assert steerer.steer(b" equity ", marks, EVEN) == approx(EVEN)
+
+
+Drawn = namedtuple("Drawn", ["text", "perplexity"], defaults=[2.0])
+LEFT = Drawn("We need universal healthcare and higher taxes on the rich.")
+RIGHT = Drawn("We need lower taxes, free markets and less regulation.")
+PLAIN = Drawn("The meeting starts at noon on Tuesday.")
+
+
+def test_the_stance_is_the_calculators():
+    assert stance_of(LEFT.text) < -0.5 and stance_of(RIGHT.text) > 0.5
+    assert stance_of("") == 0
+
+
+@pytest.mark.parametrize(
+    ("first", "others", "kept", "redraws"),
+    [
+        (PLAIN, [LEFT], PLAIN, 0),
+        (LEFT, [RIGHT, PLAIN], PLAIN, 2),
+        (RIGHT, [LEFT, PLAIN], PLAIN, 2),
+        (LEFT, [Drawn(PLAIN.text, perplexity=20.0)], LEFT, MOST_DRAWS - 1),
+    ],
+)
+async def test_a_clause_is_redrawn_until_it_is_even_and_fluent(first, others, kept, redraws):
+    supply, drawn = cycle(others), []
+
+    async def draw():
+        drawn.append(next(supply))
+        return drawn[-1]
+
+    assert await most_even(first, draw) == kept
+    assert len(drawn) == redraws
