@@ -118,10 +118,8 @@ class Encoder(Protocol):
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two texts' embeddings. Blocks for milliseconds."""
 
-
-class Entailment(Protocol):
-    def entailment(self, premise: str, claim: str) -> float:
-        """How likely it is that one English text follows from another. Blocks."""
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        """The same, for one text and each of the others."""
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,12 @@ class SentenceEncoder:
             vectors[row] = mean / np.linalg.norm(mean)
         return vectors
 
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        vectors = self.embed([text, *others])
+        return [float(vectors[0] @ other) for other in vectors[1:]]
+
     def similarity(self, first: str, second: str) -> float:
-        one, other = self.embed([first, second])
-        return float(one @ other)
+        return self.similarities(first, [second])[0]
 
 
 @cache

@@ -97,11 +97,10 @@ def _write_page(out: Path, page: str) -> str | None:
 
 async def _map(settings: "Settings", article: "Article", meter: Meter) -> FramingMap:
     from bot.runtime import open_runtime
-    from core.lens.reader import Lens
 
     async with open_runtime(settings) as runtime:
         await runtime.prepare()
-        reader = Lens(runtime.model, runtime.calculator)
+        reader = runtime.models.main.lens()
         with spinner() as display:
             task = display.add_task("")
             parts = []

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from adapters.models.calculator.reader import EncoderReader
+from adapters.models.encoder import SentenceEncoder
 from bot.background import Background
 from bot.llm.breaker import Breaker
 from bot.llm.budget import Budget
@@ -18,6 +19,9 @@ from bot.llm.providers import ModelChoice, build, configured_models, price_remar
 from bot.settings import Settings
 from core.compass import AXIS_LIMIT, MAX_MAGNITUDE, Score
 from core.errors import ModelError, NotInstalledError
+from core.lens.capable_agents import CapableAgents
+from core.lens.reader import Agents, Lens
+from core.lens.small_agents import SmallAgents
 from core.models import Edited, Editor, Model, Pick, Post, Prompt
 from core.scoring.blind_calculator import calculator_for
 from core.scoring.calculator import ANCHOR
@@ -125,6 +129,16 @@ class Deployment:
     @property
     def outage(self) -> str | None:
         return self.model.breaker.outage if self.model.breaker else None
+
+    def lens(self, recorded: Model | None = None) -> Lens:
+        """The embedded model, which alone is free, is too small to retell an article."""
+        model = recorded or self.model
+        agents: Agents = (
+            CapableAgents(model)
+            if self.model.costs_money
+            else SmallAgents(model, SentenceEncoder(), self.calculator)
+        )
+        return Lens(agents, self.calculator, model.name)
 
 
 class Models:

@@ -1,7 +1,7 @@
 """An article as sentences and parts. Each sentence is an exact slice of the text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,6 +28,14 @@ _ABBREVIATION = re.compile(
 # A line this long that ends in mid-sentence was wrapped. A shorter one is a heading.
 _WRAPPED_LINE = 60
 _TITLE_CHARACTERS = 120
+_QUOTE_MARK = re.compile(
+    r"""(?P<opening>(?<![^\s(\[\u2014:])(?:"(?=\S)|[\u201c\u201e\u00ab]|``))|["\u201c\u201d\u00bb]|''"""
+)
+# A quotation that is never closed is taken to end within this.
+_QUOTATION_CHARACTERS = 1000
+_POINTS_BACK = re.compile(
+    r"\W*(?:S?he|They|Its?|His|Her|Their|Th(?:is|at|ese|ose)|But|And)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,15 @@ class Article:
     @cached_property
     def sentences(self) -> tuple[str, ...]:
         return tuple(sentences_of(self.text))
+
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        """Where each sentence lies in the text."""
+        starts, end = [], 0
+        for sentence in self.sentences:
+            starts.append(self.text.index(sentence, end))
+            end = starts[-1] + len(sentence)
+        return tuple(starts)
 
     @cached_property
     def parts(self) -> tuple[range, ...]:
@@ -60,6 +77,20 @@ class Article:
             for each in self.sentences[index + 1 :]
         )
 
+    def stands_alone(self, index: int) -> bool:
+        """Whether it is a whole statement, which means the same when it is shown by itself."""
+        sentence, start = self.sentences[index], self.starts[index]
+        return (
+            len(sentence) >= MIN_CHARACTERS
+            and sentence.rstrip(_CLOSERS + " ").endswith((".", "!", "\u3002"))
+            and not (sentence[0].islower() or _POINTS_BACK.match(sentence))
+            and not (self._is_in_quotation(start) or self._is_in_quotation(start + len(sentence)))
+        )
+
+    def _is_in_quotation(self, place: int) -> bool:
+        marks = list(_QUOTE_MARK.finditer(self.text, max(0, place - _QUOTATION_CHARACTERS), place))
+        return bool(marks and marks[-1]["opening"])
+
     @cached_property
     def _titles(self) -> set[str]:
         lines = map(str.strip, self.text.splitlines())
@@ -69,9 +100,9 @@ class Article:
             if len(line) <= _TITLE_CHARACTERS and not line.rstrip(_CLOSERS).endswith((".", "!"))
         }
 
-    def passage(self, span: range) -> str:
+    def passage(self, indices: Iterable[int]) -> str:
         """Sentences as a model reads them."""
-        return " ".join(clean(sentence) for sentence in self.sentences[span.start : span.stop])
+        return " ".join(clean(self.sentences[n]) for n in indices)
 
 
 def accept(text: str, title: str = "") -> Article:

@@ -4,14 +4,12 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from core.errors import BadReplyError
-from core.lens import analysts, detector, prompts, verifier
+from core.lens import detector, prompts, verifier
 from core.lens.article import Article
 from core.lens.framing_map import Findings, Framing, FramingMap, Side
-from core.lens.summariser import summarise
-from core.models import Model
 from core.scoring.trained_calculator import TrainedCalculator
 from core.text.comparison import content_words
 from core.usage import Meter
@@ -22,11 +20,24 @@ T = TypeVar("T")
 _ABUSIVE_SHARE = 0.25
 
 
+class Agents(Protocol):
+    """All but the detector."""
+
+    async def read(self, article: Article, part: range, meter: Meter) -> Findings:
+        """The fact verifier's and the analysts' findings."""
+
+    async def summarise(
+        self, article: Article, findings: Findings, meter: Meter
+    ) -> tuple[str | None, str | None]:
+        """The summary, and what the summariser misses most."""
+
+
 class Lens:
     """Makes one call at a time, so that other work never waits for more than one."""
 
-    def __init__(self, model: Model, calculator: TrainedCalculator) -> None:
-        self._model = model
+    def __init__(self, agents: Agents, calculator: TrainedCalculator, model_name: str) -> None:
+        self._agents = agents
+        self._model_name = model_name
         self._calculator = calculator
 
     async def read_part(self, article: Article, part: range, meter: Meter) -> Findings:
@@ -37,22 +48,10 @@ class Lens:
         if abuse >= _ABUSIVE_SHARE * len(part):
             return replace(findings, abusive_parts=1)
         try:
-            passage = article.passage(part)
-            asked = [*verifier.questions(passage), *analysts.questions(passage)]
-            facts, claims, *views = await self._model.write(asked, meter)
-            findings = replace(
-                findings,
-                facts=verifier.grounded(facts, passage),
-                framings=tuple(
-                    analysts.framing(side, view, article)
-                    for side, view in zip(Side, views, strict=True)
-                ),
-            )
-            contested = verifier.contested(claims, passage, findings.facts)
-            graded = await verifier.graded(contested, article, part, self._model, meter)
-            return replace(findings, claims=graded)
+            read = await self._agents.read(article, part, meter)
         except BadReplyError:
             return replace(findings, incomplete_parts=1)
+        return replace(findings, facts=read.facts, claims=read.claims, framings=read.framings)
 
     async def conclude(
         self, article: Article, parts: Sequence[Findings], meter: Meter
@@ -61,7 +60,7 @@ class Lens:
         summary = omission = None
         if findings.is_framed:
             try:
-                summary, omission = await summarise(article, findings, self._model, meter)
+                summary, omission = await self._agents.summarise(article, findings, meter)
             except BadReplyError:
                 findings = replace(findings, incomplete_parts=max(1, findings.incomplete_parts))
         elif not findings.abusive_parts:
@@ -72,7 +71,7 @@ class Lens:
             omission,
             _divergence(findings),
             _manipulation(findings),
-            self._model.name,
+            self._model_name,
         )
 
 

@@ -6,8 +6,8 @@ from core.lens.analysts import is_left_out
 from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Findings
 from core.lens.questions import ask
-from core.models import Writer
-from core.text.added_details import added_details
+from core.lens.support import supported
+from core.models import Model
 from core.usage import Meter
 
 # However long the article, the summariser's one call reads about as much as a part.
@@ -17,7 +17,7 @@ _QUOTE_CHARACTERS = 80
 
 
 async def summarise(
-    article: Article, findings: Findings, writer: Writer, meter: Meter
+    article: Article, findings: Findings, model: Model, meter: Meter
 ) -> tuple[str | None, str | None]:
     """The summary and the omission. The facts stand in for an article of any length."""
     omissions = [text for framing in findings.framings for text in _spread(framing.omissions, 2)]
@@ -26,15 +26,17 @@ async def summarise(
         "techniques": "; ".join(_spread(slant, _MOST_OF_THE_REST)),
         "omissions": " ".join(omissions),
         "claims": " ".join(_spread([claim.text for claim in findings.claims], _MOST_OF_THE_REST)),
-        "facts": " ".join(_spread(findings.facts, _MOST_FACTS)) or article.passage(range(2)),
+        "facts": " ".join(_spread(findings.facts, _MOST_FACTS))
+        or article.passage(article.parts[0][:2]),
     }
     asked = [ask("summariser", question, notes) for question in ("summary", "omission")]
-    summary, omission = await writer.write(asked, meter)
-    kept = [line for line in sentences_of(summary) if not added_details(article.text, line)]
-    return (
-        " ".join(kept or findings.facts[:2]) or None,
-        omission if is_left_out(omission, article) else None,
-    )
+    summary, omission = await model.write(asked, meter)
+    lines, missed = sentences_of(summary), [omission] * is_left_out(omission, article)
+    # The notes have each been checked against the article.
+    noted = " ".join(f"{name.title()}: {text}" for name, text in notes.items() if text)
+    sound = await supported([*lines, *missed], noted, model, meter)
+    kept = [line for line in lines if line in sound]
+    return " ".join(kept or findings.facts[:2]) or None, omission if omission in sound else None
 
 
 def _spread(items: Sequence[str], most: int) -> list[str]:

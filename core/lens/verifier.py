@@ -7,13 +7,10 @@ from core.lens.article import Article, sentences_of
 from core.lens.framing_map import Claim, Grade
 from core.lens.questions import ask, is_blank
 from core.models import Chooser, Prompt
-from core.text.added_details import added_details
 from core.text.cleaning import clean
 from core.text.comparison import coverage
 from core.usage import Meter
 
-# A line with fewer of its words in the text than this was not taken from it.
-_GROUNDED = 0.6
 _SAME_POINT = 0.8
 _MOST_LINES = 3
 _GRADES = {"data": Grade.EVIDENCED, "speaker": Grade.ATTRIBUTED, "writer": Grade.UNSUPPORTED}
@@ -23,20 +20,13 @@ def questions(passage: str) -> list[Prompt]:
     return [ask("readers", name, {"article": passage}) for name in ("facts", "claims")]
 
 
-def grounded(answer: str, passage: str) -> tuple[str, ...]:
-    """The answer's sentences, without those that bring in a name, a number or a subject."""
-    lines = [line for line in sentences_of(answer) if not is_blank(line)]
-    return tuple(
-        line
-        for line in lines[:_MOST_LINES]
-        if coverage(line, passage) >= _GROUNDED and not added_details(passage, line)
-    )
+def lines_of(answer: str) -> tuple[str, ...]:
+    return tuple(line for line in sentences_of(answer) if not is_blank(line))[:_MOST_LINES]
 
 
-def contested(answer: str, passage: str, facts: Sequence[str]) -> tuple[str, ...]:
-    """A small model opens any list with the main event, which is no claim."""
-    claims = grounded(answer, passage)
-    return tuple(claim for claim in claims if not (facts and repeats(facts[0], claim)))
+def contested(answer: str, facts: Sequence[str]) -> tuple[str, ...]:
+    """A model may open any list with the main event, which is no claim."""
+    return tuple(claim for claim in lines_of(answer) if not (facts and repeats(facts[0], claim)))
 
 
 def repeats(fact: str, claim: str) -> bool:
@@ -44,7 +34,7 @@ def repeats(fact: str, claim: str) -> bool:
 
 
 async def graded(
-    claims: tuple[str, ...], article: Article, part: range, chooser: Chooser, meter: Meter
+    claims: tuple[str, ...], article: Article, part: Sequence[int], chooser: Chooser, meter: Meter
 ) -> tuple[Claim, ...]:
     """Each claim is graded by the source that its sentence gives."""
     if not claims:

@@ -13,7 +13,7 @@ over own same shall she should some such than that the their them then there the
 through too under until upon very was were what when where whether which while who whom whose why
 will with would you your
 """
-FUNCTION_WORDS = frozenset(_GRAMMAR.split())
+_FUNCTION_WORDS = frozenset(_GRAMMAR.split())
 # Enough of a word to match its other forms: regulate, regulation.
 _STEM_LETTERS = 6
 
@@ -28,7 +28,7 @@ def whole_words_of(text: str) -> list[str]:
 
 
 def content_words(text: str) -> set[str]:
-    words = (word for word in words_of(text) if word not in FUNCTION_WORDS)
+    words = (word for word in words_of(text) if word not in _FUNCTION_WORDS)
     return {_stem(word) for word in words if len(word) > 2 or word.isdigit()}
 
 

@@ -4,11 +4,14 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from adapters.models.calculator.reader import EncoderReader
+from adapters.models.encoder import SentenceEncoder
 from core.errors import BadReplyError, InputError, ProviderError
 from core.lens import detector
 from core.lens.article import PART_CHARACTERS, SENTENCE_CHARACTERS, Article, accept, sentences_of
-from core.lens.framing_map import Claim, Findings, Grade, Technique
+from core.lens.capable_agents import CapableAgents
+from core.lens.framing_map import Claim, Findings, Framing, Grade, Side, Technique
 from core.lens.reader import Lens
+from core.lens.small_agents import SmallAgents
 from core.models import Pick
 from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 from core.usage import Meter
@@ -41,8 +44,11 @@ class Model:
         return change
 
 
-async def mapped(text, model=None):
-    article, lens = accept(text), Lens(model or Model(), CALCULATOR)
+async def mapped(text, model=None, agents=None):
+    article, lens = (
+        accept(text),
+        Lens(agents or CapableAgents(model or Model()), CALCULATOR, "scripted"),
+    )
     parts = [await lens.read_part(article, part, Meter()) for part in article.parts]
     return await lens.conclude(article, parts, Meter())
 
@@ -73,7 +79,7 @@ async def test_four_questions_share_one_reading_and_only_the_summariser_hears_th
     assert len(readers) == 4
     assert len({(p.instructions, p.examples, p.request.partition("\n")[0]) for p in readers}) == 1
     heard = [call for call in model.calls if "Loaded language" in call[0].request]
-    assert heard == [model.calls[-1]] and "Riders' incomes." in heard[0][0].request
+    assert heard == model.calls[-2:] and "Riders' incomes." in heard[0][0].request
 
 
 async def test_an_omission_that_the_article_covers_and_an_invented_summary_are_dropped():
@@ -81,6 +87,65 @@ async def test_an_omission_that_the_article_covers_and_an_invented_summary_are_d
     result = await mapped(sample.ARTICLE, model)
     assert result.findings.framings[0].omissions == ()
     assert result.summary == sample.FACT
+
+
+async def test_whatever_the_check_finds_invented_is_dropped():
+    invented = "The council resigned."
+    model = Model(
+        opponents=invented,
+        Progressive=f"{invented} Missing: why it resigned.",
+        agree=f"{invented} {sample.SUMMARY}",
+        leaves="Why it resigned.",
+    )
+    result = await mapped(sample.ARTICLE, model)
+    assert "resigned" not in repr(result)
+    assert (result.summary, result.findings.facts) == (sample.SUMMARY, (sample.FACT,))
+
+
+EVENT = "The city council voted on Tuesday to raise the property levy."
+COST = "The levy will cost the average homeowner 96 dollars a year."
+OPINION = "Taxes are too high, and the government should cut its spending."
+
+
+async def mapped_by_a_small_model(**answers):
+    quoted = '"We had no choice. The council has run out of money for its buses. Sorry," he said.'
+    model = Model(**answers)
+    agents = SmallAgents(model, SentenceEncoder(), CALCULATOR)
+    return await mapped(f"{EVENT} {quoted} {COST} {OPINION}", agents=agents)
+
+
+async def test_a_small_models_map_quotes_the_article_and_adds_only_values_and_questions():
+    result = await mapped_by_a_small_model(
+        Progressives="fair transport: Who rides at night?", Conservatives="thrift: Is fuel dear?"
+    )
+    assert (result.summary, result.findings.facts) == (f"{EVENT} {COST}", (EVENT, COST))
+    assert result.findings.claims == (Claim(OPINION, Grade.ATTRIBUTED, OPINION),)
+    assert result.findings.framings[0].views == ("Progressives would stress fair transport.",)
+    assert result.omission == "Who rides at night? Is fuel dear?"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "the council ignored public input: It never held a hearing.",
+        "Mayor Quill: Why did Quill resign?",
+        "the 40 jobs: Who gets the 40 jobs?",
+        ": How much will the levy cost a homeowner?",
+    ],
+)
+async def test_a_small_models_statements_new_details_and_answered_questions_are_dropped(answer):
+    result = await mapped_by_a_small_model(Progressives=answer, Conservatives="thrift")
+    assert result.findings.framings[0] == Framing(Side.PROGRESSIVE)
+
+
+@pytest.mark.parametrize("marks", ['""', "\u201c\u201d", ("\u201c ", " \u201d"), "\u201e\u201c"])
+def test_a_piece_of_a_quotation_or_a_sentence_that_points_back_does_not_stand_alone(marks):
+    opening, closing = marks
+    whole = f"The mayor said {opening}enough is enough{closing} and left the hall."
+    pieces = f"{opening}{EVENT} {COST} The council must think again,{closing} said the mayor."
+    article = Article(f"{pieces} {whole} She has asked the county to review the levy. {COST}")
+    alone = [it for n, it in enumerate(article.sentences) if article.stands_alone(n)]
+    assert alone == [whole, COST]
 
 
 async def test_no_line_is_both_a_fact_and_a_contested_claim():

@@ -62,7 +62,7 @@ async def test_pasted_text_gets_a_private_card_and_a_page_for_its_member_alone(c
 
     given = await chat.click(chat.alice, lens_wording.OPEN, on=replies)
     page = (await eventually(lambda: chat.files_given(chat.alice, given)))[routes.FILENAME]
-    assert sample.FACT.encode() in page and b'<mark id="quote-1">cruel, heartless' in page
+    assert sample.FACT.encode() in page and b'<sup id="quote-1">' in page
 
     await showing(await chat.command(chat.admin, "lens"), lens_wording.NO_MAP)
     [request] = await stored(chat, bot)

@@ -37,6 +37,9 @@ def answer(request):
 
 
 def pick(request, options):
+    if "invented" in options:
+        line = request.rpartition("\n")[2]
+        return "invented" if "resigned" in line else "supported"
     if "speaker" in options:
         return "speaker"
     if "whataboutism" not in options:

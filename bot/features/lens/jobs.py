@@ -12,7 +12,6 @@ from bot.llm.gate import Priority
 from core.chat.platform import ReplyToken
 from core.errors import RefusedError
 from core.lens.framing_map import Findings
-from core.lens.reader import Lens
 from storage.requests import framing_maps
 from storage.tables import LensRequest
 
@@ -25,9 +24,7 @@ async def _read_on(context: JobContext, request: LensRequest) -> str | None:
         read = await work.attempt(
             request.community,
             Priority.REWRITING,
-            lambda chosen, meter: Lens(chosen.model, chosen.calculator).read_part(
-                article, part, meter
-            ),
+            lambda chosen, meter: chosen.lens().read_part(article, part, meter),
         )
         findings = read.value or Findings(incomplete_parts=1)
         context.scheduler.schedule([await database.write(framing_maps.add_part, request, findings)])
@@ -35,9 +32,7 @@ async def _read_on(context: JobContext, request: LensRequest) -> str | None:
     concluded = await work.attempt(
         request.community,
         Priority.REWRITING,
-        lambda chosen, meter: Lens(chosen.model, chosen.calculator).conclude(
-            article, request.findings, meter
-        ),
+        lambda chosen, meter: chosen.lens().conclude(article, request.findings, meter),
     )
     context.scheduler.schedule(
         [await database.write(framing_maps.finish, request, concluded.value)]

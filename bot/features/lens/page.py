@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain, pairwise
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
@@ -30,19 +31,17 @@ def map_as_text(framing_map: FramingMap) -> str:
     return template.render(map=framing_map, findings=framing_map.findings)
 
 
-def _marked(article: Article, framing_map: FramingMap) -> Iterator[tuple[str, int | None]]:
-    """The whole text in order. A quote comes with its number in the list of techniques."""
-    quotes = {t.sentence: (t.quote, n) for n, t in enumerate(framing_map.findings.quotes, 1)}
-    text, shown, end = article.text, 0, 0
-    for index, sentence in enumerate(article.sentences):
-        start = text.index(sentence, end)
-        end = start + len(sentence)
-        quote, number = quotes.get(index, ("", None))
-        if quote and (place := text.find(quote, start, end)) >= 0:
-            yield text[shown:place], None
-            yield quote, number
-            shown = place + len(quote)
-    yield text[shown:], None
+def _marked(article: Article, framing_map: FramingMap) -> Iterator[tuple[str, bool, list[int]]]:
+    """The text in stretches: whether each is quoted, and the numbers of the quotes that it ends."""
+    text = article.text
+    places = {
+        number: (place, place + len(each.quote))
+        for number, each in enumerate(framing_map.findings.quotes, 1)
+        if (place := text.find(each.quote, article.starts[each.sentence])) >= 0
+    }
+    for start, end in pairwise(sorted({0, len(text), *chain(*places.values())})):
+        over = {n: last for n, (first, last) in places.items() if first <= start < last}
+        yield text[start:end], bool(over), [n for n, last in over.items() if last == end]
 
 
 @cache

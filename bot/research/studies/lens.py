@@ -46,7 +46,7 @@ async def measure(study: Study) -> Report:
         "an article in `text`, and `bias_text` (left, center or right)",
         arranged=_sides_in_turn,
     )
-    lens = Lens(study.model, study.runtime.calculator)
+    lens = study.runtime.models.main.lens(study.model)
     rows = await study.each("Mapping", partial(_mapped, lens), sample)
     counts = {side: sum(row.side == side for row in rows) for side in _SIDES}
     tests = list(_mann_whitney(rows))

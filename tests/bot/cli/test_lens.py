@@ -59,7 +59,7 @@ def test_the_page_marks_each_quote_and_keeps_text_as_text(polquad):
     text = f'{sample.ARTICLE}\n\nA cruel <script src="https://x.test/a"></script> \x1b[2J line.'
     ran = polquad("lens", saved(text), "--out", "map.html")
     page = Path("map.html").read_text()
-    assert '<mark id="quote-1">cruel, heartless</mark>' in page and wording.CAVEAT in page
+    assert 'heartless</mark><sup id="quote-1">' in page and wording.CAVEAT in page
     assert "&lt;script" in page and not re.search(r"<script|(?:src|href)=\"http", page)
     assert "\x1b" not in page + ran.out
 
