@@ -78,7 +78,10 @@ def encoded(lessons: Sequence[Lesson]) -> Iterator[Encoded]:
 
     for lesson in lessons:
         grades = dict(lesson.attempts)
-        own = answer(lesson.edit, grades.pop(lesson.edit, None), is_taught=True)
+        # Beside graded attempts, the teacher's edit is a fit one to compare them with.
+        is_compared = grades and lesson.edit != NOTHING
+        grade = grades.pop(lesson.edit, "f") if is_compared else None
+        own = answer(lesson.edit, grade, is_taught=True)
         others = [answer(text, grade, is_taught=False) for text, grade in grades.items()]
         yield Encoded(ids(pieces.of(lesson.post)), [own, *others])
 

@@ -18,6 +18,7 @@ BART = Pinned(
 # The low-rank change that `training.editor` makes.
 CHANGE = Path(__file__).with_name("change.npz")
 START, END = "<s>", "</s>"
+SPACE = "\u0120"
 # The edit of a post that only insults. Any other opens with a space, which this piece lacks.
 NO_POINT = "None"
 # After the end of an edit comes one more piece: its grade, here under the teacher's letter.

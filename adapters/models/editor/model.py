@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from adapters.models.editor.base import END, GRADES, NO_POINT, START, Pieces
+from adapters.models.editor.base import END, GRADES, NO_POINT, SPACE, START, Pieces
 from adapters.models.local.catalogue import EDITOR
 from adapters.models.local.fetch import fetched
 from core.errors import InputError
@@ -49,12 +49,12 @@ class Loaded:
             max_batch_size=_BATCH_POSTS,
             num_hypotheses=count,
             max_decoding_length=max(map(len, sources)) + _SPARE_PIECES,
-            suppress_sequences=[[START, NO_POINT], [START, END]],
+            suppress_sequences=[[START, NO_POINT]],
             return_end_token=True,
             **(_BY_CHANCE if by_chance else {"beam_size": count}),
         )
         return [
-            list(dict.fromkeys(self.pieces.text(it) for it in each.hypotheses if it[-1] == END))
+            list(dict.fromkeys(self.pieces.text(it) for it in each.hypotheses if _is_whole(it)))
             for each in written
         ]
 
@@ -69,6 +69,11 @@ class Loaded:
         scored = self.translator.score_batch([self.pieces.of(post)] * len(answers), answers)
         # The library adds an end of its own.
         return [math.exp(each.log_probs[-2]) for each in scored]
+
+
+def _is_whole(pieces: list[str]) -> bool:
+    """It was not cut off, and is no other spelling of `NO_POINT`."""
+    return pieces[-1] == END and pieces[1].startswith(SPACE)
 
 
 class EmbeddedEditor:
