@@ -9,6 +9,7 @@ from math import ceil
 
 from core.errors import InputError
 from core.text.cleaning import clean
+from core.text.quoting import names_a_source
 
 MAX_CHARACTERS = 30_000
 MIN_CHARACTERS = 40
@@ -34,8 +35,9 @@ _QUOTE_MARK = re.compile(
 # A quotation that is never closed is taken to end within this.
 _QUOTATION_CHARACTERS = 1000
 _POINTS_BACK = re.compile(
-    r"\W*(?:S?he|They|Its?|His|Her|Their|Th(?:is|at|ese|ose)|But|And)\b", re.IGNORECASE
+    r"\W*(?:S?he|They|Its?|His|Her|Their|Th(?:is|at|ese|ose)|Both|Neither|But|And)\b", re.IGNORECASE
 )
+_PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?)\b")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Article:
             len(sentence) >= MIN_CHARACTERS
             and sentence.rstrip(_CLOSERS + " ").endswith((".", "!", "\u3002"))
             and not (sentence[0].islower() or _POINTS_BACK.match(sentence))
+            and (names_a_source(sentence) or not _PERSONAL.search(sentence))
             and not (self._is_in_quotation(start) or self._is_in_quotation(start + len(sentence)))
         )
 

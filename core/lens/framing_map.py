@@ -77,7 +77,7 @@ class Findings:
     @property
     def is_framed(self) -> bool:
         """If not, the verifier and the analysts have not read the text."""
-        return any(framing.views for framing in self.framings)
+        return bool(self.facts) or any(framing.views for framing in self.framings)
 
 
 @dataclass(frozen=True)

@@ -118,8 +118,10 @@ async def test_a_small_models_map_quotes_the_article_and_adds_only_values_and_qu
     result = await mapped_by_a_small_model(
         Progressives="fair transport: Who rides at night?", Conservatives="thrift: Is fuel dear?"
     )
-    assert (result.summary, result.findings.facts) == (f"{EVENT} {COST}", (EVENT, COST))
-    assert result.findings.claims == (Claim(OPINION, Grade.ATTRIBUTED, OPINION),)
+    event, cost, opinion = (f"\u201c{it}\u201d" for it in (EVENT, COST, OPINION))
+    assert result.findings.facts == (event, cost)
+    assert result.summary == f"In the article's own words: {event} {cost}"
+    assert result.findings.claims == (Claim(opinion, Grade.UNSUPPORTED, OPINION),)
     assert result.findings.framings[0].views == ("Progressives would stress fair transport.",)
     assert result.omission == "Who rides at night? Is fuel dear?"
 
@@ -143,7 +145,8 @@ def test_a_piece_of_a_quotation_or_a_sentence_that_points_back_does_not_stand_al
     opening, closing = marks
     whole = f"The mayor said {opening}enough is enough{closing} and left the hall."
     pieces = f"{opening}{EVENT} {COST} The council must think again,{closing} said the mayor."
-    article = Article(f"{pieces} {whole} She has asked the county to review the levy. {COST}")
+    unnamed = "She has asked the county to review the levy. What you have shown is that we can win."
+    article = Article(f"{pieces} {whole} {unnamed} {COST}")
     alone = [it for n, it in enumerate(article.sentences) if article.stands_alone(n)]
     assert alone == [whole, COST]
 
