@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, starmap
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,8 @@ _UNCHANGED = r".*encoder\.layers\.[0-3]\..*"
 _BATCH_PIECES = 900
 # Most pieces of an edit are copied, and teach little. A grade is one piece.
 _EMPHASIS_OF_GRADES = 3.0
+# So that the likeliest attempt is not the only one that ranking moves.
+_SOFTNESS = 2.0
 # A number is kept in a byte, in steps of this share of its matrix's spread.
 _STEP = 0.15
 _PAD, _UNTAUGHT = 1, -100
@@ -35,13 +37,15 @@ _PAD, _UNTAUGHT = 1, -100
 @dataclass(frozen=True)
 class Answer:
     ids: list[int]
-    # What should follow each.
-    targets: list[int]
+    # The piece of its grade, if it has one.
+    grade: int
+    is_fit: bool
 
 
 @dataclass(frozen=True)
 class Encoded:
     post: list[int]
+    # The teacher's edit, and then the attempts.
     answers: list[Answer]
 
     @property
@@ -70,20 +74,18 @@ def encoded(lessons: Sequence[Lesson]) -> Iterator[Encoded]:
     def ids(spelt: list[str]) -> list[int]:
         return [vocabulary[each] for each in spelt]
 
-    def answer(text: str, grade: str | None, *, is_taught: bool) -> Answer:
-        own = ids([START, NO_POINT, END] if text == NOTHING else pieces.of(text))
-        targets = own[1:] if is_taught else [_UNTAUGHT] * len(own[1:])
-        last = ids([GRADES[grade]]) if grade else [_UNTAUGHT]
-        return Answer([*ids([END]), *own], [_UNTAUGHT, *targets, *last])
+    def answer(text: str, letter: str | None) -> Answer:
+        spelt = [START, NO_POINT, END] if text == NOTHING else pieces.of(text)
+        grade = vocabulary[GRADES[letter]] if letter else _UNTAUGHT
+        return Answer(ids([END, *spelt]), grade, letter in ("f", None))
 
     for lesson in lessons:
         grades = dict(lesson.attempts)
         # Beside graded attempts, the teacher's edit is a fit one to compare them with.
         is_compared = grades and lesson.edit != NOTHING
-        grade = grades.pop(lesson.edit, "f") if is_compared else None
-        own = answer(lesson.edit, grade, is_taught=True)
-        others = [answer(text, grade, is_taught=False) for text, grade in grades.items()]
-        yield Encoded(ids(pieces.of(lesson.post)), [own, *others])
+        grades.pop(lesson.edit, None)
+        own = answer(lesson.edit, "f" if is_compared else None)
+        yield Encoded(ids(pieces.of(lesson.post)), [own, *starmap(answer, grades.items())])
 
 
 def train(model: nn.Module, lessons: Sequence[Lesson], checkpoint: Path, rate: float) -> None:
@@ -119,7 +121,7 @@ def loss_of(model: nn.Module, batch: list[Encoded]) -> Tensor:
     owners = [n for n, each in enumerate(batch) for _ in each.answers]
     answers = [answer for each in batch for answer in each.answers]
     ids = _padded([each.ids for each in answers], _PAD)
-    targets = _padded([each.targets for each in answers], _UNTAUGHT)
+    targets = _padded([[_UNTAUGHT, *each.ids[2:], each.grade] for each in answers], _UNTAUGHT)
     taught = targets != _UNTAUGHT
     with torch.autocast("cpu", torch.bfloat16), disable_input_dtype_casting(model):
         read = model.model.encoder(posts, attention_mask=posts != _PAD).last_hidden_state
@@ -130,9 +132,19 @@ def loss_of(model: nn.Module, batch: list[Encoded]) -> Tensor:
             use_cache=False,
         ).last_hidden_state
         logits = model.lm_head(states[taught])
-    errors = cross_entropy(logits.float(), targets[taught], reduction="none")
-    is_grade = ids[taught] == model.config.eos_token_id
-    return errors @ torch.where(is_grade, _EMPHASIS_OF_GRADES, 1.0) / _BATCH_PIECES
+    errors = torch.zeros(targets.shape).masked_scatter(
+        taught, cross_entropy(logits.float(), targets[taught], reduction="none")
+    )
+    is_grade = ids == model.config.eos_token_id
+    surprises = (errors * ~is_grade).sum(1).split([len(each.answers) for each in batch])
+    of_edits = sum(own[0] + _misranking(own, it) for own, it in zip(surprises, batch, strict=True))
+    return (of_edits + _EMPHASIS_OF_GRADES * errors[is_grade].sum()) / _BATCH_PIECES
+
+
+def _misranking(surprises: Tensor, item: Encoded) -> Tensor:
+    """How much of the likelihood of a post's answers goes to those that are not fit."""
+    shares = (-surprises / _SOFTNESS).log_softmax(0)
+    return -_SOFTNESS * shares[[each.is_fit for each in item.answers]].logsumexp(0)
 
 
 def _padded(rows: Sequence[list[int]], filler: int) -> Tensor:
