@@ -16,16 +16,6 @@ class Pinned:
     # Each file that is needed, and its SHA-256.
     files: Mapping[str, str]
 
-    @property
-    def is_cached(self) -> bool:
-        from huggingface_hub import try_to_load_from_cache
-
-        found = (
-            try_to_load_from_cache(self.repository, name, revision=self.revision)
-            for name in self.files
-        )
-        return all(isinstance(path, str) for path in found)
-
     def fetch(self, folder: Path | None = None) -> Path:
         """The folder that holds the files: this one, or else one in the hub's cache."""
         for name, expected in self.files.items():

@@ -280,9 +280,7 @@ def _check_weights(subject: str, name: str, weights: Weights, own: Path | None =
     if file.is_file():
         with file.open("rb") as content:
             if content.read(4) != b"GGUF":
-                fix = (
-                    "Point POLQUAD_MODEL_FILE at one, or delete this one to fetch it again."
-                )
+                fix = "Point POLQUAD_MODEL_FILE at one, or delete this one to fetch it again."
                 return Check.failed(subject, f"{file} is not a GGUF file.", fix)
     if file.exists():
         return Check.passed(subject, f"The embedded {name} is at {file}.")

@@ -142,8 +142,10 @@ async def _until_hopeless(
 async def _prepare(runtime: Runtime) -> None:
     try:
         await runtime.models.prepare_rewrites()
-        with suppress(NotInstalledError):
+        try:
             await runtime.prepare()
+        except NotInstalledError as error:
+            log.warning("%s Until then there are no framing maps or foreign rewrites.", error)
     except InputError:
         raise
     except PolquadError as error:

@@ -87,6 +87,8 @@ class ModelWork:
             with chosen.gate.work(priority, community):
                 value = await work(chosen, meter)
         except NotInstalledError as error:
+            if chosen is not self.runtime.models.main:
+                raise ProviderError(str(error)) from None
             # A scan can be run again once it is there. A live post must not wait for that.
             is_outage = not self._waits_for_provider
             return Tried(chosen.calculator, meter.total, failure=str(error), is_outage=is_outage)

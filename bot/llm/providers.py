@@ -7,6 +7,7 @@ from bot.settings import LOCAL_MODEL, Settings
 from core.errors import InputError
 from core.models import Editor, Model, Post
 from core.scoring.calculator import ANCHOR
+from core.scoring.trained_calculator import CalculatorMode
 from core.usage import Meter
 from storage.communities.spending import ASSUMED_DOLLARS_PER_MILLION_TOKENS
 
@@ -56,9 +57,10 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
         from adapters.models.local.catalogue import has_editor
         from adapters.models.local.model import default_threads
 
-        local = LocalModel(settings.model_file, settings.threads)
         threads = settings.threads or default_threads()
         editor = EmbeddedEditor(threads) if has_editor(settings.model_file) else None
+        is_optional = bool(editor) and settings.calculator is not CalculatorMode.MODEL
+        local = LocalModel(settings.model_file, threads, is_optional=is_optional)
         return BuiltModel(local, 1, local.prepare, editor)
 
     from adapters.models.hosted import HostedModel

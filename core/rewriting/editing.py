@@ -13,6 +13,8 @@ from core.usage import Meter
 
 # Set on held-out posts, graded blind.
 _FIT_ENOUGH = 0.5
+# In characters. Leaving out more of a long post would likely lose a point.
+_LONGEST_BARE_INSULT = 100
 # As long as the posts that it learnt from. It ends with a sentence if it can, or else a word.
 _PASSAGE = re.compile(r".{1,400}(?:[.!?]\s+|\n+|\Z)|.{1,400}\s+|.{1,400}", re.DOTALL)
 
@@ -24,12 +26,16 @@ class Editing:
     async def draft(self, brief: Brief, meter: Meter) -> Draft | None:
         """The calm passages of a long post stay as they are."""
         passages, text, is_fit = _PASSAGE.findall(brief.post), "", True
+        is_long = len(passages) > 1
+        hot = [it for it in passages if is_long and not await brief.is_calm(it)] or passages
         for passage in passages:
-            if len(passages) > 1 and await brief.is_calm(passage):
+            if passage not in hot:
                 text += passage
             elif best := await self._best(passage.strip(), brief, meter):
                 text += passage.replace(passage.strip(), best.text)
                 is_fit &= best.fitness >= _FIT_ENOUGH
+            elif len(passage) > _LONGEST_BARE_INSULT:
+                is_fit = False
         faults = () if is_fit else (prompts.read("feedback")["unfit"],)
         return Draft(text.strip(), faults) if text.strip() else None
 
@@ -45,8 +51,9 @@ class Editing:
 
         edits = await self.editor.edit(passage, meter, by_chance=bool(brief.rejected))
         edits.sort(key=worth, reverse=True)
-        spent = {passage, *(each.text for each in brief.rejected)}
-        usable = [it for it in edits if it.text not in spent and not invented(passage, it.text)]
+        usable = [it for it in edits if it.text != passage and not invented(passage, it.text)]
+        # Last, and not never: in a long post, the fault may have lain in another passage.
+        usable.sort(key=lambda it: any(it.text in each.text for each in brief.rejected))
         for each in usable:
             if each.fitness >= _FIT_ENOUGH and await brief.is_calm(each.text):
                 return each

@@ -18,7 +18,7 @@ from core.rewriting.strategies import Strategy
 from core.scoring.calculator import TextScorer
 from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 from core.text.cleaning import clean
-from core.text.language import ENGLISH, language_of
+from core.text.language import ENGLISH, differ_in_language, language_of
 from core.usage import Meter
 
 
@@ -81,6 +81,8 @@ class _Trial:
             faults = (wording["turned_down"],)
         elif items := invented(self.post.text, draft.text):
             faults = (wording["invented"].format(items=", ".join(items)),)
+        elif await asyncio.to_thread(differ_in_language, self.post.text, draft.text):
+            faults = (wording["language"],)
         elif not is_flagged(score, self.ceiling):
             # A check can cost a call, so only what could be offered gets one.
             faults = await self.judge.faults(self.post.text, draft, self.meter)

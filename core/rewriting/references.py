@@ -1,4 +1,4 @@
-"""Carries a post's mentions, links and emoji through a rewrite, without the writer seeing them."""
+"""Carries a post's mentions, links, code and emoji through a rewrite, unseen by the writer."""
 
 import re
 from dataclasses import dataclass
@@ -11,12 +11,14 @@ from core.text.cleaning import (
     MASKED_LINK,
     REFERENCE,
     SLACK_LINK,
+    clean,
     plain_characters,
 )
 
 _EMOJI = regex.compile(r"(?=\p{Emoji_Presentation}|.\ufe0f)\X")
 # Such as a footnote's number, which could otherwise pass for one of our marks.
 _TAG = re.compile(r"\[[A-Z\d]{1,8}\]")
+_CODE = re.compile(r"```.*?```|`[^`]++`", re.DOTALL)
 _GAP = re.compile(r"(?<=\S)\s+")
 _MENTION = re.compile(r"<?@")
 _MARK = re.compile(r"@(\d{1,4})\b|\[(\d{1,4})\]")
@@ -28,7 +30,7 @@ _RUN = re.compile(f"{_STAND_IN}(?:[ ,]*{_STAND_IN})*")
 
 @dataclass(frozen=True)
 class MarkedPost:
-    # With "@1" for a run of mentions and "[2]" for one of links or emoji.
+    # With "@1" for a run of mentions and "[2]" for one of links, code or emoji.
     text: str
     references: tuple[str, ...]
 
@@ -41,6 +43,8 @@ class MarkedPost:
             return chr(code)
 
         text = re.sub(_STAND_IN, "", raw)
+        # Prose in backticks can be a rant, so it stays in view.
+        text = _CODE.sub(lambda code: code[0] if clean(code[0]) else hold(code[0]), text)
         # A link's label is the author's own words, so it is rewritten with the rest.
         text = MASKED_LINK.sub(lambda link: f"{link[1]} {hold(link[2])}", text)
         text = SLACK_LINK.sub(lambda link: f"{link[2] or ''} {hold(link[1])}", text)
@@ -59,13 +63,25 @@ class MarkedPost:
 
     def restore(self, rewrite: str) -> str:
         """Each reference once: at its mark, or at the nearer end if the writer lost the mark."""
-        missing = dict(enumerate(self.references, 1))
-        text = _MARK.sub(lambda mark: missing.pop(int(mark[1] or mark[2]), ""), rewrite)
-        before, after = list[str](), list[str]()
+        missing = set(range(1, len(self.references) + 1))
+
+        def once(mark: re.Match[str]) -> str:
+            is_first = _number(mark) in missing
+            missing.discard(_number(mark))
+            return mark[0] * is_first
+
+        text, before, after = _MARK.sub(once, rewrite), list[str](), list[str]()
         for mark in _MARK.finditer(self.text):
-            if reference := missing.pop(int(mark[1] or mark[2]), None):
-                (before if 2 * mark.start() < len(self.text) else after).append(reference)
-        return _tidy(" ".join([*before, text, *after]))
+            (before if 2 * mark.start() < len(self.text) else after).append(once(mark))
+        whole = _tidy(" ".join([*before, text, *after]))
+        return _MARK.sub(lambda mark: self._reference(_number(mark)), whole)
+
+    def _reference(self, number: int) -> str:
+        return dict(enumerate(self.references, 1)).get(number, "")
+
+
+def _number(mark: re.Match[str]) -> int:
+    return int(mark[1] or mark[2])
 
 
 def invented(post: str, rewrite: str) -> list[str]:

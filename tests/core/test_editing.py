@@ -76,3 +76,17 @@ async def test_a_post_in_another_language_goes_to_the_panel():
     text = "Dieser idiot hat schon wieder die Steuern erhöht, und niemand tut etwas dagegen"
     result = await run(ScriptedEditor(), text, by_panel=["Er hat die Steuern erhöht"])
     assert (result.best.text, len(result.opinions)) == ("Er hat die Steuern erhöht", 4)
+
+
+async def test_a_long_passage_in_which_it_finds_no_point_is_not_silently_lost():
+    calm, hot = "The tax is due on Friday. " * 15, "You idiot, and one thing more. " * 12
+    assert (await run(ScriptedEditor({}, {}, {}), calm + hot)).best is None
+    assert (await run(ScriptedEditor({}), calm + "You idiot, you.")).best.text == calm.strip()
+
+
+async def test_code_comes_back_as_it_was_without_reaching_the_editor():
+    code = "```py\nx  =  rates[0]\n    y = tax(x)\n```"
+    editor = ScriptedEditor({"This breaks the tax sum:\n[1]": 0.9})
+    result = await run(editor, f"This breaks the tax sum, idiot:\n{code}")
+    assert "rates" not in editor.asked[0][0]
+    assert result.best.text == f"This breaks the tax sum:\n{code}"

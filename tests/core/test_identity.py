@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from core.rewriting.small_panel import SmallPanel
 
 from core.errors import BadReplyError, ProviderError
 from core.models import Pick
 from core.rewriting.loop import Limits, Neutralizer
+from core.rewriting.panel import Panel
 from core.rewriting.strategies import Full
 from core.scoring import prompts as own_prompts
 from core.scoring.blind_calculator import calculator_for
@@ -141,13 +141,14 @@ async def test_each_mode_has_its_own_version_and_cache_and_off_is_untouched():
 
 
 async def test_no_placeholder_reaches_a_writer_or_the_result():
-    class NoFaults:
-        async def faults(self, *_):
-            return ()
+    class Passing(Agents):
+        async def choose(self, prompts, options, meter):
+            asked = super().choose
+            return [Pick("fit")] if "fit" in options else await asked(prompts, options, meter)
 
-    model = Agents({"liars": (9, 0)}, ["Democrats may be letting Muslims down."])
+    model = Passing({"liars": (9, 0)}, ["Democrats may be letting Muslims down."])
     calculator = calculator_for(BALANCE, model, MemoryStore())
-    neutralizer = Neutralizer(calculator, model, SmallPanel(), NoFaults(), Limits())
+    neutralizer = Neutralizer(calculator, Panel(model), Limits(), lambda _: [])
     result = await neutralizer.neutralize("Democrat liars betray Muslims", Full(), Meter())
     assert result.best.text == "Democrats may be letting Muslims down."
     assert any(X in post.text for post in model.scored)

@@ -15,7 +15,7 @@ from adapters.models.local.prefixes import Prefixes
 from adapters.models.local.scoring import PROMPT_VERSION, Questionnaire, read_score
 from adapters.models.local.writing import Writing
 from core.compass import Score
-from core.errors import BadReplyError, InputError, NotInstalledError
+from core.errors import BadReplyError, InputError, NotInstalledError, ProviderError
 from core.models import Pick, Post, Prompt
 from core.usage import Meter, Usage
 
@@ -42,7 +42,9 @@ class LocalModel:
         *,
         seed: int | None = None,
         keep_prefixes: bool = True,
+        is_optional: bool = False,
     ) -> None:
+        """When it `is_optional`, a failed download fails the work in hand, and pauses no other."""
         if model_file is not None and not model_file.is_file():
             raise InputError(f"There is no model file at {model_file}.")
         self.name = (
@@ -53,6 +55,7 @@ class LocalModel:
         self._file = model_file
         self._threads = threads or default_threads()
         self._seed = seed
+        self._is_optional = is_optional
         self._prefix_folder = cache_folder() / "prefixes" if keep_prefixes else None
         self._turn = asyncio.Lock()
         self._loaded: _Loaded | None = None
@@ -115,7 +118,12 @@ class LocalModel:
             return self._loaded
         await self.close()
         check_installed()
-        file = self._file or await fetched(DEFAULT)
+        try:
+            file = self._file or await fetched(DEFAULT)
+        except ProviderError as error:
+            if self._is_optional:
+                raise NotInstalledError(str(error)) from None
+            raise
         folder = self._prefix_folder and _made(self._prefix_folder)
         engine = await Engine.start(file, self._threads, folder)
         prefixes = Prefixes(engine, file, folder)

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from sqlmodel import Session
 
+from adapters.models.local.catalogue import EDITOR
 from bot.jobs.attempts import ModelWork
 from bot.llm.gate import Priority
 from bot.llm.models import Deployment
-from bot.settings import Settings
+from bot.settings import LOCAL_MODEL, Settings
 from core.chat.policy import Mode
 from core.compass import MAX_MAGNITUDE
 from core.rewriting.result import Neutralization
@@ -27,6 +28,7 @@ def rewriter_version(calculator: TrainedCalculator, settings: Settings) -> str:
     return (
         f"{calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
         f"k={settings.max_rewrites}"
+        + (f" editor={EDITOR.file.name}" if settings.model == LOCAL_MODEL else "")
         + ("" if settings.steering == "off" else f" steering={settings.steering}")
         + (f" writer={settings.model}" if settings.calculator == "encoder" else "")
     )

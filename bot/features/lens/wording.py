@@ -42,7 +42,10 @@ WORKING = "Reading the article: {done} of {parts} parts done. This can take some
 COMING_BACK = "If this message goes away, /polquad lens with no text shows the map for 24 hours."
 PAUSED = "Today's model budget is spent. Reading goes on when it starts again."
 OVER_BUDGET = "Today's model budget is spent. Please try again tomorrow."
-FAILED = "The model gave no usable answer about this article. Please try again."
+FAILED = (
+    "No model gave a usable answer about this article. If it happens again, tell whoever runs "
+    "this bot."
+)
 NO_MAP = (
     f'You have no map from the last 24 hours. Paste an article after /polquad lens, or choose "'
     f'{ACTION}" in the menu of a long post, a link or a text or HTML file.'

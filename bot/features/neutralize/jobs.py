@@ -13,10 +13,10 @@ from bot.llm.models import Deployment
 from core.chat.card import Card
 from core.chat.policy import Policy
 from core.clock import now
-from core.errors import BudgetError, PlatformError, ProviderError, RefusedError
+from core.errors import BudgetError, NotInstalledError, PlatformError, ProviderError, RefusedError
 from core.explaining.explainer import explain
 from core.rewriting.loop import Progress, Retry
-from core.rewriting.result import Neutralization
+from core.rewriting.result import Conclusion, Neutralization
 from core.scoring.assess import assess
 from core.scoring.reasons import BY_SCORE
 from core.scoring.verdict import Verdict
@@ -70,14 +70,19 @@ async def _rewrite(context: JobContext, request: Request, policy: Policy) -> str
     async def neutralize(chosen: Deployment, meter: Meter) -> tuple[Verdict, Neutralization]:
         around = context_in(context.database, request.community)
         verdict = await assess(request.text, around, policy, chosen.calculator, meter)
-        return verdict, await runtime.neutralizer_for(policy, chosen).neutralize(
-            request.text,
-            runtime.strategy(),
-            meter,
-            original=verdict.score,
-            on_progress=show_progress,
-            retry=retry,
-        )
+        try:
+            return verdict, await runtime.neutralizer_for(policy, chosen).neutralize(
+                request.text,
+                runtime.strategy(),
+                meter,
+                original=verdict.score,
+                on_progress=show_progress,
+                retry=retry,
+            )
+        except NotInstalledError:
+            # Trying again would not help, and the member can still edit it themselves.
+            assert verdict.score
+            return verdict, Neutralization(verdict.score, Conclusion.NO_IMPROVEMENT)
 
     tried = await context.work.attempt(
         request.community, Priority.INTERACTIVE, neutralize, text=request.text

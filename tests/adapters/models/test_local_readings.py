@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import replace
+from unittest import mock
 
 import gguf
 import numpy as np
@@ -12,7 +13,7 @@ from adapters.models.local import LocalModel, catalogue, fetch, model
 from adapters.models.local.reading import Reading
 from bot.llm.providers import ModelChoice, try_model
 from bot.settings import Settings
-from core.errors import InputError
+from core.errors import InputError, NotInstalledError, ProviderError
 from core.scoring.reasons import is_flagged
 
 
@@ -91,3 +92,15 @@ async def test_a_model_file_that_is_cut_short_is_named(tmp_path, monkeypatch):
     os.truncate(file, 1000)
     with pytest.raises(InputError, match="cut short"):
         await try_model(ModelChoice("local", None), Settings(model_file=file))
+
+
+@pytest.mark.parametrize(
+    ("is_optional", "kind"), [(True, NotInstalledError), (False, ProviderError)]
+)
+async def test_a_failed_download_is_an_outage_only_if_the_model_is_needed(
+    monkeypatch, is_optional, kind
+):
+    monkeypatch.setattr(model, "find_spec", lambda name: True)
+    monkeypatch.setattr(model, "fetched", mock.AsyncMock(side_effect=ProviderError("No room")))
+    with pytest.raises(kind, match="No room"):
+        await LocalModel(is_optional=is_optional).prepare()

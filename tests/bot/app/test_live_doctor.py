@@ -28,9 +28,7 @@ async def test_every_call_is_tried_in_the_review_channel_and_nothing_is_left(
     passed = having("ok", ran)
     assert (ran.status, set(ran.column("status"))) == (0, {"ok"})
     assert all(step in passed[it.subject] for step in STEPS for it in servers)
-    assert re.search(
-        r"scored .* s \(1 call, .*rewrote .* in .* s \(\d+ calls", passed["Model"]
-    )
+    assert re.search(r"scored .* s \(1 call, .*rewrote .* in .* s \(\d+ calls", passed["Model"])
     assert [it for it in discord.world.messages.values() if not it.deleted] == [member_post]
     assert not discord.world.threads(archived=False)
     written_to = {call.ids.get("channel") for call in discord.calls if call.method != "GET"}

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from adapters.models.editor.model import EmbeddedEditor
-from core.usage import Meter
 
 pytestmark = pytest.mark.engine
 

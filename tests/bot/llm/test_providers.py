@@ -42,7 +42,7 @@ async def test_an_embedded_fallback_is_prepared_at_the_start_and_costs_no_money(
     class StandIn(HostedModel):
         is_prepared = False
 
-        def __init__(self, *_):
+        def __init__(self, *_, **__):
             super().__init__("openai/embedded", api_base=spare.url)
 
         async def prepare(self):
