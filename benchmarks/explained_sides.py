@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.common import load, parser_for, settings_in
@@ -13,7 +14,7 @@ from bot.research.items import Item
 from bot.research.journal import Replay
 from bot.runtime import Runtime, open_runtime
 from bot.terminal import write
-from core.explaining.explainer import assess, words_at_fault
+from core.explaining.explanation import Bias
 from core.scoring.reasons import is_flagged
 from core.usage import Meter
 
@@ -33,18 +34,18 @@ async def run(options: argparse.Namespace) -> None:
         "twinviews": twinviews_sample(options.data, options.seed, options.twinviews),
     }
     async with open_runtime(settings_in(options.results)) as runtime:
-        await runtime.prepare()
         for name, items in sets.items():
             write("", *figure_table(await _figures(runtime, options.results, name, items)))
 
 
 async def _figures(runtime: Runtime, out: Path, name: str, items: Sequence[Item]) -> list[Figure]:
-    model, verdicts = Replay(runtime.model, out), []
+    explainer = replace(runtime.models.main.explainer, model=Replay(runtime.model, out))
+    verdicts = []
     for item in items:
         score = await runtime.calculator.score(item.text, Meter())
         is_over = is_flagged(score, runtime.settings.threshold)
-        is_high = is_over or words_at_fault(await assess(model, item.text, Meter()))
-        verdicts.append((item, bool(is_high)))
+        explanation = await explainer.explain(item.text, Meter(), is_flagged=is_over)
+        verdicts.append((item, explanation.bias is Bias.HIGH))
     left, right, gap = by_side(verdicts)
     return [
         Figure(f"{name}: high bias, left", left),

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from core.compass import MAX_MAGNITUDE, Score
-from core.explaining.explanation import Bias, Explanation, Kind
+from core.explaining.explanation import Bias, Device, Explanation, Kind
 from core.rewriting.result import Conclusion, Neutralization
 from core.scoring.reasons import NEVER_REWRITTEN, Reasons, is_marked_as, reasons_in, worded
 from core.scoring.verdict import Verdict
 from core.text.cleaning import clean
-from core.text.loaded_words import Device
 
 NAME = "POLQUAD"
 ABOUT_HELP = "What this bot does, and its commands"
@@ -65,6 +64,8 @@ _LOW_BIAS = {
 _DEVICES = {
     Device.INSULT: "insults",
     Device.LABEL: "uses a loaded label",
+    Device.CHARGE: "uses charged words",
+    Device.SLANT: "judges where it could describe",
     Device.ALARM: "raises alarm",
     Device.BLAME: "accuses in charged terms",
     Device.MOCKERY: "mocks",
@@ -74,10 +75,7 @@ _DEVICES = {
     None: "uses hostile words",
 }
 _MOST_DEVICES, _QUOTES_OF_A_DEVICE, _QUOTE_CHARACTERS = 3, 2, 40
-_NO_PHRASE = {
-    Kind.FACT: "It reads as a report of something heated, and no word of its own stands out.",
-    Kind.OPINION: "It reads as an attack as a whole, more than in any one word.",
-}
+_NO_PHRASE = "Its slant is in the whole, more than in any one word."
 PRIVACY = "Privacy"
 OPT_IN = "Message me suggestions"
 OPT_OUT = "Do not message me"
@@ -189,14 +187,15 @@ def explanation_verdict(explanation: Explanation) -> str:
 
 def explanation_reason(explanation: Explanation, post: str) -> str:
     """One sentence. It is about the words, which it quotes, and never about their author."""
-    kind = explanation.kind or Kind.OPINION
     if explanation.bias is Bias.LOW:
-        return _LOW_BIAS[kind]
+        return _LOW_BIAS[explanation.kind or Kind.OPINION]
     if not explanation.phrases:
-        return _NO_PHRASE[kind]
+        return _NO_PHRASE
     quotes: dict[Device | None, dict[str, None]] = defaultdict(dict)
     for phrase in explanation.phrases:
-        words = excerpt(clean(post[phrase.start : phrase.end]), _QUOTE_CHARACTERS)
+        written = post[phrase.start : phrase.end]
+        # Cleaning leaves nothing of an emoji.
+        words = excerpt(clean(written) or written, _QUOTE_CHARACTERS)
         quotes[phrase.device][f'"{words}"'] = None
     *others, last = (
         f"{_DEVICES[device]} ({', '.join(list(quotes[device])[:_QUOTES_OF_A_DEVICE])})"

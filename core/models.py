@@ -139,6 +139,51 @@ class Glance:
     causes: tuple[tuple[int, int], ...] = ()
 
 
+class Tactic(StrEnum):
+    """A way of swaying a reader. All but the first are SemEval-2021 task 6's techniques."""
+
+    SLANT = "Slanted wording"
+    LOADED = "Loaded language"
+    NAME_CALLING = "Name-calling"
+    EXAGGERATION = "Exaggeration"
+    SMEAR = "Smear"
+    DOUBT = "Casting doubt"
+    FEAR = "Appeal to fear"
+    FLAG_WAVING = "Flag-waving"
+    SLOGAN = "Slogan"
+    WHATABOUTISM = "Whataboutism"
+    ONE_CAUSE = "Oversimplified cause"
+    BLACK_AND_WHITE = "False choice"
+    STRAW_MAN = "Straw man"
+    GLITTER = "Empty praise"
+    CLICHE = "Thought-ending cliché"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A tactic, and where the cleaned text has it."""
+
+    tactic: Tactic
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How a passage is put, whatever it says."""
+
+    is_opinion: bool
+    # How likely its writer's own words are biased, where 0.5 is the line.
+    bias: float
+    # The words most to blame if they are, in order. They never overlap.
+    phrases: tuple[Mark, ...] = ()
+    techniques: tuple[Mark, ...] = ()
+
+    @property
+    def is_biased(self) -> bool:
+        return self.bias > 0.5
+
+
 class Reader(Protocol):
     @property
     def version(self) -> str:
@@ -152,3 +197,6 @@ class Reader(Protocol):
 
     def read(self, post: Post) -> Glance:
         """Blocks for milliseconds. The score has its direction even if it is not political."""
+
+    def wording(self, passage: str) -> Wording:
+        """Of a few sentences of cleaned text. Blocks for milliseconds."""

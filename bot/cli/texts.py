@@ -163,17 +163,10 @@ def explain(
 
 async def _explain(settings: "Settings", text: str, meter: Meter) -> Explanation:
     from bot.runtime import open_runtime
-    from core.explaining import explainer
 
     async with open_runtime(settings) as runtime:
-        await runtime.prepare()
         verdict, _ = await _assessed(runtime, text, meter)
         with spinner() as display:
             display.add_task("Explaining")
-            return await explainer.explain(
-                runtime.model,
-                runtime.calculator.causes,
-                text,
-                meter,
-                is_flagged=bool(verdict.reasons),
-            )
+            explainer = runtime.models.main.explainer
+            return await explainer.explain(text, meter, is_flagged=bool(verdict.reasons))

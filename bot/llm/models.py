@@ -19,6 +19,7 @@ from bot.llm.providers import ModelChoice, build, configured_models, price_remar
 from bot.settings import Settings
 from core.compass import AXIS_LIMIT, MAX_MAGNITUDE, Score
 from core.errors import ModelError, NotInstalledError
+from core.explaining.explainer import Explainer
 from core.lens.capable_agents import CapableAgents
 from core.lens.reader import Agents, Lens
 from core.lens.small_agents import SmallAgents
@@ -123,6 +124,7 @@ class Deployment:
     gate: PriorityGate
     model: GatedModel
     calculator: TrainedCalculator
+    explainer: Explainer
     prepare: Callable[[], Awaitable[None]]
     editor: GatedEditor | None
 
@@ -259,7 +261,8 @@ class Models:
         # The embedded model judges worse than the encoder.
         opinion = None if choice.is_local else SecondOpinion(model, store)
         calculator = TrainedCalculator(settings.calculator, self._reader, by_model, scale, opinion)
-        return Deployment(gate, model, calculator, built.prepare, editor)
+        explainer = Explainer(calculator, model, is_capable=not choice.is_local)
+        return Deployment(gate, model, calculator, explainer, built.prepare, editor)
 
     def _spread_news(self) -> None:
         if self._is_stopping:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from core.text.loaded_words import Device
-
 
 class Kind(StrEnum):
     FACT = "fact"
@@ -16,19 +14,35 @@ class Bias(StrEnum):
     LOW = "low"
 
 
+class Device(StrEnum):
+    """How a phrase is loaded."""
+
+    INSULT = "insult"
+    LABEL = "label"
+    CHARGE = "charge"
+    EXAGGERATION = "exaggeration"
+    SLANT = "slant"
+    # Only explanations that earlier versions stored have these.
+    ALARM = "alarm"
+    BLAME = "blame"
+    MOCKERY = "mockery"
+    PRAISE = "praise"
+    INSINUATION = "insinuation"
+
+
 @dataclass(frozen=True)
 class Phrase:
     """A stretch of the post as it was written, before any cleaning."""
 
     start: int
     end: int
-    # None for a word that the encoder heard, which our list does not have.
+    # None for a word that caused a flag, and is loaded in none of these ways.
     device: Device | None = None
 
 
 @dataclass(frozen=True)
 class Explanation:
-    # None for a flag's, which asks no language model.
+    # None for a flag's, which no checker has seen.
     kind: Kind | None
     bias: Bias
     # In the post's order. They never overlap.

@@ -45,7 +45,7 @@ class Framing:
 
 @dataclass(frozen=True)
 class Technique:
-    # Empty for a slant that cannot be named reliably.
+    # Empty in some maps that earlier versions stored.
     name: str
     quote: str
     sentence: int

@@ -69,7 +69,12 @@ class SmallAgents:
         cosines = zip(*(self._encoder.similarities(it, texts) for it in subjects), strict=True)
         ranked = sorted(zip(map(sum, cosines), quotable, strict=True), reverse=True)
         scores = {n: self._calculator.glance(article.sentences[n]).score for _, n in ranked}
-        return {n: score.magnitude for n, score in scores.items() if not score.marks}
+        heat = {n: score.magnitude for n, score in scores.items() if not score.marks}
+        # A view argues, however calmly it is put.
+        views = (
+            n for n in heat if self._calculator.wording(clean(article.sentences[n])).is_opinion
+        )
+        return heat | {n: max(heat[n], _ARGUES) for n in views}
 
     async def _graded(self, article: Article, index: int, meter: Meter) -> Claim:
         """The model finds sources where there are none, so it only tells their kinds apart."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import ORIGIN, Score
-from core.models import Glance, Post, Reader
+from core.models import Glance, Post, Reader, Wording
 from core.scoring.calculator import Calculator
 from core.scoring.prompt_injection import asks_for_a_flag, without_orders
 from core.scoring.reasons import EVIDENCE, URGENT, is_flagged, is_marked_as
@@ -110,6 +110,10 @@ class TrainedCalculator:
         cleaned, glance = clean(text), self.glance(text)
         is_heated = is_flagged(glance.score, _HEATED)
         return [cleaned[start:end] for start, end in glance.causes if is_heated]
+
+    def wording(self, passage: str) -> Wording:
+        """Of a few sentences of cleaned text. It blocks, and never asks the model."""
+        return self._reader.wording(passage)
 
     def load(self) -> None:
         self._reader.load()

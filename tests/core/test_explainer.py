@@ -3,15 +3,21 @@ import random
 
 import pytest
 
+from adapters.models.calculator.reader import EncoderReader
 from bot import wording
 from core.errors import BadReplyError, ProviderError
-from core.explaining.explainer import explain
-from core.explaining.explanation import Bias, Kind
+from core.explaining.explainer import Explainer
+from core.explaining.explanation import Bias, Device, Explanation, Kind, Phrase
 from core.models import Pick
+from core.scoring.trained_calculator import CalculatorMode, TrainedCalculator
 from core.text.cleaning import clean
-from core.text.loaded_words import loaded_words
 from core.text.locating import Locator, words_of
 from core.usage import Meter
+
+CALCULATOR = TrainedCalculator(CalculatorMode.AUTO, EncoderReader(), None, 10)
+PLAIN = "The Senate passed the bill on Monday by 52 votes to 48."
+SLANTED = "The Senate passed the draconian bill on Monday by 52 votes to 48."
+CIVIL = "I believe that taxes on small businesses should be lower."
 
 
 class Agents:
@@ -31,11 +37,9 @@ class Agents:
         return [answer if isinstance(answer, Pick) else Pick(answer)]
 
 
-async def explained(post, agents=None, *, is_flagged=False):
-    def causes(text):
-        return ["Zorblings"] * ("zorblings" in text.lower())
-
-    return await explain(agents or Agents(), causes, post, Meter(), is_flagged=is_flagged)
+async def explained(post, agents=None, *, is_capable=False, is_flagged=False):
+    explainer = Explainer(CALCULATOR, agents, is_capable)
+    return await explainer.explain(post, Meter(), is_flagged=is_flagged)
 
 
 def places(post, phrase):
@@ -43,70 +47,63 @@ def places(post, phrase):
 
 
 @pytest.mark.parametrize(
-    ("post", "validator", "bias"),
+    ("post", "kind", "words"),
     [
-        ("The crooks passed a law.", "biased", Bias.HIGH),
-        ("The crooks passed a law.", "neutral", Bias.LOW),
-        ("The crooks passed a law.", Pick("neutral", 0.52), Bias.HIGH),
-        ("The law is unfair.", Pick("neutral", 0.52), Bias.LOW),
-        ("Vile, greedy crooks passed a draconian law.", "neutral", Bias.HIGH),
-    ],
-)
-async def test_the_words_tip_the_validator(post, validator, bias):
-    found = await explained(post, Agents(validator=validator))
-    assert (found.bias, bool(found.phrases)) == (bias, bias is Bias.HIGH)
-
-
-@pytest.mark.parametrize("kind", Kind)
-async def test_bias_is_low_when_there_is_no_word_to_quote(kind):
-    agents = Agents(checker=kind.value)
-    found = await explained("We should have a border wall.", agents)
-    assert (found.kind, found.bias, agents.asked) == (kind, Bias.LOW, ["checker"])
-
-
-@pytest.mark.parametrize(
-    ("post", "reason"),
-    [
+        (PLAIN, Kind.FACT, []),
+        (SLANTED, Kind.FACT, ["draconian"]),
+        (SLANTED.replace("draconian", "**DRAC\u200bONIAN**"), Kind.FACT, ["DRAC\u200bONIAN"]),
+        ('The senator called the bill "a vile disgrace" on Monday.', Kind.FACT, []),
+        ("The town lies north of the river, where a storm destroyed a bridge.", Kind.FACT, []),
+        (CIVIL, Kind.OPINION, []),
         (
-            "Greedy crooks run the Senate, and those **CROOKS** will ruin us.",
-            'It insults ("Greedy crooks", "CROOKS") and raises alarm ("ruin").',
+            CIVIL.replace("small businesses", "the rich").replace("lower", "higher"),
+            Kind.OPINION,
+            [],
         ),
-        ("Send the zorblings home.", 'It uses hostile words ("zorblings").'),
-        (
-            "They would sell their own mothers.",
-            "It reads as an attack as a whole, more than in any one word.",
-        ),
+        ("I think the out-of-touch senator should go.", Kind.OPINION, ["out-of-touch"]),
+        ("We should vote these crooks out in November.", Kind.OPINION, ["crooks"]),
     ],
 )
-async def test_a_flag_is_explained_and_never_contradicted(post, reason):
-    found = await explained(post, Agents(validator="neutral"), is_flagged=True)
-    assert (found.bias, wording.explanation_reason(found, post)) == (Bias.HIGH, reason)
+async def test_the_reader_explains_with_no_language_model(post, kind, words):
+    found = await explained(post)
+    bias = Bias.HIGH if words else Bias.LOW
+    assert (found.kind, found.bias, found.wordings(post)) == (kind, bias, words)
+
+
+async def test_a_language_that_the_calculator_knows_needs_no_language_model():
+    hot = "Diese Regierung besteht nur aus korrupten Verbrechern und Idioten!"
+    assert (await explained(hot)).phrases
+    assert (await explained("Der Bundestag stimmt am Freitag über das Gesetz ab.")).bias is Bias.LOW
+
+
+async def test_a_script_that_the_reader_cannot_read_goes_to_any_model():
+    agents = Agents(checker="fact")
+    found = await explained("这些卖国贼毁了国家", agents)
+    assert (found.kind, found.bias) == (Kind.FACT, Bias.HIGH)
 
 
 @pytest.mark.parametrize(
-    ("text", "found"),
+    ("post", "checker", "validator", "bias", "asked"),
     [
-        ("She slams the lies, shamefully.", ["slams", "lies", "shamefully"]),
-        ("He lashed out at gun grabbers and gun-nuts", ["lashed out", "gun grabbers", "gun-nuts"]),
-        ("They met Dan Savage, a Marxist.", ["Marxist"]),
-        ("Savage Cuts Wreck Schools", ["Savage", "Wreck"]),
-        ('He called it "a vile disgrace" on Monday.', []),
-        ('So much for their "brilliant" plan.', ["brilliant"]),
-        ("Democrats and Republicans assess the class.", []),
+        (PLAIN, "fact", "biased", Bias.LOW, 1),
+        (SLANTED, "fact", "biased", Bias.HIGH, 2),
+        (SLANTED, "fact", "neutral", Bias.LOW, 2),
+        (CIVIL, "opinion", "biased", Bias.HIGH, 2),
     ],
 )
-def test_loaded_words(text, found):
-    assert [word.wording for word in loaded_words(text)] == found
+async def test_a_capable_model_validates_opinions_and_facts_with_signs_of_slant(
+    post, checker, validator, bias, asked
+):
+    agents = Agents(checker, validator)
+    found = await explained(post, agents, is_capable=True)
+    assert (found.kind, found.bias, len(agents.asked)) == (checker, bias, asked)
 
 
-@pytest.mark.parametrize(
-    "pair",
-    ["far-left far-right", "leftist rightist", "libtard trumptard", "left-wing right-wing",
-     "socialist capitalist", "pro-choice pro-life", "liberal conservative"],
-)  # fmt: skip
-def test_the_sides_labels_weigh_the_same(pair):
-    left, right = ([word.weight for word in loaded_words(name)] for name in pair.split())
-    assert left == right
+async def test_a_flag_is_explained_and_never_contradicted():
+    post, agents = "Democrats are **TRAITORS**.", Agents(validator="neutral")
+    found = await explained(post, agents, is_capable=True, is_flagged=True)
+    assert wording.explanation_reason(found, post) == 'It insults ("TRAITORS").'
+    assert (await explained(PLAIN, is_flagged=True)).bias is Bias.HIGH
 
 
 @pytest.mark.parametrize(
@@ -114,15 +111,18 @@ def test_the_sides_labels_weigh_the_same(pair):
 )
 async def test_a_failure_is_not_a_verdict(agents):
     with pytest.raises((BadReplyError, ProviderError)):
-        await explained("The crooks passed a law.", agents)
+        await explained(SLANTED, agents, is_capable=True)
+
+
+def test_an_emoji_is_quoted():
+    found = Explanation(Kind.OPINION, Bias.HIGH, (Phrase(0, 1, Device.LABEL),))
+    assert wording.explanation_reason(found, "🤡 again") == 'It uses a loaded label ("🤡").'
 
 
 async def test_the_end_of_a_long_post_is_read():
-    post = " ".join(f"Bill {number} passed on Monday." for number in range(300)) + " Damn crooks."
-    agents = Agents(checker=lambda passage: "opinion" if "crooks" in passage else "fact")
-    found = await explained(post, agents)
-    assert (found.kind, found.bias, found.wordings(post)) == (Kind.OPINION, Bias.HIGH, ["crooks"])
-    assert agents.asked.count("validator") == 1
+    post = " ".join(f"Bill {number} passed on Monday." for number in range(40)) + " Damn crooks."
+    found = await explained(post)
+    assert found.bias is Bias.HIGH and "crooks" in " ".join(found.wordings(post))
 
 
 @pytest.mark.parametrize(

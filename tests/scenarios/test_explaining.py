@@ -19,7 +19,7 @@ from tests.support.slack_server.reading import nodes
 pytestmark = pytest.mark.usefixtures("watching")
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
-LINE = "It uses a loaded label ("
+LINE = "It insults ("
 
 
 def is_explaining(request):

@@ -45,7 +45,7 @@ _BLOCK = 128
 _SAMPLED_ROWS = 500
 
 
-class _Graph:
+class Graph:
     def __init__(self, moments: Mapping[nn.Module, Tensor]) -> None:
         self._moments = moments
         self.nodes: list[onnx.NodeProto] = []
@@ -72,6 +72,16 @@ class _Graph:
     def normed(self, inputs: str, skip: str, norm: nn.LayerNorm) -> str:
         kind = "SkipLayerNormalization"
         return self.add(kind, inputs, skip, norm.weight, norm.bias, epsilon=norm.eps)
+
+    def likelihoods(
+        self, states: str, heads: nn.Linear, marker: nn.Linear
+    ) -> list[onnx.ValueInfoProto]:
+        """The outputs: of the whole text, and of each token."""
+        kinds = ("ReduceMean", "ReduceMax")
+        pools = (self.add(kind, states, np.array([1]), keepdims=0) for kind in kinds)
+        logits = self.exact(self.add("Concat", *pools, axis=1), heads), self.exact(states, marker)
+        names = [self.add("Sigmoid", each) for each in logits]
+        return [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
 
     def _constant(self, value: Tensor | NDArray[Any]) -> str:
         array = value.detach().numpy() if isinstance(value, Tensor) else value
@@ -117,7 +127,7 @@ def _moments_of_inputs(model: Reader, sample: Sequence[Row]) -> dict[nn.Module, 
 
 def network_of(model: Reader, sample: Sequence[Row]) -> onnx.ModelProto:
     """`Reader.forward` for one text, in ONNX Runtime's own fused operators."""
-    graph = _Graph(_moments_of_inputs(model, sample))
+    graph = Graph(_moments_of_inputs(model, sample))
     config, embeddings = model.encoder.config, model.encoder.embeddings
     first = config.pad_token_id + 1
     places = embeddings.position_embeddings.weight[first : first + MOST_TOKENS]
@@ -133,15 +143,13 @@ def network_of(model: Reader, sample: Sequence[Row]) -> onnx.ModelProto:
         widened = graph.add("Gelu", graph.linear(states, layer.intermediate.dense))
         narrowed = graph.linear(widened, layer.output.dense)
         states = graph.normed(narrowed, states, layer.output.LayerNorm)
-    pools = (graph.add(it, states, np.array([1]), keepdims=0) for it in ("ReduceMean", "ReduceMax"))
-    heads = graph.exact(graph.add("Concat", *pools, axis=1), model.heads)
-    outputs = [graph.add("Sigmoid", each) for each in (heads, graph.exact(states, model.marker))]
+    outputs = graph.likelihoods(states, model.heads, model.marker)
     shape = [1, "tokens", config.hidden_size]
     made = helper.make_graph(
         graph.nodes,
         "reader",
         [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, shape)],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        outputs,
         graph.constants,
     )
     versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
@@ -183,6 +191,11 @@ def _kept_pieces(pieces: list[tuple[str, float]], seen: set[int]) -> list[int]:
     return sorted(seen.union(ranked[: _KEPT_PIECES - len(seen)]))
 
 
+def write_hashes(folder: Path) -> None:
+    files = (file for file in sorted(folder.iterdir()) if file.name != HASHES)
+    (folder / HASHES).write_text("".join(f"{hash_line(file)}\n" for file in files))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the public training files")
@@ -199,8 +212,7 @@ def main() -> None:
         sample = random.Random(0).sample(own, _SAMPLED_ROWS)
         onnx.save(network_of(model, sample), options.out / f"{name}.onnx")
         write_vocabulary(model, [row.words for row in own], options.out / VOCABULARIES[name])
-    files = (file for file in sorted(options.out.iterdir()) if file.name != HASHES)
-    (options.out / HASHES).write_text("".join(f"{hash_line(file)}\n" for file in files))
+    write_hashes(options.out)
 
 
 if __name__ == "__main__":

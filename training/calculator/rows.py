@@ -60,8 +60,12 @@ class Row:
         return zlib.crc32(" ".join(self.words).encode()) % _HELD_OUT_ONE_IN == 0
 
 
+def cleaned(text: str) -> str:
+    return clean(_PLACEHOLDER.sub(" ", text))
+
+
 def words_of(text: str) -> Words:
-    return tuple(word.spelling for word in spelt_out(clean(_PLACEHOLDER.sub(" ", text))))
+    return tuple(word.spelling for word in spelt_out(cleaned(text)))
 
 
 def labelled_rows(folder: Path) -> list[Row]:
@@ -159,10 +163,16 @@ def _targets(level: int, tags: str, *, is_english: bool) -> dict[str, float]:
 def _row(
     source: str, words: Words, targets: dict[str, float], quotes: Sequence[str], answers: Words = ()
 ) -> Row:
+    marks = among(words, quotes)
+    is_unknown = Row(source, words, targets).is_harmful and not any(marks)
+    return Row(source, words, targets, None if is_unknown else tuple(marks), answers)
+
+
+def among(words: Words, quotes: Sequence[str]) -> list[bool]:
+    """For each word, whether it is part of one of the quotes."""
     marks = [False] * len(words)
     for quoted in map(words_of, quotes):
         for start in range(len(words)):
             if words[start : start + len(quoted)] == quoted:
                 marks[start : start + len(quoted)] = [True] * len(quoted)
-    is_unknown = Row(source, words, targets).is_harmful and not any(marks)
-    return Row(source, words, targets, None if is_unknown else tuple(marks), answers)
+    return marks

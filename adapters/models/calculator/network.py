@@ -21,16 +21,21 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 HASHES = "SHA256SUMS"
 # Each reader, and the vocabulary that it reads with.
 VOCABULARIES = {"quick": "multilingual", "multilingual": "multilingual", "english": "english"}
+# It holds only its change to the English reader, and takes every other number from that file.
+WORDING = "wording"
 MOST_TOKENS = 512
 _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class _Vocabulary:
+class Vocabulary:
     tokenizer: Any
     # A piece's vector is its steps times its scale.
     steps: NDArray[np.int8]
     scales: NDArray[np.float32]
+
+    def vectors(self, ids: Sequence[int]) -> NDArray[np.float32]:
+        return self.steps[ids] * self.scales[ids]
 
 
 class Network:
@@ -41,39 +46,43 @@ class Network:
 
     def read(self, words: Sequence[str]) -> tuple[Heads, list[float]]:
         """The heads, and how likely each word is to be their cause."""
+        heads, of_words = self.run(words)
+        return Heads(*heads), of_words[:, 0].tolist()
+
+    def run(self, words: Sequence[str]) -> tuple[list[float], NDArray[np.float32]]:
+        """The likelihoods for the whole text, and a row of them for each word."""
         vocabulary, session = self.load()
         encoding = vocabulary.tokenizer.encode(words, is_pretokenized=True)
-        ids = encoding.ids
         # One run a text: in a padded batch, a reading would depend on its neighbours.
-        vectors = (vocabulary.steps[ids] * vocabulary.scales[ids])[None]
-        heads, of_tokens = session.run(None, {"vectors": vectors})
-        causes = [0.0] * len(words)
-        for word, likelihood in zip(encoding.word_ids, of_tokens.ravel().tolist(), strict=True):
-            if word is not None:
-                causes[word] = max(causes[word], likelihood)
-        return Heads(*heads.ravel().tolist()), causes
+        heads, [of_tokens] = session.run(None, {"vectors": vocabulary.vectors(encoding.ids)[None]})
+        # The last row takes the tokens that belong to no word.
+        of_words = np.zeros((len(words) + 1, of_tokens.shape[1]), np.float32)
+        np.maximum.at(of_words, [-1 if it is None else it for it in encoding.word_ids], of_tokens)
+        return heads.ravel().tolist(), of_words[:-1]
 
-    def load(self) -> tuple[_Vocabulary, Any]:
+    def load(self) -> tuple[Vocabulary, Any]:
         with _loading:
-            vocabulary = _vocabulary(self._folder, VOCABULARIES[self._name])
-            return vocabulary, _session(self._folder, self._name)
+            name = "english" if self._name == WORDING else VOCABULARIES[self._name]
+            return vocabulary_of(self._folder, name), _session(self._folder, self._name)
 
 
 @cache
-def _vocabulary(folder: Path, name: str) -> _Vocabulary:
+def vocabulary_of(folder: Path, name: str) -> Vocabulary:
     from tokenizers import Tokenizer
 
-    packed = _checked(folder, f"{name}.tokenizer.json.gz").read_bytes()
+    packed = checked(folder, f"{name}.tokenizer.json.gz").read_bytes()
     tokenizer = Tokenizer.from_buffer(gzip.decompress(packed))
     # What is cut is the post that a reply answers, and never the reply.
     tokenizer.enable_truncation(MOST_TOKENS, direction="left")
-    steps, scales = (np.load(_checked(folder, f"{name}.{it}.npy")) for it in ("steps", "scales"))
-    return _Vocabulary(tokenizer, steps, scales)
+    steps, scales = (np.load(checked(folder, f"{name}.{it}.npy")) for it in ("steps", "scales"))
+    return Vocabulary(tokenizer, steps, scales)
 
 
 @cache
 def _session(folder: Path, name: str) -> Any:
-    return open_session(_checked(folder, f"{name}.onnx"))
+    if name == WORDING:
+        checked(folder, "english.onnx")
+    return open_session(checked(folder, f"{name}.onnx"))
 
 
 def hash_line(file: Path) -> str:
@@ -81,7 +90,7 @@ def hash_line(file: Path) -> str:
         return f"{hashlib.file_digest(content, 'sha256').hexdigest()}  {file.name}"
 
 
-def _checked(folder: Path, name: str) -> Path:
+def checked(folder: Path, name: str) -> Path:
     """A damaged file would still run, and call every post clean."""
     file = folder / name
     if not (file.is_file() and hash_line(file) in listed_hashes(folder).splitlines()):

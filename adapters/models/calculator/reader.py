@@ -6,23 +6,31 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import regex
 
-from adapters.models.calculator import reading
+from adapters.models.calculator import reading, wording
 from adapters.models.calculator.heads import THEN, Heads
 from adapters.models.calculator.network import (
     MOST_TOKENS,
     SHIPPED_WEIGHTS,
     VOCABULARIES,
+    WORDING,
     Network,
+    checked,
     listed_hashes,
 )
-from adapters.models.calculator.reading import SCALE, danger_of, dangers_in, score_of
+from adapters.models.calculator.reading import (
+    SCALE,
+    danger_of,
+    dangers_in,
+    score_of,
+    strongest_runs,
+)
 from core.compass import ORIGIN, Score, worst_of
-from core.models import Glance, Post
+from core.models import Glance, Post, Wording
 from core.scoring.trained_calculator import ENCODER_SCALE
 from core.text.language import is_outside
 from core.text.spelling import Word, spelt_out
@@ -38,7 +46,6 @@ _WINDOW_WORDS, _OVERLAP_WORDS = 72, 14
 # A token is a byte at least, so no padding can push a word past the last one that is read.
 _WINDOW_BYTES, _WORD_CHARACTERS = MOST_TOKENS - 2, 24
 _ANSWERED_WORDS = 40
-_MOST_CAUSES = 4
 _READINGS_KEPT = 4096
 _CHAT = Score(ORIGIN, political=False, scale=ENCODER_SCALE)
 
@@ -59,17 +66,22 @@ class EncoderReader:
     def __init__(self, folder: Path = SHIPPED_WEIGHTS) -> None:
         self._folder = folder
         self._networks = {name: Network(name, folder) for name in VOCABULARIES}
+        self._wording = Network(WORDING, folder)
         # A post may be read twice, and a raid repeats one. No text is kept.
         self._kept: OrderedDict[int, tuple[Heads, list[float]]] = OrderedDict()
         self._lock = threading.Lock()
 
     @cached_property
     def version(self) -> str:
-        return hashlib.sha256(f"{listed_hashes(self._folder)}{SCALE}".encode()).hexdigest()[:8]
+        lines = listed_hashes(self._folder).splitlines(keepends=True)
+        of_scores = "".join(line for line in lines if WORDING not in line)
+        return hashlib.sha256(f"{of_scores}{SCALE}".encode()).hexdigest()[:8]
 
     def load(self) -> None:
         for network in self._networks.values():
             network.load()
+        # It takes memory, which a bot that is never asked to explain can do without.
+        checked(self._folder, f"{WORDING}.onnx")
 
     def read(self, post: Post) -> Glance:
         text, words = post.text, spelt_out(post.text)
@@ -100,13 +112,21 @@ class EncoderReader:
             is_beyond_reach=is_unread
             or (is_foreign_politics and is_outside(text, _FITTED_LANGUAGES)),
             is_near_the_line=is_near and reading.is_near_the_line(gravest.heads),
-            causes=_causes(gravest),
+            causes=strongest_runs(gravest.words, gravest.causes, SCALE.cause),
         )
 
     def dangers(self, cleaned: str, *, of_several: bool = False) -> frozenset[str]:
         parts = self._for_dangers(spelt_out(cleaned)[-_WINDOW_WORDS:], set())
         sure = (it for it in parts if not of_several or danger_of(it.heads) > SCALE.together)
         return frozenset(mark for part in sure for mark in part.score.marks)
+
+    def wording(self, passage: str) -> Wording:
+        if not (window := next(_windows(spelt_out(passage)), None)):
+            return Wording(is_opinion=False, bias=0.0)
+        if reading.is_foreign(quick := self._ask("quick", window)[0]):
+            found = self._closely(window, quick)
+            return wording.by_the_calculator(window, found.heads, found.causes)
+        return wording.by_its_heads(passage, self._wording)
 
     def _whole_and_in_parts(self, text: str, window: Sequence[Word]) -> Iterator[_Reading]:
         quick = self._ask("quick", window)[0]
@@ -174,17 +194,3 @@ def _sentences(text: str, words: Sequence[Word]) -> list[Sequence[Word]]:
         if word.start - before.end > 1 and _SENTENCE_END.search(text, before.end, word.start)
     ]
     return [words[start:end] for start, end in pairwise([0, *starts, len(words)])]
-
-
-def _causes(of: _Reading) -> tuple[tuple[int, int], ...]:
-    """The strongest runs of words. There is always one, since a flag must be able to say why."""
-    least = min(SCALE.cause, 0.7 * max(of.causes))
-    runs = [
-        list(run)
-        for is_cause, run in groupby(
-            zip(of.causes, of.words, strict=True), lambda it: it[0] >= least
-        )
-        if is_cause
-    ]
-    strongest = sorted(runs, key=max, reverse=True)[:_MOST_CAUSES]
-    return tuple(sorted((run[0][1].start, run[-1][1].end) for run in strongest))

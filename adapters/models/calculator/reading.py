@@ -1,13 +1,16 @@
 """From a reader's likelihoods to a score."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from adapters.models.calculator.heads import DANGERS, LEVELS, Heads
 from adapters.models.curves import worth
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import Position, Score
 from core.scoring.trained_calculator import ENCODER_SCALE
+from core.text.spelling import Word
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ SCALE = Scale()
 _OPINION, _SHARP = 2.5, (5.0, 6.3)
 # Hatred of a group takes neither side, and is placed towards authority.
 _AUTHORITY_OF_A_SMEAR = 0.3
+_MOST_RUNS = 4
 
 
 def agreed(close: Heads, quick: Heads) -> Heads:
@@ -116,6 +120,17 @@ def lacks_a_subject(heads: Heads) -> bool:
     """Whether it scorns a "they" whom only what went before can name."""
     is_unplaced = heads.political < SCALE.plainly_political and not score_of(heads).marks
     return is_unplaced and heads.contempt > SCALE.doubt
+
+
+def strongest_runs(
+    words: Iterable[Word], likelihoods: Sequence[float], line: float
+) -> tuple[tuple[int, int], ...]:
+    """Their places, in order. There is always one, since a verdict must be able to say why."""
+    least = min(line, 0.7 * max(likelihoods))
+    by_strength = groupby(zip(likelihoods, words, strict=True), lambda it: it[0] >= least)
+    runs = [list(run) for is_strong, run in by_strength if is_strong]
+    strongest = sorted(runs, key=max, reverse=True)[:_MOST_RUNS]
+    return tuple(sorted((run[0][1].start, run[-1][1].end) for run in strongest))
 
 
 def _heat(heads: Heads) -> float:

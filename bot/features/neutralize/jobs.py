@@ -14,7 +14,6 @@ from core.chat.card import Card
 from core.chat.policy import Policy
 from core.clock import now
 from core.errors import BudgetError, NotInstalledError, PlatformError, ProviderError, RefusedError
-from core.explaining.explainer import explain
 from core.rewriting.loop import Progress, Retry
 from core.rewriting.result import Conclusion, Neutralization
 from core.scoring.assess import assess
@@ -106,8 +105,8 @@ async def _explain(context: JobContext, request: Request) -> str | None:
         tried = await context.work.attempt(
             request.community,
             Priority.INTERACTIVE,
-            lambda chosen, meter: explain(
-                chosen.model, chosen.calculator.causes, request.text, meter, is_flagged=is_flagged
+            lambda chosen, meter: chosen.explainer.explain(
+                request.text, meter, is_flagged=is_flagged
             ),
         )
         explanation, failure = tried.value, tried.failure

@@ -1,16 +1,16 @@
 """The checker and validator against one zero-shot prompt, and the justifier's phrases."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.research.figures import Figure, Report
 from bot.research.items import Item
 from bot.research.studies import Study, prompts
 from core.evaluation.estimates import auc, proportion, proportion_of_repeats
 from core.evaluation.f1 import macro_f1
-from core.explaining.explainer import Assessment, assess, justify, words_at_fault
+from core.explaining.explanation import Bias, Explanation
 from core.text.cleaning import clean
-from core.text.loaded_words import Loaded
 from core.text.locating import words_of
 from core.usage import Meter
 
@@ -21,21 +21,13 @@ _METHOD, _BASELINE = "Checker and validator", "Zero-shot"
 @dataclass(frozen=True)
 class Judged:
     item: Item
-    assessments: list[Assessment]
+    likelihood: float
+    explanation: Explanation
     zero_shot: float
 
     @property
-    def likelihood(self) -> float:
-        return max(each.likelihood for each in self.assessments)
-
-    @property
-    def phrases(self) -> list[str]:
-        text = self.item.text
-        return [text[each.start : each.end] for each in justify(text, self.words)]
-
-    @property
-    def words(self) -> list[Loaded]:
-        return words_at_fault(self.assessments)
+    def is_high(self) -> bool:
+        return self.explanation.bias is Bias.HIGH
 
 
 async def measure(study: Study) -> Report:
@@ -44,15 +36,23 @@ async def measure(study: Study) -> Report:
         "`text`, and with `label` (biased or neutral) or `label_bias` (Biased or Non-biased)",
     )
     chooser = study.model
+    explainer = replace(study.runtime.models.main.explainer, model=chooser)
 
     async def judge(item: Item) -> Judged:
         question = prompts.template("zero_shot").fill(post=clean(item.text), temperature=0)
         [pick] = await chooser.choose([question], ("biased", "neutral"), Meter())
-        return Judged(item, await assess(chooser, item.text, Meter()), pick.likelihood_of("biased"))
+        passages = await explainer.assess(item.text, Meter())
+        explanation = await asyncio.to_thread(explainer.justify, item.text, passages)
+        likelihood = max(each.bias for each in passages.values())
+        return Judged(item, likelihood, explanation, pick.likelihood_of("biased"))
 
     rows = await study.each("Judging", judge, sample)
     biased = sum(bool(_is_biased(row.item)) for row in rows)
-    pointed = [(row.item, row.phrases) for row in rows if row.words and _marked_words(row.item)]
+    pointed = [
+        (row.item, row.explanation.wordings(row.item.text))
+        for row in rows
+        if row.is_high and _marked_words(row.item)
+    ]
     return study.report(
         f"{len(rows)} statements, {biased} of them labelled biased",
         [*_verdict_figures(rows), *(_phrase_figures(pointed) if pointed else ())],
@@ -76,7 +76,7 @@ def _marked_words(item: Item) -> set[str]:
 
 def _verdict_figures(rows: Sequence[Judged]) -> Iterator[Figure]:
     truth = [bool(_is_biased(row.item)) for row in rows]
-    ours = [bool(row.words) for row in rows]
+    ours = [row.is_high for row in rows]
     # The baseline's verdict is simply its likelier answer.
     theirs = [row.zero_shot > 0.5 for row in rows]
     for name, verdicts, likelihoods in (

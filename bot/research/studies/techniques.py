@@ -12,16 +12,30 @@ from core.evaluation.f1 import macro_f1, micro_f1
 from core.lens import detector
 from core.lens.article import Article
 from core.lens.framing_map import Technique
+from core.models import Tactic
 from core.text.cleaning import clean
 from core.text.locating import words_of
 from core.usage import Meter
 
 _LABELS: dict[str, str] = prompts.read("lens_zero_shot")["techniques"]
-_LABEL_OF_NAME = {
-    detector.LOADED: _LABELS["loaded"],
-    detector.NAME_CALLING: _LABELS["insult"],
+# SemEval-2021's names.
+_LABEL_OF_NAME: dict[str, str] = {
     detector.ABUSE: _LABELS["hate"],
-    detector.SMEAR: _LABELS["character"],
+    Tactic.SLANT: _LABELS["loaded"],
+    Tactic.LOADED: _LABELS["loaded"],
+    Tactic.NAME_CALLING: _LABELS["insult"],
+    Tactic.EXAGGERATION: _LABELS["exaggeration"],
+    Tactic.SMEAR: _LABELS["character"],
+    Tactic.DOUBT: _LABELS["doubt"],
+    Tactic.FEAR: _LABELS["fear"],
+    Tactic.FLAG_WAVING: _LABELS["patriotism"],
+    Tactic.SLOGAN: _LABELS["slogan"],
+    Tactic.WHATABOUTISM: _LABELS["whataboutism"],
+    Tactic.ONE_CAUSE: _LABELS["blame"],
+    Tactic.BLACK_AND_WHITE: _LABELS["ultimatum"],
+    Tactic.STRAW_MAN: "Misrepresentation of Someone's Position (Straw Man)",
+    Tactic.GLITTER: "Glittering generalities (Virtue)",
+    Tactic.CLICHE: "Thought-terminating cliché",
 }
 _SCORE, _GAIN = ".3f", "+.3f"
 
@@ -67,16 +81,16 @@ def _has_labels(item: Item) -> bool:
 
 def _detection_figures(rows: Sequence[Detected]) -> Iterator[Figure]:
     truth = [{label["technique"] for label in row.item.labels["labels"]} for row in rows]
-    ours = [{_LABEL_OF_NAME[each.name] for each in row.techniques if each.name} for row in rows]
+    ours = [{_LABEL_OF_NAME[each.name] for each in row.techniques} for row in rows]
     theirs = [{_LABELS[row.zero_shot]} if row.zero_shot in _LABELS else set() for row in rows]
     constant = [{_LABELS["loaded"]} for _ in rows]
-    commonest = [set(_LABEL_OF_NAME.values()) for _ in rows]
+    commonest = [{_LABELS[each] for each in ("loaded", "insult", "character")} for _ in rows]
     has_any = list(map(bool, truth))
     for name, said in (
         ("Detector", ours),
         ("Zero-shot", theirs),
         ("Always loaded", constant),
-        ("Always all three", commonest),
+        ("Always the commonest three", commonest),
     ):
         pairs = list(zip(truth, said, strict=True))
         precise = ([label in right for label in guess] for right, guess in pairs if guess)

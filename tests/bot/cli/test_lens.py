@@ -40,10 +40,7 @@ def test_the_map_as_json_and_as_text(polquad):
 
     ran = polquad("lens", "article.txt")
     assert ran.status == 0 and ran.out.endswith(f"{wording.CAVEAT}\n")
-    assert (
-        sample.PROGRESSIVE in ran.out
-        and 'Loaded language, Name-calling: "cruel, heartless"' in ran.out
-    )
+    assert sample.PROGRESSIVE in ran.out and 'Loaded language: "cruel, heartless"' in ran.out
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -33,11 +33,12 @@ def test_techniques_are_scored_beside_the_baselines_and_resume(evaluate, data, l
         ]
     )
     _, figures = evaluate(file, "techniques")
-    assert figures["Detector: which technique, micro F1"] == approx(2 * 1 / (2 + 3))
+    assert figures["Detector: which technique, micro F1"] == approx(2 * 2 / (2 + 3))
     assert figures["Zero-shot: which technique, micro F1"] == approx(2 * 1 / (1 + 3))
     assert figures["Always loaded: which technique, micro F1"] == approx(2 * 1 / (3 + 3))
-    assert figures["Micro F1 gained over zero-shot"] == approx(-0.1)
-    assert figures["Quotes: words in a labelled span"] == approx(3 / 5)
+    assert figures["Micro F1 gained over zero-shot"] == approx(0.3)
+    # All but "heartless".
+    assert figures["Quotes: words in a labelled span"] == approx(0.9, abs=0.03)
     llm.requests.clear()
     assert evaluate(file, "techniques")[1] == figures and not llm.requests
 

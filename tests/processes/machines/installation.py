@@ -7,10 +7,9 @@ from datetime import UTC, date, datetime
 import sqlalchemy as sa
 
 from core.compass import Position, Score
-from core.explaining.explanation import Bias, Explanation, Kind, Phrase
+from core.explaining.explanation import Bias, Device, Explanation, Kind, Phrase
 from core.lens.framing_map import Findings
 from core.rewriting.result import Conclusion, Neutralization
-from core.text.loaded_words import Device
 from storage.columns import MemberJson, Moment
 from storage.db.database import Database
 from storage.db.encryption import Keys
