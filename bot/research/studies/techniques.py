@@ -67,7 +67,8 @@ async def measure(study: Study) -> Report:
     return study.report(
         f"{len(rows)} texts, {labelled} of them labelled with a technique",
         [*_detection_figures(rows), *_quote_figures(rows)],
-        "A labelled technique that the detector has no name for counts as missed.",
+        "A labelled technique that the detector has no name for counts as missed. "
+        "The three are loaded language, name-calling and smears.",
         texts=len(rows),
     )
 
@@ -90,7 +91,7 @@ def _detection_figures(rows: Sequence[Detected]) -> Iterator[Figure]:
         ("Detector", ours),
         ("Zero-shot", theirs),
         ("Always loaded", constant),
-        ("Always the commonest three", commonest),
+        ("Always all three", commonest),
     ):
         pairs = list(zip(truth, said, strict=True))
         precise = ([label in right for label in guess] for right, guess in pairs if guess)
