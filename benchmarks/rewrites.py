@@ -10,11 +10,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from benchmarks.common import OWN_DATA, load, parser_for, settings_in
 from benchmarks.scores.bench import write_rows
-from bot.llm.models import GatedModel
 from bot.research.figures import Figure, figure_table
 from bot.research.items import Item, in_seeded_order
 from bot.research.journal import Replay, Stopwatch, Workers
@@ -89,8 +88,10 @@ async def _flagged(runtime: Runtime, items: Sequence[Item], size: int) -> list[s
 async def _rewritten(
     runtime: Runtime, posts: Sequence[str], strategy: str, folder: Path
 ) -> list[Outcome]:
-    recorded = cast(GatedModel, Replay(runtime.model, folder))
-    rewriter = runtime.neutralizer_for(runtime.policy, replace(runtime.models.main, model=recorded))
+    main = runtime.models.main
+    recorded: Any = Replay(main.model, folder, main.editor)
+    chosen = replace(main, model=recorded, editor=main.editor and recorded)
+    rewriter = runtime.neutralizer_for(runtime.policy, chosen)
     meters = {post: Stopwatch() for post in posts}
 
     async def rewrite(post: str) -> str | None:

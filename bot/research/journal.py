@@ -21,7 +21,7 @@ from bot.terminal import bar
 from core.compass import Score
 from core.errors import BadReplyError, InputError, PolquadError
 from core.files import write_whole
-from core.models import Model, Pick, Post, Prompt
+from core.models import Edited, Editor, Model, Pick, Post, Prompt
 from core.scoring.calculator import TextScorer
 from core.usage import Meter, Usage
 
@@ -102,14 +102,15 @@ class Stopwatch(Meter):
 
 
 class Replay:
-    def __init__(self, model: Model, folder: Path) -> None:
-        self._model = model
+    def __init__(self, model: Model, folder: Path, editor: Editor | None = None) -> None:
+        self._model, self._editor = model, editor
         self.name = model.name
         self.prompt_version = model.prompt_version
         self.deterministic = model.deterministic
         self._scores = Journal(folder / "calls_to_score.jsonl", Take[Score])
         self._texts = Journal(folder / "calls_to_write.jsonl", Take[str])
         self._picks = Journal(folder / "calls_to_choose.jsonl", Take[Pick])
+        self._edits = Journal(folder / "calls_to_edit.jsonl", Take[Edited])
         # Two rows can want the same answer at once.
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -126,6 +127,12 @@ class Replay:
     ) -> list[Pick]:
         ask = partial(self._model.choose, prompts, options)
         return await self._play(self._picks, [_wording(prompts), options], ask, meter)
+
+    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
+        """Each call for one post draws anew, so the calls before it are in its key."""
+        assert self._editor
+        ask = partial(self._editor.edit, post, by_chance=by_chance)
+        return await self._play(self._edits, [post, meter.total.calls], ask, meter)
 
     async def close(self) -> None:
         await self._model.close()

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import combinations
 from typing import Literal
 
-from adapters.models.local.catalogue import EDITOR
+from adapters.models.editor.base import EDITOR_VERSION
 from bot.llm.providers import ModelChoice, build
 from bot.research import paper, prompts
 from bot.runtime import Runtime
@@ -74,7 +74,7 @@ def our_method(runtime: Runtime, *, aims_at_tau: bool = False) -> Method:
     choices: tuple[object, ...]
     choices = (settings.passes, aims_at_tau, settings.threshold, *steering)
     if runtime.models.main.editor and not aims_at_tau:
-        choices += (EDITOR.file.name,)
+        choices += (EDITOR_VERSION,)
     version = _version(calculator, settings, choices, of_paper=False)
     rewriter = runtime.neutralizer_for(runtime.policy, aims_at_tau=aims_at_tau)
     return Method(calculator, settings.passes, rewriter, version)

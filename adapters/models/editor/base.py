@@ -1,5 +1,6 @@
 """The pretrained model that the editor is a change to, and the pieces that it reads and writes."""
 
+import zlib
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -17,6 +18,7 @@ BART = Pinned(
 )
 # The low-rank change that `training.editor` makes.
 CHANGE = Path(__file__).with_name("change.npz")
+EDITOR_VERSION = f"{zlib.crc32(CHANGE.read_bytes()):08x}"
 START, END = "<s>", "</s>"
 SPACE = "\u0120"
 # The edit of a post that only insults. Any other opens with a space, which this piece lacks.

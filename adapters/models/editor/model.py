@@ -14,11 +14,11 @@ from core.errors import InputError
 from core.models import Edited
 from core.usage import Meter, Usage
 
-_ATTEMPTS = 6
+_ATTEMPTS = 4
 _BY_CHANCE = {"beam_size": 1, "sampling_topk": 5, "sampling_temperature": 0.8}
 _BATCH_POSTS = 24
-# Set on held-out posts.
-_SURE_OF_NO_POINT = 0.5
+# Both were set on held-out posts. An unlikely wording is less often fit than its grade says.
+_SURE_OF_NO_POINT, _WEIGHT_OF_WORDING = 0.25, 0.15
 # An edit is seldom longer than its post.
 _SPARE_PIECES = 12
 
@@ -60,15 +60,22 @@ class Loaded:
 
     def graded(self, post: str, attempts: list[str]) -> list[Edited]:
         answers = [[*self.pieces.of(each), GRADES["f"]] for each in attempts]
-        return list(map(Edited, attempts, self._likelihoods_of_last(post, answers)))
+        return list(map(Edited, attempts, map(_fitness, self._log_likelihoods(post, answers))))
 
     def has_no_point(self, post: str) -> bool:
-        return self._likelihoods_of_last(post, [[START, NO_POINT]])[0] > _SURE_OF_NO_POINT
+        [[of_no_point]] = self._log_likelihoods(post, [[START, NO_POINT]])
+        return math.exp(of_no_point) > _SURE_OF_NO_POINT
 
-    def _likelihoods_of_last(self, post: str, answers: list[list[str]]) -> list[float]:
+    def _log_likelihoods(self, post: str, answers: list[list[str]]) -> list[list[float]]:
+        """Of each answer's pieces after its start. The library adds an end of its own."""
         scored = self.translator.score_batch([self.pieces.of(post)] * len(answers), answers)
-        # The library adds an end of its own.
-        return [math.exp(each.log_probs[-2]) for each in scored]
+        return [each.log_probs[1:-1] for each in scored]
+
+
+def _fitness(log_likelihoods: list[float]) -> float:
+    *of_wording, of_grade = log_likelihoods
+    fit = math.exp(of_grade + _WEIGHT_OF_WORDING * sum(of_wording))
+    return fit / (fit + 1 - math.exp(of_grade))
 
 
 def _is_whole(pieces: list[str]) -> bool:

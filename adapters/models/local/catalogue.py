@@ -1,12 +1,11 @@
 """The embedded models that are fetched, and where they are kept."""
 
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from adapters.models.editor.base import BART, CHANGE
+from adapters.models.editor.base import BART, EDITOR_VERSION
 from adapters.models.hub import Pinned
 
 
@@ -59,7 +58,7 @@ DEFAULT = Weights(
     quantised_gb=1.9,
 )
 # A folder. Another release's editor is converted anew.
-EDITOR = Weights(BART, 1.7, "int8", 0.4, f".{zlib.crc32(CHANGE.read_bytes()):08x}")
+EDITOR = Weights(BART, 1.7, "int8", 0.4, f".{EDITOR_VERSION}")
 # Too small to judge anything, but enough to test the engine's mechanics.
 TINY = Weights(
     Pinned(

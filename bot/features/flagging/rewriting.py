@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlmodel import Session
 
-from adapters.models.local.catalogue import EDITOR
+from adapters.models.editor.base import EDITOR_VERSION
 from bot.jobs.attempts import ModelWork
 from bot.llm.gate import Priority
 from bot.llm.models import Deployment
@@ -28,7 +28,7 @@ def rewriter_version(calculator: TrainedCalculator, settings: Settings) -> str:
     return (
         f"{calculator.version} agents={','.join(settings.agents)} tau={settings.tau:g} "
         f"k={settings.max_rewrites}"
-        + (f" editor={EDITOR.file.name}" if settings.model == LOCAL_MODEL else "")
+        + (f" editor={EDITOR_VERSION}" if settings.model == LOCAL_MODEL else "")
         + ("" if settings.steering == "off" else f" steering={settings.steering}")
         + (f" writer={settings.model}" if settings.calculator == "encoder" else "")
     )
