@@ -71,13 +71,14 @@ class Runtime:
     ) -> Neutralizer:
         """One that aims under a community's own threshold and phrases."""
         settings, chosen = self.settings, chosen or self.models.main
+        # The paper's experiments compare strategies, which only the whole panel has.
+        editor = None if aims_at_tau else chosen.editor
         return Neutralizer(
             Assessor(policy, chosen.calculator),
-            Panel(chosen.model, settings.steering),
+            Panel(chosen.model, settings.steering, is_small=editor is not None),
             Limits(settings.tau, settings.max_rewrites, policy.threshold, aims_at_tau),
             chosen.calculator.causes,
-            # The paper's experiments compare strategies, which only the panel has.
-            Editing(chosen.editor) if chosen.editor and not aims_at_tau else None,
+            Editing(editor) if editor else None,
         )
 
     async def load_encoder(self) -> None:

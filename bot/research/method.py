@@ -27,7 +27,7 @@ ABLATIONS: dict[str, Strategy] = {
 }
 EVERY_STRATEGY = STRATEGIES | ABLATIONS
 
-_OUR_PROMPTS = ("agent", "judge", "check", "feedback")
+_OUR_PROMPTS = ("agent", "judge", "small_judge", "check", "feedback")
 _PAPER_PROMPTS = ("paper_opinion", "paper_judge", "paper_unified", "paper_naive", "paper_rubric")
 
 

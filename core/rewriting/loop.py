@@ -128,7 +128,7 @@ class Neutralizer:
 
         post, judge = MarkedPost.of(text), await self._judge_of(text)
         opinions: tuple[Opinion, ...] = ()
-        if judge is self.panel and strategy.quadrants:
+        if judge is self.panel and strategy.quadrants and not self.panel.is_small:
             await report(Progress(Stage.OPINIONS, original))
             opinions = await self.panel.hear(post.text, strategy.quadrants, meter)
 

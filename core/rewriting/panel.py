@@ -11,6 +11,7 @@ from core.models import Model, Prompt, Steering
 from core.rewriting import prompts
 from core.rewriting.judge import Brief, Draft
 from core.rewriting.result import Opinion
+from core.text.comparison import words_of
 from core.usage import Meter
 
 _NO_POINT = "NOTHING"
@@ -21,6 +22,8 @@ _FIT = "fit"
 class Panel:
     model: Model
     steering: Steering = Steering.OFF
+    # A small model hears no opinions, and is shown examples in place of a brief.
+    is_small: bool = False
 
     async def hear(
         self, post: str, quadrants: Sequence[Quadrant], meter: Meter
@@ -31,17 +34,28 @@ class Panel:
         return tuple(map(Opinion, quadrants, await self.model.write(asked, meter)))
 
     async def draft(self, brief: Brief, meter: Meter) -> Draft | None:
-        [text] = await self.model.write([replace(_prompt(brief), steering=self.steering)], meter)
+        prompt = (_by_example if self.is_small else _by_brief)(brief)
+        prompt = replace(prompt, temperature=0.7 if brief.rejected else 0.3, steering=self.steering)
+        [text] = await self.model.write([prompt], meter)
         return None if text.strip(" .").upper() == _NO_POINT else Draft(text)
 
     async def faults(self, post: str, draft: Draft, meter: Meter) -> tuple[str, ...]:
+        if self.is_small:
+            # It cannot judge its own work, so it may only cut words, and fewer than half.
+            before, after = set(words_of(post)), set(words_of(draft.text))
+            is_cut = after <= before and 2 * len(after) > len(before)
+            return () if is_cut else (prompts.read("feedback")["unfit"],)
         faults = prompts.read("check")["faults"]
         question = prompts.template("check").fill(post=post, rewrite=draft.text, temperature=0)
         [pick] = await self.model.choose([question], (_FIT, *faults), meter)
         return () if pick.option == _FIT else (faults[pick.option],)
 
 
-def _prompt(brief: Brief) -> Prompt:
+def _by_example(brief: Brief) -> Prompt:
+    return prompts.template("small_judge").fill(post=brief.post)
+
+
+def _by_brief(brief: Brief) -> Prompt:
     wording = prompts.read("judge")
     parts = [("post", brief.post), *((each.quadrant, each.text) for each in brief.opinions)]
     for each in brief.rejected:
@@ -54,4 +68,4 @@ def _prompt(brief: Brief) -> Prompt:
     prompt = prompts.template("judge").fill_in_order(parts)
     briefs = (wording["briefs"][name].strip() for name in wording["roles"][brief.role])
     instructions = "\n\n".join([*briefs, prompt.instructions])
-    return replace(prompt, instructions=instructions, temperature=0.7 if brief.rejected else 0.3)
+    return replace(prompt, instructions=instructions)

@@ -27,7 +27,8 @@ class ScriptedEditor:
 async def run(editor, text=POST, *, retry=None, by_panel=()):
     model = ScriptedModel(SCORES, by_panel, choice=Pick("fit"))
     calculator = Calculator(model, MemoryStore())
-    loop = Neutralizer(calculator, Panel(model), Limits(), lambda _: [], Editing(editor))
+    panel = Panel(model, is_small=True)
+    loop = Neutralizer(calculator, panel, Limits(), lambda _: [], Editing(editor))
     return await loop.neutralize(text, Full(), Meter(), retry=retry)
 
 
@@ -72,10 +73,12 @@ async def test_a_lighter_edit_is_the_closest_fit_one_that_was_not_turned_down():
     assert (await run(editor, retry=retry)).best.text == close
 
 
-async def test_a_post_in_another_language_goes_to_the_panel():
+async def test_a_post_in_another_language_goes_to_the_language_model_and_must_stay_in_it():
     text = "Dieser idiot hat schon wieder die Steuern erhöht, und niemand tut etwas dagegen"
-    result = await run(ScriptedEditor(), text, by_panel=["Er hat die Steuern erhöht"])
-    assert (result.best.text, len(result.opinions)) == ("Er hat die Steuern erhöht", 4)
+    english = "He has raised the rates yet again, and nobody is doing anything about it"
+    german = text.replace(" idiot", "")
+    result = await run(ScriptedEditor(), text, by_panel=[english, german])
+    assert (result.best.text, result.opinions) == (german, ())
 
 
 async def test_a_long_passage_in_which_it_finds_no_point_is_not_silently_lost():
