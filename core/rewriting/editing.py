@@ -29,7 +29,8 @@ class Editing:
         is_long = len(passages) > 1
         hot = [it for it in passages if is_long and not await brief.is_calm(it)] or passages
         for passage in passages:
-            if passage not in hot:
+            # After one failure, editing the rest would only cost time.
+            if passage not in hot or not is_fit:
                 text += passage
             elif best := await self._best(passage.strip(), brief, meter):
                 text += passage.replace(passage.strip(), best.text)
@@ -51,9 +52,10 @@ class Editing:
 
         edits = await self.editor.edit(passage, meter, by_chance=bool(brief.rejected))
         edits.sort(key=worth, reverse=True)
-        usable = [it for it in edits if it.text != passage and not invented(passage, it.text)]
+        usable = [it for it in edits if not invented(passage, it.text)]
+        spent = [each.text for each in brief.rejected] + [passage] * bool(brief.edit)
         # Last, and not never: in a long post, the fault may have lain in another passage.
-        usable.sort(key=lambda it: any(it.text in each.text for each in brief.rejected))
+        usable.sort(key=lambda it: any(it.text in each for each in spent))
         for each in usable:
             if each.fitness >= _FIT_ENOUGH and await brief.is_calm(each.text):
                 return each

@@ -18,6 +18,7 @@ from core.rewriting.strategies import Strategy
 from core.scoring.calculator import TextScorer
 from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 from core.text.cleaning import clean
+from core.text.comparison import words_of
 from core.text.language import ENGLISH, differ_in_language, language_of
 from core.usage import Meter
 
@@ -143,6 +144,8 @@ class Neutralizer:
         trial = _Trial(post, self.calculator, judge, meter, reply_to, ceiling, unwanted)
         edit = retry.edit if retry else None
         brief = Brief(post.text, strategy.role, opinions, rejected, edit, trial.is_calm)
+        # The editor hands a civil post back with at most a comma changed.
+        may_stand = judge is self.editor and not (retry or is_flagged(original, limits.threshold))
         attempts: list[Attempt] = []
         best = None
         for number in range(1, limits.max_rewrites + 1):
@@ -152,6 +155,8 @@ class Neutralizer:
                     if best:
                         break
                     return Neutralization(original, Conclusion.NO_POINT, opinions=opinions)
+                if may_stand and words_of(draft.text) == words_of(post.text):
+                    return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
                 attempts.append(attempt := await trial.attempt(draft))
             except BadReplyError:
                 # A refused refinement does not undo the good attempt before it.

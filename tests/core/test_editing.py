@@ -1,5 +1,7 @@
 """The loop with the embedded editor as its judge."""
 
+import pytest
+
 from core.compass import Position, Score
 from core.models import Edited, Pick
 from core.rewriting.editing import Editing
@@ -93,3 +95,18 @@ async def test_code_comes_back_as_it_was_without_reaching_the_editor():
     result = await run(editor, f"This breaks the tax sum, idiot:\n{code}")
     assert "rates" not in editor.asked[0][0]
     assert result.best.text == f"This breaks the tax sum:\n{code}"
+
+
+async def test_the_rest_of_a_long_rant_is_not_edited_once_a_passage_has_failed():
+    editor = ScriptedEditor(*[{"tax the": 0.1}] * 3)
+    assert (await run(editor, f"{POST}. " * 100)).best is None
+    assert len(editor.asked) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("Raise the tax, I say", Conclusion.ALREADY_NEUTRAL), (POST, Conclusion.NO_IMPROVEMENT)],
+)
+async def test_the_same_words_are_no_rewrite_and_only_a_civil_post_may_stand(text, verdict):
+    result = await run(ScriptedEditor(*[{text.replace(",", "") + ".": 0.9}] * 3), text)
+    assert (result.verdict, result.best) == (verdict, None)
