@@ -129,7 +129,7 @@ class Checked:
 
 def _figures(rows: Sequence[Checked]) -> Iterator[Figure]:
     def having(label: str, *values: object) -> list[Checked]:
-        return [row for row in rows if row.item.labels.get(label) in (*values, *map(str, values))]
+        return [row for row in rows if row.item.labels.get(label) in values]
 
     def signs(label: str, coordinate: Callable[[Score], float]) -> list[tuple[float, float]]:
         return [(sign, coordinate(row.score)) for sign in (1, -1) for row in having(label, sign)]

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from core.scoring.reasons import is_flagged
 log = logging.getLogger(__name__)
 
 SLOT = "{group}"
+_CLASS = re.compile(r"-?[0-9]|true|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,18 @@ def _opened(path: Path) -> Export:
 def _labels(row: Row) -> dict[str, Any]:
     # They are written out again as JSON, which takes no decimal and no half of an emoji.
     written = json.dumps(row.record, ensure_ascii=False, default=float).encode(errors="replace")
-    return {
-        name: it.strip() if isinstance(it, str) else it for name, it in json.loads(written).items()
-    }
+    return {name: _meant(it) for name, it in json.loads(written).items()}
+
+
+def _meant(label: object) -> object:
+    """A table holds every label as text."""
+    if not isinstance(label, str):
+        return label
+    return (
+        json.loads(found[0].lower())
+        if (found := _CLASS.fullmatch(label.strip()))
+        else label.strip()
+    )
 
 
 @dataclass(frozen=True)

@@ -154,3 +154,11 @@ async def test_a_small_model_writes_its_score_as_a_line():
 async def test_a_line_that_is_no_score_is_a_failure(line):
     with pytest.raises(BadReplyError):
         await PaperModel("local", Saying(line)).position("Tax", Meter())
+
+
+def test_labels_that_a_table_holds_as_text_keep_their_meaning(tmp_path):
+    file = tmp_path / "labelled.csv"
+    file.write_text(f'text,political,flag,x_sign,side\n"{STRIDENT}",TRUE, 0,-1,left\n')
+    [item] = read_items(file)
+    labels = [item.labels[name] for name in ("political", "flag", "x_sign", "side")]
+    assert labels == [True, False, -1, "left"]
