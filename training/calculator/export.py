@@ -7,7 +7,7 @@ import argparse
 import gzip
 import json
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +39,14 @@ _USABLE_PIECE = regex.compile(r"\u2581?[\p{Latin}\p{Cyrillic}\p{N}()]*")
 _WEIGHT_STEP, _VECTOR_STEP = 0.22, 0.37
 # Seven bits cannot overflow on processors without VNNI, so all give one answer.
 _MOST_STEPS = 63
-# Inputs are rounded in blocks of this many, so that one large number spoils no others.
-_BLOCK = 128
+# So many of a layer's inputs are far larger than the rest, and would spoil their rounding.
+_OUTLIERS = 8
 # Rounding is fitted to the layers' inputs on this many rows.
 _SAMPLED_ROWS = 500
 
 
 class Graph:
-    def __init__(self, moments: Mapping[nn.Module, Tensor]) -> None:
-        self._moments = moments
+    def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -58,13 +57,20 @@ class Graph:
         self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
         return output
 
-    def linear(self, inputs: str, layer: nn.Linear) -> str:
-        steps, scales = _rounded_with_care(layer.weight, self._moments[layer])
-        rows, columns = steps.shape
-        blocks = (steps.astype(np.int16) + 128).astype(np.uint8).reshape(rows, -1, _BLOCK)
-        scales = np.repeat(scales, columns // _BLOCK, 1)
-        shape = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        return self.add("MatMulNBits", inputs, blocks, scales, "", "", layer.bias, **shape)
+    def linears(self, inputs: str, moments: Tensor, *layers: nn.Linear) -> Iterator[str]:
+        """Layers that read one input, in bytes but for its outliers (Dettmers et al. 2022)."""
+        outliers = moments.diagonal().topk(_OUTLIERS).indices
+        large = self.add("Gather", inputs, outliers, axis=2)
+        rest = self.add("Mul", inputs, torch.ones(len(moments)).index_fill(0, outliers, 0))
+        # The operator has one range for all tokens, so each is brought to the same size first.
+        size = self.add("ReduceMax", self.add("Abs", rest), np.array([2]))
+        rest = self.add("Div", rest, size)
+        for layer in layers:
+            steps, scales = map(self._constant, _rounded_with_care(layer.weight, moments))
+            of_rest = self.add("Mul", self.add("DynamicQuantizeMatMul", rest, steps, scales), size)
+            rows = self.add("Cast", self.add("Gather", steps, outliers), to=TensorProto.FLOAT)
+            of_large = self.add("MatMul", large, self.add("Mul", rows, scales))
+            yield self.add("Sum", of_rest, of_large, layer.bias)
 
     def exact(self, inputs: str, layer: nn.Linear) -> str:
         return self.add("Add", self.add("MatMul", inputs, layer.weight.T), layer.bias)
@@ -94,7 +100,7 @@ def _scales(matrix: Tensor, share: float) -> Tensor:
     return torch.maximum(share * matrix.std(1, keepdim=True), largest / _MOST_STEPS) + 1e-9
 
 
-def _rounded_with_care(weight: Tensor, moments: Tensor) -> tuple[NDArray[Any], NDArray[Any]]:
+def _rounded_with_care(weight: Tensor, moments: Tensor) -> tuple[Tensor, Tensor]:
     """As in GPTQ (Frantar et al. 2023), later columns make up for each one's rounding."""
     scales = _scales(weight, _WEIGHT_STEP)
     order = moments.diagonal().argsort(descending=True)
@@ -107,7 +113,7 @@ def _rounded_with_care(weight: Tensor, moments: Tensor) -> tuple[NDArray[Any], N
         wanted = column - shares[:n, n] @ errors[:n]
         columns[n] = wanted.round().clamp(-_MOST_STEPS, _MOST_STEPS)
         errors[n] = (wanted - columns[n]) / shares[n, n]
-    return columns[order.argsort()].T.contiguous().to(torch.int8).numpy(), scales.numpy()
+    return columns[order.argsort()].to(torch.int8), scales.flatten()
 
 
 def _moments_of_inputs(model: Reader, sample: Sequence[Row]) -> dict[nn.Module, Tensor]:
@@ -127,7 +133,11 @@ def _moments_of_inputs(model: Reader, sample: Sequence[Row]) -> dict[nn.Module, 
 
 def network_of(model: Reader, sample: Sequence[Row]) -> onnx.ModelProto:
     """`Reader.forward` for one text, in ONNX Runtime's own fused operators."""
-    graph = Graph(_moments_of_inputs(model, sample))
+    graph, moments = Graph(), _moments_of_inputs(model, sample)
+
+    def through(inputs: str, *layers: nn.Linear) -> Iterator[str]:
+        return graph.linears(inputs, moments[layers[0]], *layers)
+
     config, embeddings = model.encoder.config, model.encoder.embeddings
     first = config.pad_token_id + 1
     places = embeddings.position_embeddings.weight[first : first + MOST_TOKENS]
@@ -137,11 +147,12 @@ def network_of(model: Reader, sample: Sequence[Row]) -> onnx.ModelProto:
     states = graph.normed("vectors", own_places, embeddings.LayerNorm)
     for layer in model.encoder.encoder.layer:
         own, joined = layer.attention.self, layer.attention.output
-        parts = (graph.linear(states, each) for each in (own.query, own.key, own.value))
+        parts = through(states, own.query, own.key, own.value)
         attended = graph.add("MultiHeadAttention", *parts, num_heads=config.num_attention_heads)
-        states = graph.normed(graph.linear(attended, joined.dense), states, joined.LayerNorm)
-        widened = graph.add("Gelu", graph.linear(states, layer.intermediate.dense))
-        narrowed = graph.linear(widened, layer.output.dense)
+        [mixed] = through(attended, joined.dense)
+        states = graph.normed(mixed, states, joined.LayerNorm)
+        widened = graph.add("Gelu", *through(states, layer.intermediate.dense))
+        [narrowed] = through(widened, layer.output.dense)
         states = graph.normed(narrowed, states, layer.output.LayerNorm)
     outputs = graph.likelihoods(states, model.heads, model.marker)
     shape = [1, "tokens", config.hidden_size]

@@ -5,6 +5,7 @@ It is fitted to the reader's rounded numbers, and its file borrows them, so none
 
 import hashlib
 from collections.abc import Sequence
+from operator import add
 
 import onnx
 import torch
@@ -18,15 +19,15 @@ from training.calculator.export import Graph
 
 _READER = SHIPPED_WEIGHTS / "english.onnx"
 _RANK, _CHANGED_LAYERS = 16, 8
-_LINEAR, _NORM = "MatMulNBits", "SkipLayerNormalization"
+_NORM = "SkipLayerNormalization"
 # Of each kind of node, in a layer.
 _LINEARS, _NORMS = 6, 2
 
 
 class _Linear(nn.Module):  # type: ignore[misc]
-    def __init__(self, blocks: Tensor, scales: Tensor, bias: Tensor, *, is_changed: bool) -> None:
+    def __init__(self, steps: Tensor, scales: Tensor, bias: Tensor, *, is_changed: bool) -> None:
         super().__init__()
-        self.weight = ((blocks - 128) * scales[..., None]).flatten(1).bfloat16()
+        self.weight = (steps * scales).T.contiguous().bfloat16()
         self.bias = bias.bfloat16()
         self.is_changed = is_changed
         if is_changed:
@@ -51,7 +52,8 @@ class WordingNetwork(nn.Module):  # type: ignore[misc]
             return [[torch.tensor(constants[it]).float() for it in each] for each in names]
 
         self.places = numbers("Slice")[0][0][0]
-        self.norms, linears = numbers(_NORM), numbers(_LINEAR)
+        self.norms = numbers(_NORM)
+        linears = list(map(add, numbers("DynamicQuantizeMatMul"), numbers("Sum")))
         self.attention_heads = _nodes(graph, "MultiHeadAttention")[0].attribute[0].i
         self.linears = nn.ModuleList(
             _Linear(*each, is_changed=len(linears) - number <= _LINEARS * _CHANGED_LAYERS)
@@ -103,18 +105,19 @@ def exported(model: WordingNetwork) -> onnx.ModelProto:
     for constant in made.graph.initializer:
         _borrow(constant, content)
     last = _nodes(made.graph, _NORM)[-1]
-    graph = Graph({})
+    graph = Graph()
     graph.constants += made.graph.initializer
     linears, renamed = iter(model.linears), dict[str, str]()
     for node in made.graph.node[: list(made.graph.node).index(last) + 1]:
         inputs = [renamed.get(name, name) for name in node.input]
         attributes = {it.name: helper.get_attribute_value(it) for it in node.attribute}
-        output = graph.add(node.op_type, *inputs, **attributes)
-        if node.op_type == _LINEAR and (linear := next(linears)).is_changed:
-            narrow = graph.add("MatMul", inputs[0], _in_bytes(graph, linear.down))
-            change = graph.add("MatMul", narrow, _in_bytes(graph, linear.up))
-            output = graph.add("Add", output, change)
-        renamed[node.output[0]] = output
+        # A linear layer begins by gathering its input's outliers, and ends with a sum.
+        if node.op_type == "Gather" and attributes:
+            given = inputs[0]
+        elif node.op_type == "Sum" and (linear := next(linears)).is_changed:
+            narrow = graph.add("MatMul", given, _in_bytes(graph, linear.down))
+            inputs.append(graph.add("MatMul", narrow, _in_bytes(graph, linear.up)))
+        renamed[node.output[0]] = graph.add(node.op_type, *inputs, **attributes)
     outputs = graph.likelihoods(renamed[last.output[0]], model.heads, model.marker)
     used = {name for node in graph.nodes for name in node.input}
     constants = [it for it in graph.constants if it.name in used]
