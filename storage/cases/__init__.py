@@ -81,6 +81,15 @@ def for_message(session: Session, ref: MessageRef) -> Case | None:
     ).first()
 
 
+def posts_among(
+    session: Session, community: Community, refs: Collection[MessageRef]
+) -> set[MessageRef]:
+    """Those that have a case."""
+    in_channels = col(Case.channel_id).in_({ref.channel_id for ref in refs})
+    of_posts = col(Case.message_id).in_({ref.id for ref in refs})
+    return {case.ref for case in Case.first(session, community, None, in_channels, of_posts)}
+
+
 def posts_in(session: Session, community: Community, channel_id: str) -> list[MessageRef]:
     """Those of a channel and its threads that have a case, or wait for a score."""
 

@@ -90,11 +90,12 @@ def record_batch(
     room = _Room(session, backlog_limit)
     tallies: defaultdict[Community, Tally] = defaultdict(Tally)
     refs = [item.message.ref for item in batch]
-    seen, zones = {}, {}
+    seen, zones, with_a_case = {}, {}, set()
     for community in {ref.community for ref in refs}:
         communities.ensure(session, community)
         zones[community] = zone_of(session, community)
         seen.update(receipts.find_all(session, community, refs))
+        with_a_case |= cases.posts_among(session, community, refs)
 
     admissions = []
     for item in batch:
@@ -113,7 +114,7 @@ def record_batch(
         is_rescored = again and outcome in (Outcome.SCORED, Outcome.SCREENED)
         may_have_case = message.edited_at or message.copy_of_id or is_rescored
         # Most posts leave a receipt and nothing else. One with a case must bring it up to date.
-        if outcome is Outcome.FLAGGED or (may_have_case and cases.for_message(session, ref)):
+        if outcome is Outcome.FLAGGED or (may_have_case and ref in with_a_case):
             outcome = Outcome.WAITING
         elif outcome is Outcome.WAITING and not has_place and not room.take(ref.community):
             outcome = Outcome.SHED
