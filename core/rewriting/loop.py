@@ -1,6 +1,7 @@
 """The loop that every strategy shares: rewrite, score and check, until an attempt is fit."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -21,6 +22,9 @@ from core.text.cleaning import clean
 from core.text.comparison import words_of
 from core.text.language import ENGLISH, differ_in_language, language_of
 from core.usage import Meter
+
+# In magnitude. A flag or a heart adds less.
+_HEAT_OF_A_SNEER = 0.5
 
 
 @dataclass(frozen=True)
@@ -72,25 +76,32 @@ class _Trial:
     unwanted: frozenset[str]
 
     async def is_calm(self, draft: str) -> bool:
-        return not is_flagged(await self._score(self.post.restore(draft)), self.ceiling)
+        return not is_flagged((await self._restored(draft)).score, self.ceiling)
 
     async def attempt(self, draft: Draft) -> Attempt:
-        wording, rewrite = prompts.read("feedback"), self.post.restore(draft.text)
-        score = await self._score(rewrite)
+        wording, attempt = prompts.read("feedback"), await self._restored(draft.text)
         faults: tuple[str, ...] = ()
-        if clean(rewrite) in self.unwanted:
+        if clean(attempt.text) in self.unwanted:
             faults = (wording["turned_down"],)
         elif items := invented(self.post.text, draft.text):
             faults = (wording["invented"].format(items=", ".join(items)),)
         elif await asyncio.to_thread(differ_in_language, self.post.text, draft.text):
             faults = (wording["language"],)
-        elif not is_flagged(score, self.ceiling):
+        elif not is_flagged(attempt.score, self.ceiling):
             # A check can cost a call, so only what could be offered gets one.
             faults = await self.judge.faults(self.post.text, draft, self.meter)
-        return Attempt(rewrite, score, faults)
+        return replace(attempt, faults=faults)
 
-    async def _score(self, rewrite: str) -> Score:
-        return await self.calculator.score(rewrite, self.meter, reply_to=self.reply_to)
+    async def _restored(self, draft: str) -> Attempt:
+        """Emoji that the writer could not see come back only if they add no heat."""
+        whole = await self._scored(self.post.restore(draft))
+        if (text := self.post.without_emoji().restore(draft)) == whole.text:
+            return whole
+        bare = await self._scored(text)
+        return bare if is_flagged(whole.score, bare.score.magnitude + _HEAT_OF_A_SNEER) else whole
+
+    async def _scored(self, text: str) -> Attempt:
+        return Attempt(text, await self.calculator.score(text, self.meter, reply_to=self.reply_to))
 
 
 @dataclass(frozen=True)
@@ -127,35 +138,45 @@ class Neutralizer:
         if outcome := self.without_a_rewrite(original):
             return outcome
 
-        post, judge = MarkedPost.of(text), await self._judge_of(text)
+        judge = await self._judge_of(text)
+        is_capable = judge is self.panel and not self.panel.is_small
+        post = MarkedPost.of(text, shows_emoji=is_capable)
         opinions: tuple[Opinion, ...] = ()
-        if judge is self.panel and strategy.quadrants and not self.panel.is_small:
+        if is_capable and strategy.quadrants:
             await report(Progress(Stage.OPINIONS, original))
             opinions = await self.panel.hear(post.text, strategy.quadrants, meter)
 
-        wording, limits = prompts.read("feedback"), self.limits
-        shown = [retry.shown.text] if retry else []
-        rejected = [Draft(MarkedPost.of(each).text, (wording["turned_down"],)) for each in shown]
         above = retry.shown.score if retry and retry.edit is Edit.STRONGER else original
         # An attack that is not political has no magnitude to lower.
-        ceiling = limits.threshold if above.marks else min(limits.threshold, above.magnitude)
-        goal = limits.tau if limits.aims_at_tau else ceiling
+        ceiling = min(self.limits.threshold, math.inf if above.marks else above.magnitude)
+        shown = [retry.shown.text] if retry else []
         unwanted = frozenset(map(clean, [text, *shown]))
         trial = _Trial(post, self.calculator, judge, meter, reply_to, ceiling, unwanted)
+        turned_down = (prompts.read("feedback")["turned_down"],)
+        marked = (MarkedPost.of(each, shows_emoji=is_capable).text for each in shown)
+        rejected = [Draft(each, turned_down) for each in marked]
         edit = retry.edit if retry else None
         brief = Brief(post.text, strategy.role, opinions, rejected, edit, trial.is_calm)
+        return await self._refine(original, brief, trial, report)
+
+    async def _refine(
+        self, original: Score, brief: Brief, trial: _Trial, report: OnProgress
+    ) -> Neutralization:
+        judge, limits, opinions = trial.judge, self.limits, tuple(brief.opinions)
+        goal = limits.tau if limits.aims_at_tau else trial.ceiling
         # The editor hands a civil post back with at most a comma changed.
-        may_stand = judge is self.editor and not (retry or is_flagged(original, limits.threshold))
+        is_civil = not (brief.edit or is_flagged(original, limits.threshold))
+        may_stand = is_civil and judge is self.editor
         attempts: list[Attempt] = []
         best = None
         for number in range(1, limits.max_rewrites + 1):
             await report(Progress(Stage.REWRITING, original, number))
             try:
-                if not (draft := await judge.draft(brief, meter)):
+                if not (draft := await judge.draft(brief, trial.meter)):
                     if best:
                         break
                     return Neutralization(original, Conclusion.NO_POINT, opinions=opinions)
-                if may_stand and words_of(draft.text) == words_of(post.text):
+                if may_stand and words_of(draft.text) == words_of(brief.post):
                     return Neutralization(original, Conclusion.ALREADY_NEUTRAL, converged=True)
                 attempts.append(attempt := await trial.attempt(draft))
             except BadReplyError:
@@ -163,12 +184,13 @@ class Neutralizer:
                 if best is None:
                     raise
                 break
-            is_fit = not attempt.faults and not is_flagged(attempt.score, ceiling)
+            is_fit = not attempt.faults and not is_flagged(attempt.score, trial.ceiling)
             if is_fit and not (best and best.score.magnitude <= attempt.score.magnitude):
                 best = attempt
             if best and best.score.magnitude <= goal:
                 break
-            rejected.append(await self._rejected(draft, attempt, goal))
+            rejected = await self._rejected(draft, attempt, goal)
+            brief = replace(brief, rejected=[*brief.rejected, rejected])
 
         return Neutralization(
             original,

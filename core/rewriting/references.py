@@ -1,7 +1,7 @@
 """Carries a post's mentions, links, code and emoji through a rewrite, unseen by the writer."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -35,7 +35,8 @@ class MarkedPost:
     references: tuple[str, ...]
 
     @classmethod
-    def of(cls, raw: str) -> "MarkedPost":
+    def of(cls, raw: str, *, shows_emoji: bool = False) -> "MarkedPost":
+        """An emoji can be a sneer, so a writer who can tell is shown them."""
         held: dict[int, str] = {}
 
         def hold(reference: str) -> str:
@@ -58,8 +59,12 @@ class MarkedPost:
             after = " " if run.string[run.end() :][:1].isalnum() else ""
             return (f"@{number}" if _MENTION.match(references[-1]) else f"[{number}]") + after
 
-        text = _tidy(plain_characters(text))
+        shown = {code: it for code, it in held.items() if shows_emoji and _is_emoji(it)}
+        text = _tidy(plain_characters(text)).translate(shown)
         return cls(_RUN.sub(mark, text), tuple(references))
+
+    def without_emoji(self) -> "MarkedPost":
+        return replace(self, references=tuple(_EMOJI.sub("", it).strip() for it in self.references))
 
     def restore(self, rewrite: str) -> str:
         """Each reference once: at its mark, or at the nearer end if the writer lost the mark."""
@@ -73,11 +78,17 @@ class MarkedPost:
         text, before, after = _MARK.sub(once, rewrite), list[str](), list[str]()
         for mark in _MARK.finditer(self.text):
             (before if 2 * mark.start() < len(self.text) else after).append(once(mark))
-        whole = _tidy(" ".join([*before, text, *after]))
+        whole = " ".join([*before, text, *after])
+        whole = _tidy(_MARK.sub(lambda mark: mark[0] * bool(self._reference(_number(mark))), whole))
         return _MARK.sub(lambda mark: self._reference(_number(mark)), whole)
 
     def _reference(self, number: int) -> str:
         return dict(enumerate(self.references, 1)).get(number, "")
+
+
+def _is_emoji(reference: str) -> bool:
+    """Slack sends one by its name, between colons."""
+    return reference.startswith(":") or bool(_EMOJI.match(reference))
 
 
 def _number(mark: re.Match[str]) -> int:

@@ -13,7 +13,7 @@ from core.scoring.calculator import Calculator
 from core.usage import Meter
 from tests.core.fakes import MemoryStore, ScriptedModel
 
-SCORES = {"idiot": (9, 0), "fool": (8, 0), "tax": (3, 0)}
+SCORES = {"idiot": (9, 0), "fool": (8, 0), "\U0001f921": (6, 0), "tax": (3, 0)}
 POST = "The idiot raised the tax by 5 points"
 
 
@@ -110,3 +110,10 @@ async def test_the_rest_of_a_long_rant_is_not_edited_once_a_passage_has_failed()
 async def test_the_same_words_are_no_rewrite_and_only_a_civil_post_may_stand(text, verdict):
     result = await run(ScriptedEditor(*[{text.replace(",", "") + ".": 0.9}] * 3), text)
     assert (result.verdict, result.best) == (verdict, None)
+
+
+@pytest.mark.parametrize(("emoji", "kept"), [("\U0001f921", ""), ("\U0001f499", " \U0001f499")])
+async def test_an_emoji_comes_back_unless_it_adds_heat(emoji, kept):
+    editor = ScriptedEditor({"He raised the tax [1] by 5 points": 0.9})
+    result = await run(editor, f"The idiot raised the tax {emoji} by 5 points")
+    assert result.best.text == f"He raised the tax{kept} by 5 points"

@@ -36,3 +36,10 @@ def test_the_words_that_were_cut_or_replaced_are_found():
     post = "Greedy Republicans would gut the buses, didn't you know"
     spans = changed_spans(post, "republicans would cut the buses")
     assert [post[start:end] for start, end in spans] == ["Greedy", "gut", "didn't you know"]
+
+
+def test_a_writer_who_is_shown_the_emoji_may_cut_them():
+    shrug = "\U0001f937\u200d\u2640\ufe0f"
+    post = MarkedPost.of(f"<@1> no {shrug} :clown_face: https://a.org", shows_emoji=True)
+    assert post.text == f"@1 no {shrug} :clown_face: [2]"
+    assert post.restore(f"@1 no {shrug} [2]") == f"<@1> no {shrug} https://a.org"
