@@ -2,25 +2,31 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypedDict
+from dataclasses import dataclass, replace
+from typing import TypedDict
 
 import discord
 
-from adapters.discord.layout import Block, lay_out
-from adapters.discord.text import BLANK, ELLIPSIS, Atoms, cut, escape, label, one_line, size, wrap
-from core.chat.card import Attachment, Button, Card, Emphasis
+from adapters.discord import text
+from adapters.discord.text import BLANK, ELLIPSIS, Atoms, cut, label, size
+from core.chat.card import Attachment, Button, Card, Emphasis, Paragraph, Quote, Section
 
 _TOTAL_LIMIT = 6000
-_TITLE_LIMIT = 256
+# For the title too.
+_HEADING_LIMIT = 256
 _DESCRIPTION_LIMIT = 4096
 _FIELD_LIMIT = 1024
 _FIELDS_PER_EMBED = 25
 _BUTTON_LABEL_LIMIT = 80
 _MAX_BUTTONS = 25
+_MAX_BLOCKS = 60
 # Discord allows 2,048, but a footer should not take a third of the card.
 _FOOTER_LIMIT = 512
 # For the blank names and quote marks of the fields that long text runs on into.
 _RUN_ON_RESERVE = 100
+# The most that a block's bold marks, line breaks and quote mark add.
+_BLOCK_OVERHEAD = 10
+_QUOTE_MARK = "> "
 
 _STYLES = {
     Emphasis.PLAIN: discord.ButtonStyle.secondary,
@@ -37,10 +43,13 @@ class Rendered(TypedDict):
     allowed_mentions: discord.AllowedMentions
 
 
-class _Field(NamedTuple):
-    name: str
-    value: str
-    inline: bool
+@dataclass(frozen=True)
+class _Block:
+    heading: Atoms
+    body: Atoms
+    # What starts the body, and each further field that it runs on into.
+    prefix: str = ""
+    inline: bool = False
 
 
 def render_card(card: Card, *, reference: str | None = None) -> Rendered:
@@ -70,23 +79,66 @@ def render_files(files: Sequence[Attachment]) -> list[discord.File]:
 
 
 def _embeds(card: Card, reference: str | None) -> list[discord.Embed]:
-    title = "".join(cut(escape(one_line(card.title)), _TITLE_LIMIT)) or ELLIPSIS
+    title = "".join(_heading(card.title)) or ELLIPSIS
     own_footer = card.footer and label(card.footer, _FOOTER_LIMIT)
     footer = " · ".join(part for part in (own_footer, reference) if part)
-    blocks = lay_out(card.sections, _TOTAL_LIMIT - _RUN_ON_RESERVE - size(title) - size(footer))
+    blocks = _lay_out(card.sections, _TOTAL_LIMIT - _RUN_ON_RESERVE - size(title) - size(footer))
 
     description, rest = _description(blocks)
     embeds = [discord.Embed(title=title, description=description or None)]
-    for field in (field for block in rest for field in _fields(block)):
-        if len(embeds[-1].fields) == _FIELDS_PER_EMBED:
-            embeds.append(discord.Embed())
-        embeds[-1].add_field(name=field.name, value=field.value, inline=field.inline)
+    for block in rest:
+        name = "".join(block.heading)
+        for piece in text.wrap(block.body, _FIELD_LIMIT - size(block.prefix)):
+            if len(embeds[-1].fields) == _FIELDS_PER_EMBED:
+                embeds.append(discord.Embed())
+            value = _body(block.prefix, piece)
+            embeds[-1].add_field(name=name or BLANK, value=value or BLANK, inline=block.inline)
+            name = ""
     if footer:
         embeds[-1].set_footer(text=footer)
     return embeds
 
 
-def _description(blocks: Sequence[Block]) -> tuple[str, Sequence[Block]]:
+def _lay_out(sections: Sequence[Section], room: int) -> list[_Block]:
+    """Escape the sections, then cut the longest ones until all of them fit."""
+    blocks = [block for section in sections for block in _blocks(section)]
+    if len(blocks) > _MAX_BLOCKS:
+        blocks = [*blocks[: _MAX_BLOCKS - 1], _Block((), ELLIPSIS)]
+    sizes = [size(part) for block in blocks for part in (block.heading, block.body)]
+    share = _fair_share(sizes, room - _BLOCK_OVERHEAD * len(blocks))
+    return [
+        replace(block, heading=cut(block.heading, share), body=cut(block.body, share))
+        for block in blocks
+    ]
+
+
+def _blocks(section: Section) -> Iterator[_Block]:
+    if isinstance(section, Paragraph):
+        yield _Block(_heading(section.heading or ""), text.markdown(section.spans))
+    elif isinstance(section, Quote):
+        atoms = text.highlight(section.runs())
+        quoted = [atom + _QUOTE_MARK if atom == "\n" else atom for atom in atoms]
+        yield _Block(_heading(section.heading), quoted, prefix=_QUOTE_MARK)
+    else:
+        for name, value in section.items:
+            yield _Block(_heading(name), cut(text.markdown([value]), _FIELD_LIMIT), inline=True)
+
+
+def _heading(words: str) -> Atoms:
+    return cut(text.escape(text.one_line(words)), _HEADING_LIMIT)
+
+
+def _fair_share(sizes: Sequence[int], room: int) -> int:
+    """The largest cap on every part that lets them all fit. Short parts leave more to the rest."""
+    for done, wanted in enumerate(sorted(sizes)):
+        share = room // (len(sizes) - done)
+        if wanted > share:
+            return share
+        room -= wanted
+    return max(sizes, default=0)
+
+
+def _description(blocks: Sequence[_Block]) -> tuple[str, Sequence[_Block]]:
     """The opening blocks as one text, and the blocks that must follow it as fields."""
     description = ""
     for index, block in enumerate(blocks):
@@ -96,13 +148,6 @@ def _description(blocks: Sequence[Block]) -> tuple[str, Sequence[Block]]:
             return description, blocks[index:]
         description = longer
     return description, ()
-
-
-def _fields(block: Block) -> Iterator[_Field]:
-    name = "".join(block.heading)
-    for piece in wrap(block.body, _FIELD_LIMIT - size(block.prefix)):
-        yield _Field(name or BLANK, _body(block.prefix, piece) or BLANK, block.inline)
-        name = ""
 
 
 def _body(prefix: str, atoms: Atoms) -> str:

@@ -9,9 +9,9 @@ import discord
 from discord.http import Route
 
 from adapters.discord.commands import Commands
-from adapters.discord.errors import log, log_failure, platform_errors
+from adapters.discord.errors import log, platform_errors
 from adapters.discord.forms import read_answers
-from adapters.discord.posts import Posts
+from adapters.discord.posts import PostsClient
 from adapters.discord.responder import answer
 from adapters.discord.sessions import Sessions
 from adapters.discord.translate import to_community
@@ -23,13 +23,14 @@ from core.errors import PlatformError
 _DROPS_OF_AN_OUTAGE = 3
 
 
-class DiscordClient(discord.Client):
+class DiscordClient(PostsClient):
     """One shard's client."""
 
     def __init__(
         self, inbound: Inbound, sessions: Sessions, shard_id: int = 0, *, user_install: bool = False
     ) -> None:
         super().__init__(
+            inbound,
             intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
             # The raw events need no cache, and one would hold members' text.
@@ -41,21 +42,16 @@ class DiscordClient(discord.Client):
         self._sessions = sessions
         self._shard_id = shard_id
         self._drops_in_a_row = 0
-        self._inbound = inbound
-        self._posts = Posts(self, inbound)
         self.tree = Commands(self, inbound, user_install=user_install)
 
     async def setup_hook(self) -> None:
         # Commands belong to the application, so one shard registers them for all.
         if self._shard_id != 0:
             return
-        # One bulk overwrite: only commands that are new count towards the daily creation cap.
-        try:
-            with platform_errors():
-                await self.tree.sync()
-        except PlatformError as error:
-            # The commands registered last time still work, and so does watching.
-            log_failure("command registration", error)
+        # After a failure the commands registered last time still work, and so does watching.
+        with log.failures("command registration", PlatformError), platform_errors():
+            # One bulk overwrite: only commands that are new count towards the daily creation cap.
+            await self.tree.sync()
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         await self._sessions.wait_to_identify()
@@ -89,24 +85,6 @@ class DiscordClient(discord.Client):
             log.info("The connection to Discord is back.")
         self._drops_in_a_row = 0
 
-    async def on_message(self, message: discord.Message) -> None:
-        await self._posts.created(message)
-
-    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        await self._posts.updated(event.message)
-
-    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        await self._posts.deleted(event.guild_id, event.channel_id, [event.message_id])
-
-    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        await self._posts.deleted(event.guild_id, event.channel_id, event.message_ids)
-
-    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
-        await self._posts.channel_deleted(event.guild_id, event.thread_id)
-
-    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        await self._posts.channel_deleted(channel.guild.id, channel.id)
-
     async def on_interaction(self, source: discord.Interaction) -> None:
         """Route clicks and forms by their id alone, so that they outlive a restart."""
         inbound = self._inbound
@@ -137,4 +115,4 @@ class DiscordClient(discord.Client):
 
     async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:
         if error := sys.exception():
-            log_failure(event_method, error)
+            log.failure(event_method, error)

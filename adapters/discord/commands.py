@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from adapters.discord import wording
-from adapters.discord.errors import log_failure, platform_errors
+from adapters.discord.errors import log, platform_errors
 from adapters.discord.responder import answer
 from adapters.discord.text import label
 from adapters.discord.translate import load_author, to_file, to_message
@@ -45,12 +45,8 @@ class Commands(app_commands.CommandTree[discord.Client]):
         self, interaction: discord.Interaction, error: app_commands.AppCommandError, /
     ) -> None:
         """Handlers' failures never get here: this is a command that we no longer have."""
-        log_failure("command lookup", error)
-
-        async def explain(heard: Interaction) -> None:
-            await heard.responder.reply(wording.COMMAND_OUTDATED)
-
-        await answer(interaction, explain)
+        log.failure("command lookup", error)
+        await answer(interaction, lambda heard: heard.responder.reply(wording.COMMAND_OUTDATED))
 
 
 def _neutralize(inbound: Inbound) -> _Command:

@@ -6,18 +6,18 @@ from datetime import timedelta
 
 import discord
 from discord.http import Route
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_random_exponential
+from tenacity import wait_random_exponential
 
 from adapters.discord import wording
-from adapters.discord.checks import check_application
 from adapters.discord.client import DiscordClient
 from adapters.discord.errors import log, platform_errors
 from adapters.discord.library import LONGEST_WAIT, configure_library
 from adapters.discord.platform import DiscordPlatform
 from adapters.discord.rehearsal import DiscordRehearsal
 from adapters.discord.sessions import Sessions
+from adapters.failures import through_outages
 from adapters.proxy import proxy_for
-from core.chat.platform import Finding, Inbound, Platform, Rehearsal
+from core.chat.platform import Connection, Finding, Inbound
 from core.errors import InputError, PlatformError
 
 _CLOSE_REASONS = {4004: wording.BAD_TOKEN, 4010: wording.BAD_SHARDS, 4011: wording.BAD_SHARDS}
@@ -30,7 +30,7 @@ class _TokenRejectedError(PlatformError):
     """Work waits for a new token, as it would for the end of an outage."""
 
 
-class DiscordConnection:
+class DiscordConnection(Connection):
     """`api_url` is the whole REST base, version included. Both URLs apply to the process.
 
     With no `shard_ids`, this process serves every shard.
@@ -56,17 +56,10 @@ class DiscordConnection:
         self._logging_in = asyncio.Lock()
         self._is_logged_in = False
         self._sessions = Sessions(shard_count, shard_ids)
-        self._platform = DiscordPlatform(self._rest, self._sessions, log_in=self._log_in_for_rest)
+        self.platform = DiscordPlatform(self._rest, self._sessions, log_in=self._log_in_for_rest)
+        self.rehearsal = DiscordRehearsal(self.platform)
         self._gateways: dict[int, DiscordClient] = {}
         self._is_closed = False
-
-    @property
-    def platform(self) -> Platform:
-        return self._platform
-
-    @property
-    def rehearsal(self) -> Rehearsal:
-        return DiscordRehearsal(self._rest, self._platform)
 
     @property
     def connected(self) -> bool:
@@ -77,16 +70,17 @@ class DiscordConnection:
             with platform_errors():
                 async with asyncio.timeout(_CHECK_SECONDS):
                     await self._log_in_for_rest()
-                    return check_application(await self._rest.application_info())
+                    return _check_application(await self._rest.application_info())
         except _TokenRejectedError:
             return [Finding(wording.TOKEN_SUBJECT, wording.REJECTED, wording.TOKEN_FIX)]
         except PlatformError as error:
             return [Finding(wording.TOKEN_SUBJECT, str(error), wording.NETWORK_FIX)]
 
     async def serve(self, inbound: Inbound) -> None:
-        shards = [
-            asyncio.create_task(self._keep_listening(inbound, shard_id))
-            for shard_id in self._sessions.shard_ids
+        # discord.py mends a dropped connection by itself, but not one that never came up.
+        shards: list[asyncio.Task[None]] = [
+            asyncio.create_task(through_outages(log, _RECONNECT_WAIT)(self._listen, inbound, shard))
+            for shard in self._sessions.shard_ids
         ]
         try:
             await asyncio.wait(shards, return_when=asyncio.FIRST_EXCEPTION)
@@ -94,30 +88,15 @@ class DiscordConnection:
             # discord.py connects under wait_for, which can swallow a cancellation in Python 3.11.
             while running := [shard for shard in shards if shard.cancel()]:
                 await asyncio.wait(running, timeout=_CANCEL_AGAIN_SECONDS)
-        if failures := [
-            e for shard in shards if not shard.cancelled() and (e := shard.exception())
-        ]:
-            raise failures[0]
+        failures = [shard.exception() for shard in shards if not shard.cancelled()]
+        if first := next(filter(None, failures), None):
+            raise first
 
     async def close(self) -> None:
         self._is_closed = True
         for gateway in list(self._gateways.values()):
             await gateway.close()
         await self._rest.close()
-
-    async def _keep_listening(self, inbound: Inbound, shard_id: int) -> None:
-        # discord.py mends a dropped connection by itself, but not one that never came up.
-        reconnecting = AsyncRetrying(
-            retry=retry_if_exception_type(PlatformError),
-            wait=_RECONNECT_WAIT,
-        )
-        async for attempt in reconnecting:
-            with attempt:
-                try:
-                    await self._listen(inbound, shard_id)
-                except PlatformError as error:
-                    log.warning("%s Trying again shortly.", error)
-                    raise
 
     async def _listen(self, inbound: Inbound, shard_id: int) -> None:
         if self._is_closed:
@@ -163,3 +142,15 @@ class DiscordConnection:
                     # Each login opens a session, which closes its connector with it.
                     await self._rest.http.close()
                     self._rest.http.connector = discord.utils.MISSING
+
+
+def _check_application(application: discord.AppInfo) -> list[Finding]:
+    findings = [Finding(wording.TOKEN_SUBJECT, f"It belongs to {application.name}.")]
+    flags = application.flags
+    if flags.gateway_message_content or flags.gateway_message_content_limited:
+        findings.append(Finding(wording.INTENT_SUBJECT, "Message Content is on."))
+    else:
+        findings.append(Finding(wording.INTENT_SUBJECT, wording.NO_INTENT, wording.INTENT_FIX))
+    if application.interactions_endpoint_url:
+        findings.append(Finding("Discord commands", wording.HAS_ENDPOINT, wording.ENDPOINT_FIX))
+    return findings

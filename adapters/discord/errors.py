@@ -1,19 +1,16 @@
-"""discord.py's failures as the core's, and log lines that hold no text."""
+"""discord.py's failures as the core's."""
 
-import logging
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
-from pathlib import Path
 
 import aiohttp
 import discord
 
-from core.chat.platform import NotStoredError
-from core.errors import GoneError, PlatformError, PolquadError, RefusedError
+from adapters.failures import PlatformLog
+from core.errors import GoneError, PlatformError, RefusedError
 
-log = logging.getLogger("adapters.discord")
+log = PlatformLog("discord")
 
 _GONE = {
     10008: "the message was deleted",
@@ -64,16 +61,6 @@ def unless_unknown(*codes: int) -> Iterator[None]:
     except discord.NotFound as error:
         if error.code not in codes:
             raise
-
-
-def log_failure(activity: str, error: BaseException) -> None:
-    """Say what failed and where. The exception's own message may quote a member, so omit it."""
-    if isinstance(error, NotStoredError):
-        return
-    frames = traceback.extract_tb(error.__traceback__)
-    places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
-    reason = error if isinstance(error, PolquadError) else type(error).__name__
-    log.error("Discord %s failed: %s (%s)", activity, reason, places)
 
 
 def _from_response(error: discord.HTTPException) -> PlatformError:

@@ -1,6 +1,6 @@
 """A form as a modal, and a submitted modal as answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import discord
@@ -44,17 +44,10 @@ def render_form(form: Form) -> ui.Modal:
 
 def read_answers(submission: Mapping[str, Any]) -> Answers:
     values = {}
-    for control in _controls(submission["components"]):
+    for control in (labelled["component"] for labelled in submission["components"]):
         given = control.get("values") or [control.get("value")]
         values[control["custom_id"]] = tuple(str(value) for value in given if value)
     return Answers(values)
-
-
-def _controls(components: Sequence[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
-    for component in components:
-        if "component" in component:
-            yield component["component"]
-        yield from component.get("components", ())
 
 
 def _control(field: Field) -> ui.Item[ui.Modal]:

@@ -1,6 +1,7 @@
 """Reads what was posted in a channel and its threads. discord.py keeps to the rate limits."""
 
 from datetime import datetime
+from typing import Any
 
 import discord
 
@@ -69,29 +70,25 @@ class History:
 async def posts_around(
     channel: ServerChannel, post_id: int, before: int, after: int
 ) -> list[Message]:
-    if not isinstance(channel, Place):
-        return []
     # Discord's own `around` does not say what it makes of a deleted post.
-    earlier = channel.history(limit=PAGE_SIZE, before=discord.Object(post_id + 1))
-    later = channel.history(limit=PAGE_SIZE, after=discord.Object(post_id))
-    posts = _posts([m async for m in earlier][::-1] + [m async for m in later], channel)
-    return neighbours(posts, str(post_id), before, after)
+    earlier = await _posts(channel, PAGE_SIZE, before=discord.Object(post_id + 1))
+    later = await _posts(channel, PAGE_SIZE, after=discord.Object(post_id))
+    return neighbours(earlier[::-1] + later, str(post_id), before, after)
 
 
 async def posts_between(
     channel: ServerChannel, start: datetime, end: datetime, limit: int
 ) -> list[Message]:
-    if not isinstance(channel, Place):
-        return []
     first = discord.Object(discord.utils.time_snowflake(start) - 1)
     last = discord.Object(discord.utils.time_snowflake(end, high=True) + 1)
-    return _posts(
-        [m async for m in channel.history(limit=limit, after=first, before=last)], channel
-    )
+    return await _posts(channel, limit, after=first, before=last)
 
 
-def _posts(found: list[discord.Message], place: Place) -> list[Message]:
-    return [to_message(m, place.guild.id, place) for m in found if m.type in POST_TYPES]
+async def _posts(channel: ServerChannel, limit: int, **bounds: Any) -> list[Message]:
+    if not isinstance(channel, Place):
+        return []
+    found = channel.history(limit=limit, **bounds)
+    return [to_message(m, channel.guild.id, channel) async for m in found if m.type in POST_TYPES]
 
 
 def _latest_id(thread: discord.Thread) -> int:

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 
@@ -14,19 +14,13 @@ from adapters.discord.cards import has_reference, pings_of, render_card, render_
 from adapters.discord.errors import platform_errors, unless_unknown
 from adapters.discord.history import History, posts_around, posts_between
 from adapters.discord.private_threads import open_thread, tell_in
-from adapters.discord.reply_tokens import edit_reply
+from adapters.discord.responder import edit_reply
 from adapters.discord.sessions import Sessions
-from adapters.discord.translate import (
-    NAME,
-    load_author,
-    snowflake,
-    to_member,
-    to_message,
-)
+from adapters.discord.translate import NAME, load_author, snowflake, to_member, to_message
 from adapters.download import download
 from core.chat.card import Attachment, Card
 from core.chat.message import Community, Member, Message, MessageRef, SharedFile
-from core.chat.platform import Channel, Power, ReplyToken
+from core.chat.platform import Channel, Platform, Power, ReplyToken
 from core.errors import GoneError, RefusedError
 
 FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
@@ -40,9 +34,10 @@ _UNKNOWN_CHANNEL, _UNKNOWN_MEMBER, _UNKNOWN_BAN = 10003, 10007, 10026
 _NOT_IN_THE_SERVER = {10004, 50001}
 
 
-class DiscordPlatform:
+class DiscordPlatform(Platform):
     """`log_in` is awaited before each call, for a client that may not be logged in yet."""
 
+    name = NAME
     powers = frozenset(Power)
 
     def __init__(
@@ -55,10 +50,7 @@ class DiscordPlatform:
         self._client = client
         self._sessions = sessions
         self._log_in = log_in
-
-    @property
-    def name(self) -> str:
-        return NAME
+        self.listening = sessions.listening
 
     async def send(
         self,
@@ -74,20 +66,20 @@ class DiscordPlatform:
             # History does not return nonces, so the footer carries this one for `find`.
             rendered = render_card(card, reference=nonce)
             content, rendered["allowed_mentions"] = pings_of(card)
-            sent = await self._messageable(channel_id).send(content, nonce=nonce, **rendered)
+            sent = await self.messageable(channel_id).send(content, nonce=nonce, **rendered)
         return str(sent.id)
 
     async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
         nonce = _nonce(channel_id, key)
         async with self.calling():
-            async for message in self._messageable(channel_id).history(limit=_HISTORY_SEARCHED):
-                if message.author.id == self._own_id and has_reference(message, nonce):
+            async for message in self.messageable(channel_id).history(limit=_HISTORY_SEARCHED):
+                if message.author.id == self.account.id and has_reference(message, nonce):
                     return str(message.id)
         return None
 
     async def update(self, ref: MessageRef, card: Card) -> None:
         async with self.calling():
-            message = self._messageable(ref.channel_id).get_partial_message(snowflake(ref.id))
+            message = self.messageable(ref.channel_id).get_partial_message(snowflake(ref.id))
             try:
                 await message.edit(**render_card(card))
             except discord.NotFound as error:
@@ -103,7 +95,7 @@ class DiscordPlatform:
     ) -> None:
         async with self.calling():
             for batch in discord.utils.as_chunks(render_files(files), _FILES_PER_MESSAGE):
-                await self._messageable(channel_id).send(
+                await self.messageable(channel_id).send(
                     files=batch, allowed_mentions=discord.AllowedMentions.none()
                 )
 
@@ -117,11 +109,10 @@ class DiscordPlatform:
         self, post: MessageRef, member_id: str, card: Card, *, thread_id: str | None = None
     ) -> None:
         """In a private thread. Discord's policy allows a direct message only with permission."""
-        async with self.calling():
-            guild = await self._guild(post.community)
+        async with self.calling_in(post.community) as guild:
             channel = await guild.fetch_channel(snowflake(post.channel_id))
             member = await guild.fetch_member(snowflake(member_id))
-            bot = await guild.fetch_member(self._own_id)
+            bot = await guild.fetch_member(self.account.id)
             await tell_in(await open_thread(channel, card.title, bot, member), member, card)
 
     async def update_reply(self, token: ReplyToken, card: Card) -> None:
@@ -130,10 +121,10 @@ class DiscordPlatform:
 
     async def channel(self, community: Community, channel_id: str) -> Channel | None:
         with suppress(RefusedError):
-            async with self.calling():
-                guild = await self._guild(community)
+            async with self.calling_in(community) as guild:
                 channel = await guild.fetch_channel(snowflake(channel_id))
-                return await permissions.describe(channel, await guild.fetch_member(self._own_id))
+                bot = await guild.fetch_member(self.account.id)
+                return await permissions.describe(channel, bot)
         return None
 
     async def join(self, community: Community, channel_id: str) -> None:
@@ -141,15 +132,13 @@ class DiscordPlatform:
 
     async def member(self, community: Community, member_id: str) -> Member | None:
         with suppress(RefusedError):
-            async with self.calling():
-                guild = await self._guild(community)
+            async with self.calling_in(community) as guild:
                 return to_member(await guild.fetch_member(snowflake(member_id)))
         return None
 
     async def can_post(self, community: Community, channel_id: str, member_id: str) -> bool:
         with suppress(RefusedError):
-            async with self.calling():
-                guild = await self._guild(community)
+            async with self.calling_in(community) as guild:
                 channel = await guild.fetch_channel(snowflake(channel_id))
                 member = await guild.fetch_member(snowflake(member_id))
                 return await permissions.may_post(channel, member)
@@ -158,27 +147,25 @@ class DiscordPlatform:
     async def has_rules_for(
         self, community: Community, channel_id: str, member_id: str
     ) -> bool | None:
-        async with self.calling():
-            guild = await self._guild(community)
+        async with self.calling_in(community) as guild:
             return await permissions.has_rules_for(
                 await guild.fetch_channel(snowflake(channel_id)),
                 await guild.fetch_member(snowflake(member_id)),
-                await guild.fetch_member(self._own_id),
+                await guild.fetch_member(self.account.id),
             )
 
     async def community_name(self, community: Community) -> str | None:
-        async with self.calling():
-            return (await self._guild(community)).name
+        async with self.calling_in(community) as guild:
+            return guild.name
 
     async def group_name(self, community: Community, group_id: str) -> str | None:
-        async with self.calling():
-            role = (await self._guild(community)).get_role(snowflake(group_id))
+        async with self.calling_in(community) as guild:
+            role = guild.get_role(snowflake(group_id))
         return role.name if role else None
 
     async def staff(self, community: Community, review_channel_id: str) -> list[str]:
         """The owner, and those let into the channel by name. More needs a privileged intent."""
-        async with self.calling():
-            guild = await self._guild(community)
+        async with self.calling_in(community) as guild:
             channel = await guild.fetch_channel(snowflake(review_channel_id))
         named = channel.overwrites if isinstance(channel, discord.abc.GuildChannel) else {}
         return [str(guild.owner_id), *(str(it.id) for it in named if not guild.get_role(it.id))]
@@ -192,9 +179,8 @@ class DiscordPlatform:
         member_id: str | None = None,
         over_id: str | None = None,
     ) -> bool:
-        async with self.calling():
-            guild = await self._guild(community)
-            member = await guild.fetch_member(snowflake(member_id) if member_id else self._own_id)
+        async with self.calling_in(community) as guild:
+            member = await guild.fetch_member(snowflake(member_id or str(self.account.id)))
             if power in (Power.DELETE, Power.SLOW_MODE):
                 channel = await guild.fetch_channel(snowflake(channel_id))
                 return await permissions.has_power_in(channel, member, power)
@@ -206,14 +192,14 @@ class DiscordPlatform:
     async def delete(self, ref: MessageRef) -> None:
         with suppress(GoneError):
             async with self.calling():
-                channel = self._messageable(ref.channel_id)
+                channel = self.messageable(ref.channel_id)
                 await channel.get_partial_message(snowflake(ref.id)).delete()
 
     async def time_out(
         self, community: Community, member_id: str, until: datetime, *, reason: str
     ) -> None:
-        async with self.calling():
-            member = await (await self._guild(community)).fetch_member(snowflake(member_id))
+        async with self.calling_in(community) as guild:
+            member = await guild.fetch_member(snowflake(member_id))
             if member.timed_out_until is None or member.timed_out_until < until:
                 await member.timeout(until, reason=reason)
 
@@ -226,8 +212,8 @@ class DiscordPlatform:
         reason: str,
         down_to: datetime | None = None,
     ) -> bool:
-        async with self.calling():
-            member = await (await self._guild(community)).fetch_member(snowflake(member_id))
+        async with self.calling_in(community) as guild:
+            member = await guild.fetch_member(snowflake(member_id))
             if member.timed_out_until and member.is_timed_out():
                 if member.timed_out_until > until + _ROUNDING:
                     return False
@@ -236,36 +222,34 @@ class DiscordPlatform:
         return True
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
-        async with self.calling():
-            guild, user = await self._guild(community), discord.Object(snowflake(member_id))
+        async with self.calling_in(community) as guild:
+            user = discord.Object(snowflake(member_id))
             # discord.py's default also deletes a day of their posts.
             await guild.ban(user, reason=reason, delete_message_seconds=0)
 
     async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
-        async with self.calling():
-            guild, user = await self._guild(community), discord.Object(snowflake(member_id))
+        async with self.calling_in(community) as guild:
             with unless_unknown(_UNKNOWN_BAN):
-                await guild.unban(user, reason=reason)
+                await guild.unban(discord.Object(snowflake(member_id)), reason=reason)
 
     async def slow_mode(self, community: Community, channel_id: str) -> int:
-        async with self.calling():
-            channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
+        async with self.calling_in(community) as guild:
+            channel = await guild.fetch_channel(snowflake(channel_id))
         return int(getattr(channel, "slowmode_delay", 0))
 
     async def set_slow_mode(
         self, community: Community, channel_id: str, seconds: int, *, reason: str
     ) -> None:
-        async with self.calling():
-            channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
+        async with self.calling_in(community) as guild:
+            channel = await guild.fetch_channel(snowflake(channel_id))
             if not isinstance(channel, discord.CategoryChannel):
                 await channel.edit(slowmode_delay=seconds, reason=reason)
 
     async def fetch(self, ref: MessageRef) -> Message | None:
         with suppress(RefusedError):
-            async with self.calling():
-                guild = await self._guild(ref.community)
+            async with self.calling_in(ref.community) as guild:
                 channel = await guild.fetch_channel(snowflake(ref.channel_id))
-                message = await self._messageable(ref.channel_id).fetch_message(snowflake(ref.id))
+                message = await self.messageable(ref.channel_id).fetch_message(snowflake(ref.id))
                 await load_author(message, guild)
                 return to_message(message, guild.id, channel)
         return None
@@ -273,8 +257,7 @@ class DiscordPlatform:
     async def around(
         self, ref: MessageRef, *, before: int, after: int, thread_id: str | None = None
     ) -> list[Message]:
-        async with self.calling():
-            guild = await self._guild(ref.community)
+        async with self.calling_in(ref.community) as guild:
             channel = await guild.fetch_channel(snowflake(ref.channel_id))
             return await posts_around(channel, snowflake(ref.id), before, after)
 
@@ -288,8 +271,8 @@ class DiscordPlatform:
         limit: int,
         thread_id: str | None = None,
     ) -> list[Message]:
-        async with self.calling():
-            channel = await (await self._guild(community)).fetch_channel(snowflake(channel_id))
+        async with self.calling_in(community) as guild:
+            channel = await guild.fetch_channel(snowflake(channel_id))
             return await posts_between(channel, start, end, limit)
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:
@@ -302,8 +285,8 @@ class DiscordPlatform:
     async def history(
         self, community: Community, channel_id: str, *, after: datetime, with_groups: bool = False
     ) -> AsyncGenerator[list[Message]]:
-        async with self.calling():
-            history = History(await self._guild(community), after, with_groups=with_groups)
+        async with self.calling_in(community) as guild:
+            history = History(guild, after, with_groups=with_groups)
             places = await history.places(snowflake(channel_id))
         for place in places:
             before = None
@@ -318,10 +301,6 @@ class DiscordPlatform:
                 # A thread may be private, or deleted since it was listed.
                 if str(place.id) == channel_id:
                     raise
-
-    @property
-    def listening(self) -> Mapping[Community, datetime]:
-        return self._sessions.listening
 
     async def has_left(self, community: Community) -> bool:
         """The gateway and REST must agree, since a removal ends in erasure."""
@@ -343,12 +322,18 @@ class DiscordPlatform:
                     await self._log_in()
                 yield
 
-    @property
-    def _own_id(self) -> int:
-        assert self._client.user, "the client is logged in"
-        return self._client.user.id
+    @asynccontextmanager
+    async def calling_in(self, community: Community) -> AsyncIterator[discord.Guild]:
+        """As `calling`, with the server fetched afresh."""
+        async with self.calling():
+            yield await self._guild(community)
 
-    def _messageable(self, channel_id: str) -> discord.PartialMessageable:
+    @property
+    def account(self) -> discord.ClientUser:
+        assert self._client.user, "the client is logged in"
+        return self._client.user
+
+    def messageable(self, channel_id: str) -> discord.PartialMessageable:
         return self._client.get_partial_messageable(snowflake(channel_id))
 
     async def _guild(self, community: Community) -> discord.Guild:

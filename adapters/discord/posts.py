@@ -1,16 +1,15 @@
-"""Turns message events into the bot's posts, edits and deletions."""
+"""The half of the client that turns message events into the bot's posts, edits and deletions."""
 
 import asyncio
 from collections import OrderedDict, deque
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import discord
 
-from adapters.discord.errors import log_failure, platform_errors
+from adapters.discord.errors import log, platform_errors
 from adapters.discord.translate import text_of, to_community, to_message, to_ref
 from core.chat.message import ChannelRef, Member, Message
 from core.chat.platform import Inbound
@@ -36,9 +35,9 @@ _POSTS_AWAITING_A_PROXY = 500
 _Value = TypeVar("_Value")
 
 
-class Posts:
-    def __init__(self, client: discord.Client, inbound: Inbound) -> None:
-        self._client = client
+class PostsClient(discord.Client):
+    def __init__(self, inbound: Inbound, **options: Any) -> None:
+        super().__init__(**options)
         self._inbound = inbound
         self._text_hashes: OrderedDict[int, int] = OrderedDict()
         self._channels: OrderedDict[int, object] = OrderedDict()
@@ -47,29 +46,40 @@ class Posts:
         self._real_authors: OrderedDict[int, Member] = OrderedDict()
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
-    async def created(self, message: discord.Message) -> None:
+    async def on_message(self, message: discord.Message) -> None:
         if message.guild and message.type in POST_TYPES:
             _remember(self._text_hashes, message.id, hash(text_of(message)))
             post = await self._translate(message, message.guild.id)
             await self._inbound.on_message(self._traced(post, by_webhook=bool(message.webhook_id)))
 
-    async def updated(self, message: discord.Message) -> None:
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message = event.message
         if message.guild and message.type in POST_TYPES and self._note_change(message):
             await self._inbound.on_edit(await self._translate(message, message.guild.id))
 
-    async def deleted(self, guild_id: int | None, channel_id: int, ids: Iterable[int]) -> None:
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._posts_deleted(event.guild_id, event.channel_id, {event.message_id})
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._posts_deleted(event.guild_id, event.channel_id, event.message_ids)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._channel_deleted(event.guild_id, event.thread_id)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._channel_deleted(channel.guild.id, channel.id)
+
+    async def _posts_deleted(self, guild_id: int | None, channel_id: int, ids: set[int]) -> None:
         if guild_id is None:
             return
         async with self._turn(channel_id):
             refs = [to_ref(guild_id, channel_id, message_id) for message_id in sorted(ids)]
         for ref in refs:
-            try:
+            # One failure must not hide the rest of a bulk deletion.
+            with log.failures("deletion handler", Exception):
                 await self._inbound.on_delete(ref)
-            except Exception as error:
-                # One failure must not hide the rest of a bulk deletion.
-                log_failure("deletion handler", error)
 
-    async def channel_deleted(self, guild_id: int, channel_id: int) -> None:
+    async def _channel_deleted(self, guild_id: int, channel_id: int) -> None:
         """Discord says nothing of the posts that go with a channel or a thread."""
         async with self._turn(channel_id):
             ref = ChannelRef(to_community(guild_id), str(channel_id))
@@ -115,14 +125,9 @@ class Posts:
             return channel
         # The gateway's cache lacks archived threads, among others.
         if channel.id not in self._channels:
-            try:
-                with platform_errors():
-                    fetched = await self._client.fetch_channel(channel.id)
-            except PlatformError as error:
-                log_failure("thread lookup", error)
-                return None
-            _remember(self._channels, channel.id, fetched)
-        return self._channels[channel.id]
+            with log.failures("thread lookup", PlatformError), platform_errors():
+                _remember(self._channels, channel.id, await self.fetch_channel(channel.id))
+        return self._channels.get(channel.id)
 
 
 def _remember(recent: OrderedDict[int, _Value], key: int, value: _Value) -> None:

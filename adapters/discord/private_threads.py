@@ -17,8 +17,7 @@ async def open_thread(
     channel: permissions.ServerChannel, title: str, bot: discord.Member, member: discord.Member
 ) -> discord.Thread:
     """The invite does not let the bot delete a thread, so it opens none that would be of no use."""
-    if isinstance(channel, discord.Thread):
-        channel = await channel.guild.fetch_channel(channel.parent_id)
+    channel = await permissions.home_of(channel)
     if not isinstance(channel, discord.TextChannel) or channel.is_news():
         raise RefusedError("Discord has private threads only in text channels.")
     if lacking := permissions.lacking(channel, bot, permissions.IN_A_PRIVATE_THREAD):

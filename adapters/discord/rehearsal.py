@@ -1,6 +1,7 @@
 """Discord's part of `polquad doctor --live`."""
 
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 
 import discord
 
@@ -15,8 +16,7 @@ from core.chat.platform import Finding
 
 
 class DiscordRehearsal:
-    def __init__(self, client: discord.Client, platform: DiscordPlatform) -> None:
-        self._client = client
+    def __init__(self, platform: DiscordPlatform) -> None:
         self._platform = platform
 
     async def rights(
@@ -25,8 +25,7 @@ class DiscordRehearsal:
         needed = permissions.REQUIRED if is_review else permissions.IN_A_WATCHED_CHANNEL
         if with_actions:
             needed = needed | permissions.FOR_ACTIONS
-        async with self._platform.calling():
-            channel, bot = await self._find(community, channel_id)
+        async with self._calling_in(community, channel_id) as (channel, bot):
             lacking = permissions.lacking(await permissions.home_of(channel), bot, needed)
         if lacking:
             return Finding(channel_id, f"The bot lacks {lacking}.", wording.PERMISSIONS_FIX)
@@ -40,8 +39,7 @@ class DiscordRehearsal:
         pinged: Collection[str],
         with_actions: bool,
     ) -> list[Finding]:
-        async with self._platform.calling():
-            channel, bot = await self._find(community, review_channel_id)
+        async with self._calling_in(community, review_channel_id) as (channel, bot):
             home = await permissions.home_of(channel)
         guild, found = channel.guild, []
         pings_any_role = home.permissions_for(bot).mention_everyone
@@ -54,7 +52,7 @@ class DiscordRehearsal:
         if not with_actions:
             return found
         # A bot's account says whether its owner's has it.
-        is_secured = self._client.user and self._client.user.mfa_enabled
+        is_secured = self._platform.account.mfa_enabled
         if guild.mfa_level is discord.MFALevel.require_2fa and not is_secured:
             found.append(Finding("Actions", wording.NEEDS_TWO_FACTORS, wording.TWO_FACTORS_FIX))
         others = [role for role in guild.roles if not role.is_default() and not role.managed]
@@ -64,8 +62,7 @@ class DiscordRehearsal:
 
     async def thread(self, beside: MessageRef, card: Card) -> str:
         """The bot is the member that it tells, so that nobody is disturbed."""
-        async with self._platform.calling():
-            channel, bot = await self._find(beside.community, beside.channel_id)
+        async with self._calling_in(beside.community, beside.channel_id) as (channel, bot):
             thread = await open_thread(channel, card.title, bot, bot)
             try:
                 sent = await tell_in(thread, bot, card)
@@ -76,7 +73,7 @@ class DiscordRehearsal:
 
     async def file(self, community: Community, channel_id: str, file: Attachment) -> bytes:
         async with self._platform.calling():
-            sent = await self._client.get_partial_messageable(snowflake(channel_id)).send(
+            sent = await self._platform.messageable(channel_id).send(
                 files=render_files([file]), allowed_mentions=discord.AllowedMentions.none()
             )
             try:
@@ -85,13 +82,13 @@ class DiscordRehearsal:
             finally:
                 await sent.delete()
 
-    async def _find(
+    @asynccontextmanager
+    async def _calling_in(
         self, community: Community, channel_id: str
-    ) -> tuple[permissions.ServerChannel, discord.Member]:
-        assert self._client.user, "the client is logged in"
-        guild = await self._client.fetch_guild(snowflake(community.id), with_counts=False)
-        channel = await guild.fetch_channel(snowflake(channel_id))
-        return channel, await guild.fetch_member(self._client.user.id)
+    ) -> AsyncIterator[tuple[permissions.ServerChannel, discord.Member]]:
+        async with self._platform.calling_in(community) as guild:
+            channel = await guild.fetch_channel(snowflake(channel_id))
+            yield channel, await guild.fetch_member(self._platform.account.id)
 
 
 async def _put_away(thread: discord.Thread) -> str:

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import timedelta
 from enum import Enum, auto
 
 import discord
+from discord.http import handle_message_parameters
+from discord.webhook.async_ import async_context
 
 from adapters.discord import wording
 from adapters.discord.cards import render_card, render_files
-from adapters.discord.errors import log_failure, platform_errors
+from adapters.discord.errors import log, platform_errors
 from adapters.discord.forms import render_form
-from adapters.discord.reply_tokens import reply_token
 from adapters.discord.translate import NAME, to_community, to_member
 from core.chat.card import Attachment, Card, Form
 from core.chat.message import USER_INSTALLS, Community
@@ -19,25 +21,44 @@ from core.errors import GoneError, PlatformError, RefusedError
 
 # Leaves a second for the event's way here and the acknowledgement's way back.
 DEFER_AFTER_SECONDS = 2.0
+_TOKEN_LIFETIME = timedelta(minutes=15)
 
 
 async def answer(
-    source: discord.Interaction, handle: Callable[[Interaction], Awaitable[None]]
+    source: discord.Interaction, handle: Callable[[Interaction], Awaitable[object]]
 ) -> None:
     """Run the bot's handler, and see that Discord is answered whatever the handler does."""
     responder = DiscordResponder(source)
-    watchdog = asyncio.create_task(_defer_in_time(responder))
+    watchdog = asyncio.create_task(responder.defer_in_time())
     try:
         try:
             await handle(_to_interaction(source, responder))
         except Exception as error:
-            log_failure(f"{source.type.name} handler", error)
+            log.failure(f"{source.type.name} handler", error)
             await responder.notify(wording.FAILED)
         await responder.finish()
     except PlatformError as error:
-        log_failure("acknowledgement", error)
+        log.failure("acknowledgement", error)
     finally:
         watchdog.cancel()
+
+
+async def edit_reply(client: discord.Client, token: ReplyToken, card: Card) -> None:
+    """Change a private reply later, from any process."""
+    # A dead token gets a 401, and Discord bans addresses that collect many of those.
+    if discord.utils.utcnow() >= token.expires_at:
+        raise GoneError("The Discord reply has expired.")
+    application_id, _, secret = token.value.partition(":")
+    webhook = discord.Webhook.partial(int(application_id), secret, client=client)
+    # discord.py's public call for this needs the live Interaction, which a worker never has.
+    with handle_message_parameters(**render_card(card)) as message:
+        await async_context.get().edit_original_interaction_response(
+            webhook.id,
+            secret,
+            session=webhook.session,
+            proxy=client.http.proxy,
+            payload=message.payload,
+        )
 
 
 class _Stage(Enum):
@@ -60,7 +81,8 @@ class DiscordResponder:
         async with self._turn:
             with platform_errors():
                 await self._reply(card, files)
-        return reply_token(self._source)
+        value = f"{self._source.application_id}:{self._source.token}"
+        return ReplyToken(value, self._source.created_at + _TOKEN_LIFETIME)
 
     async def open(self, form: Form) -> None:
         async with self._turn:
@@ -84,9 +106,10 @@ class DiscordResponder:
             with platform_errors():
                 await self._notify(card)
 
-    async def defer(self) -> None:
+    async def defer_in_time(self) -> None:
+        await asyncio.sleep(DEFER_AFTER_SECONDS)
         async with self._turn:
-            with platform_errors():
+            with log.failures("acknowledgement", PlatformError), platform_errors():
                 await self._defer()
 
     async def finish(self) -> None:
@@ -133,14 +156,6 @@ class DiscordResponder:
             # "Thinking" starts a new private reply; without it, edits go to the clicked card.
             await self._source.response.defer(ephemeral=True, thinking=not self._on_private_card)
             self._stage = _Stage.DEFERRED
-
-
-async def _defer_in_time(responder: DiscordResponder) -> None:
-    await asyncio.sleep(DEFER_AFTER_SECONDS)
-    try:
-        await responder.defer()
-    except PlatformError as error:
-        log_failure("acknowledgement", error)
 
 
 def _to_interaction(source: discord.Interaction, responder: DiscordResponder) -> Interaction:

@@ -76,22 +76,13 @@ def to_file(attachment: discord.Attachment) -> SharedFile:
     return SharedFile(name, attachment.size, attachment.url, is_paste=name == "message.txt")
 
 
-def _files_of(message: discord.Message) -> tuple[SharedFile, ...]:
-    posts: list[_Post] = [message, *message.message_snapshots]
-    return tuple(to_file(attachment) for post in posts for attachment in post.attachments)
-
-
-def _previews_of(message: discord.Message) -> tuple[str, ...]:
-    posts: list[_Post] = [message, *message.message_snapshots]
-    embeds = (embed for post in posts for embed in post.embeds)
-    return tuple(text for embed in embeds for text in (embed.title, embed.description) if text)
-
-
 def to_message(message: discord.Message, guild_id: int, channel: object) -> Message:
     """`channel` is the one that it is in, if that is known."""
     # Forwards and crossposts have references too, to posts in other channels.
     answered = message.reference if message.type is discord.MessageType.reply else None
     quoted = answered.resolved if answered else None
+    posts: list[_Post] = [message, *message.message_snapshots]
+    embeds = (embed for post in posts for embed in post.embeds)
     return Message(
         ref=to_ref(guild_id, message.channel.id, message.id),
         author=to_member(message.author, is_webhook=message.webhook_id is not None),
@@ -101,8 +92,8 @@ def to_message(message: discord.Message, guild_id: int, channel: object) -> Mess
         parent_channel_id=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
         reply_to_id=str(answered.message_id) if answered and answered.message_id else None,
         reply_to_author_id=str(quoted.author.id) if isinstance(quoted, discord.Message) else None,
-        files=_files_of(message),
-        previews=_previews_of(message),
+        files=tuple(to_file(attachment) for post in posts for attachment in post.attachments),
+        previews=tuple(text for it in embeds for text in (it.title, it.description) if text),
     )
 
 

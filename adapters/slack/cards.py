@@ -1,12 +1,28 @@
-"""A card as a Block Kit message."""
+"""A card as a Block Kit message, in rich text, which has no syntax for text to break out of."""
 
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 
-from adapters.slack.sections import section_block
-from adapters.slack.text import ELLIPSIS, Json, cut, escape, json_bytes, plain_text
-from core.chat.card import Button, Card, Emphasis, paragraph
+from adapters.slack.text import ELLIPSIS, Json, cut, escape, json_bytes, length, plain_text
+from core.chat.card import (
+    Button,
+    Card,
+    ChannelLink,
+    Emphasis,
+    Facts,
+    Link,
+    MemberLink,
+    Paragraph,
+    Quote,
+    Section,
+    Span,
+    paragraph,
+)
 
 _TITLE_LIMIT = 150
+_HEADING_LIMIT = 150
 _BUTTON_LABEL_LIMIT = 75
 _MAX_BUTTONS = 25
 # Of 50 blocks, the rest are the title, the pings, the footer, the buttons and an ellipsis.
@@ -15,6 +31,10 @@ _MAX_PINGS = 10
 # Slack documents no total, but answers msg_blocks_too_long from about 13,000 characters.
 _MAX_BYTES = 12_000
 _SECTION_LIMITS = (3000, 2500, 2000, 1500, 1200, 900, 600, 400, 200, 100)
+# What an element costs beyond its text, so that many small spans are cut like one long one.
+_ELEMENT_COST = 20
+_CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{1,30}")
+_WEB_URL = re.compile(r"https?://[^\s<>|]{1,2000}")
 
 
 def card_payload(card: Card) -> Json:
@@ -60,7 +80,7 @@ def _blocks(card: Card, kept: int, limit: int) -> list[Json]:
     if kept < len(card.sections):
         sections += (paragraph(ELLIPSIS),)
     blocks: list[Json] = [{"type": "header", "text": plain_text(card.title, _TITLE_LIMIT)}]
-    blocks += filter(None, (section_block(section, limit) for section in sections))
+    blocks += filter(None, (_section(section, limit) for section in sections))
     if card.footer:
         blocks.append({"type": "context", "elements": [plain_text(card.footer, min(limit, 2000))]})
     if card.buttons:
@@ -77,3 +97,75 @@ def _button(button: Button) -> Json:
     if button.emphasis is not Emphasis.PLAIN:
         element["style"] = button.emphasis.value
     return element
+
+
+def _section(section: Section, limit: int) -> Json | None:
+    """The section, cut to about `limit` characters, or None when it is empty."""
+    match section:
+        case Paragraph(spans, heading):
+            kind, body = "rich_text_section", [_span(span) for span in spans]
+        case Quote(heading):
+            runs = [_bold(run) if is_marked else _text(run) for run, is_marked in section.runs()]
+            kind, body = "rich_text_quote", runs
+        case Facts(items):
+            heading, kind, body = None, "rich_text_section", list(_facts(items))
+    title = _within([_bold(heading or "")], min(limit, _HEADING_LIMIT))
+    parts = [("rich_text_section", list(title)), (kind, list(_within(body, limit)))]
+    elements = [{"type": kind, "elements": content} for kind, content in parts if content]
+    return {"type": "rich_text", "elements": elements} if elements else None
+
+
+def _facts(items: Iterable[tuple[str, Span]]) -> Iterator[Json]:
+    # One to a line: Slack's two-column fields take links and bold only as mrkdwn.
+    for index, (label, value) in enumerate(items):
+        if index:
+            yield _text("\n")
+        yield _bold(f"{label}: ")
+        yield _span(value)
+
+
+def _span(span: Span) -> Json:
+    match span:
+        case ChannelLink(channel_id) if _CHANNEL_ID.fullmatch(channel_id):
+            return {"type": "channel", "channel_id": channel_id}
+        case ChannelLink(channel_id):
+            return _text(f"#{channel_id}")
+        case MemberLink(member_id, name):
+            # A `user` element would ping them.
+            return _span(Link(name, f"https://app.slack.com/team/{member_id}"))
+        case datetime():
+            return {
+                "type": "date",
+                "timestamp": int(span.timestamp()),
+                "format": "{date_short_pretty} at {time}",
+                "fallback": f"{span:%Y-%m-%d %H:%M %Z}",
+            }
+        case Link(label, url) if _WEB_URL.fullmatch(url) and url.isprintable():
+            return {"type": "link", "url": url, "text": label or url}
+        case Link(label, _):
+            return _text(label)
+        case _:
+            return _text(span)
+
+
+def _within(elements: Iterable[Json], limit: int) -> Iterator[Json]:
+    left = limit
+    for element in elements:
+        text = element.get("text")
+        if text == "":
+            continue
+        if left <= 0:
+            yield _text(ELLIPSIS)
+            return
+        yield element if text is None else element | {"text": cut(text, left)}
+        if length(text or "") > left:
+            return
+        left -= length(text or "") + _ELEMENT_COST
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def _bold(text: str) -> Json:
+    return _text(text) | {"style": {"bold": True}}

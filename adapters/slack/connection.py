@@ -3,34 +3,36 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import TypeVar
 
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential_jitter
+from tenacity import wait_exponential_jitter
 
+from adapters.failures import through_outages
 from adapters.proxy import proxy_for
 from adapters.slack import tokens
 from adapters.slack.app import build_app
-from adapters.slack.clients import web_client
+from adapters.slack.clients import SlackClient, WebClient
 from adapters.slack.directory import Directory
-from adapters.slack.errors import SlackRefusedError, core_errors
+from adapters.slack.errors import SlackRefusedError
 from adapters.slack.interactions import Interactions
 from adapters.slack.logs import log
 from adapters.slack.platform import NAME, SlackPlatform
 from adapters.slack.rehearsal import SlackRehearsal
 from adapters.slack.text import Json
 from core.chat.message import Community
-from core.chat.platform import Finding, Inbound, Platform, Rehearsal
-from core.errors import InputError, PlatformError
+from core.chat.platform import Connection, Finding, Inbound
+from core.errors import InputError
 
 Result = TypeVar("Result")
 
 _HEALTH_CHECK_SECONDS = 10.0
 
 
-class SlackConnection:
+class SlackConnection(Connection):
     def __init__(
         self,
         bot_token: str,
@@ -42,20 +44,12 @@ class SlackConnection:
         self._bot_token = bot_token.strip()
         self._app_token = app_token.strip()
         self._admin_token = admin_token and admin_token.strip()
-        self._api_url = api_url
-        self._client = web_client(self._bot_token, api_url)
+        self._client = SlackClient(self._bot_token, api_url)
         self._directory = Directory(self._client)
-        self._platform = SlackPlatform(self._client, self._directory, self._admin_token)
+        self.platform = SlackPlatform(self._client, self._directory, self._admin_token)
+        self.rehearsal = SlackRehearsal(self._client, self.platform, self._admin_token)
         self._serving: asyncio.Task[None] | None = None
         self._socket: SocketModeClient | None = None
-
-    @property
-    def platform(self) -> Platform:
-        return self._platform
-
-    @property
-    def rehearsal(self) -> Rehearsal:
-        return SlackRehearsal(self._client, self._platform, self._admin_token)
 
     @property
     def connected(self) -> bool:
@@ -64,9 +58,7 @@ class SlackConnection:
         return self._socket.current_session is not None and not self._socket.current_session.closed
 
     async def check(self) -> list[Finding]:
-        return await tokens.check_tokens(
-            self._client, self._bot_token, self._app_token, self._admin_token
-        )
+        return await tokens.check_tokens(self._client, self._app_token, self._admin_token)
 
     async def serve(self, inbound: Inbound) -> None:
         """Deliver events until cancelled or closed. An outage is waited out."""
@@ -94,19 +86,16 @@ class SlackConnection:
         community = Community(NAME, identity.team_id)
         await inbound.on_presence(community, present=True)
         interactions = Interactions(inbound, self._client, self._directory)
-        app = build_app(
-            inbound, interactions, self._directory, identity, web_client(None, self._api_url)
-        )
+        bolt_client = WebClient(None, self._client.base_url)
+        app = build_app(inbound, interactions, self._directory, identity.team_id, bolt_client)
+        open_socket = partial(self._client.apps_connections_open, app_token=self._app_token)
         try:
             while True:
-                await self._listen(app, community, await _sign_in(self._socket_url, tokens.APP.fix))
+                opened = await _sign_in(open_socket, tokens.APP.fix)
+                await self._listen(app, community, opened["url"])
                 log.warning("The connection to Slack was lost. Starting a new one.")
         finally:
             await interactions.drain()
-
-    async def _socket_url(self) -> str:
-        with core_errors():
-            return str((await self._client.apps_connections_open(app_token=self._app_token))["url"])
 
     async def _listen(self, app: AsyncApp, community: Community, url: str) -> None:
         """Return once the SDK's own reconnecting has failed: it retries a dead URL for ever."""
@@ -114,7 +103,7 @@ class SlackConnection:
         async def note_new_socket(_: object, message: Json, raw: str | None) -> None:
             # Each socket opens with this, and none replays what the last one missed.
             if message.get("type") == "hello":
-                self._platform.listening[community] = datetime.now(UTC)
+                self.platform.listening[community] = datetime.now(UTC)
 
         socket = self._socket = AsyncSocketModeHandler(app, self._app_token).client
         socket.message_listeners.append(note_new_socket)
@@ -138,11 +127,5 @@ async def _sign_in(call: Callable[[], Awaitable[Result]], fix: str) -> Result:
             return await call()
         except SlackRefusedError as error:
             raise InputError(f"{tokens.REFUSED.format(code=error.code)} {fix}") from None
-        except PlatformError as error:
-            log.warning("%s Trying again.", error)
-            raise
 
-    retrying = AsyncRetrying(
-        retry=retry_if_exception_type(PlatformError), wait=wait_exponential_jitter(max=60)
-    )
-    return await retrying(attempt)
+    return await through_outages(log, wait_exponential_jitter(max=60))(attempt)

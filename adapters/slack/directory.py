@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from async_lru import alru_cache
-from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.clients import SlackClient
+from adapters.slack.errors import unless_refused
 from adapters.slack.messages import SLACKBOT
 from adapters.slack.text import Json
 from core.chat.message import Member, Message
@@ -38,7 +38,7 @@ class Group:
 
 
 class Directory:
-    def __init__(self, client: AsyncWebClient) -> None:
+    def __init__(self, client: SlackClient) -> None:
         self._client = client
         # Callers that ask at once share one look-up, and a failure is not remembered.
         self.identity = alru_cache()(self._load_identity)
@@ -93,8 +93,7 @@ class Directory:
         return bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
 
     async def _load_identity(self) -> Identity:
-        with core_errors():
-            answer = await self._client.auth_test()
+        answer = await self._client.auth_test()
         return Identity(
             str(answer["team_id"]), str(answer["user_id"]), answer.get("bot_id"), answer.get("team")
         )

@@ -1,7 +1,6 @@
 """A form as a modal, and a submitted modal as answers."""
 
 from collections.abc import Sequence
-from typing import assert_never
 
 from adapters.slack.text import Json, cut, json_bytes, plain_text
 from core.chat.card import Answers, Choice, Field, Form, Option, Picker, Picks, TextInput
@@ -79,8 +78,6 @@ def _element(field: Field, groups: Sequence[Option]) -> Json | None:
             return _select(field.options, initial, many=False)
         case Picker():
             return _picker(field, groups)
-        case _:
-            assert_never(field)
 
 
 def _picker(picker: Picker, groups: Sequence[Option]) -> Json | None:
@@ -93,11 +90,7 @@ def _picker(picker: Picker, groups: Sequence[Option]) -> Json | None:
     element: Json = {"type": f"multi_{noun}s_select" if picker.many else f"{noun}s_select"}
     if noun == "conversation":
         element["filter"] = {"include": ["public", "private"]}
-    if picker.initial and picker.many:
-        element[f"initial_{noun}s"] = list(picker.initial)
-    elif picker.initial:
-        element[f"initial_{noun}"] = picker.initial[0]
-    return element
+    return element | _initial(noun, picker.initial, many=picker.many)
 
 
 def _select(options: Sequence[Option], initial: Sequence[str], *, many: bool) -> Json | None:
@@ -116,11 +109,13 @@ def _select(options: Sequence[Option], initial: Sequence[str], *, many: bool) ->
             for start in range(0, len(offered), _OPTIONS_PER_GROUP)
         ]
     chosen = [option for option in offered if option["value"] in initial]
-    if chosen and many:
-        element["initial_options"] = chosen
-    elif chosen:
-        element["initial_option"] = chosen[0]
-    return element
+    return element | _initial("option", chosen, many=many)
+
+
+def _initial(noun: str, values: Sequence[object], *, many: bool) -> Json:
+    if not values:
+        return {}
+    return {f"initial_{noun}s": list(values)} if many else {f"initial_{noun}": values[0]}
 
 
 def _option(option: Option) -> Json:

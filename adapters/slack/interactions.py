@@ -2,16 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-from slack_sdk.web.async_client import AsyncWebClient
-
+from adapters.slack.clients import SlackClient
 from adapters.slack.directory import Directory
 from adapters.slack.forms import read_answers
-from adapters.slack.logs import log_failure
+from adapters.slack.logs import log
 from adapters.slack.messages import read_message, thread_parent
-from adapters.slack.replies import ReplyRoute
-from adapters.slack.responder import SlackResponder, Verdict
+from adapters.slack.replies import ReplyRoute, SlackResponder, Verdict
 from adapters.slack.text import Json, unescape
 from core.chat.card import Card, paragraph
 from core.chat.message import Community, Member
@@ -29,10 +28,10 @@ Call = Callable[[Interaction], Awaitable[None]]
 class Interactions:
     """Each method starts the work and returns soon, so that Slack is acknowledged in time."""
 
-    def __init__(self, inbound: Inbound, client: AsyncWebClient, directory: Directory) -> None:
+    def __init__(self, inbound: Inbound, client: SlackClient, directory: Directory) -> None:
         self._inbound = inbound
-        self._client = client
         self._directory = directory
+        self._responder = partial(SlackResponder, client, directory)
         self._running: set[asyncio.Task[None]] = set()
 
     def command(self, community: Community, body: Json) -> None:
@@ -93,49 +92,33 @@ class Interactions:
         call: Call,
         verdict: Verdict | None = None,
     ) -> asyncio.Task[None]:
-        trigger_id = None if verdict else body["trigger_id"]
-        responder = SlackResponder(
-            self._client, self._directory, route, trigger_id=trigger_id, verdict=verdict
-        )
-        task = asyncio.create_task(self._run(community, body, route, responder, call))
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
-        return task
+        trigger_id = body["trigger_id"]
 
-    async def _run(
-        self,
-        community: Community,
-        body: Json,
-        route: ReplyRoute,
-        responder: SlackResponder,
-        call: Call,
-    ) -> None:
-        try:
-            member = await self._directory.member(route.member_id)
-            await call(
-                Interaction(
-                    id=body["trigger_id"],
+        async def run() -> None:
+            try:
+                member = await self._directory.member(route.member_id)
+                interaction = Interaction(
+                    id=trigger_id,
                     community=community,
                     platform=community.platform,
                     channel_id=route.channel_id,
                     member=member or Member(route.member_id, name=route.member_id),
-                    responder=responder,
+                    responder=self._responder(route, trigger_id, verdict),
                     # A thread's first post belongs to the thread, though it shows in the channel.
                     thread_id=(body.get("message") or {}).get("thread_ts", route.thread_ts),
                 )
-            )
-        except Exception as error:
-            log_failure(body.get("type", "command"), error)
-            await self._apologise(route)
+                await call(interaction)
+            except Exception as error:
+                log.failure(body.get("type", "command"), error)
+                # Beside the card, not in its place, so that its buttons can be tried again.
+                beside = route.model_copy(update={"replaces": False})
+                with log.failures("error notice", PlatformError):
+                    await self._responder(beside, trigger_id).reply(_FAILED)
 
-    async def _apologise(self, route: ReplyRoute) -> None:
-        # Beside the card, not in its place, so that its buttons can be tried again.
-        beside = route.model_copy(update={"replaces": False})
-        responder = SlackResponder(self._client, self._directory, beside, trigger_id=None)
-        try:
-            await responder.reply(_FAILED)
-        except PlatformError as error:
-            log_failure("error notice", error)
+        task = asyncio.create_task(run())
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return task
 
 
 def _split_command(command: str, text: str) -> tuple[str, str]:

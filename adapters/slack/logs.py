@@ -2,12 +2,10 @@
 
 import logging
 import re
-import traceback
 
-from core.chat.platform import NotStoredError
-from core.errors import PolquadError
+from adapters.failures import PlatformLog
 
-log = logging.getLogger("adapters.slack")
+log = PlatformLog("slack")
 
 _URL = re.compile(r"\b(?:https?|wss?)://\S+")
 
@@ -31,14 +29,3 @@ library_log = logging.getLogger("adapters.slack.library")
 library_log.setLevel(logging.WARNING)
 library_log.addFilter(_without_urls)
 library_log.addFilter(_closing_is_no_error)
-
-
-def log_failure(what: str, error: BaseException) -> None:
-    """Log the kind and place of an error. Only our own errors' messages are safe to repeat."""
-    if isinstance(error, NotStoredError):
-        return
-    if isinstance(error, PolquadError):
-        log.error("Slack %s failed with %s: %s", what, type(error).__name__, error)
-    else:
-        frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
-        log.error("Slack %s failed with %s\n%s", what, type(error).__name__, frames)

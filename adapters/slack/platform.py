@@ -5,21 +5,19 @@ from contextlib import aclosing
 from datetime import datetime
 
 from pydantic import ValidationError
-from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.download import download
 from adapters.slack.cards import card_payload, new_message_payload
-from adapters.slack.channels import allows_posts, read_channel
+from adapters.slack.clients import SlackClient
 from adapters.slack.directory import Directory
-from adapters.slack.errors import SlackRefusedError, core_errors, unless_refused
-from adapters.slack.history import History, posts_around, posts_between
+from adapters.slack.errors import SlackRefusedError, unless_refused
+from adapters.slack.history import History
 from adapters.slack.messages import is_post, read_message
-from adapters.slack.outbox import open_direct, upload_files
 from adapters.slack.replies import ReplyRoute, send_reply
 from adapters.slack.text import Json
 from core.chat.card import Attachment, Card
 from core.chat.message import Community, Member, Message, MessageRef, SharedFile
-from core.chat.platform import Channel, Power, ReplyToken
+from core.chat.platform import Channel, Platform, Power, ReplyToken
 from core.errors import GoneError, RefusedError
 
 NAME = "slack"
@@ -35,11 +33,11 @@ _CANNOT_DELETE = {
 _OUT_OF_SIGHT = ("channel_not_found", "not_in_channel", "message_not_found", "thread_not_found")
 
 
-class SlackPlatform:
+class SlackPlatform(Platform):
     name = NAME
 
     def __init__(
-        self, client: AsyncWebClient, directory: Directory, admin_token: str | None = None
+        self, client: SlackClient, directory: Directory, admin_token: str | None = None
     ) -> None:
         """A bot can delete only its own posts. An admin's user token can delete anyone's."""
         self.powers = frozenset([Power.DELETE] if admin_token else [])
@@ -48,7 +46,7 @@ class SlackPlatform:
         self._directory = directory
         self._history = History(client)
         # The connection keeps this up to date.
-        self.listening: dict[Community, datetime] = {}
+        self.listening = {}
 
     async def send(
         self,
@@ -60,17 +58,19 @@ class SlackPlatform:
         thread_id: str | None = None,
     ) -> str:
         await self._require(community)
-        return await self._post(channel_id, card, metadata=_metadata(key), thread_id=thread_id)
+        metadata = {"event_type": _CARD_EVENT, "event_payload": {"key": key}}
+        answer = await self._client.chat_postMessage(
+            channel=channel_id, metadata=metadata, thread_ts=thread_id, **new_message_payload(card)
+        )
+        return str(answer["ts"])
 
     async def find(self, community: Community, channel_id: str, *, key: str) -> str | None:
         await self._require(community)
         bot_id = (await self._directory.identity()).bot_id
-        with core_errors():
-            history = await self._client.conversations_history(
-                channel=channel_id, limit=_RECENT_MESSAGES, include_all_metadata=True
-            )
-        messages: list[Json] = history.get("messages", [])
-        for message in messages:
+        history = await self._client.conversations_history(
+            channel=channel_id, limit=_RECENT_MESSAGES, include_all_metadata=True
+        )
+        for message in history.get("messages") or ():
             payload = (message.get("metadata") or {}).get("event_payload") or {}
             if message.get("bot_id") == bot_id and payload.get("key") == key:
                 return str(message["ts"])
@@ -78,8 +78,7 @@ class SlackPlatform:
 
     async def update(self, ref: MessageRef, card: Card) -> None:
         await self._require(ref.community)
-        with core_errors():
-            await self._client.chat_update(channel=ref.channel_id, ts=ref.id, **card_payload(card))
+        await self._client.chat_update(channel=ref.channel_id, ts=ref.id, **card_payload(card))
 
     async def withdraw(self, ref: MessageRef) -> None:
         with unless_refused("message_not_found"):
@@ -89,20 +88,19 @@ class SlackPlatform:
         self, community: Community, channel_id: str, files: Sequence[Attachment]
     ) -> None:
         await self._require(community)
-        await upload_files(self._client, channel_id, files)
+        await self._client.upload(channel_id, files)
 
     async def send_direct(self, community: Community, member_id: str, card: Card) -> MessageRef:
         await self._require(community)
-        channel_id = await open_direct(self._client, member_id)
-        return MessageRef(community, channel_id, await self._post(channel_id, card))
+        channel_id = await self._client.open_direct(member_id)
+        sent = await self._client.chat_postMessage(channel=channel_id, **new_message_payload(card))
+        return MessageRef(community, channel_id, sent["ts"])
 
     async def whisper(
         self, post: MessageRef, member_id: str, card: Card, *, thread_id: str | None = None
     ) -> None:
         await self._require(post.community)
-        route = ReplyRoute(
-            channel_id=post.channel_id, member_id=member_id, response_url=None, thread_ts=thread_id
-        )
+        route = ReplyRoute(channel_id=post.channel_id, member_id=member_id, thread_ts=thread_id)
         await send_reply(self._client, route, card)
 
     async def update_reply(self, token: ReplyToken, card: Card) -> None:
@@ -116,15 +114,22 @@ class SlackPlatform:
         info = await self._channel_info(community, channel_id)
         if info is None:
             return None
-        identity = await self._directory.identity()
-        return read_channel(info, bot=Member(identity.user_id, name="", is_bot=True))
+        bot = Member((await self._directory.identity()).user_id, name="", is_bot=True)
+        is_open_to_bot = bool(info.get("is_member")) and not info.get("is_archived")
+        return Channel(
+            id=info["id"],
+            name=info.get("name", ""),
+            is_private=bool(info.get("is_private")),
+            is_external=bool(info.get("is_ext_shared") or info.get("is_pending_ext_shared")),
+            bot_can_read=is_open_to_bot,
+            bot_can_post=is_open_to_bot and _allows_posts(info, bot, is_guest=False),
+        )
 
     async def join(self, community: Community, channel_id: str) -> None:
         info = await self._channel_info(community, channel_id)
         # Only an invitation gets the bot into a private channel.
         if info is not None and not info.get("is_member") and not info.get("is_private"):
-            with core_errors():
-                await self._client.conversations_join(channel=channel_id)
+            await self._client.conversations_join(channel=channel_id)
 
     async def member(self, community: Community, member_id: str) -> Member | None:
         return await self._directory.member(member_id) if await self._serves(community) else None
@@ -134,15 +139,9 @@ class SlackPlatform:
         member = await self.member(community, member_id)
         if info is None or member is None:
             return False
-        if not allows_posts(info, member, is_guest=await self._directory.is_guest(member_id)):
+        if not _allows_posts(info, member, is_guest=await self._directory.is_guest(member_id)):
             return False
         return member_id in await self._members_of(channel_id)
-
-    async def has_rules_for(
-        self, community: Community, channel_id: str, member_id: str
-    ) -> bool | None:
-        """Slack has neither a word filter nor slow mode."""
-        return False
 
     async def community_name(self, community: Community) -> str | None:
         return (await self._directory.identity()).team if await self._serves(community) else None
@@ -182,55 +181,25 @@ class SlackPlatform:
         except SlackRefusedError as error:
             raise RefusedError(f"{error} {_CANNOT_DELETE.get(error.code, '')}".strip()) from None
 
-    async def time_out(
-        self, community: Community, member_id: str, until: datetime, *, reason: str
-    ) -> None:
-        raise RefusedError("Slack has no timeouts.")
-
-    async def lift_timeout(
-        self,
-        community: Community,
-        member_id: str,
-        until: datetime,
-        *,
-        reason: str,
-        down_to: datetime | None = None,
-    ) -> bool:
-        raise RefusedError("Slack has no timeouts.")
-
-    async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
-        raise RefusedError("Slack has no bans.")
-
-    async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
-        raise RefusedError("Slack has no bans.")
-
-    async def slow_mode(self, community: Community, channel_id: str) -> int:
-        return 0
-
-    async def set_slow_mode(
-        self, community: Community, channel_id: str, seconds: int, *, reason: str
-    ) -> None:
-        raise RefusedError("Slack has no slow mode.")
-
     async def fetch(self, ref: MessageRef) -> Message | None:
         if not await self._serves(ref.community):
             return None
-        messages: list[Json] = []
         with unless_refused(*_OUT_OF_SIGHT):
             # History leaves out thread replies. This finds both, perhaps after the thread's parent.
             thread = await self._client.conversations_replies(
                 channel=ref.channel_id, ts=ref.id, oldest=ref.id, inclusive=True, limit=2
             )
-            messages = thread.get("messages", [])
-        found = next((m for m in messages if m["ts"] == ref.id and is_post(m)), None)
-        message = found and read_message(ref.community, ref.channel_id, found)
-        return await self._directory.with_true_author(message) if message else None
+            for payload in thread.get("messages") or ():
+                if payload["ts"] == ref.id and is_post(payload):
+                    message = read_message(ref.community, ref.channel_id, payload)
+                    return await self._directory.with_true_author(message)
+        return None
 
     async def around(
         self, ref: MessageRef, *, before: int, after: int, thread_id: str | None = None
     ) -> list[Message]:
         await self._require(ref.community)
-        posts = await posts_around(self._client, ref, thread_id, before, after)
+        posts = await self._history.around(ref, thread_id, before, after)
         return await self._directory.with_names(posts)
 
     async def between(
@@ -244,7 +213,7 @@ class SlackPlatform:
         thread_id: str | None = None,
     ) -> list[Message]:
         await self._require(community)
-        posts = await posts_between(self._client, community, channel_id, thread_id, start, end)
+        posts = await self._history.between(community, channel_id, thread_id, start, end)
         return await self._directory.with_names(posts[:limit])
 
     async def download(self, file: SharedFile, *, limit: int) -> bytes:
@@ -281,23 +250,6 @@ class SlackPlatform:
         """After an uninstall the token is dead, which looks like any revoked one."""
         return False
 
-    async def _post(
-        self,
-        channel_id: str,
-        card: Card,
-        *,
-        metadata: Json | None = None,
-        thread_id: str | None = None,
-    ) -> str:
-        with core_errors():
-            answer = await self._client.chat_postMessage(
-                channel=channel_id,
-                metadata=metadata,
-                thread_ts=thread_id,
-                **new_message_payload(card),
-            )
-        return str(answer["ts"])
-
     async def _channel_info(self, community: Community, channel_id: str) -> Json | None:
         # Direct messages are no part of a community, and we hold no scope to look at them.
         # A group's has an id like a channel's, so only the refusal tells.
@@ -320,5 +272,19 @@ class SlackPlatform:
             raise RefusedError("The Slack token belongs to another workspace.")
 
 
-def _metadata(key: str) -> Json:
-    return {"event_type": _CARD_EVENT, "event_payload": {"key": key}}
+def _allows_posts(info: Json, member: Member, *, is_guest: bool) -> bool:
+    """Whether the channel's own settings let one of its members write."""
+    if info.get("is_archived"):
+        return False
+    restriction = (info.get("properties") or {}).get("posting_restricted_to") or {}
+    if not any(restriction.values()):
+        return True
+    kinds = restriction.get("type") or ()
+    # Slack does not document the kinds: "ee" is taken as everyone, "ra" as all but guests.
+    return (
+        "ee" in kinds
+        or ("ra" in kinds and not is_guest)
+        or member.id in (restriction.get("user") or ())
+        or not member.group_ids.isdisjoint(restriction.get("subteam") or ())
+        or (member.is_admin and "admin" in kinds)
+    )

@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
-from slack_sdk.web.async_client import AsyncWebClient
-
-from adapters.slack.errors import core_errors, unless_refused
+from adapters.slack.clients import SlackClient
+from adapters.slack.errors import unless_refused
 from adapters.slack.messages import read_file
-from adapters.slack.outbox import upload_files
 from adapters.slack.platform import SlackPlatform
 from adapters.slack.text import Json
 from core.chat.card import Attachment, Card
@@ -19,26 +18,23 @@ from core.errors import PlatformError
 _PAUSES_FOR_A_FILE = (0.1, 0.9, 2, 2, 5, 5, 10)
 
 
+@dataclass(frozen=True)
 class SlackRehearsal:
-    def __init__(
-        self, client: AsyncWebClient, platform: SlackPlatform, admin_token: str | None
-    ) -> None:
-        self._client = client
-        self._platform = platform
-        self._admin_token = admin_token
+    client: SlackClient
+    platform: SlackPlatform
+    admin_token: str | None = field(repr=False)
 
     async def rights(
         self, community: Community, channel_id: str, *, is_review: bool, with_actions: bool
     ) -> Finding:
         """Scopes are the same in every channel, and are checked with the token."""
-        channel = await self._platform.channel(community, channel_id)
+        channel = await self.platform.channel(community, channel_id)
         if not (channel and channel.bot_can_post):
             fix = "Type /invite @polquad there, and check its posting permissions."
             return Finding(channel_id, "The bot cannot post.", fix)
-        if with_actions and self._admin_token:
-            with core_errors():
-                owner_id = (await self._client.auth_test(token=self._admin_token))["user_id"]
-            may_delete = self._platform.has_power(
+        if with_actions and self.admin_token:
+            owner_id = (await self.client.auth_test(token=self.admin_token))["user_id"]
+            may_delete = self.platform.has_power(
                 community, channel_id, Power.DELETE, member_id=owner_id
             )
             if not await may_delete:
@@ -58,34 +54,33 @@ class SlackRehearsal:
         return [
             Finding("Pings", f"The user group {group_id} is deleted or disabled.", fix)
             for group_id in sorted(pinged)
-            if await self._platform.group_name(community, group_id) is None
+            if await self.platform.group_name(community, group_id) is None
         ]
 
     async def thread(self, beside: MessageRef, card: Card) -> str:
         community, channel_id = beside.community, beside.channel_id
-        ts = await self._platform.send(community, channel_id, card, key="", thread_id=beside.id)
-        await self._platform.withdraw(MessageRef(community, channel_id, ts))
+        ts = await self.platform.send(community, channel_id, card, key="", thread_id=beside.id)
+        await self.platform.withdraw(MessageRef(community, channel_id, ts))
         return ""
 
     async def file(self, community: Community, channel_id: str, file: Attachment) -> bytes:
-        [file_id] = await upload_files(self._client, channel_id, [file])
+        [file_id] = await self.client.upload(channel_id, [file])
         try:
             shared, ts = await self._once_shared(file_id, channel_id)
             try:
-                return await self._platform.download(read_file(shared), limit=len(file.content))
+                return await self.platform.download(read_file(shared), limit=len(file.content))
             finally:
                 # Deleting the file alone would leave a notice in its place.
-                await self._platform.withdraw(MessageRef(community, channel_id, ts))
+                await self.platform.withdraw(MessageRef(community, channel_id, ts))
         finally:
             with unless_refused("file_deleted", "file_not_found"):
-                await self._client.files_delete(file=file_id)
+                await self.client.files_delete(file=file_id)
 
     async def _once_shared(self, file_id: str, channel_id: str) -> tuple[Json, str]:
         """The file, and the message that holds it."""
         for seconds in _PAUSES_FOR_A_FILE:
             await asyncio.sleep(seconds)
-            with core_errors():
-                file: Json = (await self._client.files_info(file=file_id))["file"]
+            file: Json = (await self.client.files_info(file=file_id))["file"]
             for by_channel in (file.get("shares") or {}).values():
                 if shares := by_channel.get(channel_id):
                     return file, shares[0]["ts"]

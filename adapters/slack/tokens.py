@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from adapters.slack.errors import SlackRefusedError, core_errors
+from adapters.slack.clients import SlackClient
+from adapters.slack.errors import SlackRefusedError
 from adapters.slack.text import Json
 from core.chat.platform import Finding
 from core.errors import PlatformError
@@ -63,14 +64,13 @@ ADMIN = TokenKind(
 
 
 async def check_tokens(
-    client: AsyncWebClient, bot_token: str, app_token: str, admin_token: str | None
+    client: SlackClient, app_token: str, admin_token: str | None
 ) -> list[Finding]:
     async def try_bot_token() -> list[Finding]:
         answer = await client.auth_test()
-        headers = {name.lower(): value for name, value in answer.headers.items()}
         workspace = answer.get("team") or answer["team_id"]
         belongs = Finding(BOT.subject, f"It belongs to the workspace {workspace}.")
-        return [belongs, _check_scopes(headers.get("x-oauth-scopes"))]
+        return [belongs, _check_scopes(_scopes_of(answer))]
 
     async def try_app_token() -> list[Finding]:
         # This only issues an address. No socket is opened, so a running bot loses no event.
@@ -80,13 +80,12 @@ async def check_tokens(
     async def try_admin_token() -> list[Finding]:
         answer = await client.auth_test(token=admin_token)
         user: Json = (await client.users_info(user=answer["user_id"])).get("user", {})
-        headers = {name.lower(): value for name, value in answer.headers.items()}
-        if "chat:write" in headers.get("x-oauth-scopes", "") and user.get("is_admin"):
+        if "chat:write" in (_scopes_of(answer) or "") and user.get("is_admin"):
             return [Finding(ADMIN.subject, "It can delete posts.")]
         return [Finding(ADMIN.subject, "It is no admin's, or lacks chat:write.", ADMIN.fix)]
 
     return [
-        *await _check(BOT, bot_token, try_bot_token),
+        *await _check(BOT, client.token or "", try_bot_token),
         *await _check(APP, app_token, try_app_token),
         *(await _check(ADMIN, admin_token, try_admin_token) if admin_token else ()),
     ]
@@ -98,12 +97,15 @@ async def _check(
     if not kind.fits(token):
         return [Finding(kind.subject, WRONG_KIND, kind.fix)]
     try:
-        with core_errors():
-            return await attempt()
+        return await attempt()
     except SlackRefusedError as error:
         return [Finding(kind.subject, REFUSED.format(code=error.code), kind.fix)]
     except PlatformError as error:
         return [Finding(kind.subject, str(error), _NETWORK_FIX)]
+
+
+def _scopes_of(answer: AsyncSlackResponse) -> str | None:
+    return {name.lower(): value for name, value in answer.headers.items()}.get("x-oauth-scopes")
 
 
 def _check_scopes(granted: str | None) -> Finding:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from core.text.mentions import Kind, mentions_in
-
 FILE_PLATFORM = "file"
 
 # The community of everyone who has added `/neutralize` to their own Discord account.
@@ -91,12 +89,6 @@ class Message:
     copy_of_id: str | None = None
     # Who wrote the post that this one answers, if the platform says. On Slack, the thread's first.
     reply_to_author_id: str | None = None
-
-    @property
-    def mentioned_ids(self) -> tuple[str, ...]:
-        """The members whom its text mentions, in order and once each."""
-        found = (it.id for it in mentions_in(self.text) if it.kind is Kind.MEMBER)
-        return tuple(dict.fromkeys(found))
 
     @property
     def home_channel_id(self) -> str:

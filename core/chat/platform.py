@@ -1,6 +1,6 @@
 """The two directions between a chat platform and the bot."""
 
-from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -8,7 +8,7 @@ from typing import Protocol
 
 from core.chat.card import Answers, Attachment, Card, Form
 from core.chat.message import ChannelRef, Community, Member, Message, MessageRef, SharedFile
-from core.errors import PolquadError
+from core.errors import PolquadError, RefusedError
 
 
 @dataclass(frozen=True)
@@ -129,13 +129,15 @@ class Power(StrEnum):
 
 
 class Platform(Protocol):
-    """What the bot does, by REST and stored ids alone. Calls raise `PlatformError`."""
+    """What the bot does, by REST and stored ids alone. Calls raise `PlatformError`.
 
-    @property
-    def name(self) -> str: ...
+    A platform with no timeouts, bans, filters or slow mode inherits the methods for those.
+    """
 
-    @property
-    def powers(self) -> frozenset[Power]: ...
+    name: str
+    powers: frozenset[Power]
+    # The communities that this process hears, and since when without a gap.
+    listening: dict[Community, datetime]
 
     async def send(
         self,
@@ -185,6 +187,7 @@ class Platform(Protocol):
         self, community: Community, channel_id: str, member_id: str
     ) -> bool | None:
         """Whether a filter or slow mode binds the member there, and not the bot. None: unknown."""
+        return False
 
     async def community_name(self, community: Community) -> str | None: ...
 
@@ -214,6 +217,7 @@ class Platform(Protocol):
         self, community: Community, member_id: str, until: datetime, *, reason: str
     ) -> None:
         """A longer timeout is left as it is."""
+        raise RefusedError(f"{self.name.title()} has no timeouts.")
 
     async def lift_timeout(
         self,
@@ -225,19 +229,24 @@ class Platform(Protocol):
         down_to: datetime | None = None,
     ) -> bool:
         """End the timeout given until then, or cut it short. False if a longer one holds."""
+        raise RefusedError(f"{self.name.title()} has no timeouts.")
 
     async def ban(self, community: Community, member_id: str, *, reason: str) -> None:
         """Their posts stay, and they can no longer be messaged."""
+        raise RefusedError(f"{self.name.title()} has no bans.")
 
     async def lift_ban(self, community: Community, member_id: str, *, reason: str) -> None:
         """A ban that is lifted already is no failure."""
+        raise RefusedError(f"{self.name.title()} has no bans.")
 
     async def slow_mode(self, community: Community, channel_id: str) -> int:
         """The seconds that a member must wait between posts."""
+        return 0
 
     async def set_slow_mode(
         self, community: Community, channel_id: str, seconds: int, *, reason: str
-    ) -> None: ...
+    ) -> None:
+        raise RefusedError(f"{self.name.title()} has no slow mode.")
 
     async def fetch(self, ref: MessageRef) -> Message | None: ...
 
@@ -274,10 +283,6 @@ class Platform(Protocol):
 
         `with_groups` asks for authors as live posts have them, which can cost a call each.
         """
-
-    @property
-    def listening(self) -> Mapping[Community, datetime]:
-        """The communities that this process hears, and since when without a gap. No call."""
 
     async def has_left(self, community: Community) -> bool:
         """Whether this process can be sure that the bot is no longer in the community."""
@@ -325,11 +330,8 @@ class Rehearsal(Protocol):
 class Connection(Protocol):
     """A platform's live side."""
 
-    @property
-    def platform(self) -> Platform: ...
-
-    @property
-    def rehearsal(self) -> Rehearsal: ...
+    platform: Platform
+    rehearsal: Rehearsal
 
     @property
     def connected(self) -> bool:

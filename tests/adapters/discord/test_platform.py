@@ -154,13 +154,10 @@ async def test_the_posts_around_one_and_between_two_times_are_read(server, conne
     assert await platform.around(ref, before=2, after=1) == [*shown[:2], shown[3]]
 
 
-async def test_a_post_says_whom_it_answers_and_mentions(sim, bot):
+async def test_a_post_says_whom_it_answers(sim, bot):
     first = await sim.admin.send(sim.general, "hello")
-    await sim.alice.send(sim.general, "<@7> <@&8> <@!9> <@7>", reply_to=first)
-    assert [(it.reply_to_author_id, it.mentioned_ids) for it in bot.messages] == [
-        (None, ()),
-        (str(sim.admin.id), ("7", "9")),
-    ]
+    await sim.alice.send(sim.general, "hello to you", reply_to=first)
+    assert [it.reply_to_author_id for it in bot.messages] == [None, str(sim.admin.id)]
 
 
 async def test_a_deleted_thread_is_heard(server, live, bot):

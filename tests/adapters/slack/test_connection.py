@@ -6,9 +6,8 @@ import pytest
 
 from adapters.slack import connection as connection_module
 from adapters.slack.app import build_app
-from adapters.slack.clients import web_client
+from adapters.slack.clients import SlackClient
 from adapters.slack.connection import SlackConnection
-from adapters.slack.directory import Identity
 from adapters.slack.interactions import Interactions
 from core.chat.card import Card
 from core.errors import InputError
@@ -49,9 +48,9 @@ async def test_a_bad_token_says_how_to_fix_it(slack, inbound, tokens, setting):
 async def test_stray_oauth_variables_do_not_turn_on_oauth(slack, inbound, monkeypatch):
     monkeypatch.setenv("SLACK_CLIENT_ID", "1.2")
     monkeypatch.setenv("SLACK_CLIENT_SECRET", "stray")
-    client = web_client(None, slack.api_url)
+    client = SlackClient(None, slack.api_url)
     interactions = Interactions(inbound, client, directory=None)
-    app = build_app(inbound, interactions, None, Identity("T", "U", "B"), client)
+    app = build_app(inbound, interactions, None, "T", client)
 
     assert (app.oauth_flow, app.installation_store) == (None, None)
     assert os.environ["SLACK_CLIENT_ID"] == "1.2"

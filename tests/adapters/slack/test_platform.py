@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from adapters.slack.connection import SlackConnection
@@ -176,3 +178,18 @@ async def test_a_deletion_out_of_the_admins_sight_is_explained(slack, community,
     )
     with pytest.raises(RefusedError, match="is not in that private channel"):
         await connection.platform.delete(MessageRef(community, hidden, post.ts))
+
+
+async def test_what_slack_lacks_is_refused_by_name(slack, platform, community, general, ann):
+    until = datetime.now(UTC)
+    for lacking, act, *arguments in (
+        ("timeouts", platform.time_out, ann, until),
+        ("timeouts", platform.lift_timeout, ann, until),
+        ("bans", platform.ban, ann),
+        ("bans", platform.lift_ban, ann),
+        ("slow mode", platform.set_slow_mode, general, 30),
+    ):
+        with pytest.raises(RefusedError, match=f"Slack has no {lacking}"):
+            await act(community, *arguments, reason="")
+    assert await platform.slow_mode(community, general) == 0
+    assert await platform.has_rules_for(community, general, ann) is False
