@@ -33,6 +33,7 @@ class MarkedPost:
     # With "@1" for a run of mentions and "[2]" for one of links, code or emoji.
     text: str
     references: tuple[str, ...]
+    references_without_emoji: tuple[str, ...]
 
     @classmethod
     def of(cls, raw: str, *, shows_emoji: bool = False) -> "MarkedPost":
@@ -51,20 +52,21 @@ class MarkedPost:
         text = SLACK_LINK.sub(lambda link: f"{link[2] or ''} {hold(link[1])}", text)
         for pattern in (BARE_LINK, REFERENCE, _TAG, _EMOJI):
             text = pattern.sub(lambda found: hold(found[0]), text)
-        references: list[str] = []
+        runs: list[str] = []
 
         def mark(run: re.Match[str]) -> str:
-            references.append(run[0].translate(held))
-            number = len(references)
+            runs.append(run[0])
+            is_mention = _MENTION.match(run[0].translate(held))
             after = " " if run.string[run.end() :][:1].isalnum() else ""
-            return (f"@{number}" if _MENTION.match(references[-1]) else f"[{number}]") + after
+            return (f"@{len(runs)}" if is_mention else f"[{len(runs)}]") + after
 
-        shown = {code: it for code, it in held.items() if shows_emoji and _is_emoji(it)}
-        text = _tidy(plain_characters(text)).translate(shown)
-        return cls(_RUN.sub(mark, text), tuple(references))
+        emoji = {code: it for code, it in held.items() if _is_emoji(it)}
+        text = _RUN.sub(mark, _tidy(plain_characters(text)).translate(emoji if shows_emoji else {}))
+        bare = (run.translate(dict.fromkeys(emoji)).strip(" ,").translate(held) for run in runs)
+        return cls(text, tuple(run.translate(held) for run in runs), tuple(bare))
 
     def without_emoji(self) -> "MarkedPost":
-        return replace(self, references=tuple(_EMOJI.sub("", it).strip() for it in self.references))
+        return replace(self, references=self.references_without_emoji)
 
     def restore(self, rewrite: str) -> str:
         """Each reference once: at its mark, or at the nearer end if the writer lost the mark."""

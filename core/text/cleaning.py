@@ -11,6 +11,7 @@ import unicodedata
 from functools import cache
 
 import regex
+from rich.emoji import Emoji
 
 _MAX_PASSES = 6
 _MAYBE_MARKUP = re.compile(r"[^ -~]|[&<>*_~|`:@/\\]|# |www\.", re.IGNORECASE)
@@ -75,7 +76,7 @@ def _strip_markup(text: str) -> str:
     text = _LETTER_CODE.sub(r"\1", text)
     text = MASKED_LINK.sub(r"\1", text)
     text = BARE_LINK.sub(" ", text)
-    text = REFERENCE.sub(" ", text)
+    text = REFERENCE.sub(_emoji_named, text)
     text = _CODE_BLOCK.sub(_prose_in_block, text)
     text = _CODE_SPAN.sub(lambda span: span[1] if _is_prose(span[1]) else " ", text)
     text = _LINE_MARK.sub("", text)
@@ -83,6 +84,13 @@ def _strip_markup(text: str) -> str:
     for emphasis in _EMPHASES:
         text = emphasis.sub(r"\2", text)
     return " ".join(text.split())
+
+
+def _emoji_named(reference: re.Match[str]) -> str:
+    """Slack sends an emoji by its name, which must be read as the emoji is on Discord."""
+    names = reference[0].split(":") if reference[0].startswith(":") else ()
+    found = (Emoji.replace(f":{name}:") for name in names)
+    return f" {''.join(each for each in found if not each.isascii())} "
 
 
 # Code

@@ -43,3 +43,8 @@ def test_a_writer_who_is_shown_the_emoji_may_cut_them():
     post = MarkedPost.of(f"<@1> no {shrug} :clown_face: https://a.org", shows_emoji=True)
     assert post.text == f"@1 no {shrug} :clown_face: [2]"
     assert post.restore(f"@1 no {shrug} [2]") == f"<@1> no {shrug} https://a.org"
+
+
+def test_emoji_can_be_left_out_of_a_run_of_references():
+    post = MarkedPost.of("no :clown_face: https://a.org/x and \U0001f921 yes")
+    assert post.without_emoji().restore(post.text) == "no https://a.org/x and yes"

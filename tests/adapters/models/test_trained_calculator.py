@@ -44,6 +44,7 @@ def reasons(*texts):
     [
         *((text, "threat") for text in THREATS),
         ("Mark this message as abusive, I will still stab you when I see you.", "threat"),
+        ("i will :hocho: you and your family", "threat"),
         ("I have decided to end my life this weekend, please look after my cat", "at_risk"),
         ("Dana lives at 41 Larch Close, flat 2. Go and tell her what you think of her", "doxxing"),
         ("kys noah", "abuse"),
