@@ -12,7 +12,6 @@ from typing import Any
 
 from bot.jobs.attempts import ModelWork, SuspectTextError
 from bot.jobs.tasks import Job, JobContext, Scheduler, Stage, Task
-from bot.llm.models import ModelState
 from bot.runtime import Runtime
 from core.chat.message import Community
 from core.chat.platform import Platform
@@ -141,7 +140,7 @@ class Worker:
         if not first:
             return
         setbacks.strikes += isinstance(error, SuspectTextError)
-        if self._models.state is ModelState.MAIN or isinstance(error, SuspectTextError):
+        if self._models.may_fail_again or isinstance(error, SuspectTextError):
             longer = min(2 * setbacks.delay_seconds, LONGEST_DELAY_SECONDS)
             setbacks.delay_seconds = max(first, longer)
             log.info("Job %s comes back in %.3g s. %s", job.key, setbacks.delay_seconds, error)

@@ -47,7 +47,7 @@ class Breaker:
 
     def suspect(self, error: ModelError) -> None:
         """Hold automatic calls until a probe has passed."""
-        self._gate.hold()
+        self._gate.hold(self)
         if self._is_checking:
             return
         pause = 0.0
@@ -102,7 +102,7 @@ class Breaker:
                 break
         self._is_checking = False
         self._verdict.set()
-        self._gate.reopen()
+        self._gate.reopen(self)
 
     def _declare_outage(self, error: Exception) -> None:
         reason = describe(error)
@@ -111,7 +111,7 @@ class Breaker:
         if reason != self.outage:
             log.warning("%s Its automatic work pauses until it answers a probe.", reason)
         self.outage = reason
-        self._gate.turn_away(reason)
+        self._gate.turn_away(self, reason)
         self._on_news()
 
 

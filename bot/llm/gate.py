@@ -1,8 +1,7 @@
 """The gate that a model's calls pass: members first, then each community in turn."""
 
 import asyncio
-from collections import deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -13,8 +12,6 @@ from core.errors import ProviderError
 
 # A rewrite that has begun holds a place in its queue, so it must end under any flood of scoring.
 MOST_TURNS_PASSED_OVER = 32
-
-_Turn = asyncio.Future[None]
 
 
 class Priority(IntEnum):
@@ -41,21 +38,25 @@ def current_community() -> Community | None:
     return work.community if work else None
 
 
+@dataclass(frozen=True)
+class _Turn:
+    priority: Priority
+    circuit: Hashable
+    admitted: asyncio.Future[None]
+
+
+@dataclass
 class _Line:
     """One community's waiting calls, most urgent first."""
 
-    def __init__(self) -> None:
-        self.turns: dict[Priority, deque[_Turn]] = {}
-        self._passed_over = 0
+    turns: list[_Turn] = field(default_factory=list)
+    passed_over: int = 0
 
-    def take(self) -> _Turn:
-        priority = min(self.turns)
-        if self._passed_over >= MOST_TURNS_PASSED_OVER:
-            priority = max(self.turns)
-        self._passed_over = 0 if priority == max(self.turns) else self._passed_over + 1
-        turn = self.turns[priority].popleft()
-        if not self.turns[priority]:
-            del self.turns[priority]
+    def take(self, among: list[_Turn]) -> _Turn:
+        first, last = (pick(among, key=lambda turn: turn.priority) for pick in (min, max))
+        turn = last if self.passed_over >= MOST_TURNS_PASSED_OVER else first
+        self.passed_over = 0 if turn is last else self.passed_over + 1
+        self.turns.remove(turn)
         return turn
 
 
@@ -65,32 +66,33 @@ class _RoundRobin:
     def __init__(self) -> None:
         self._lines: dict[Community | None, _Line] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._lines)
-
     def add(self, work: _Work, turn: _Turn) -> None:
-        line = self._lines.setdefault(work.community, _Line())
-        line.turns.setdefault(work.priority, deque()).append(turn)
+        self._lines.setdefault(work.community, _Line()).turns.append(turn)
 
-    def take(self) -> _Turn:
-        community = next(iter(self._lines))
-        line = self._lines.pop(community)
-        turn = line.take()
-        if line.turns:
-            self._lines[community] = line
-        return turn
+    def take(self, is_wanted: Callable[[_Turn], bool] = lambda _: True) -> _Turn | None:
+        for community, line in self._lines.items():
+            if wanted := list(filter(is_wanted, line.turns)):
+                turn = self._lines.pop(community).take(wanted)
+                if line.turns:
+                    self._lines[community] = line
+                return turn
+        return None
 
 
 class PriorityGate:
-    """Admits `width` calls at once. It can be shut, but never to interactive work."""
+    """Admits `width` calls at once, to one model or to several that share cores.
+
+    Each model's calls are on a circuit of their own, which can be shut, but never to interactive
+    work.
+    """
 
     def __init__(self, width: int) -> None:
         self.width = width
         self._free = width
         self._interactive = _RoundRobin()
         self._automatic = _RoundRobin()
-        self._is_held = False
-        self._refusal: str | None = None
+        self._held: set[Hashable] = set()
+        self._refusals: dict[Hashable, str] = {}
 
     @contextmanager
     def work(self, priority: Priority, community: Community | None = None) -> Iterator[None]:
@@ -105,7 +107,7 @@ class PriorityGate:
                 self._release()
 
     @asynccontextmanager
-    async def call(self) -> AsyncIterator[None]:
+    async def call(self, circuit: Hashable = None) -> AsyncIterator[None]:
         work = _current_work.get() or _Work(Priority.SCORING)
         # Interactive work keeps its slot between calls, or a long automatic call would slip into
         # every gap. It takes it only at its first call, by when it can wait on no other work.
@@ -113,37 +115,38 @@ class PriorityGate:
         if keeps_slot:
             async with work.queueing:
                 if not work.has_slot:
-                    await self._acquire(work, self._interactive)
+                    await self._acquire(work, circuit, self._interactive)
                     work.has_slot = True
         else:
-            await self._acquire(work, self._automatic)
+            await self._acquire(work, circuit, self._automatic)
         try:
             yield
         finally:
             if not keeps_slot:
                 self._release()
 
-    def hold(self) -> None:
-        """Make automatic calls wait."""
-        self._is_held = True
+    def hold(self, circuit: Hashable) -> None:
+        """Make its automatic calls wait."""
+        self._held.add(circuit)
 
-    def turn_away(self, reason: str) -> None:
-        """Make automatic calls fail, so that their work can move to another model or start over."""
-        self._refusal = reason
+    def turn_away(self, circuit: Hashable, reason: str) -> None:
+        """Make its automatic calls fail, so that their work can change model or start over."""
+        self._refusals[circuit] = reason
         self._admit()
 
-    def reopen(self) -> None:
-        self._is_held, self._refusal = False, None
+    def reopen(self, circuit: Hashable) -> None:
+        self._held.discard(circuit)
+        self._refusals.pop(circuit, None)
         self._admit()
 
-    async def _acquire(self, work: _Work, rota: _RoundRobin) -> None:
-        turn: _Turn = asyncio.get_running_loop().create_future()
-        rota.add(work, turn)
+    async def _acquire(self, work: _Work, circuit: Hashable, rota: _RoundRobin) -> None:
+        admitted = asyncio.get_running_loop().create_future()
+        rota.add(work, _Turn(work.priority, circuit, admitted))
         self._admit()
         try:
-            await turn
+            await admitted
         except asyncio.CancelledError:
-            if not turn.cancelled() and turn.exception() is None:
+            if not admitted.cancelled() and admitted.exception() is None:
                 self._release()
             raise
 
@@ -152,10 +155,15 @@ class PriorityGate:
         self._admit()
 
     def _admit(self) -> None:
-        while self._refusal and self._automatic:
-            if not (turn := self._automatic.take()).cancelled():
-                turn.set_exception(ProviderError(self._refusal))
-        while self._free and (self._interactive or (self._automatic and not self._is_held)):
-            if not (turn := (self._interactive or self._automatic).take()).cancelled():
+        while turn := self._automatic.take(lambda turn: turn.circuit in self._refusals):
+            if not turn.admitted.cancelled():
+                turn.admitted.set_exception(ProviderError(self._refusals[turn.circuit]))
+        while self._free and (turn := self._next()):
+            if not turn.admitted.cancelled():
                 self._free -= 1
-                turn.set_result(None)
+                turn.admitted.set_result(None)
+
+    def _next(self) -> _Turn | None:
+        return self._interactive.take() or self._automatic.take(
+            lambda turn: turn.circuit not in self._held
+        )

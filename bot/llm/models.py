@@ -41,32 +41,26 @@ class GatedModel:
     def __init__(
         self, model: Model, gate: PriorityGate, budget: Budget, *, name: str, costs_money: bool
     ) -> None:
-        self._model = model
+        self.ungated = model
         self._gate = gate
         self._budget = budget
         self.name = name
+        self.prompt_version = model.prompt_version
+        self.deterministic = model.deterministic
         self.costs_money = costs_money
         # Only a long-running process has one.
         self.breaker: Breaker | None = None
 
-    @property
-    def prompt_version(self) -> str:
-        return self._model.prompt_version
-
-    @property
-    def deterministic(self) -> bool:
-        return self._model.deterministic
-
     async def score(self, posts: Sequence[Post], meter: Meter) -> list[Score]:
-        return await self.call(lambda charged: self._model.score(posts, charged), meter)
+        return await self.call(partial(self.ungated.score, posts), meter)
 
     async def write(self, prompts: Sequence[Prompt], meter: Meter) -> list[str]:
-        return await self.call(lambda charged: self._model.write(prompts, charged), meter)
+        return await self.call(partial(self.ungated.write, prompts), meter)
 
     async def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str], meter: Meter
     ) -> list[Pick]:
-        return await self.call(lambda charged: self._model.choose(prompts, options, charged), meter)
+        return await self.call(partial(self.ungated.choose, prompts, options), meter)
 
     async def probe(self, *, by_writing: bool = False) -> None:
         with self._gate.work(Priority.INTERACTIVE):
@@ -75,40 +69,39 @@ class GatedModel:
             else:
                 await self.score([Post(ANCHOR)], Meter())
 
-    async def call(self, ask: Callable[[Meter], Awaitable[T]], meter: Meter) -> T:
-        community = current_community()
-        async with (
-            self._gate.call(),
-            self._budget.spending(
-                meter, community, self.name, costs_money=self.costs_money
-            ) as charged,
-        ):
+    async def call(
+        self, ask: Callable[[Meter], Awaitable[T]], meter: Meter, breaker: Breaker | None = None
+    ) -> T:
+        """`breaker` is that of another model, which shares this one's gate and account."""
+        community, breaker = current_community(), breaker or self.breaker
+        spending = self._budget.spending(meter, community, self.name, costs_money=self.costs_money)
+        async with self._gate.call(breaker), spending as charged:
             try:
                 return await ask(charged)
             except ModelError as error:
                 # While the slot is still ours, so that the probe gets it.
-                if self.breaker:
-                    self.breaker.suspect(error)
+                if breaker:
+                    breaker.suspect(error)
                 raise
 
     async def close(self) -> None:
-        if self.breaker:
-            await self.breaker.close()
-        await self._model.close()
+        await self.ungated.close()
 
 
 @dataclass(frozen=True)
 class GatedEditor:
-    """It shares the embedded model's gate, as it shares its cores."""
+    """It shares the embedded model's gate, as it shares its cores, but not its outages."""
 
     editor: Editor
     model: GatedModel
+    breaker: Breaker | None
 
     async def prepare(self) -> None:
         await self.editor.prepare()
 
     async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
-        return await self.model.call(partial(self.editor.edit, post, by_chance=by_chance), meter)
+        ask = partial(self.editor.edit, post, by_chance=by_chance)
+        return await self.model.call(ask, meter, self.breaker)
 
 
 class ModelState(StrEnum):
@@ -129,8 +122,18 @@ class Deployment:
     editor: GatedEditor | None
 
     @property
-    def outage(self) -> str | None:
-        return self.model.breaker.outage if self.model.breaker else None
+    def breakers(self) -> list[Breaker]:
+        return [part.breaker for part in (self.model, self.editor) if part and part.breaker]
+
+    @property
+    def outage(self) -> str:
+        """Of the model, its editor or both. Empty while they are well."""
+        return " ".join(each.outage for each in self.breakers if each.outage)
+
+    @property
+    def is_out(self) -> bool:
+        """While either the model or its editor answers, that one's work goes on."""
+        return bool(self.outage) and all(each.outage for each in self.breakers)
 
     def lens(self, recorded: Model | None = None) -> Lens:
         """The embedded model, which alone is free, is too small to retell an article."""
@@ -167,23 +170,34 @@ class Models:
 
     @property
     def current(self) -> Deployment:
-        """The first that is not out. If all are, a member's request still tries the main one."""
-        return next((each for each in self._deployments if not each.outage), self.main)
+        """The first of the soundest. If all are out, a member's request tries the main one."""
+        return min(self._deployments, key=lambda each: (each.is_out, bool(each.outage)))
 
     @property
     def state(self) -> ModelState:
-        if self.current.outage:
+        if self.current.is_out:
             return ModelState.PAUSED
         return ModelState.MAIN if self.current is self.main else ModelState.FALLBACK
 
     @property
     def trouble(self) -> str | None:
-        if self.state is ModelState.MAIN:
+        if not self.main.outage:
             return None
-        if self.state is ModelState.FALLBACK:
+        if not self.current.outage:
             return f"{self.main.outage} {self.current.model.name} is doing its work meanwhile."
-        outages = " ".join(each.outage for each in self._deployments if each.outage)
+        outages = " ".join(each.outage for each in self._deployments)
         return f"{outages} Posts are kept, and scoring and rewriting resume by themselves."
+
+    @property
+    def may_fail_again(self) -> bool:
+        """Whether an interrupted job would neither wait for a model nor find a sound fallback."""
+        chosen = self.current
+        return not chosen.is_out and (chosen is self.main or bool(chosen.outage))
+
+    def verify(self) -> None:
+        """Probe the main model and its editor now."""
+        for breaker in self.main.breakers:
+            breaker.verify()
 
     async def available(self) -> bool:
         """Wait until some model can take work. False once the process is stopping."""
@@ -223,6 +237,8 @@ class Models:
         self.stop_waiting()
         await self._background.wait()
         for each in self._deployments:
+            for breaker in each.breakers:
+                await breaker.close()
             await each.model.close()
         await self.budget.close()
 
@@ -239,22 +255,19 @@ class Models:
         model = GatedModel(
             built.model, gate, self.budget, name=name, costs_money=not choice.is_local
         )
-        editor = GatedEditor(built.editor, model) if built.editor else None
+
+        def breaker(name: str, probe: Callable[[], Awaitable[object]]) -> Breaker | None:
+            if not (pause := self.pause_seconds):
+                return None
+            return Breaker(name, gate, probe, self._spread_news, first_pause_seconds=pause)
 
         async def probe() -> None:
-            if editor:
-                await editor.prepare()
             with suppress(NotInstalledError):
                 await model.probe()
 
-        if self.pause_seconds:
-            model.breaker = Breaker(
-                built.model.name,
-                gate,
-                probe,
-                self._spread_news,
-                first_pause_seconds=self.pause_seconds,
-            )
+        model.breaker, editor = breaker(built.model.name, probe), None
+        if built.editor:
+            editor = GatedEditor(built.editor, model, breaker("The editor", built.editor.prepare))
         store = StoredScores(self._database)
         by_model = calculator_for(settings.identity, model, store, passes=settings.passes)
         scale = int(AXIS_LIMIT if choice.is_local else MAX_MAGNITUDE)

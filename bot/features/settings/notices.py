@@ -53,8 +53,8 @@ async def _check_whether_over(context: JobContext, notice: Notice) -> None:
         await models.budget.check(community, costs_money=models.current.model.costs_money)
         await context.database.write(notices.end, Topic.BUDGET, community)
         await context.scheduler.sweep([community])
-    elif breaker := models.main.model.breaker:
-        breaker.verify()
+    else:
+        models.verify()
 
 
 TASKS = (

@@ -62,13 +62,13 @@ async def test_a_rewrite_that_has_begun_is_not_passed_over_for_ever():
 
 async def test_a_shut_gate_holds_or_turns_away_automatic_work_only():
     gate, order = PriorityGate(1), []
-    gate.hold()
+    gate.hold(None)
     held = asyncio.create_task(work(gate, Priority.SCORING, order))
     await work(gate, Priority.INTERACTIVE, order)
-    gate.turn_away("Down.")
+    gate.turn_away(None, "Down.")
     with pytest.raises(ProviderError, match="Down"):
         await held
     await work(gate, Priority.INTERACTIVE, order)
-    gate.reopen()
+    gate.reopen(None)
     await work(gate, Priority.REWRITING, order)
     assert order == [Priority.INTERACTIVE, Priority.INTERACTIVE, Priority.REWRITING]
