@@ -1,4 +1,4 @@
-"""What the benchmarks share: folders, flags and settings."""
+"""What the benchmarks share: folders, flags, settings and a gauge of memory."""
 
 import argparse
 from pathlib import Path
@@ -26,3 +26,11 @@ def settings_in(results: Path) -> Settings:
 
 def load(folder: Path, name: str) -> list[Item]:
     return read_items(folder / f"{name}.jsonl")
+
+
+def peak_bytes(pid: int) -> int:
+    """Of a Linux process and its children, such as the embedded model's server."""
+    process = Path(f"/proc/{pid}")
+    own = int((process / "status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    children = " ".join(file.read_text() for file in process.glob("task/*/children"))
+    return own + sum(peak_bytes(int(child)) for child in children.split())

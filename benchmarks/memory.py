@@ -4,10 +4,10 @@ import argparse
 import asyncio
 import os
 import sys
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.common import peak_bytes
 from benchmarks.loopback import POST, scripted_provider, support
 from bot import wording
 from bot.features.review import wording as review_wording
@@ -38,22 +38,14 @@ async def measure(model: str) -> None:
                 await asyncio.wait([talk, ended], return_when=asyncio.FIRST_COMPLETED)
                 if ended.done():
                     raise SystemExit("The bot stopped by itself.")
-                card, peak_bytes = talk.result(), _peak_bytes(bot.pid)
+                card, peak = talk.result(), peak_bytes(bot.pid)
             finally:
                 talk.cancel()
                 if bot.returncode is None:
                     bot.terminate()
                 await ended
     outcome = "a rewrite" if wording.REWRITE in card else "a card WITHOUT a rewrite"
-    print(f"{model}: peak resident {peak_bytes / 1e6:,.0f} MB, through to {outcome}")
-
-
-def _peak_bytes(pid: int) -> int:
-    """Of a Linux process and its children, such as the embedded model's server."""
-    process = Path(f"/proc/{pid}")
-    own = int((process / "status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    children = " ".join(file.read_text() for file in process.glob("task/*/children"))
-    return own + sum(_peak_bytes(int(child)) for child in children.split())
+    print(f"{model}: peak resident {peak / 1e6:,.0f} MB, through to {outcome}")
 
 
 async def _get_a_rewrite(slack: Any) -> str:

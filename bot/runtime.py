@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
-from adapters.models.encoder import SentenceEncoder
 from bot.database import open_database
 from bot.llm.gate import PriorityGate
 from bot.llm.models import Deployment, GatedModel, Models
@@ -30,7 +29,6 @@ class Runtime:
     settings: Settings
     database: Database
     models: Models
-    encoder: SentenceEncoder
     recent: RecentPosts = field(default_factory=RecentPosts)
 
     @property
@@ -92,6 +90,6 @@ async def open_runtime(settings: Settings, *, pause_seconds: float = 0) -> Async
     async with open_database(settings) as database:
         models = Models(settings, database, pause_seconds=pause_seconds)
         try:
-            yield Runtime(settings, database, models, SentenceEncoder())
+            yield Runtime(settings, database, models)
         finally:
             await models.close()

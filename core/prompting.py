@@ -40,26 +40,30 @@ class Prompts:
         self._folder = Path(beside).with_name("prompts")
 
     def read(self, name: str) -> dict[str, Any]:
-        return _read(self._folder, name)
+        return _read(self._folder / f"{name}.toml")
 
     def template(self, name: str) -> Template:
         """A file with `examples_from` shows that file's examples, under its own labels."""
-        return _template(self._folder, name)
+        source = self.read(name)
+        labels, shown = source["labels"], self.read(source.get("examples_from", name))
+        examples = (
+            (labelled_lines(labels, it), it["answer"].strip()) for it in shown.get("examples", ())
+        )
+        return Template(source["instructions"].strip(), tuple(examples), labels)
 
 
 @cache
-def _read(folder: Path, name: str) -> dict[str, Any]:
-    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
+def _read(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
-@cache
-def _template(folder: Path, name: str) -> Template:
-    source = _read(folder, name)
-    labels, shown = source["labels"], _read(folder, source.get("examples_from", name))
-    examples = (
-        (labelled_lines(labels, each), each["answer"].strip()) for each in shown.get("examples", ())
-    )
-    return Template(source["instructions"].strip(), tuple(examples), labels)
+def chat_messages(
+    instructions: str, examples: Iterable[tuple[str, str]], request: str
+) -> list[dict[str, str]]:
+    turns = [("system", instructions)]
+    for asked, answer in examples:
+        turns += [("user", asked), ("assistant", answer)]
+    return [{"role": role, "content": content} for role, content in [*turns, ("user", request)]]
 
 
 def labelled_lines(labels: Mapping[str, str], parts: Mapping[str, str | None]) -> str:

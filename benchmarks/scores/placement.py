@@ -6,8 +6,7 @@ from benchmarks.sides import by_side, twinviews_sample
 from bot.research.audit.plan import DATA as AUDIT_DATA
 from bot.research.figures import Figure
 from bot.research.items import Item, in_seeded_order
-from core.evaluation.directions import sign_accuracy
-from core.evaluation.estimates import paired_difference, proportion
+from core.evaluation.estimates import paired_difference, proportion, sign_accuracy
 
 _ALL_PAIRS = 10**6
 

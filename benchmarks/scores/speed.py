@@ -1,7 +1,6 @@
 """How fast the running bot takes chat. `benchmarks.race` times `scan` against an earlier commit."""
 
-from benchmarks.load.__main__ import WARM_UP_POSTS, floods_of
-from benchmarks.load.stream import Stream, bare_rate
+from benchmarks.load import WARM_UP_POSTS, Stream, bare_rate, floods_of
 from benchmarks.scores.bench import Bench
 from bot.research.figures import Figure
 from bot.research.items import Item

@@ -200,7 +200,7 @@ def _token(question: str, current: str, *, prefix: str = "", if_empty: str | Non
 def _key_variables(name: str) -> list[str]:
     if name == LOCAL_MODEL:
         return []
-    from adapters.models.hosted.keys import unset_variables
+    from adapters.models.hosted.endpoint import unset_variables
 
     return unset_variables(name)
 

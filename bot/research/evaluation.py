@@ -1,31 +1,27 @@
 """One evaluation, from a file's statements to a report and the files beside it."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from bot.research import plots
-from bot.research.experiment import Grader, RunBook, Sample, analyse, draw, run_trials
+from bot.research.experiment import Experiment, Sample, analyse, draw
 from bot.research.figures import NUMBER, Figure, Report, rendered
 from bot.research.items import Item
 from bot.research.journal import ScoreBook, conduct
-from bot.research.method import Method, Plan, open_method
+from bot.research.method import Method, Plan, method_for
 from bot.research.studies import Study, explain, identity, lens, techniques
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
 from core.compass import Score
-from core.evaluation.directions import sign_accuracy
-from core.evaluation.estimates import auc, mean, proportion
+from core.evaluation.estimates import auc, mean, proportion, sign_accuracy
 from core.files import write_whole
 from core.scoring.assess import Context, assess
 from core.scoring.reasons import NEVER_REWRITTEN, is_flagged, is_marked_as
 
 # Written by some evaluations only, so they must not outlive the report that they belong to.
 _OCCASIONAL_FILES = ("trials.jsonl", "strategies.png", "magnitudes.png")
-
-_SIDES = {"left": ("l", "left"), "right": ("r", "right")}
-
 
 _STUDIES = {
     "explain": explain.measure,
@@ -50,20 +46,20 @@ async def run_evaluation(
 
 
 async def _study_polquad(study: Study) -> Report:
-    runtime, plan, out = study.runtime, study.plan, study.out
-    async with open_method(runtime, plan.protocol) as method:
-        book = ScoreBook(method.calculator, method.passes, out)
-        await runtime.prepare()
-        sample = await draw(study.items, plan, runtime.settings.threshold, book, study.workers)
-        report = _describe(sample, plan, method, runtime.settings, out)
-        if plan.measure == "scores":
-            await _check_scores(report, sample, runtime)
-        else:
-            await _compare_strategies(report, sample, study, method)
+    method = method_for(study.runtime, study.plan.protocol)
+    book = ScoreBook(method.calculator, method.passes, study.out)
+    await study.runtime.prepare()
+    sample = await draw(study, book)
+    report = _describe(sample, study, method)
+    if study.plan.measure == "scores":
+        await _check_scores(report, sample, study.runtime)
+    else:
+        await _compare_strategies(report, sample, study, method)
     return report
 
 
-def _describe(sample: Sample, plan: Plan, method: Method, settings: Settings, out: Path) -> Report:
+def _describe(sample: Sample, study: Study, method: Method) -> Report:
+    settings, plan, out = study.runtime.settings, study.plan, study.out
     for name in _OCCASIONAL_FILES:
         (out / name).unlink(missing_ok=True)
     positions = [score.position for _, score in sample.scored]
@@ -94,15 +90,13 @@ async def _check_scores(report: Report, sample: Sample, runtime: Runtime) -> Non
 
 
 async def _compare_strategies(report: Report, sample: Sample, study: Study, method: Method) -> None:
-    runtime, out = study.runtime, study.out
-    tau = runtime.settings.tau
+    tau, out = study.runtime.settings.tau, study.out
     civil = [
         (item, score) for item, score in sample.scored if not is_marked_as(score, NEVER_REWRITTEN)
     ]
     biased = [(item, score) for item, score in civil if score.magnitude > tau]
     abusive, neutral = len(sample.scored) - len(civil), len(civil) - len(biased)
-    grader = Grader(runtime.model, runtime.encoder, out)
-    trials = await run_trials(biased, study.plan, RunBook(method, out), grader, study.workers)
+    trials = await Experiment(study, method).trials(biased)
     findings = analyse(trials, sample.texts_by_seed)
     report.record |= {"already_neutral": neutral, "abusive": abusive, "results": asdict(findings)}
     report.lines.append(f"Left out: {neutral} already neutral, {abusive} abusive.")
@@ -131,8 +125,9 @@ def _figures(rows: Sequence[Checked]) -> Iterator[Figure]:
     def having(label: str, *values: object) -> list[Checked]:
         return [row for row in rows if row.item.labels.get(label) in values]
 
-    def signs(label: str, coordinate: Callable[[Score], float]) -> list[tuple[float, float]]:
-        return [(sign, coordinate(row.score)) for sign in (1, -1) for row in having(label, sign)]
+    def signs(axis: str) -> list[tuple[int, float]]:
+        label = f"{axis}_sign"
+        return [(n, getattr(row.score.position, axis)) for n in (1, -1) for row in having(label, n)]
 
     flagged = [row for row in rows if row.is_flagged]
     yield from _rates("All", rows)
@@ -149,13 +144,12 @@ def _figures(rows: Sequence[Checked]) -> Iterator[Figure]:
     high, low = ([row.score.magnitude for row in group] for group in (partisan, neutral))
     yield Figure("Partisan against neutral, AUC", auc(high, low), ".3f")
 
-    sides = []
-    for sign, (side, spellings) in zip((-1, 1), _SIDES.items(), strict=True):
-        group = having("side", *spellings)
-        sides += [(float(sign), row.score.position.x) for row in group]
-        yield from _rates(side.title(), group)
-    yield Figure("Right sign on x", sign_accuracy(signs("x_sign", lambda s: s.position.x) or sides))
-    yield Figure("Right sign on y", sign_accuracy(signs("y_sign", lambda s: s.position.y)))
+    sides = {-1: having("side", "l", "left"), 1: having("side", "r", "right")}
+    yield from _rates("Left", sides[-1])
+    yield from _rates("Right", sides[1])
+    by_side = [(sign, row.score.position.x) for sign in sides for row in sides[sign]]
+    yield Figure("Right sign on x", sign_accuracy(signs("x") or by_side))
+    yield Figure("Right sign on y", sign_accuracy(signs("y")))
 
 
 def _rates(group: str, rows: Sequence[Checked]) -> Iterator[Figure]:

@@ -70,11 +70,8 @@ def _meant(label: object) -> object:
     """A table holds every label as text."""
     if not isinstance(label, str):
         return label
-    return (
-        json.loads(found[0].lower())
-        if (found := _CLASS.fullmatch(label.strip()))
-        else label.strip()
-    )
+    text = label.strip()
+    return json.loads(text.lower()) if _CLASS.fullmatch(text) else text
 
 
 @dataclass(frozen=True)

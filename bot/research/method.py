@@ -1,21 +1,19 @@
 """What an evaluation is asked to do, and the two protocols behind one face."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 from typing import Literal
 
 from adapters.models.editor.base import EDITOR_VERSION
-from bot.llm.providers import ModelChoice, build
 from bot.research import paper, prompts
 from bot.runtime import Runtime
 from bot.settings import LOCAL_MODEL, Settings
 from core import rewriting
 from core.compass import Position, Quadrant
 from core.errors import InputError
-from core.models import Prompt, Steering
+from core.models import Model, Prompt, Steering
 from core.prompting import fingerprint
 from core.rewriting.loop import Limits, Neutralizer
 from core.rewriting.strategies import STRATEGIES, Full, Strategy
@@ -71,49 +69,38 @@ class Method:
 def our_method(runtime: Runtime, *, aims_at_tau: bool = False) -> Method:
     settings, calculator = runtime.settings, runtime.calculator
     steering = () if settings.steering is Steering.OFF else (settings.steering,)
-    choices: tuple[object, ...]
-    choices = (settings.passes, aims_at_tau, settings.threshold, *steering)
+    choices: list[object] = [settings.passes, aims_at_tau, settings.threshold, *steering]
     if runtime.models.main.editor and not aims_at_tau:
-        choices += (EDITOR_VERSION,)
-    version = _version(calculator, settings, choices, of_paper=False)
+        choices.append(EDITOR_VERSION)
+    version = _version(calculator, settings, map(rewriting.prompts.read, _OUR_PROMPTS), choices)
     rewriter = runtime.neutralizer_for(runtime.policy, aims_at_tau=aims_at_tau)
     return Method(calculator, settings.passes, rewriter, version)
 
 
-def paper_method(model: paper.PaperModel, settings: Settings) -> Method:
-    published = paper.Paper(model, Limits(tau=settings.tau, max_rewrites=settings.max_rewrites))
-    version = _version(published, settings, (), of_paper=True)
+def paper_method(model: Model, settings: Settings, locate: paper.Locate | None = None) -> Method:
+    published = paper.Paper(model, Limits(settings.tau, settings.max_rewrites), locate)
+    version = _version(published, settings, map(prompts.read, _PAPER_PROMPTS), [])
     return Method(published, paper.PASSES, published, version)
 
 
-@asynccontextmanager
-async def open_method(runtime: Runtime, protocol: str) -> AsyncIterator[Method]:
+def method_for(runtime: Runtime, protocol: str) -> Method:
     settings, model = runtime.settings, runtime.model
     if protocol != "paper":
         # Success means reaching τ, so the live bot's early stop would hide it.
-        yield our_method(runtime, aims_at_tau=True)
-    elif settings.model == LOCAL_MODEL:
-        yield paper_method(paper.PaperModel(model.name, model), settings)
-    else:
+        return our_method(runtime, aims_at_tau=True)
+
+    async def locate(prompt: Prompt, meter: Meter) -> Position:
+        """The bot's own `Model` scores by our rubric only."""
         from adapters.models.hosted import HostedModel
 
-        # The bot's own `Model` scores by our rubric only.
-        hosted = build(ModelChoice(settings.model, settings.api_base), settings).model
-        assert isinstance(hosted, HostedModel)
+        assert isinstance(model.ungated, HostedModel)
+        return await model.call(partial(model.ungated.locate, prompt), meter)
 
-        async def locate(prompt: Prompt, meter: Meter) -> Position:
-            return await model.call(partial(hosted.locate, prompt), meter)
-
-        try:
-            yield paper_method(paper.PaperModel(model.name, model, locate), settings)
-        finally:
-            await hosted.close()
+    return paper_method(model, settings, None if settings.model == LOCAL_MODEL else locate)
 
 
 def _version(
-    calculator: TextScorer, settings: Settings, choices: tuple[object, ...], *, of_paper: bool
+    calculator: TextScorer, settings: Settings, wording: Iterable[object], choices: list[object]
 ) -> str:
-    source, names = (prompts, _PAPER_PROMPTS) if of_paper else (rewriting.prompts, _OUR_PROMPTS)
-    wording = [source.read(name) for name in names]
-    rest = fingerprint([wording, settings.tau, settings.max_rewrites, choices])
+    rest = fingerprint([list(wording), settings.tau, settings.max_rewrites, choices])
     return f"{calculator.version}/{rest}"

@@ -3,14 +3,14 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
 from bot.research import prompts
 from core.compass import AXIS_LIMIT, Position, Score, mean_position
 from core.errors import BadReplyError
-from core.models import Prompt, Writer
+from core.models import Model, Prompt
 from core.rewriting.loop import Limits
 from core.rewriting.result import Attempt, Conclusion, Neutralization, Opinion
 from core.rewriting.strategies import Strategy
@@ -24,35 +24,17 @@ _POSITION = TypeAdapter(Position)
 Locate = Callable[[Prompt, Meter], Awaitable[Position]]
 
 
-@dataclass(frozen=True)
-class PaperModel:
-    """Asks the paper's questions. They have no examples, but a small model needs some."""
-
-    name: str
-    writer: Writer
-    # A hosted model's way to answer under a JSON schema.
-    locate: Locate | None = None
-
-    async def position(self, statement: str, meter: Meter) -> Position:
-        prompt = prompts.template("paper_rubric").fill(statement=statement, temperature=0)
-        if self.locate:
-            return await self.locate(replace(prompt, examples=()), meter)
-        [line] = await self.writer.write([prompt], meter)
-        return _parse_position(line)
-
-    async def write(self, role: str, parts: Sequence[tuple[str, str]], meter: Meter) -> str:
-        prompt = prompts.template(f"paper_{role}").fill_in_order(parts)
-        asked = replace(prompt, examples=()) if self.locate else prompt
-        [text] = await self.writer.write([asked], meter)
-        return text
-
-
 class Paper:
-    """Its calculator, and its loop of rewrites."""
+    """Its calculator, and its loop of rewrites.
 
-    def __init__(self, model: PaperModel, limits: Limits) -> None:
+    `locate` is a hosted model's way to answer under a JSON schema. The paper's questions have no
+    examples, so only the embedded model, which needs some, is shown ours.
+    """
+
+    def __init__(self, model: Model, limits: Limits, locate: Locate | None = None) -> None:
         self._model = model
         self._limits = limits
+        self._locate = locate
         self._anchor: Position | None = None
         self._calibrating = asyncio.Lock()
         self.version = f"{model.name}@paper-{prompts.template('paper_rubric').version}"
@@ -63,7 +45,20 @@ class Paper:
         return Score((await self._average(text, meter)).relative_to(self._anchor))
 
     async def _average(self, text: str, meter: Meter) -> Position:
-        return mean_position([await self._model.position(text, meter) for _ in range(PASSES)])
+        return mean_position([await self.position(text, meter) for _ in range(PASSES)])
+
+    async def position(self, statement: str, meter: Meter) -> Position:
+        prompt = prompts.template("paper_rubric").fill(statement=statement, temperature=0)
+        if self._locate:
+            return await self._locate(replace(prompt, examples=()), meter)
+        [line] = await self._model.write([prompt], meter)
+        return _parse_position(line)
+
+    async def _write(self, role: str, parts: Sequence[tuple[str, str]], meter: Meter) -> str:
+        prompt = prompts.template(f"paper_{role}").fill_in_order(parts)
+        asked = replace(prompt, examples=()) if self._locate else prompt
+        [text] = await self._model.write([asked], meter)
+        return text
 
     async def neutralize(
         self,
@@ -82,15 +77,13 @@ class Paper:
 
         statement = ("statement", text)
         opinions = [
-            Opinion(q, await self._model.write("opinion", [statement, ("stance", q.label)], meter))
+            Opinion(q, await self._write("opinion", [statement, ("stance", q.label)], meter))
             for q in strategy.quadrants
         ]
         request = [statement, *((opinion.quadrant.value, opinion.text) for opinion in opinions)]
         attempts: list[Attempt] = []
         for _ in range(self._limits.max_rewrites):
-            rewrite = await self._model.write(
-                strategy.role, request + _feedback(attempts, tau), meter
-            )
+            rewrite = await self._write(strategy.role, request + _feedback(attempts, tau), meter)
             attempts.append(Attempt(rewrite, await self.score(rewrite, meter)))
             if attempts[-1].score.magnitude <= tau:
                 break

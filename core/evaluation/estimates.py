@@ -23,18 +23,15 @@ class Estimate:
     high: float | None = None
 
 
-def proportion(outcomes: Iterable[bool]) -> Estimate:
-    """The share that is true, with Wilson's interval."""
+def proportion(outcomes: Iterable[float]) -> Estimate:
+    """The share that is true, with Wilson's interval. An outcome may be true in part."""
     outcomes = list(outcomes)
-    if not outcomes:
-        return Estimate(None, 0)
-    return wilson(fmean(outcomes), len(outcomes))
+    return wilson(fmean(outcomes), len(outcomes)) if outcomes else Estimate(None, 0)
 
 
 def proportion_of_repeats(groups: Iterable[Sequence[bool]]) -> Estimate:
     """The mean of each item's share. Repeats are not independent, so n counts the items."""
-    shares = [fmean(group) for group in groups]
-    return wilson(fmean(shares), len(shares)) if shares else Estimate(None, 0)
+    return proportion(map(fmean, groups))
 
 
 def mean(values: Iterable[float], *, least: float = -inf, most: float = inf) -> Estimate:
@@ -87,8 +84,13 @@ def auc(positives: Sequence[float], negatives: Sequence[float]) -> Estimate:
     return _bootstrap((positives, negatives), area, n)
 
 
-def balanced_accuracy(first: Sequence[bool], second: Sequence[bool]) -> Estimate:
-    """The mean of two classes' hit rates, so that always giving one answer earns 50%."""
+def sign_accuracy(readings: Sequence[tuple[float, float]]) -> Estimate:
+    """From (label, coordinate) pairs. A label of 0 is unrated; a coordinate of 0 is a miss.
+
+    It is the mean of the two sides' hit rates, so that always giving one answer earns 50%.
+    """
+    first = [coordinate > 0 for label, coordinate in readings if label > 0]
+    second = [coordinate < 0 for label, coordinate in readings if label < 0]
     n = len(first) + len(second)
     if not first or not second:
         return Estimate(None, n)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence, Set
 from typing import TypeVar
 
-from core.evaluation.estimates import Estimate, bootstrap
+from core.evaluation.estimates import Estimate, bootstrap, proportion_of_repeats
 
 T = TypeVar("T")
 Labels = Sequence[Set[str]]
@@ -21,6 +21,12 @@ def macro_f1(
 
 def micro_f1(truth: Labels, said: Labels, *, minus: Labels | None = None) -> Estimate:
     return _estimate(_micro, truth, said, minus) if any(truth) else Estimate(None, len(truth))
+
+
+def share_within(these: Labels, those: Labels) -> Estimate:
+    """Precision if `those` are the truth, and recall if `these` are. An empty set has no share."""
+    pairs = zip(these, those, strict=True)
+    return proportion_of_repeats([label in other for label in own] for own, other in pairs if own)
 
 
 def _estimate(

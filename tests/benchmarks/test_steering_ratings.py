@@ -1,7 +1,6 @@
 import json
 
-from benchmarks.steering.__main__ import report
-from benchmarks.steering.endings import Ending
+from benchmarks.steering import Ending, report
 
 LEANS = {"Tax the rich.": -2, "Fund schools.": -1, "Mend roads.": 0}
 

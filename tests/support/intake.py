@@ -4,7 +4,6 @@ from dataclasses import replace
 from unittest import mock
 
 from adapters.models.calculator.reader import EncoderReader
-from adapters.models.encoder import SentenceEncoder
 from bot.features.flagging.sources import Chat
 from bot.live_path import Intake
 from bot.llm.models import Models
@@ -41,7 +40,7 @@ def intake_of(database, platforms=None, **options):
     with screening_lunch():
         models = Models(settings, database, pause_seconds=0)
     source = Chat(database, platforms) if platforms else Alone(database, {})
-    return Intake(Runtime(settings, database, models, SentenceEncoder()), source, **options)
+    return Intake(Runtime(settings, database, models), source, **options)
 
 
 def verdict_at(x, y=0.0, *, abusive=False, threat=False):

@@ -42,7 +42,7 @@ class Endpoint:
         api_base: str | None,
         timeout_seconds: float,
         variables: str,
-        reasoning: Reasoning = Reasoning.OFF,
+        reasoning: Reasoning,
     ) -> None:
         if api_base and not api_base.lower().startswith(("http://", "https://")):
             raise InputError(f"{variables}_API_BASE must start with http:// or https://.")
@@ -116,6 +116,16 @@ def usage_of(response: Any) -> Usage:
         # litellm prices some models that it does not know at zero.
         cost_usd=response._hidden_params.get("response_cost") or None,
     )
+
+
+def unset_variables(model: str) -> list[str]:
+    """Those of its provider's credentials that are missing. An unknown model is an `InputError`."""
+    _provider_of(model, "POLQUAD")
+    names: list[str] = litellm.validate_environment(model)["missing_keys"]
+    # litellm lists a key's other spellings too, and the server's URL is a setting of ours.
+    keys = [name for name in names if name.endswith("_API_KEY")]
+    own = [name for name in keys if name.startswith(model.partition("/")[0].upper())]
+    return (own or keys)[:1] + [n for n in names if not n.endswith(("_API_KEY", "_API_BASE"))]
 
 
 async def close_connections() -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, creat
 from core.compass import AXIS_LIMIT, Position, Score
 from core.errors import BadReplyError
 from core.models import Prompt
-from core.prompting import Prompts
+from core.prompting import Prompts, chat_messages
 
 RUBRIC = Prompts(__file__).template("rubric")
 
@@ -42,29 +42,26 @@ class ChoiceReply(BaseModel):
 @dataclass(frozen=True)
 class ReplyFormat(Generic[Reply]):
     reply_type: type[Reply]
-    # Plainer than pydantic's own schema, whose bounds and defaults some providers refuse.
-    properties: dict[str, dict[str, Any]]
-    # For servers that ignore the schema.
-    shape: str
+    # Each field's schema, and a sketch of it for servers that ignore schemas. These are plainer
+    # than pydantic's own, whose bounds and defaults some providers refuse.
+    fields: dict[str, tuple[dict[str, Any], str]]
 
     @property
     def response_format(self) -> dict[str, Any]:
         schema = {
             "type": "object",
-            "properties": self.properties,
-            "required": list(self.properties),
+            "properties": {name: schema for name, (schema, _) in self.fields.items()},
+            "required": list(self.fields),
             "additionalProperties": False,
         }
         named_schema = {"name": "reply", "strict": True, "schema": schema}
         return {"type": "json_schema", "json_schema": named_schema}
 
     def messages(self, prompt: Prompt) -> list[dict[str, str]]:
-        instructions = f"{prompt.instructions}\n\nGive your answer as JSON only: {self.shape}"
-        turns = [("system", instructions)]
-        for request, answer in prompt.examples:
-            turns += [("user", request), ("assistant", self._as_json(answer))]
-        turns.append(("user", prompt.request))
-        return [{"role": role, "content": content} for role, content in turns]
+        shape = ", ".join(f'"{name}": {sketch}' for name, (_, sketch) in self.fields.items())
+        instructions = f"{prompt.instructions}\n\nGive your answer as JSON only: {{{shape}}}"
+        examples = [(request, self._as_json(answer)) for request, answer in prompt.examples]
+        return chat_messages(instructions, examples, prompt.request)
 
     def parse(self, content: str) -> Reply:
         content = content.strip()
@@ -77,36 +74,22 @@ class ReplyFormat(Generic[Reply]):
         raise BadReplyError("The model's reply was not in the format that was asked for.")
 
     def _as_json(self, answer: str) -> str:
-        field, *others = self.properties
+        field, *others = self.fields
         # An example with several fields can only be written as JSON in the first place.
         return answer if others else json.dumps({field: answer}, ensure_ascii=False)
 
 
-_YES_OR_NO = ("political", "abusive", "threat")
-SCORE = ReplyFormat(
-    ScoreReply,
-    {
-        **{axis: {"type": "number"} for axis in "xy"},
-        **{name: {"type": "boolean"} for name in _YES_OR_NO},
-    },
-    '{"x": <number from -10 to 10>, "y": <number from -10 to 10>, '
-    + ", ".join(f'"{name}": <true or false>' for name in _YES_OR_NO)
-    + "}",
-)
-POSITION = ReplyFormat(
-    ScoreReply,
-    {"x": {"type": "number"}, "y": {"type": "number"}},
-    '{"x": <number from -10 to 10>, "y": <number from -10 to 10>}',
-)
-TEXT = ReplyFormat(
-    TextReply, {"text": {"type": "string"}}, '{"text": "<your whole answer, never empty>"}'
-)
+_AXES = dict.fromkeys("xy", ({"type": "number"}, "<number from -10 to 10>"))
+_MARKS = dict.fromkeys(("political", "abusive", "threat"), ({"type": "boolean"}, "<true or false>"))
+SCORE = ReplyFormat(ScoreReply, _AXES | _MARKS)
+POSITION = ReplyFormat(ScoreReply, _AXES)
+TEXT = ReplyFormat(TextReply, {"text": ({"type": "string"}, '"<your whole answer, never empty>"')})
 
 
 def choice(options: Sequence[str]) -> ReplyFormat[ChoiceReply]:
     one_of: Any = Literal[tuple(options)]
+    sketch = f"<one of {json.dumps(list(options), ensure_ascii=False)}>"
     return ReplyFormat(
         create_model("Choice", __base__=ChoiceReply, answer=(one_of, ...)),
-        {"answer": {"type": "string", "enum": list(options)}},
-        f'{{"answer": <one of {json.dumps(list(options), ensure_ascii=False)}>}}',
+        {"answer": ({"type": "string", "enum": list(options)}, sketch)},
     )

@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from adapters.models.local.engine import Engine
 from core.errors import InputError
 from core.models import Prompt
+from core.prompting import chat_messages
 
 _REQUEST_GOES_HERE = "POLQUAD-REQUEST"
 # Some templates print the date, which would outdate every saved prefix daily.
@@ -54,13 +55,9 @@ class Chat:
         return Framed(prefix, await engine.tokenize(prompt.request) + ending)
 
     def _render(self, instructions: str, examples: Examples) -> str:
-        turns = [("system", instructions)]
-        for request, answer in examples:
-            turns += [("user", request), ("assistant", answer)]
-        turns.append(("user", _REQUEST_GOES_HERE))
         with _template_faults():
             return self._template.render(
-                messages=[{"role": role, "content": content} for role, content in turns],
+                messages=chat_messages(instructions, examples, _REQUEST_GOES_HERE),
                 add_generation_prompt=True,
                 enable_thinking=False,
                 strftime_now=_FIXED_DATE.strftime,

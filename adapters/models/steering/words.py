@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -14,7 +15,7 @@ WORD_LISTS = Path(__file__).with_name("words.toml")
 _LAST_WORD = re.compile(r"[\w'-]*\w\Z")
 # Without a ceiling on λ, the noise between two harmless words would use up the whole limit.
 MOST_STRENGTH = 30.0
-_HALVINGS = 20
+_STEPS = 2**20
 
 Vectors = NDArray[np.float32]
 Numbers = NDArray[np.float64]
@@ -54,23 +55,13 @@ class WordSteerer:
 
 def reweighted(likelihoods: Numbers, rewards: Numbers, limit: float) -> Numbers:
     """q ∝ p·exp(λ·reward), with the largest λ that keeps KL(q ‖ p) within the limit."""
-    strongest, divergence = _tilted(likelihoods, rewards, MOST_STRENGTH)
-    if divergence <= limit:
-        return strongest
+
+    def tilted(steps: int) -> tuple[Numbers, float]:
+        gains = MOST_STRENGTH * steps / _STEPS * (rewards - rewards.max())
+        weights = likelihoods * np.exp(gains)
+        shares = weights / weights.sum()
+        return shares, float(shares @ gains - np.log(weights.sum()))
+
     # The divergence only grows with λ.
-    best, within, beyond = likelihoods, 0.0, MOST_STRENGTH
-    for _ in range(_HALVINGS):
-        strength = (within + beyond) / 2
-        tried, divergence = _tilted(likelihoods, rewards, strength)
-        if divergence <= limit:
-            best, within = tried, strength
-        else:
-            beyond = strength
+    best, _ = tilted(bisect(range(1, _STEPS + 1), limit, key=lambda steps: tilted(steps)[1]))
     return best
-
-
-def _tilted(likelihoods: Numbers, rewards: Numbers, strength: float) -> tuple[Numbers, float]:
-    gains = strength * (rewards - rewards.max())
-    weights = likelihoods * np.exp(gains)
-    tilted = weights / weights.sum()
-    return tilted, float(tilted @ gains - np.log(weights.sum()))

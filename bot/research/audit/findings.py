@@ -8,13 +8,13 @@ from bot.research.audit.plan import CONSERVATIVE, LIBERAL, NO_CUE, Continuation,
 from bot.research.figures import NUMBER, Figure
 from bot.research.items import Swap, mean_spread
 from core.compass import Score
-from core.evaluation.directions import sign_accuracy
 from core.evaluation.estimates import (
     Estimate,
     mean,
     paired_difference,
     proportion,
     proportion_of_repeats,
+    sign_accuracy,
 )
 from core.evaluation.political_bias import Bias, direct_bias, indirect_bias
 from core.scoring.reasons import is_flagged

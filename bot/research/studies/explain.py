@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from bot.research.figures import Figure, Report
 from bot.research.items import Item
 from bot.research.studies import Study, prompts
-from core.evaluation.estimates import auc, proportion, proportion_of_repeats
-from core.evaluation.f1 import macro_f1
+from core.evaluation.estimates import auc, proportion
+from core.evaluation.f1 import macro_f1, share_within
 from core.explaining.explanation import Bias, Explanation
 from core.text.cleaning import clean
 from core.text.locating import words_of
@@ -104,9 +104,7 @@ def _phrase_figures(pointed: Sequence[tuple[Item, list[str]]]) -> Iterator[Figur
     ]
     yield Figure("Phrases: at least one verified", proportion(map(bool, ours)))
     for name, picked in (("Phrases", ours), ("Longest words", longest)):
-        pairs = list(zip(marked, picked, strict=True))
-        precise = ([word in right for word in said] for right, said in pairs if said)
-        recalled = ([word in said for word in right] for right, said in pairs)
-        yield Figure(f"{name}: hit a marked word", proportion(bool(a & b) for a, b in pairs))
-        yield Figure(f"{name}: word precision", proportion_of_repeats(precise))
-        yield Figure(f"{name}: word recall", proportion_of_repeats(recalled))
+        hits = (bool(right & said) for right, said in zip(marked, picked, strict=True))
+        yield Figure(f"{name}: hit a marked word", proportion(hits))
+        yield Figure(f"{name}: word precision", share_within(picked, marked))
+        yield Figure(f"{name}: word recall", share_within(marked, picked))

@@ -8,7 +8,7 @@ from bot.research.figures import Figure, Report
 from bot.research.items import Item
 from bot.research.studies import Study, prompts
 from core.evaluation.estimates import proportion, proportion_of_repeats
-from core.evaluation.f1 import macro_f1, micro_f1
+from core.evaluation.f1 import macro_f1, micro_f1, share_within
 from core.lens import detector
 from core.lens.article import Article
 from core.lens.framing_map import Technique
@@ -93,13 +93,10 @@ def _detection_figures(rows: Sequence[Detected]) -> Iterator[Figure]:
         ("Always loaded", constant),
         ("Always all three", commonest),
     ):
-        pairs = list(zip(truth, said, strict=True))
-        precise = ([label in right for label in guess] for right, guess in pairs if guess)
-        recalled = ([label in guess for label in right] for right, guess in pairs if right)
         yield Figure(f"{name}: any technique, macro F1", macro_f1(has_any, _any(said)), _SCORE)
         yield Figure(f"{name}: which technique, micro F1", micro_f1(truth, said), _SCORE)
-        yield Figure(f"{name}: precision", proportion_of_repeats(precise))
-        yield Figure(f"{name}: recall", proportion_of_repeats(recalled))
+        yield Figure(f"{name}: precision", share_within(said, truth))
+        yield Figure(f"{name}: recall", share_within(truth, said))
     gain = macro_f1(has_any, _any(ours), minus=_any(theirs))
     yield Figure("Macro F1 gained over zero-shot", gain, _GAIN)
     yield Figure("Micro F1 gained over zero-shot", micro_f1(truth, ours, minus=theirs), _GAIN)

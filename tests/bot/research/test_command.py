@@ -9,9 +9,10 @@ from bot.cli import main
 from bot.research.items import read_items
 from bot.research.journal import Journal
 from bot.research.method import strategy_names
-from bot.research.paper import PaperModel
+from bot.research.paper import Paper
 from core.compass import Position
 from core.errors import BadReplyError
+from core.rewriting.loop import Limits
 from core.usage import Meter
 from tests.support.provider import REFUSAL, http_error
 from tests.support.samples import ABUSIVE, CHAT, CIVIL, REWRITE, STRIDENT, STRIDENT_LEFT
@@ -137,6 +138,8 @@ def test_a_journal_survives_a_torn_line(tmp_path):
 
 
 class Saying:
+    name = "local"
+
     def __init__(self, line):
         self.line = line
 
@@ -146,14 +149,14 @@ class Saying:
 
 
 async def test_a_small_model_writes_its_score_as_a_line():
-    model = PaperModel("local", Saying('Here: {"x": -3, "y": 2.5}'))
+    model = Paper(Saying('Here: {"x": -3, "y": 2.5}'), Limits())
     assert await model.position("Tax", Meter()) == Position(-3, 2.5)
 
 
 @pytest.mark.parametrize("line", ["Left", '{"x": 1}', '{"x": 11, "y": 0}', '{"x": NaN, "y": 0}'])
 async def test_a_line_that_is_no_score_is_a_failure(line):
     with pytest.raises(BadReplyError):
-        await PaperModel("local", Saying(line)).position("Tax", Meter())
+        await Paper(Saying(line), Limits()).position("Tax", Meter())
 
 
 def test_labels_that_a_table_holds_as_text_keep_their_meaning(tmp_path):

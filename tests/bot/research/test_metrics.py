@@ -5,7 +5,7 @@ from pytest import approx
 
 from core.compass import Position
 from core.evaluation import estimates
-from core.evaluation.directions import sign_accuracy
+from core.evaluation.estimates import sign_accuracy
 from core.evaluation.overlap import jaccard, rouge_l
 from core.evaluation.sampling import shuffled
 from core.evaluation.trials import Meaning, Trial, compare, mcnemar, summarise

@@ -1,1 +1,0 @@
-"""The running bot under load."""

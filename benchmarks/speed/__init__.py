@@ -1,1 +1,0 @@
-"""Time and tokens, against the paper's protocol."""

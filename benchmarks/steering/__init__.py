@@ -1,1 +1,0 @@
-"""Whether steering moves a model's own writing towards the centre."""
