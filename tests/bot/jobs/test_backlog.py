@@ -43,7 +43,7 @@ def posts(numbers, text=CIVIL, **fields):
 def arrivals(monkeypatch):
     """The calls that have come to a gate."""
     arrivals, call = [], PriorityGate.call
-    monkeypatch.setattr(PriorityGate, "call", lambda gate: arrivals.append(gate) or call(gate))
+    monkeypatch.setattr(PriorityGate, "call", lambda *given: arrivals.append(given) or call(*given))
     return arrivals
 
 
