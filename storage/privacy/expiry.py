@@ -67,14 +67,14 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     is_held |= _is_in_dispute(community, since=at - min(TIME_TO_APPEAL, retention))
     is_old = (col(Case.opened_at) <= at - retention) & ~is_held
     is_released = col(Case.awaits_erasure) & ~Case.is_evidence
-    is_cared_for = Case.is_no_offence & (col(Case.decided_at) <= at - TIME_TO_UNDO)
+    is_cared_for = Case.is_only_about_a_risk & (col(Case.decided_at) <= at - TIME_TO_UNDO)
     old = Case.of(community).where(is_old | is_released | is_cared_for, col(Case.text).is_not(None))
     old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
     for case in old_cases:
         if case.awaits_erasure:
             receipts.forget_score(session, case.ref)
             request_rebuild(session)
-        if case.is_no_offence:
+        if case.is_only_about_a_risk:
             _forget_quotes_of(session, case)
         close_for_good(session, case)
     is_spent = KeptSanction.belongs_to(community), col(KeptSanction.at) <= at - retention

@@ -1,14 +1,17 @@
 """The graver reasons, posts that are read together, and second opinions, on the shipped weights."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from adapters.models.calculator.reader import EncoderReader
 from bot.features.review import wording
+from core.clock import now
+from storage.privacy.expiry import expire
 from storage.tables import Outcome
 from tests.support.chats import showing
-from tests.support.desk import age, choose, fill_in, flag
+from tests.support.desk import age, choose, dismiss, fill_in, flag
 from tests.support.provider import HANG, REFUSAL, http_error
 from tests.support.samples import CHAT, CIVIL, STRIDENT, THREAT, eventually, stored_bytes
 
@@ -48,6 +51,24 @@ async def test_a_member_at_risk_is_urgent_and_takes_no_sanction(chat, bot):
     await showing(await chat.command(chat.admin, "history alice"), "None confirmed")
     answer = await showing(await chat.neutralize(chat.alice, AT_RISK), "example.org/help")
     assert "abuse" not in answer and "findahelpline" not in answer
+
+
+@on_slack
+async def test_a_risk_that_is_reported_as_a_threat_may_be_sanctioned_or_forgotten(chat, bot):
+    await choose(chat, bot, actions=True)
+    bob = await chat.add_member("bob")
+    for text in (AT_RISK, f"{AT_RISK}, Tiddles"):
+        asked = await chat.message_action(bob, await flag(chat, bot, text), "report")
+        await showing(await chat.click(bob, "A threat", on=asked), "as urgent")
+        await bot.idle()
+    assert [case.reasons[:2] for case in await bot.cases()] == [("at_risk", "reported_threat")] * 2
+    assert all(wording.WORDS_OF_CARE in card for card in chat.cards())
+
+    await showing(await fill_in(chat, wording.WARN, containing="Case 1"), "was warned")
+    assert "Do not threaten" in chat.directs(chat.alice)()[0]
+    await showing(await dismiss(chat, containing="Case 2"), "is dismissed")
+    await expire(bot.database, now() + timedelta(minutes=11))
+    assert [case.text for case in await bot.cases()] == [AT_RISK, None]
 
 
 async def test_doxxing_and_smears_stay_and_an_attack_lapses(chat, bot):

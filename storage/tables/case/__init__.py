@@ -12,6 +12,7 @@ from core.scoring.reasons import (
     NEVER_REWRITTEN,
     REWRITTEN_AT_ONCE,
     URGENT,
+    Reason,
 )
 from storage.tables.base import (
     IDS_NEVER_REUSED,
@@ -99,6 +100,12 @@ class Case(PostPart, VerdictPart, RewritePart, ReviewPart, DeliveryPart, table=T
         is_in_chat = self.platform != FILE_PLATFORM
         is_kept: bool = self.has(EVIDENCE)
         return is_kept & is_among(self.status, LIVE) & is_set(self.text) & is_in_chat
+
+    @hybrid_property
+    def is_only_about_a_risk(self) -> bool:
+        """No offence, or a risk that a member called a threat and the moderators did not."""
+        is_at_risk: bool = self.has([Reason.AT_RISK]) & is_not(self.has(EVIDENCE))
+        return self.is_no_offence | (is_at_risk & (self.status == ReviewStatus.DISMISSED))
 
     @property
     def outlasts_edits(self) -> bool:

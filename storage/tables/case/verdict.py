@@ -84,8 +84,9 @@ class VerdictPart(Table):
 
     @hybrid_property
     def is_no_offence(self) -> bool:
-        """A member's word for it does not shield a post that is flagged for an offence."""
-        is_found: bool = self.has(NO_OFFENCE - SENT_IN) & is_not(self.has(EVIDENCE))
+        """A risk shields no threat, and a member's word for one shields no flagged offence."""
+        is_grave = self.has((EVIDENCE | URGENT) - NO_OFFENCE)
+        is_found: bool = self.has(NO_OFFENCE - SENT_IN) & is_not(is_grave)
         is_said: bool = self.has(NO_OFFENCE) & is_not(self.has((BY_SCORE | URGENT) - NO_OFFENCE))
         return is_found | is_said
 
