@@ -56,11 +56,8 @@ class Intake:
 
     async def admit(self, messages: Sequence[Message], *, again: bool = False) -> list[Admission]:
         """1. Received. A message seen before is left, unless it was edited or `again` is set."""
-        calculator, policies = (
-            self.runtime.models.current.calculator,
-            await self.source.policies(messages),
-        )
-        each = zip(messages, policies, strict=True)
+        calculator = self.runtime.models.current.calculator
+        each = zip(messages, await self.source.policies(messages), strict=True)
         batch = await asyncio.gather(*(self._assess(*one, calculator) for one in each))
         return await self.runtime.database.write(self._record, batch, calculator, again)
 
@@ -108,9 +105,8 @@ class Intake:
         for number, (arrival, admission) in enumerate(zip(batch, admissions, strict=True)):
             if (post := admission.post) and (verdict := admission.verdict):
                 quoted = arrival.answered.found if arrival.answered else None
-                post.reply_to_author_id = (
-                    quoted and quoted.author_id
-                ) or arrival.message.reply_to_author_id
+                author_id = quoted.author_id if quoted else None
+                post.reply_to_author_id = author_id or arrival.message.reply_to_author_id
                 tried = Tried(calculator, Usage(), verdict)
                 reply_to = quoted.text if quoted else None
                 settled = _settle(session, self.runtime, post, verdict, tried, reply_to)

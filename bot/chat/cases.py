@@ -3,12 +3,11 @@
 from sqlmodel import Session
 
 from bot import wording
-from bot.chat.context import Context, NotAllowedError
+from bot.chat.context import Context, Moderator, NotAllowedError, notice
 from bot.chat.routes import Control, control_id, row_id
 from core.chat.card import (
     Answers,
     Button,
-    Card,
     ChannelLink,
     Choice,
     Form,
@@ -72,12 +71,12 @@ def find_case(session: Session, community: Community, subject: str) -> Case:
     return case
 
 
-async def read_case(context: Context, subject: str) -> Case:
+async def read_case(context: Context | Moderator, subject: str) -> Case:
     return await context.database.read(find_case, context.community, subject)
 
 
 async def answer(context: Context, text: str, *buttons: Button) -> None:
-    await context.reply(Card(wording.NAME, (paragraph(text),), buttons=(QUEUE_BUTTON, *buttons)))
+    await context.reply(notice(text, QUEUE_BUTTON, *buttons))
 
 
 def require_rewritable(case: Case) -> None:

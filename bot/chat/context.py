@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
@@ -10,9 +10,10 @@ from math import ceil
 from sqlmodel import Session
 
 from bot import wording
+from bot.chat.names import with_names
 from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
-from core.chat.card import Answers, Card, Choice, Form, Option, TextInput, paragraph
+from core.chat.card import Answers, Button, Card, Choice, Form, Option, TextInput, paragraph
 from core.chat.message import MAX_MESSAGE_CHARACTERS, Community, Member, Message, MessageRef
 from core.chat.platform import Interaction, Platform, ReplyToken
 from core.chat.policy import Policy
@@ -75,12 +76,18 @@ class Context:
     async def reply(self, card: Card) -> ReplyToken:
         return await self.interaction.responder.reply(card)
 
+    async def show(self, card: Card, *, lead: str = "", buttons: Iterable[Button] = ()) -> None:
+        """Reply with names for the mentions in its quotes, and any words above or buttons below."""
+        card = await with_names(self.platform, self.community, card)
+        sections = (paragraph(lead), *card.sections) if lead else card.sections
+        await self.reply(replace(card, sections=sections, buttons=(*card.buttons, *buttons)))
+
     async def open(self, form: Form) -> None:
         await self.interaction.responder.open(form)
 
 
-def notice(text: str) -> Card:
-    return Card(wording.NAME, (paragraph(text),))
+def notice(text: str, *buttons: Button) -> Card:
+    return Card(wording.NAME, (paragraph(text),), buttons=buttons)
 
 
 def spend(session: Session, context: Context | Moderator, limit: Limit) -> None:

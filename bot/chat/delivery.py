@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
@@ -18,7 +17,7 @@ from storage import communities
 from storage.communities import members
 from storage.communities.members import OptIn
 from storage.db.database import Database, unfenced
-from storage.tables import LIFTED_BY, Case, Posted, Versioned
+from storage.tables import LIFTED_BY, Case, Pointer, Posted, Versioned
 
 Claim = TypeVar("Claim")
 Sent = TypeVar("Sent")
@@ -76,43 +75,30 @@ async def show_version(
     await database.write(row.record_delivery, shown_version=row.version, card_retry_at=None)
 
 
-async def tell_member(
+async def tell_author_of(
     database: Database,
     platform: Platform,
-    post: MessageRef,
-    member_id: str,
+    about: Case | Pointer,
     card: Card,
     *,
-    thread_id: str | None,
     whispered: Card | None = None,
-    is_shut_out: bool = False,
 ) -> MessageRef | None:
-    """By direct message, which is returned, if they take those. Or else beside their post.
-
-    A member who is timed out or banned can press no button there, so only an opt-out counts.
-    """
-    choice = await database.read(members.opt_in, post.community, member_id)
-    if members.takes_messages(post.community, choice) or (is_shut_out and choice is OptIn.UNSET):
-        with suppress(RefusedError):
-            return await platform.send_direct(post.community, member_id, card)
-    await platform.whisper(post, member_id, whispered or card, thread_id=thread_id)
-    return None
-
-
-async def tell_author_of(
-    database: Database, platform: Platform, case: Case, card: Card, *, whispered: Card | None = None
-) -> MessageRef | None:
-    return await tell_member(
-        database,
-        platform,
+    """By direct message, which is returned, if they take those. Or else beside their post."""
+    community, is_shut_out = about.community, False
+    if isinstance(about, Pointer):
+        member_id, channel_id = about.member_id, about.channel_id
+    else:
         # The post's Discord thread may have been deleted.
-        replace(case.ref, channel_id=case.home_channel_id),
-        case.author_id or "",
-        card,
-        thread_id=case.thread_id,
-        whispered=whispered,
-        is_shut_out=any(each.act in LIFTED_BY for each in case.sanctions_given),
-    )
+        member_id, channel_id = about.author_id or "", about.home_channel_id
+        is_shut_out = any(each.act in LIFTED_BY for each in about.sanctions_given)
+    choice = await database.read(members.opt_in, community, member_id)
+    # A member who is timed out or banned can press no button there, so only an opt-out counts.
+    if members.takes_messages(community, choice) or (is_shut_out and choice is OptIn.UNSET):
+        with suppress(RefusedError):
+            return await platform.send_direct(community, member_id, card)
+    post = MessageRef(community, channel_id, about.message_id)
+    await platform.whisper(post, member_id, whispered or card, thread_id=about.thread_id)
+    return None
 
 
 async def find_card(database: Database, platform: Platform, row: Posted) -> MessageRef | None:
@@ -131,26 +117,20 @@ async def find_card(database: Database, platform: Platform, row: Posted) -> Mess
 
 
 async def send_card(database: Database, platform: Platform, row: Posted, card: Card) -> None:
-    def claim(session: Session) -> str:
-        channel_id = communities.review_channel(session, row.community)
-        if channel_id is None:
-            raise RefusedError("There is no review channel. Run /polquad setup.")
-        row.record_delivery(session, card_channel_id=channel_id)
-        return channel_id
-
-    async def send(channel_id: str) -> None:
+    """The channel is recorded first, so that a send whose fate is not known is looked for."""
+    channel_id = await database.read(communities.review_channel, row.community)
+    if channel_id is None:
+        raise RefusedError("There is no review channel. Run /polquad setup.")
+    await database.write(row.record_delivery, card_channel_id=channel_id)
+    try:
         card_id = await platform.send(row.community, channel_id, card, key=row.card_key)
-        with unfenced():
-            is_the_only_one = await database.write(row.record_card, card_id)
-        if not is_the_only_one:
-            await platform.withdraw(MessageRef(row.community, channel_id, card_id))
-
-    await at_most_once(
-        database,
-        claim=claim,
-        send=send,
-        refused=lambda session, _: row.record_delivery(session, card_channel_id=None),
-    )
+    except RefusedError:
+        await database.write(row.record_delivery, card_channel_id=None)
+        raise
+    with unfenced():
+        is_the_only_one = await database.write(row.record_card, card_id)
+    if not is_the_only_one:
+        await platform.withdraw(MessageRef(row.community, channel_id, card_id))
 
 
 async def send_unless_there(

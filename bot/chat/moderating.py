@@ -7,8 +7,7 @@ from sqlmodel import Session
 
 from bot import wording
 from bot.chat.context import Moderator, NotAllowedError
-from bot.chat.delivery import at_most_once
-from bot.chat.undoing import Recording
+from bot.chat.undoing import receipt_since
 from core.chat.message import Community, Member, MessageRef
 from core.chat.platform import Platform, Power
 from core.errors import PlatformError, RefusedError
@@ -96,13 +95,13 @@ async def decide_many(
     own = {member.id} if member and await must_stand_aside(moderator, authors) else set()
 
     def decide(session: Session) -> tuple[int, str]:
-        recording = Recording(session, moderator.community)
+        last_id = audit.last_id(session, moderator.community)
         count = sum(
             decisions.decide(session, case, verdict, reason, member)
             for case in find(session)
             if case.may_be_decided_with_others and case.author_id not in own
         )
-        return count, recording.receipt()
+        return count, receipt_since(session, moderator.community, last_id)
 
     return await moderator.database.write(decide)
 
@@ -148,25 +147,22 @@ async def act_once(
     done: Callable[[Session], object] = lambda _: None,
     refused: Callable[[Session], object] = lambda _: None,
 ) -> None:
-    """`intend` raises when it has been done already."""
+    """`intend` raises when it has been done already. It stands if the outcome is not known."""
 
-    def record_done(session: Session, intent: Intent, _: object) -> None:
+    def record_done(session: Session) -> None:
         actions.record_done(session, intent)
         done(session)
 
-    def record_refusal(session: Session, intent: Intent) -> None:
+    def record_refusal(session: Session) -> None:
         actions.record_refusal(session, intent)
         refused(session)
 
+    intent = await moderator.database.write(intend)
     try:
-        await at_most_once(
-            moderator.database,
-            claim=intend,
-            send=lambda _: act(),
-            sent=record_done,
-            refused=record_refusal,
-        )
+        await act()
     except RefusedError as error:
+        await moderator.database.write(record_refusal)
         raise NotAllowedError(wording.ACTION_REFUSED.format(reason=error)) from None
     except PlatformError as error:
         raise NotAllowedError(wording.ACTION_UNCERTAIN.format(reason=error)) from None
+    await moderator.database.write(record_done)

@@ -1,7 +1,7 @@
 """The bot's `Inbound`: hands each event to the listener or to its handler."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot import wording
 from bot.chat.context import Context, NotAllowedError, notice
@@ -16,9 +16,10 @@ from bot.chat.routes import (
     read_control_id,
     split_community,
 )
+from bot.chat.sections import compose, headed
 from bot.jobs.tasks import Scheduler
 from bot.settings import Settings
-from core.chat.card import Answers, Card, paragraph
+from core.chat.card import Answers, Card
 from core.chat.message import ChannelRef, Community, Message, MessageRef
 from core.chat.platform import CommandSpec, Interaction, MessageActionSpec, Platform
 from core.clock import now
@@ -32,50 +33,45 @@ _AUDIENCES = {
 }
 
 
+@dataclass
 class Router:
-    def __init__(
-        self,
-        routes: Sequence[Route],
-        hear: Callable[[Message | MessageRef | ChannelRef], Awaitable[None]],
-        database: Database,
-        platforms: Mapping[str, Platform],
-        scheduler: Scheduler,
-        settings: Settings,
-    ) -> None:
-        """`hear` is given each post and edit, and a bare reference for a deletion."""
-        self._routes = with_help(routes)
-        self._commands = {r.spec.name: r for r in self._routes if isinstance(r, CommandRoute)}
+    routes: Sequence[Route]
+    # Is given each post and edit, and a bare reference for a deletion.
+    hear: Callable[[Message | MessageRef | ChannelRef], Awaitable[None]]
+    database: Database
+    platforms: Mapping[str, Platform]
+    scheduler: Scheduler
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        self.routes = routes = with_help(self.routes)
+        self._commands = {r.spec.name: r for r in routes if isinstance(r, CommandRoute)}
         self._actions = {r.spec.name: r for r in routes if isinstance(r, MessageRoute)}
         self._buttons = {r.action.value: r for r in routes if isinstance(r, ButtonRoute)}
         self._forms = {r.action.value: r for r in routes if isinstance(r, FormRoute)}
-        self._hear = hear
-        self._database = database
-        self._platforms = platforms
-        self._scheduler = scheduler
-        self._settings = settings
 
     @property
     def subcommands(self) -> Sequence[CommandSpec]:
-        return subcommands(self._routes)
+        return subcommands(self.routes)
 
     @property
     def message_actions(self) -> Sequence[MessageActionSpec]:
         return [route.spec for route in self._actions.values()]
 
     async def on_message(self, message: Message) -> None:
-        await self._hear(message)
+        await self.hear(message)
 
     async def on_edit(self, message: Message) -> None:
-        await self._hear(replace(message, edited_at=message.edited_at or now()))
+        await self.hear(replace(message, edited_at=message.edited_at or now()))
 
     async def on_delete(self, ref: MessageRef | ChannelRef) -> None:
-        await self._hear(ref)
+        await self.hear(ref)
 
     async def on_presence(self, community: Community, *, present: bool) -> None:
-        await self._database.write(communities.set_presence, community, present=present)
+        await self.database.write(communities.set_presence, community, present=present)
 
     async def on_command(self, interaction: Interaction, name: str, argument: str) -> None:
-        unknown = _help_route(wording.UNKNOWN_COMMAND, self._routes)
+        unknown = _help_route(wording.UNKNOWN_COMMAND, self.routes)
         await self._handle(interaction, self._commands.get(name or "help", unknown), argument)
 
     async def on_message_action(
@@ -109,12 +105,8 @@ class Router:
             if route is None:
                 raise NotAllowedError(wording.UNKNOWN_CONTROL)
             context = self._context(interaction)
-            if route.access is not Access.MEMBER and not context.community.is_in_chat:
-                raise NotAllowedError(wording.COMMUNITY_ONLY)
-            if route.access is Access.ADMIN:
-                require_admin(context)
-            elif route.access is Access.MODERATOR:
-                await require_moderator(context)
+            if route.access is not Access.MEMBER:
+                await _require_staff(context, route.access)
             handler: Callable[..., Awaitable[None]] = route.handler
             await handler(context, *arguments)
         except NotAllowedError as refusal:
@@ -125,30 +117,23 @@ class Router:
     def _context(self, interaction: Interaction) -> Context:
         if (community := interaction.community) is None:
             raise NotAllowedError(wording.COMMUNITY_ONLY)
-        platform = self._platforms[community.platform]
+        platform = self.platforms[community.platform]
         return Context(
-            interaction, community, platform, self._database, self._scheduler, self._settings
+            interaction, community, platform, self.database, self.scheduler, self.settings
         )
 
 
-def require_admin(context: Context) -> None:
-    if not context.member.is_admin:
-        raise NotAllowedError(wording.ADMINS_ONLY)
-
-
-async def is_moderator(context: Context) -> bool:
+async def _require_staff(context: Context, access: Access) -> None:
     """Admins and the named moderators. Until any are named, whoever acts in the review channel."""
+    if not context.community.is_in_chat:
+        raise NotAllowedError(wording.COMMUNITY_ONLY)
     if context.member.is_admin:
-        return True
-    policy = await context.database.read(communities.policy_for, context.community)
-    if policy.moderators:
-        return context.member in policy.moderators
-    review_channel = await context.database.read(communities.review_channel, context.community)
-    return context.interaction.channel_id == review_channel
-
-
-async def require_moderator(context: Context) -> None:
-    if not await is_moderator(context):
+        return
+    if access is Access.ADMIN:
+        raise NotAllowedError(wording.ADMINS_ONLY)
+    named = (await context.policy()).moderators
+    review_id = await context.database.read(communities.review_channel, context.community)
+    if not (context.member in named if named else context.interaction.channel_id == review_id):
         raise NotAllowedError(wording.REVIEWERS_ONLY)
 
 
@@ -179,12 +164,8 @@ def help_card(introduction: str, routes: Sequence[Route]) -> Card:
         for access in _AUDIENCES
     }
     lines[Access.MEMBER].append(wording.IN_MESSAGE_MENU.format(labels=", ".join(labels)))
-    groups = (
-        paragraph("\n".join(lines[access]), heading=heading)
-        for access, heading in _AUDIENCES.items()
-        if lines[access]
-    )
-    return Card(wording.NAME, (paragraph(introduction), *groups), footer=wording.HELP_FOOTER)
+    groups = (headed(heading, "\n".join(lines[access])) for access, heading in _AUDIENCES.items())
+    return compose(wording.NAME, introduction, *groups, footer=wording.HELP_FOOTER)
 
 
 def _line(spec: CommandSpec) -> str:

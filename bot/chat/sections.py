@@ -1,21 +1,50 @@
-"""Parts of cards that several features show: explanations, channels and the privacy buttons."""
+"""Puts a card together, and has the parts of cards that several features show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bot import wording
 from bot.chat.routes import Control, control_id
-from core.chat.card import Button, ChannelLink, Emphasis, Link, Paragraph, Quote, Span, paragraph
+from core.chat.card import (
+    Button,
+    Card,
+    ChannelLink,
+    Emphasis,
+    Link,
+    Paragraph,
+    Quote,
+    Section,
+    Span,
+    paragraph,
+)
 from core.explaining.explanation import Explanation
 from storage.tables import Case, PostState
 
 WHY = "Why"
-
 MOST_LINKED = 30
-
 
 OPT_IN = Button(control_id(Control.OPT_IN), wording.OPT_IN, Emphasis.PRIMARY)
 OPT_OUT = Button(control_id(Control.OPT_OUT), wording.OPT_OUT)
 PRIVACY = Button(control_id(Control.PRIVACY), wording.PRIVACY)
+
+# A string is a paragraph. An empty part is left out of its card.
+Part = Section | str | None
+
+
+def compose(title: str, *parts: Part, footer: str = "", buttons: Iterable[Button] = ()) -> Card:
+    sections = (paragraph(part) if isinstance(part, str) else part for part in parts if part)
+    return Card(title, tuple(sections), footer or None, tuple(buttons))
+
+
+def headed(heading: str, text: str | None) -> Part:
+    return text and paragraph(text, heading=heading)
+
+
+def quoted(heading: str, text: str | None) -> Part:
+    return text and Quote(heading, text)
+
+
+def linked(label: str, url: str | None) -> Part:
+    return url and paragraph(Link(label, url))
 
 
 def highlighted(heading: str, text: str, explanation: Explanation | None) -> Quote:
@@ -23,25 +52,20 @@ def highlighted(heading: str, text: str, explanation: Explanation | None) -> Quo
     return Quote(heading, text, tuple((phrase.start, phrase.end) for phrase in phrases))
 
 
-def why(text: str, explanation: Explanation) -> Paragraph:
-    return paragraph(wording.explanation_reason(explanation, text), heading=WHY)
-
-
 def links(channel_ids: Sequence[str]) -> list[Span]:
-    spans: list[Span] = [s for id_ in channel_ids[:MOST_LINKED] for s in (ChannelLink(id_), " ")]
-    if (more := len(channel_ids) - MOST_LINKED) > 0:
-        return [*spans, wording.AND_MORE.format(count=more)]
-    return spans[:-1]
+    return _first_few([[ChannelLink(id_)] for id_ in channel_ids], " ")
 
 
 def channel_notes(notes: Sequence[tuple[str, str]], heading: str | None = None) -> Paragraph:
     """A line for each channel id and what there is to say of it."""
-    spans: list[Span] = []
-    for channel_id, note in notes[:MOST_LINKED]:
-        spans += [ChannelLink(channel_id), note, "\n"]
-    if (more := len(notes) - MOST_LINKED) > 0:
-        return paragraph(*spans, wording.AND_MORE.format(count=more), heading=heading)
-    return paragraph(*spans[:-1], heading=heading)
+    lines = [(ChannelLink(channel_id), note) for channel_id, note in notes]
+    return paragraph(*_first_few(lines, "\n"), heading=heading)
+
+
+def _first_few(items: Sequence[Sequence[Span]], between: str) -> list[Span]:
+    if (more := len(items) - MOST_LINKED) > 0:
+        items = [*items[:MOST_LINKED], [wording.AND_MORE.format(count=more)]]
+    return [span for item in items for span in (between, *item)][1:]
 
 
 def posted_in(case: Case) -> Paragraph:

@@ -45,17 +45,12 @@ class Done:
         return (Button(control_id(Control.UNDO, self.receipt), label),) * bool(self.receipt)
 
 
-class Recording:
-    """Begun before a change, in the same transaction."""
-
-    def __init__(self, session: Session, community: Community) -> None:
-        self._session, self._community = session, community
-        self._start = audit.last_id(session, community)
-
-    def receipt(self, was: ReviewStatus = ReviewStatus.OPEN) -> str:
-        """Empty if nothing has changed."""
-        made = audit.after(self._session, self._community, self._start)
-        return f"{made[0].id}.{made[-1].id}.{was}" if made else ""
+def receipt_since(
+    session: Session, community: Community, last_id: int, was: ReviewStatus = ReviewStatus.OPEN
+) -> str:
+    """For what this transaction has added to the audit log after that entry. Empty if nothing."""
+    made = audit.after(session, community, last_id)
+    return f"{made[0].id}.{made[-1].id}.{was}" if made else ""
 
 
 async def undo(moderator: Moderator, receipt: str) -> tuple[list[Case], str]:

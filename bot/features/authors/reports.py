@@ -1,6 +1,6 @@
 """What members send to moderators. The post is stored at once, and the reason asked after."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlmodel import Session
@@ -18,14 +18,16 @@ from bot.chat.context import (
 )
 from bot.chat.moderating import is_open_to_reviewers
 from bot.chat.routes import Control, control_id
+from bot.chat.sections import compose, linked
 from bot.features.authors import wording
-from core.chat.card import Answers, Button, Card, Emphasis, Form, Link, paragraph
+from core.chat.card import Answers, Button, Emphasis, Form
 from core.chat.message import Message, MessageRef
 from core.scoring.reasons import Reason
 from storage import cases, communities
 from storage.cases import changes
 from storage.cases.alarms import escalate
 from storage.communities.members import Limit
+from storage.tables import Case
 
 REPORTS = Limit("report", 5, timedelta(hours=1))
 REPORT_REASONS = replace(REPORTS, name="report reasons")
@@ -33,19 +35,13 @@ REPORT_WORDS = replace(REPORTS, name="report words")
 MOST_WORDS_CHARACTERS = 500
 
 
-@dataclass(frozen=True)
-class Complaint:
-    label: str
-    urgent_as: Reason | None = None
-
-
-# By their names in a button's id.
+# By their names in a button's id: the label, and the reason that makes the case urgent.
 COMPLAINTS = {
-    "threat": Complaint("A threat", Reason.REPORTED_THREAT),
-    "risk": Complaint("Somebody at risk", Reason.REPORTED_RISK),
-    "private": Complaint("Private information"),
-    "harassment": Complaint("Harassment"),
-    "other": Complaint("Something else"),
+    "threat": ("A threat", Reason.REPORTED_THREAT),
+    "risk": ("Somebody at risk", Reason.REPORTED_RISK),
+    "private": ("Private information", None),
+    "harassment": ("Harassment", None),
+    "other": ("Something else", None),
 }
 
 
@@ -67,38 +63,36 @@ async def send_to_moderators(context: Context, message: Message) -> None:
     await database.write(record)
     # The same words whether or not the post had a case, which is not the member's to know.
     post = f"{message.ref.channel_id}:{message.ref.id}"
-    buttons = tuple(
+    buttons = (
         Button(
             control_id(Control.REPORT_AS, f"{name}:{post}"),
-            complaint.label,
-            Emphasis.DANGER if complaint.urgent_as else Emphasis.PLAIN,
+            label,
+            Emphasis.DANGER if urgent_as else Emphasis.PLAIN,
         )
-        for name, complaint in COMPLAINTS.items()
+        for name, (label, urgent_as) in COMPLAINTS.items()
     )
-    sections = (paragraph(wording.REPORT_SENT), paragraph(wording.WHAT_IS_IT))
-    await context.reply(Card(shared.NAME, sections, buttons=buttons))
+    card = compose(shared.NAME, wording.REPORT_SENT, wording.WHAT_IS_IT, buttons=buttons)
+    await context.reply(card)
 
 
 async def give_reason(context: Context, subject: str) -> None:
     name, _, post = subject.partition(":")
-    if (complaint := COMPLAINTS.get(name)) is None:
+    if name not in COMPLAINTS:
         raise NotAllowedError(shared.UNKNOWN_CONTROL)
+    label, urgent_as = COMPLAINTS[name]
 
     def change(session: Session) -> None:
-        spend(session, context, REPORT_REASONS)
-        if (case := cases.for_message(session, _post(context, post))) is None:
-            return
-        changes.add_report_note(case, complaint.label)
-        if complaint.urgent_as and changes.record_urgent_report(session, case, complaint.urgent_as):
+        case = _add_note(session, context, REPORT_REASONS, post, label)
+        if case and urgent_as and changes.record_urgent_report(session, case, urgent_as):
             policy = communities.policy_for(session, case.community, case.home_channel_id)
             escalate(session, case, policy)
 
     await context.database.write(change)
-    sections = [paragraph(wording.REPORT_URGENT if complaint.urgent_as else wording.REPORT_NOTED)]
-    if complaint.urgent_as is Reason.REPORTED_RISK:
-        sections.append(paragraph(Link(shared.HELPLINES, (await context.policy()).helpline_link)))
+    helpline = (await context.policy()).helpline_link if urgent_as is Reason.REPORTED_RISK else None
+    noted = wording.REPORT_URGENT if urgent_as else wording.REPORT_NOTED
     add = Button(control_id(Control.REPORT_WORDS, post), wording.ADD_WORDS)
-    await context.reply(Card(shared.NAME, tuple(sections), buttons=(add,)))
+    card = compose(shared.NAME, noted, linked(shared.HELPLINES, helpline), buttons=[add])
+    await context.reply(card)
 
 
 async def ask_for_words(context: Context, subject: str) -> None:
@@ -109,15 +103,12 @@ async def ask_for_words(context: Context, subject: str) -> None:
 
 async def add_words(context: Context, subject: str, answers: Answers) -> None:
     text = typed_text(answers, MOST_WORDS_CHARACTERS)
-
-    def change(session: Session) -> None:
-        spend(session, context, REPORT_WORDS)
-        if case := cases.for_message(session, _post(context, subject)):
-            changes.add_report_note(case, text)
-
-    await context.database.write(change)
+    await context.database.write(_add_note, context, REPORT_WORDS, subject, text)
     await context.reply(notice(wording.WORDS_SENT))
 
 
-def _post(context: Context, subject: str) -> MessageRef:
-    return MessageRef(context.community, *subject.partition(":")[::2])
+def _add_note(session: Session, context: Context, use: Limit, post: str, note: str) -> Case | None:
+    spend(session, context, use)
+    if case := cases.for_message(session, MessageRef(context.community, *post.partition(":")[::2])):
+        changes.add_report_note(case, note)
+    return case

@@ -1,19 +1,10 @@
 """Send suggestion, the inbox and appeals."""
 
-from dataclasses import replace
-
 from sqlmodel import Session
 
 from bot import wording as shared
 from bot.chat.cases import SUGGESTION_FATES, answer, find_case, read_case, require_rewritable
-from bot.chat.context import (
-    Context,
-    NotAllowedError,
-    notice,
-    text_field,
-    typed_text,
-)
-from bot.chat.names import with_names
+from bot.chat.context import Context, NotAllowedError, notice, text_field, typed_text
 from bot.chat.routes import (
     Access,
     ButtonRoute,
@@ -29,7 +20,7 @@ from bot.chat.routes import (
 from bot.features.authors import reports, wording
 from bot.features.authors.messages import inbox_card, outcome_card, send_suggestion
 from bot.features.authors.reports import MOST_WORDS_CHARACTERS
-from core.chat.card import Answers, Button, Card, Form
+from core.chat.card import Answers, Button, Form
 from core.chat.platform import CommandSpec, MessageActionSpec
 from storage import cases
 from storage.cases import suggestions
@@ -42,7 +33,7 @@ _REPORT = MessageActionSpec("report", wording.REPORT_ACTION)
 async def open_suggestion(context: Context, subject: str) -> None:
     case = await read_case(context, subject)
     _require_suggestible(case)
-    field = text_field(wording.SUGGESTION_LABEL, case.rewrite or "", wording.SUGGESTION_HINT)
+    field = text_field(wording.SUGGESTED_WORDING, case.rewrite or "", wording.SUGGESTION_HINT)
     form_id = control_id(Control.SUGGEST, case.id)
     form = Form(form_id, shared.SEND_SUGGESTION, (field,), submit_label=wording.SUGGESTION_SUBMIT)
     await context.open(form)
@@ -83,25 +74,18 @@ async def show_inbox(context: Context, subject: str) -> None:
     """One post at a time. The subject is how many newer ones to pass over."""
     inbox = await context.database.read(suggestions.inbox, context.community, context.member.id)
     if not inbox:
-        await context.reply(notice(wording.INBOX_EMPTY))
-        return
+        raise NotAllowedError(wording.INBOX_EMPTY)
     skip = min(row_id(subject) or 0, len(inbox) - 1)
-    card = await _inbox_card(context, inbox[skip])
     turns = ((skip - 1, wording.NEWER, skip > 0), (skip + 1, wording.OLDER, skip + 1 < len(inbox)))
     buttons = (
         Button(control_id(Control.INBOX, to), label) for to, label, exists in turns if exists
     )
-    await context.reply(replace(card, buttons=(*card.buttons, *buttons)))
+    await context.show(inbox_card(inbox[skip], await context.policy()), buttons=buttons)
 
 
 async def show_own_case(context: Context, subject: str) -> None:
     case = await context.database.read(_own_case, context, subject)
-    await context.reply(await _inbox_card(context, case))
-
-
-async def _inbox_card(context: Context, case: Case) -> Card:
-    card = inbox_card(case, await context.policy())
-    return await with_names(context.platform, context.community, card)
+    await context.show(inbox_card(case, await context.policy()))
 
 
 async def appeal(context: Context, subject: str) -> None:

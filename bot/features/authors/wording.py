@@ -75,7 +75,6 @@ REPORT_NOT_SET_UP = "No review channel is set up here yet. Ask an admin to run /
 REPORT_OUT_OF_BOUNDS = (
     "I pass on posts only from public or watched channels. Please write to a moderator yourself."
 )
-SUGGESTION_LABEL = "Suggested wording"
 SUGGESTION_HINT = "Edit it, or copy it and cancel. The author is not told who sent it."
 SUGGESTION_SUBMIT = "Send"
 ALREADY_SUGGESTED = "Case {id} already has a suggestion, and gets only one. {fate}"

@@ -7,9 +7,9 @@ stays where it is until the history has been read and stored. Only then do live 
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from bot.background import cancel_all
@@ -71,43 +71,36 @@ class _Progress:
     save_at: float = 0
 
 
+@dataclass
 class CatchUp:
-    def __init__(
-        self, database: Database, listener: Listener, platform: Platform, settings: Settings
-    ) -> None:
-        self._database = database
-        self._listener = listener
-        self._platform = platform
-        self._reach = timedelta(hours=settings.catch_up_hours)
-        self._limit = settings.catch_up_messages
-        self._progress: dict[Community, _Progress] = {}
+    database: Database
+    listener: Listener
+    platform: Platform
+    settings: Settings
+    _progress: dict[Community, _Progress] = field(default_factory=dict)
 
     async def run(self) -> None:
         while True:
-            for community in list(self._platform.listening):
-                try:
+            for community in list(self.platform.listening):
+                with _carrying_on(self.database, "Catching up"):
                     await self.tend(community)
-                except UnavailableError as error:
-                    self._database.outage.report(error)
-                except Exception:
-                    log.exception("Catching up failed, and will be tried again.")
             await asyncio.sleep(POLL_SECONDS)
 
     async def tend(self, community: Community) -> None:
-        since = self._platform.listening.get(community)
-        if since is None or self._listener.is_overrun:
+        since = self.platform.listening.get(community)
+        if since is None or self.listener.is_overrun:
             return
         # Taken together, so that a post heard after a later gap cannot move `read_until`.
-        gap, heard = (since, self._listener.refused[community]), self._listener.heard.get(community)
+        gap, heard = (since, self.listener.refused[community]), self.listener.heard.get(community)
         progress = self._progress.get(community)
         if progress is None or progress.gap != gap:
-            watched = await self._database.read(communities.watched_channels, community)
+            watched = await self.database.read(communities.watched_channels, community)
             progress = self._progress[community] = _Progress(gap, dict.fromkeys(watched, 0.0))
         for channel_id in [id_ for id_, at in progress.unread.items() if at <= time.monotonic()]:
             await self._try(community, channel_id, progress.unread)
         if heard and heard != progress.saved and progress.save_at <= time.monotonic():
             progress.save_at = time.monotonic() + SAVE_SECONDS
-            await self._database.write(
+            await self.database.write(
                 communities.mark_read, community, heard, but=list(progress.unread)
             )
             progress.saved = heard
@@ -127,20 +120,20 @@ class CatchUp:
 
     async def _read(self, community: Community, channel_id: str) -> None:
         started, place = now(), _place(community, channel_id)
-        row = await self._database.read(communities.channel, community, channel_id)
-        settings = await self._database.read(communities.find, community)
+        row = await self.database.read(communities.channel, community, channel_id)
+        settings = await self.database.read(communities.find, community)
         if not (row and row.watched_since and row.read_until and settings) or settings.removed_at:
             return
         read_until, with_groups = row.read_until, "exempt_groups" in settings.chosen
-        if self._reach:
-            earliest = started - self._reach
+        if hours := self.settings.catch_up_hours:
+            earliest = started - timedelta(hours=hours)
             after = max(row.watched_since, read_until - OVERLAP, earliest)
             is_whole = await self._store(community, channel_id, after, with_groups=with_groups)
             if not is_whole:
                 log.warning(
                     "Catching up on %s stopped at POLQUAD_CATCH_UP_MESSAGES (%d). "
                     "Other posts since %s were not read.",
-                    *(place, self._limit, _shown(read_until)),
+                    *(place, self.settings.catch_up_messages, _shown(read_until)),
                 )
             if read_until < earliest:
                 log.warning(
@@ -149,37 +142,35 @@ class CatchUp:
                     *(place, _shown(read_until), _shown(earliest)),
                 )
             await self._revisit_cases(community, channel_id)
-        await self._database.write(communities.mark_channel_read, community, channel_id, started)
+        await self.database.write(communities.mark_channel_read, community, channel_id, started)
 
     async def _revisit_cases(self, community: Community, channel_id: str) -> None:
         """History shows neither an edit of an older post nor a deletion."""
         matching = CaseFilter(channel_id=channel_id)
-        for case in await self._database.read(cases.queued, community, matching, CASES_REVISITED):
+        for case in await self.database.read(cases.queued, community, matching, CASES_REVISITED):
             if case.post_state is PostState.DELETED:
                 continue
-            post = await self._platform.fetch(case.ref)
+            post = await self.platform.fetch(case.ref)
             if post and post.edited_at:
-                await self._listener.hear_late([post])
+                await self.listener.hear_late([post])
             elif post is None:
                 # A post that is only out of sight is not deleted.
-                channel = await self._platform.channel(community, case.channel_id)
+                channel = await self.platform.channel(community, case.channel_id)
                 if channel and channel.bot_can_read:
-                    await self._listener.hear_late([case.ref])
+                    await self.listener.hear_late([case.ref])
 
     async def _store(
         self, community: Community, channel_id: str, after: datetime, *, with_groups: bool
     ) -> bool:
         """Whether all the posts were within the limit."""
-        room = self._limit
-        history = self._platform.history(
-            community, channel_id, after=after, with_groups=with_groups
-        )
+        room = limit = self.settings.catch_up_messages
+        history = self.platform.history(community, channel_id, after=after, with_groups=with_groups)
         async with aclosing(history) as pages:
             async for page in pages:
-                await self._listener.hear_late(page[:room][::-1])
+                await self.listener.hear_late(page[:room][::-1])
                 if (room := room - len(page)) < 0:
                     return False
-        if count := self._limit - room:
+        if count := limit - room:
             log.info("Caught up on %s. Posts read: %d.", _place(community, channel_id), count)
         return True
 
@@ -192,17 +183,23 @@ def _shown(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M %Z}"
 
 
+@contextmanager
+def _carrying_on(database: Database, work: str) -> Iterator[None]:
+    try:
+        yield
+    except UnavailableError as error:
+        database.outage.report(error)
+    except PlatformError as error:
+        log.warning("%s has to wait. %s", work, error)
+    except Exception:
+        log.exception("%s failed, and will be tried again.", work)
+
+
 async def keep_noticing_removals(database: Database, platform: Platform) -> None:
     while True:
         await asyncio.sleep(REMOVAL_CHECK_SECONDS)
-        try:
+        with _carrying_on(database, "The check for removals"):
             await notice_removals(database, platform)
-        except UnavailableError as error:
-            database.outage.report(error)
-        except PlatformError as error:
-            log.warning("The check for removals has to wait. %s", error)
-        except Exception:
-            log.exception("The check for removals failed, and will be tried again.")
 
 
 async def notice_removals(database: Database, platform: Platform) -> None:

@@ -42,22 +42,16 @@ class _Waiting:
     stored: asyncio.Future[str | None]
 
 
+@dataclass
 class Listener:
-    def __init__(
-        self,
-        database: Database,
-        platforms: Mapping[str, Platform],
-        admit: Callable[[Sequence[Message]], Awaitable[list[Admission]]],
-        scheduler: Scheduler,
-        backlog: ScoringBacklog,
-        recent: RecentPosts,
-    ) -> None:
-        self._recent = recent
-        self._backlog = backlog
-        self._database = database
-        self._platforms = platforms
-        self._admit = admit
-        self._scheduler = scheduler
+    database: Database
+    platforms: Mapping[str, Platform]
+    admit: Callable[[Sequence[Message]], Awaitable[list[Admission]]]
+    scheduler: Scheduler
+    backlog: ScoringBacklog
+    recent: RecentPosts
+
+    def __post_init__(self) -> None:
         self._queue: asyncio.Queue[_Waiting] = asyncio.Queue()
         # When the newest live post that is stored was sent.
         self.heard: dict[Community, datetime] = {}
@@ -90,7 +84,7 @@ class Listener:
                 batch.append(self._queue.get_nowait())
             if len(batch) == BATCH_SIZE:
                 [(busiest, _)] = Counter(_community_of(each.event) for each in batch).most_common(1)
-                self._backlog.note(busiest)
+                self.backlog.note(busiest)
             await self._settle(batch)
             if self._queue.qsize() < MOST_WAITING / 2:
                 self.is_overrun = False
@@ -133,29 +127,29 @@ class Listener:
             try:
                 return await self._store(events)
             except UnavailableError as error:
-                self._database.outage.report(error)
+                self.database.outage.report(error)
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _store(self, events: Sequence[Event]) -> None:
         messages = [event for event in events if isinstance(event, Message)]
-        for run in _runs(await self._database.read(_in_watched_channels, messages)):
+        for run in _runs(await self.database.read(_in_watched_channels, messages)):
             if copies := [message for message in run if message.copy_of_id]:
-                await self._database.write(record_copies, copies)
+                await self.database.write(record_copies, copies)
             whole = await asyncio.gather(*map(self._with_pasted_text, run))
-            self._recent.note(whole)
-            admitted = await self._admit(whole)
-            self._scheduler.schedule(row for it in admitted for row in (it.post, it.pointer))
+            self.recent.note(whole)
+            admitted = await self.admit(whole)
+            self.scheduler.schedule(row for it in admitted for row in (it.post, it.pointer))
         if deleted := [event for event in events if isinstance(event, MessageRef)]:
             for ref in deleted:
-                self._recent.forget(ref)
-            await self._database.write(record_deletions, deleted)
+                self.recent.forget(ref)
+            await self.database.write(record_deletions, deleted)
         for channel in (event for event in events if isinstance(event, ChannelRef)):
-            await self._database.write(_record_channel_deletion, channel)
+            await self.database.write(_record_channel_deletion, channel)
 
     async def _with_pasted_text(self, message: Message) -> Message:
         if not message.files:
             return message
-        return await with_pasted_text(self._platforms[message.ref.community.platform], message)
+        return await with_pasted_text(self.platforms[message.ref.community.platform], message)
 
 
 def _runs(messages: Sequence[Message]) -> Iterator[list[Message]]:

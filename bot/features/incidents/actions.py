@@ -1,6 +1,7 @@
 """What a moderator can do about a whole incident. Chat and the console both come here."""
 
 from datetime import timedelta
+from functools import partial
 
 from sqlmodel import Session
 
@@ -8,9 +9,9 @@ from bot import wording as shared
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.moderating import act_once, decide_many, require_power
 from bot.chat.routes import row_id
+from bot.chat.sections import compose, linked
 from bot.chat.undoing import Done
 from bot.features.incidents import wording
-from bot.features.incidents.cards import cool_down_card
 from core.chat.message import Community
 from core.chat.platform import Platform, Power
 from core.clock import now
@@ -57,7 +58,8 @@ async def cool_down(moderator: Moderator, subject: str, text: str) -> str:
         raise NotAllowedError(shared.ACTION_NEEDS_CHAT)
     if not await platform.can_post(community, channel_id, member.id):
         raise NotAllowedError(wording.CANNOT_POST)
-    card = cool_down_card(text, await moderator.database.read(communities.policy_for, community))
+    policy = await moderator.database.read(communities.policy_for, community)
+    card = compose(wording.COOL_DOWN_TITLE, text, linked(shared.RULES, policy.rules_link))
 
     def intend(session: Session) -> Intent:
         current = find_incident(session, community, subject)
@@ -65,13 +67,8 @@ async def cool_down(moderator: Moderator, subject: str, text: str) -> str:
             raise NotAllowedError(shared.ALREADY_ACTED.format(act=Act.COOL_DOWN))
         return actions.intend(session, current, Act.COOL_DOWN, member)
 
-    await act_once(
-        moderator,
-        intend=intend,
-        act=lambda: platform.send(
-            community, channel_id, card, key=key, thread_id=incident.thread_id
-        ),
-    )
+    do = partial(platform.send, community, channel_id, card, key=key, thread_id=incident.thread_id)
+    await act_once(moderator, intend=intend, act=do)
     return wording.NOW_COOLED_DOWN
 
 

@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 from bot import wording as shared
 from bot.chat.cases import author_of, case_row, queue_subject, tags_of
 from bot.chat.routes import Control, control_id
+from bot.chat.sections import Part, compose, linked
 from bot.features.incidents import wording
 from bot.features.incidents.reading import Attacked, Timeline
-from core.chat.card import Button, Card, ChannelLink, Facts, Link, Quote, Section, Span, paragraph
+from core.chat.card import Button, Card, ChannelLink, Facts, Quote, Section, Span, paragraph
 from core.chat.incidents import trend
 from core.chat.message import Message
 from core.chat.platform import Power
@@ -30,9 +31,9 @@ _TIMELINE_CHARACTERS = 200
 def digest_card(digest: Digest, cases: Sequence[Case]) -> Card:
     title = wording.DIGEST_TITLE.format(posts=shared.counted(len(cases), "flagged post"))
     if not cases:
-        return Card(title, (paragraph(wording.DIGEST_EMPTIED),))
+        return compose(title, wording.DIGEST_EMPTIED)
     reason = paragraph(ChannelLink(digest.home_channel_id), wording.DIGEST_REASON)
-    return Card(title, (reason, *_waiting(cases)), buttons=tuple(_deciding(digest, cases)))
+    return compose(title, reason, *_waiting(cases), buttons=_deciding(digest, cases))
 
 
 def incident_card(
@@ -47,23 +48,19 @@ def incident_card(
         (wording.SINCE, incident.first_post_at),
         (wording.LATEST, incident.last_post_at),
     ]
-    links = [case.link for case in cases if case.link]
-    sections = (
+    offered = offered_calming(incident, cases, policy, powers)
+    offered[Control.TIMELINE] = wording.TIMELINE
+    buttons = (Button(control_id(it, incident.id), label) for it, label in offered.items())
+    return compose(
+        title(incident, cases),
         Facts(tuple((label, value) for label, value in facts if value)),
-        *([paragraph(Link(wording.OPEN_CONVERSATION, links[0]))] if links else ()),
+        linked(wording.OPEN_CONVERSATION, next((case.link for case in cases if case.link), None)),
         *map(_pile_on, attacked[:_TARGETS_NAMED]),
         *_who(cases),
         *(paragraph(*spans) for spans in calming_so_far(incident)),
         *_waiting(cases),
-    )
-    offered = offered_calming(incident, cases, policy, powers)
-    calming = (Button(control_id(it, incident.id), label) for it, label in offered.items())
-    timeline = Button(control_id(Control.TIMELINE, incident.id), wording.TIMELINE)
-    return Card(
-        title(incident, cases),
-        sections,
-        footer=wording.INCIDENT_FOOTER if incident.check_at else None,
-        buttons=(*calming, timeline, *_deciding(incident, cases)),
+        footer=wording.INCIDENT_FOOTER if incident.check_at else "",
+        buttons=(*buttons, *_deciding(incident, cases)),
     )
 
 
@@ -102,12 +99,7 @@ def _timeline_entry(post: Case | Message, zone: ZoneInfo) -> Quote:
 
 def slow_mode_card(incident: Digest) -> Card:
     opening = wording.SLOWED_NOTICE.format(seconds=incident.slow_seconds)
-    return Card(wording.SLOWED_TITLE, (paragraph(opening, incident.slow_until or now(), "."),))
-
-
-def cool_down_card(text: str, policy: Policy) -> Card:
-    rules = [paragraph(Link(shared.RULES, policy.rules_link))] if policy.rules_link else []
-    return Card(wording.COOL_DOWN_TITLE, (paragraph(text), *rules))
+    return compose(wording.SLOWED_TITLE, paragraph(opening, incident.slow_until or now(), "."))
 
 
 def calming_so_far(incident: Digest) -> Iterator[tuple[Span, ...]]:
@@ -142,14 +134,14 @@ def _who(cases: Sequence[Case]) -> Iterator[Section]:
         yield paragraph(*spans[1:], heading=wording.WHO)
 
 
-def _waiting(cases: Sequence[Case]) -> Iterator[Section]:
+def _waiting(cases: Sequence[Case]) -> Iterator[Part]:
     waiting = [case for case in cases if case.is_queued]
     groups = worst_texts(waiting)
-    yield paragraph(wording.WAITING.format(waiting=len(waiting), total=len(cases)))
+    yield wording.WAITING.format(waiting=len(waiting), total=len(cases))
     for copies in groups[:TEXTS_SHOWN]:
         yield from case_row(copies[0], copies=len(copies))
     if hidden := sum(map(len, groups[TEXTS_SHOWN:])):
-        yield paragraph(wording.MORE.format(texts=hidden))
+        yield wording.MORE.format(texts=hidden)
 
 
 def worst_texts(waiting: Sequence[Case]) -> list[list[Case]]:

@@ -58,12 +58,9 @@ async def _slow_down(context: JobContext, incident: Digest) -> None:
     channel_id = incident.channel_id or ""
     # The catch-up after downtime finds incidents that are long over.
     is_going_on = incident.last_post_at and now() - incident.last_post_at < WINDOW
+    may_slow = Power.SLOW_MODE in platform.powers and not incident.action(Act.SLOW_MODE)
     with suppress(NotAllowedError, RefusedError):
-        if (
-            is_going_on
-            and Power.SLOW_MODE in platform.powers
-            and not incident.action(Act.SLOW_MODE)
-        ):
+        if is_going_on and may_slow:
             itself = Moderator(community, database, None, platform)
             await turn_on_slow_mode(itself, platform, incident, _SLOW_SECONDS, _SLOW_MINUTES)
         slowed = await database.read(incidents.find, community, incident.id)

@@ -2,7 +2,6 @@
 
 from bot.chat.cases import answer, chosen_reason, reason_form
 from bot.chat.context import Context, chosen_number, minutes_field, text_field, typed_text
-from bot.chat.names import with_names
 from bot.chat.routes import Access, ButtonRoute, Control, FormRoute, Route, control_id, row_id
 from bot.features.incidents import actions, wording
 from bot.features.incidents.cards import timeline_card
@@ -65,7 +64,7 @@ async def show_timeline(context: Context, subject: str) -> None:
     inside = await read(cards.in_digest, community, incident.id)
     timeline = await with_calm_posts(context.moderator, inside)
     card = timeline_card(incident, timeline, row_id(page) or 1, await read(zone_of, community))
-    await context.reply(await with_names(context.platform, community, card))
+    await context.show(card)
 
 
 ROUTES: tuple[Route, ...] = (

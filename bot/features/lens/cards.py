@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from bot.chat.routes import Control, control_id
+from bot.chat.sections import Part, compose, quoted
 from bot.features.lens import wording
 from bot.wording import excerpt
-from core.chat.card import Button, Card, Emphasis, Facts, Quote, Section, paragraph
+from core.chat.card import Button, Card, Emphasis, Facts, Quote
 from core.lens.framing_map import FramingMap
 from storage.tables import LensRequest
 
@@ -17,32 +18,27 @@ _SUMMARY_CHARACTERS = 600
 def lens_card(request: LensRequest, *, is_paused: bool = False) -> Card:
     if not request.is_finished:
         progress = wording.WORKING.format(done=request.parts_read, parts=request.parts)
-        return Card(
-            wording.TITLE,
-            (paragraph(wording.PAUSED if is_paused else progress),),
-            footer=wording.COMING_BACK,
-            buttons=(Button(control_id(Control.MAP, request.id), wording.CHECK),),
-        )
+        status = wording.PAUSED if is_paused else progress
+        check = Button(control_id(Control.MAP, request.id), wording.CHECK)
+        return compose(wording.TITLE, status, footer=wording.COMING_BACK, buttons=[check])
     if request.result is None:
-        return Card(wording.TITLE, (paragraph(wording.FAILED),))
-    notices = map(paragraph, wording.notices(request.result, request.source))
-    return Card(
+        return compose(wording.TITLE, wording.FAILED)
+    return compose(
         wording.TITLE,
-        (*notices, *_sections(request.result)),
+        *wording.notices(request.result, request.source),
+        *_sections(request.result),
         footer=wording.CAVEAT,
-        buttons=(Button(control_id(Control.MAP_PAGE, request.id), wording.OPEN, Emphasis.PRIMARY),),
+        buttons=[Button(control_id(Control.MAP_PAGE, request.id), wording.OPEN, Emphasis.PRIMARY)],
     )
 
 
-def _sections(framing_map: FramingMap) -> Iterator[Section]:
+def _sections(framing_map: FramingMap) -> Iterator[Part]:
     findings = framing_map.findings
-    if framing_map.summary:
-        yield Quote(wording.SUMMARY, excerpt(framing_map.summary, _SUMMARY_CHARACTERS))
+    yield quoted(wording.SUMMARY, excerpt(framing_map.summary or "", _SUMMARY_CHARACTERS))
     for framing in findings.framings:
         if framing.views:
             yield Quote(wording.FRAMINGS[framing.side], _cut(framing.views[0]))
-    if framing_map.omission:
-        yield Quote(wording.OMISSIONS, _cut(framing_map.omission))
+    yield quoted(wording.OMISSIONS, _cut(framing_map.omission or ""))
     if findings.techniques:
         lines = [wording.technique(each.name, _cut(each.quote)) for each in findings.quotes]
         yield Quote(wording.TECHNIQUES, _first_few(lines))

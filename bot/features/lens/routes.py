@@ -28,14 +28,13 @@ from storage.tables import LensRequest
 COMMAND = "lens"
 LIMIT = Limit("lens", 3, timedelta(hours=1))
 FILENAME = "polquad-framing-map.html"
-
-
 _SPEC = CommandSpec(COMMAND, wording.ABOUT_LENS, "text", wording.ARGUMENT, takes_file=True)
 
 # Apart from the limit on maps, so that a file that is refused does not cost the member one.
 DOWNLOADS = Limit("lens-download", 10, timedelta(hours=1))
 # Words beside a link or a file are a comment on it. More than this is a post of its own.
 _COMMENT_CHARACTERS = 600
+_READABLE_SUFFIXES = articles.TEXT_SUFFIXES + articles.HTML_SUFFIXES
 _LINK = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
 
 
@@ -142,15 +141,11 @@ async def find_article(
     context: Context, text: str, files: Sequence[SharedFile], previews: Sequence[str]
 ) -> tuple[Article, Source]:
     try:
-        if file := next(filter(_is_readable, files), None):
+        if file := next((it for it in files if it.name.lower().endswith(_READABLE_SUFFIXES)), None):
             return await _download(context, file), Source.TEXT
         return await asyncio.to_thread(_from_words, text, previews, has_files=bool(files))
     except InputError as error:
         raise NotAllowedError(str(error)) from None
-
-
-def _is_readable(file: SharedFile) -> bool:
-    return file.name.lower().endswith(articles.TEXT_SUFFIXES + articles.HTML_SUFFIXES)
 
 
 async def _download(context: Context, file: SharedFile) -> Article:

@@ -3,73 +3,52 @@
 from collections.abc import Iterator
 
 from bot import wording as shared
-from bot.chat import sections as shared_sections
 from bot.chat.routes import Control, control_id
+from bot.chat.sections import WHY, Part, compose, headed, highlighted, linked
 from bot.features.neutralize import wording
-from core.chat.card import (
-    Button,
-    Card,
-    ChannelLink,
-    Emphasis,
-    Facts,
-    Link,
-    Quote,
-    Section,
-    paragraph,
-)
+from core.chat.card import Button, Card, ChannelLink, Emphasis, Facts, Quote, paragraph
 from core.chat.policy import Policy
-from core.compass import Score
 from core.rewriting.loop import Progress, Stage
 from core.rewriting.result import Neutralization
 from core.scoring.reasons import NO_OFFENCE, is_flagged, is_marked_as
 from core.text.comparison import changed_spans
 from storage.tables import Request, RequestState
 
-FAILED = Card(wording.REQUEST_TITLE, (paragraph(wording.REQUEST_FAILED),))
-OVER_BUDGET = Card(wording.REQUEST_TITLE, (paragraph(wording.OVER_BUDGET),))
-
-
-def _waiting(status: str, *known: Section) -> Card:
-    return Card(wording.REQUEST_TITLE, (*known, paragraph(status)), footer=wording.WORKING_FOOTER)
-
-
-WORKING = _waiting(wording.WORKING)
-DELAYED = _waiting(wording.DELAYED)
+DELAYED = compose(wording.REQUEST_TITLE, wording.DELAYED, footer=wording.WORKING_FOOTER)
+_WORKING = compose(wording.REQUEST_TITLE, wording.WORKING, footer=wording.WORKING_FOOTER)
+_FAILED = compose(wording.REQUEST_TITLE, wording.REQUEST_FAILED)
 _UNANSWERED = {
-    RequestState.WAITING: WORKING,
+    RequestState.WAITING: _WORKING,
     RequestState.DELAYED: DELAYED,
-    RequestState.OVER_BUDGET: OVER_BUDGET,
+    RequestState.OVER_BUDGET: compose(wording.REQUEST_TITLE, wording.OVER_BUDGET),
 }
 
 
 def progress_card(request: Request, policy: Policy, progress: Progress) -> Card:
-    is_hearing = progress.stage is Stage.OPINIONS
-    known = [_placed(progress.original, _hides_positions(request, policy))]
-    if is_flagged(progress.original, policy.threshold):
-        known.append(paragraph(wording.WOULD_BE_FLAGGED))
-    return _waiting(wording.HEARING_OPINIONS if is_hearing else wording.WRITING, *known)
+    return compose(
+        wording.REQUEST_TITLE,
+        Facts(shared.standing(progress.original, hide_position=_hides_positions(request, policy))),
+        wording.WOULD_BE_FLAGGED if is_flagged(progress.original, policy.threshold) else None,
+        wording.HEARING_OPINIONS if progress.stage is Stage.OPINIONS else wording.WRITING,
+        footer=wording.WORKING_FOOTER,
+    )
 
 
 def request_card(request: Request, policy: Policy) -> Card:
-    if request.result is None or not request.is_finished:
-        return _UNANSWERED.get(request.state, FAILED)
-    sections = list(_answer(request, request.result, _hides_positions(request, policy)))
-    if request.state is not RequestState.ANSWERED:
-        sections.insert(0, paragraph(wording.NO_NEW_ANSWER[request.state]))
-    if is_marked_as(request.result.original, NO_OFFENCE):
-        sections.append(paragraph(Link(shared.HELPLINES, policy.helpline_link)))
-    sections += _why(request)
-    if request.posting_state:
-        sections.append(paragraph(wording.POSTINGS[request.posting_state]))
-    if request.may_be_posted and offers_post(request, policy):
-        sections.append(
-            paragraph(wording.POST_GOES_TO, ChannelLink(request.channel_id), wording.POST_IS_NAMED)
-        )
-    return Card(
+    if (result := request.result) is None or not request.is_finished:
+        return _UNANSWERED.get(request.state, _FAILED)
+    helpline = policy.helpline_link if is_marked_as(result.original, NO_OFFENCE) else None
+    where = paragraph(wording.POST_GOES_TO, ChannelLink(request.channel_id), wording.POST_IS_NAMED)
+    return compose(
         wording.REQUEST_TITLE,
-        tuple(sections),
-        footer=wording.MODEL_CAVEAT if request.result.best and not request.draft else None,
-        buttons=tuple(_buttons(request, policy)),
+        wording.NO_NEW_ANSWER.get(request.state),
+        *_answer(request, result, _hides_positions(request, policy)),
+        linked(shared.HELPLINES, helpline),
+        *_why(request),
+        wording.POSTINGS[request.posting_state] if request.posting_state else None,
+        where if request.may_be_posted and offers_post(request, policy) else None,
+        footer=wording.MODEL_CAVEAT if result.best and not request.draft else "",
+        buttons=_buttons(request, policy),
     )
 
 
@@ -78,9 +57,7 @@ def offers_post(request: Request, policy: Policy) -> bool:
 
 
 def posted_card(name: str, text: str) -> Card:
-    return Card(
-        wording.POSTED_FOR.format(name=name), (paragraph(text),), footer=wording.POSTED_FOOTER
-    )
+    return compose(wording.POSTED_FOR.format(name=name), text, footer=wording.POSTED_FOOTER)
 
 
 def _hides_positions(request: Request, policy: Policy) -> bool:
@@ -88,7 +65,7 @@ def _hides_positions(request: Request, policy: Policy) -> bool:
     return policy.hides_positions_on_cards and request.author_id not in (None, request.member_id)
 
 
-def _answer(request: Request, result: Neutralization, hide_positions: bool) -> Iterator[Section]:
+def _answer(request: Request, result: Neutralization, hide_positions: bool) -> Iterator[Part]:
     if request.draft:
         yield Quote(wording.YOUR_EDIT, request.draft)
     elif result.best:
@@ -101,26 +78,22 @@ def _answer(request: Request, result: Neutralization, hide_positions: bool) -> I
         before = shared.plain_reading(result.original, hide_position=hide_positions)
         after = shared.plain_reading(result.best.score, hide_position=hide_positions)
         yield Facts(((shared.BEFORE, before), (shared.AFTER, after)))
-        yield paragraph(shared.conclusion(result))
+        yield shared.conclusion(result)
     else:
-        yield paragraph(shared.conclusion(result))
+        yield shared.conclusion(result)
         if result.to_change and not request.explanation:
             yield Quote(wording.TO_CHANGE, request.text, result.to_change)
         if request.reasons:
-            yield paragraph(wording.WOULD_BE_FLAGGED)
-        yield _placed(result.original, hide_positions)
+            yield wording.WOULD_BE_FLAGGED
+        yield Facts(shared.standing(result.original, hide_position=hide_positions))
 
 
-def _placed(score: Score, hide_position: bool) -> Section:
-    return Facts(shared.standing(score, hide_position=hide_position))
-
-
-def _why(request: Request) -> Iterator[Section]:
+def _why(request: Request) -> Iterator[Part]:
     if explanation := request.explanation:
-        yield shared_sections.highlighted(wording.ORIGINAL, request.text, explanation)
-        yield shared_sections.why(request.text, explanation)
+        yield highlighted(wording.ORIGINAL, request.text, explanation)
+        yield headed(WHY, shared.explanation_reason(explanation, request.text))
     elif state := request.explanation_state:
-        yield paragraph(wording.UNEXPLAINED[state], heading=shared_sections.WHY)
+        yield headed(WHY, wording.UNEXPLAINED[state])
 
 
 def _buttons(request: Request, policy: Policy) -> Iterator[Button]:

@@ -27,7 +27,6 @@ from bot.chat.routes import (
     row_id,
 )
 from bot.features.neutralize import cards, wording
-from bot.wording import UNKNOWN_CONTROL
 from core.chat.card import Answers, Card, Form, Section, paragraph
 from core.chat.message import Message
 from core.chat.platform import CommandSpec, MessageActionSpec
@@ -40,9 +39,7 @@ from storage.tables import ExplanationState, Request, RequestState
 # The most that Discord lets a command's option hold.
 MAX_CHARACTERS = 6000
 REWRITES = Limit("neutralize", 10, timedelta(hours=1))
-
 EXPLANATIONS = Limit("why", 10, timedelta(hours=1))
-
 POSTS = Limit("post", 5, timedelta(minutes=30))
 
 
@@ -99,15 +96,14 @@ async def _show(context: Context, request: Request, *remarks: Section) -> None:
     card = await _card(context, request)
     token = await context.reply(replace(card, sections=(*remarks, *card.sections)))
     if request.is_in_progress:
-        context.scheduler.schedule(
-            [await context.database.write(requests.set_token, request, token)]
-        )
+        current = await context.database.write(requests.set_token, request, token)
+        context.scheduler.schedule([current])
 
 
 async def try_again(context: Context, subject: str) -> None:
     request_id, _, edit = subject.partition(".")
     if edit not in list(Edit):
-        raise NotAllowedError(UNKNOWN_CONTROL)
+        raise NotAllowedError(shared.UNKNOWN_CONTROL)
 
     def change(session: Session) -> Request:
         request = _own_request(session, context, request_id)

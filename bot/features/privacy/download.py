@@ -103,8 +103,6 @@ def _request(request: Request) -> dict[str, object]:
 
 
 def _explanation(row: Case | Request) -> dict[str, object] | None:
-    return (
-        shared.explanation_record(row.explanation, row.text)
-        if row.explanation and row.text
-        else None
-    )
+    if not (row.explanation and row.text):
+        return None
+    return shared.explanation_record(row.explanation, row.text)

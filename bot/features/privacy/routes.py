@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from urllib.parse import urlsplit
 
 from bot import wording as shared
 from bot.chat.context import Context
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, Route, control_id
 from bot.chat.sanctions import NAMES
-from bot.chat.sections import OPT_IN, OPT_OUT, PRIVACY
+from bot.chat.sections import OPT_IN, OPT_OUT, PRIVACY, compose, headed
 from bot.features.privacy import wording
 from bot.features.privacy.download import data_file
 from bot.settings import LOCAL_MODEL, Settings
@@ -31,7 +32,7 @@ from storage.tables import (
 )
 
 _HELD_LISTED = 10
-_OUT_OF_REACH = paragraph(wording.OUT_OF_REACH_BODY, heading=wording.OUT_OF_REACH)
+_OUT_OF_REACH = headed(wording.OUT_OF_REACH, wording.OUT_OF_REACH_BODY)
 
 
 async def show(context: Context, _: str = "") -> None:
@@ -39,23 +40,24 @@ async def show(context: Context, _: str = "") -> None:
     await context.reply(privacy_card(context.settings, await context.policy(), gets_messages=gets))
 
 
-async def opt_in(context: Context, _: str) -> None:
-    await _choose(context, OptIn.IN)
-
-
-async def opt_out(context: Context, _: str) -> None:
-    await _choose(context, OptIn.OUT)
+async def choose(choice: OptIn, context: Context, _: str) -> None:
+    await context.database.write(members.set_opt_in, context.community, context.member.id, choice)
+    await show(context)
 
 
 async def download(context: Context, _: str) -> None:
     community, member = context.community, context.member
     data = await context.database.read(privacy.member_data, community, member.id)
     file = data_file(community, member, await context.policy(), data)
-    await context.interaction.responder.reply(DOWNLOAD_CARD, [file])
+    card = compose(wording.DOWNLOAD_TITLE, wording.DOWNLOAD_BODY, buttons=[PRIVACY])
+    await context.interaction.responder.reply(card, [file])
 
 
 async def ask_to_erase(context: Context, _: str) -> None:
-    await context.reply(CONFIRM_ERASURE)
+    erase = Button(control_id(Control.ERASE), wording.ERASE_NOW, Emphasis.DANGER)
+    keep = Button(control_id(Control.PRIVACY), wording.KEEP)
+    card = compose(wording.ERASE_TITLE, wording.ERASE_BODY, _OUT_OF_REACH, buttons=(erase, keep))
+    await context.reply(card)
 
 
 async def erase(context: Context, _: str) -> None:
@@ -67,32 +69,14 @@ async def erase(context: Context, _: str) -> None:
     await context.reply(erased_card(texts, held, kept, await context.policy()))
 
 
-async def _choose(context: Context, choice: OptIn) -> None:
-    await context.database.write(members.set_opt_in, context.community, context.member.id, choice)
-    await show(context)
-
-
 ROUTES: tuple[Route, ...] = (
     CommandRoute(CommandSpec("privacy", wording.ABOUT_PRIVACY), show, Access.MEMBER),
     ButtonRoute(Control.PRIVACY, show, Access.MEMBER),
-    ButtonRoute(Control.OPT_IN, opt_in, Access.MEMBER),
-    ButtonRoute(Control.OPT_OUT, opt_out, Access.MEMBER),
+    ButtonRoute(Control.OPT_IN, partial(choose, OptIn.IN), Access.MEMBER),
+    ButtonRoute(Control.OPT_OUT, partial(choose, OptIn.OUT), Access.MEMBER),
     ButtonRoute(Control.DOWNLOAD, download, Access.MEMBER),
     ButtonRoute(Control.ASK_TO_ERASE, ask_to_erase, Access.MEMBER),
     ButtonRoute(Control.ERASE, erase, Access.MEMBER),
-)
-
-
-DOWNLOAD_CARD = Card(
-    wording.DOWNLOAD_TITLE, (paragraph(wording.DOWNLOAD_BODY),), buttons=(PRIVACY,)
-)
-CONFIRM_ERASURE = Card(
-    wording.ERASE_TITLE,
-    (paragraph(wording.ERASE_BODY), _OUT_OF_REACH),
-    buttons=(
-        Button(control_id(Control.ERASE), wording.ERASE_NOW, Emphasis.DANGER),
-        Button(control_id(Control.PRIVACY), wording.KEEP),
-    ),
 )
 
 
@@ -104,16 +88,11 @@ def privacy_card(settings: Settings, policy: Policy, *, gets_messages: bool) -> 
         request_hours=REQUEST_LIFETIME // timedelta(hours=1),
     )
     storage = wording.ENCRYPTED if settings.encryption_key else wording.UNENCRYPTED
-    messages = wording.MESSAGES_ON if gets_messages else wording.MESSAGES_OFF
-    return Card(
+    return compose(
         shared.PRIVACY,
-        (
-            paragraph(messages, heading=wording.MESSAGES),
-            paragraph(f"{kept} {storage}", heading=wording.KEPT),
-            paragraph(
-                f"{_destination(settings)} {wording.SENT_TO_MODERATORS}", heading=wording.SENT
-            ),
-        ),
+        headed(wording.MESSAGES, wording.MESSAGES_ON if gets_messages else wording.MESSAGES_OFF),
+        headed(wording.KEPT, f"{kept} {storage}"),
+        headed(wording.SENT, f"{_destination(settings)} {wording.SENT_TO_MODERATORS}"),
         buttons=(
             *((OPT_OUT,) if gets_messages else (OPT_IN, OPT_OUT)),
             Button(control_id(Control.DOWNLOAD), wording.DOWNLOAD),
@@ -125,19 +104,19 @@ def privacy_card(settings: Settings, policy: Policy, *, gets_messages: bool) -> 
 def erased_card(
     texts: int, held: Sequence[Case], kept: Sequence[KeptSanction], policy: Policy
 ) -> Card:
+    erased, posts = counted(texts, "text"), counted(len(held), "post")
     if not (held or kept):
-        done = wording.ERASED.format(texts=counted(texts, "text"))
-        outcome = paragraph(done if texts else wording.NOTHING_TO_ERASE)
-        return Card(wording.ERASED_TITLE, (outcome, _OUT_OF_REACH))
-    sections = [paragraph(wording.ERASED_THE_REST.format(texts=counted(texts, "text")))]
-    if held:
-        why = wording.HELD_WHY.format(posts=counted(len(held), "post"))
-        sections.append(paragraph(why, heading=wording.HELD))
-        sections += (_held_until(case, policy) for case in held[-_HELD_LISTED:])
-    if kept:
-        sections.append(paragraph(wording.RECORD_WHY, heading=wording.RECORD))
-        sections += (_kept_until(each, policy) for each in kept[:_HELD_LISTED])
-    return Card(wording.ERASED_IN_PART, (*sections, _OUT_OF_REACH))
+        outcome = wording.ERASED.format(texts=erased) if texts else wording.NOTHING_TO_ERASE
+        return compose(wording.ERASED_TITLE, outcome, _OUT_OF_REACH)
+    return compose(
+        wording.ERASED_IN_PART,
+        wording.ERASED_THE_REST.format(texts=erased),
+        headed(wording.HELD, wording.HELD_WHY.format(posts=posts)) if held else None,
+        *(_held_until(case, policy) for case in held[-_HELD_LISTED:]),
+        headed(wording.RECORD, wording.RECORD_WHY) if kept else None,
+        *(_kept_until(each, policy) for each in kept[:_HELD_LISTED]),
+        _OUT_OF_REACH,
+    )
 
 
 def _kept_until(kept: KeptSanction, policy: Policy) -> Paragraph:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from sqlmodel import Session
 
-from bot.chat.cases import find_case, require_rewritable
+from bot.chat.cases import find_case, read_case, require_rewritable
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.moderating import require_impartial
-from bot.chat.undoing import Done, Recording
+from bot.chat.undoing import Done, receipt_since
 from bot.features.review import wording
-from bot.features.review.cards import too_late
+from bot.features.review.cards import decision
 from bot.features.review.sanctions import lift_before_dismissal
+from core.chat.message import Member
 from storage.cases import actions, changes, decisions
 from storage.communities import audit
 from storage.tables import Act, Case, DismissReason, ReviewStatus, RewriteState
@@ -23,20 +24,19 @@ async def decide(
     moderator: Moderator, subject: str, verdict: ReviewStatus, reason: DismissReason | None = None
 ) -> tuple[Case, Done]:
     """The case, and what to tell the moderator. A dismissal may be given its reason afterwards."""
-    before = await moderator.database.read(find_case, moderator.community, subject)
+    before = await read_case(moderator, subject)
     lifted = ""
     clears = verdict is ReviewStatus.DISMISSED and not before.is_no_offence
     if clears and before.awaits_decision and before.in_force:
         await require_impartial(moderator, before)
         lifted = await lift_before_dismissal(moderator, before)
 
-    def change(session: Session, case: Case) -> None:
-        if reason and decisions.give_reason(session, case, moderator.member, reason):
-            return
-        if not decisions.decide(session, case, verdict, reason, moderator.member):
-            raise too_late(case)
+    def change(session: Session, case: Case, member: Member | None) -> bool:
+        if reason and decisions.give_reason(session, case, member, reason):
+            return True
+        return decisions.decide(session, case, verdict, reason, member)
 
-    case, receipt = await _rule_on(moderator, subject, change)
+    case, receipt = await _rule_on(moderator, subject, change, wording.ALREADY_DECIDED)
     if case.is_no_offence:
         outcome = wording.NOW_CLOSED
     elif verdict is ReviewStatus.DISMISSED:
@@ -47,20 +47,12 @@ async def decide(
 
 
 async def reopen(moderator: Moderator, subject: str) -> Case:
-    def change(session: Session, case: Case) -> None:
-        if not decisions.reopen(session, case, moderator.member):
-            raise NotAllowedError(wording.ALREADY_OPEN.format(id=case.id))
-
-    case, _ = await _rule_on(moderator, subject, change)
+    case, _ = await _rule_on(moderator, subject, decisions.reopen, wording.ALREADY_OPEN)
     return case
 
 
 async def allow(moderator: Moderator, subject: str) -> tuple[Case, Done]:
-    def change(session: Session, case: Case) -> None:
-        if not decisions.allow(session, case, moderator.member):
-            raise NotAllowedError(wording.NOT_ALLOWABLE)
-
-    case, receipt = await _rule_on(moderator, subject, change)
+    case, receipt = await _rule_on(moderator, subject, decisions.allow, wording.NOT_ALLOWABLE)
     return case, Done(wording.NOW_ALLOWED.format(id=case.id), receipt)
 
 
@@ -93,16 +85,19 @@ async def add_note(moderator: Moderator, subject: str, text: str) -> Case:
 
 
 async def _rule_on(
-    moderator: Moderator, subject: str, change: Callable[[Session, Case], None]
+    moderator: Moderator,
+    subject: str,
+    change: Callable[[Session, Case, Member | None], bool],
+    refusal: str,
 ) -> tuple[Case, str]:
     """Check and change under the write lock, so that of two clicks at once only one wins."""
-    database, community = moderator.database, moderator.community
-    await require_impartial(moderator, await database.read(find_case, community, subject))
+    await require_impartial(moderator, await read_case(moderator, subject))
 
     def transact(session: Session) -> tuple[Case, str]:
-        case = find_case(session, community, subject)
-        was, recording = case.status, Recording(session, community)
-        change(session, case)
-        return case, recording.receipt(was)
+        case = find_case(session, moderator.community, subject)
+        was, last_id = case.status, audit.last_id(session, case.community)
+        if not change(session, case, moderator.member):
+            raise NotAllowedError(refusal.format(id=case.id, decision=decision(case)))
+        return case, receipt_since(session, case.community, last_id, was)
 
-    return await database.write(transact)
+    return await moderator.database.write(transact)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 
 from bot import wording as shared
@@ -11,6 +10,7 @@ from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.moderating import is_open_to_reviewers, may_read
 from bot.chat.names import PATIENCE_SECONDS
 from bot.features.review import wording
+from core.chat.card import Quote
 from core.chat.message import Member
 from core.chat.platform import Platform
 from core.clock import now
@@ -23,17 +23,8 @@ _ROLES_LISTED = 5
 _UNITS = {"year": 365 * 1440, "month": 30 * 1440, "day": 1440, "hour": 60, "minute": 1}
 
 
-@dataclass(frozen=True)
-class Line:
-    """One post of the conversation."""
-
-    heading: str
-    text: str
-    is_the_post: bool = False
-
-
-async def conversation(moderator: Moderator, case: Case) -> list[Line]:
-    """Oldest first. The case's own post is as it was flagged, even if it has since gone."""
+async def conversation(moderator: Moderator, case: Case) -> list[Quote]:
+    """Oldest first. The case's post is highlighted, and as it was flagged even if it has gone."""
     if (platform := moderator.platform) is None:
         raise NotAllowedError(shared.ACTION_NEEDS_CHAT)
     try:
@@ -48,8 +39,8 @@ async def conversation(moderator: Moderator, case: Case) -> list[Line]:
         )
     except PlatformError as error:
         raise NotAllowedError(wording.CONTEXT_UNREAD.format(why=error)) from None
-    before: list[Line] = []
-    after: list[Line] = []
+    before: list[Quote] = []
+    after: list[Quote] = []
     is_past = False
     for post in around:
         gap = post.sent_at - case.sent_at
@@ -58,10 +49,10 @@ async def conversation(moderator: Moderator, case: Case) -> list[Line]:
             heading = wording.POSTED_AFTER if is_past else wording.POSTED_BEFORE
             heading = heading.format(name=post.author.name, time=roughly(abs(gap)))
             text = shared.excerpt(post.text, _CHARACTERS) or wording.EMPTIED
-            (after if is_past else before).append(Line(heading, text))
+            (after if is_past else before).append(Quote(heading, text))
     heading = wording.THE_POST.format(name=case.author_name or shared.UNKNOWN_AUTHOR)
     words = shared.passage(case.text or "", case.causes, _CHARACTERS)
-    return [*before, Line(heading, words, is_the_post=True), *after]
+    return [*before, Quote(heading, words, ((0, len(words)),)), *after]
 
 
 async def author_now(platform: Platform, case: Case) -> Member | None:

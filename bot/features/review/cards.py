@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from bot import wording as shared
-from bot.chat import sections as shared_sections
 from bot.chat.cases import DISMISSALS, SUGGESTION_FATES, author_of, opening
 from bot.chat.context import NotAllowedError
+from bot.chat.sections import WHY, Part, compose, headed, highlighted, linked, quoted
 from bot.features.review import wording
 from bot.features.review.background import facts_about
 from bot.features.review.history import in_brief
 from bot.wording import excerpt
-from core.chat.card import Button, Card, ChannelLink, Facts, Link, Quote, Section, Span, paragraph
+from core.chat.card import Button, Card, ChannelLink, Facts, Quote, Span
 from core.chat.message import Member
 from core.chat.policy import Policy
 from core.scoring.reasons import BY_SCORE, NO_OFFENCE
@@ -34,32 +34,31 @@ def case_card(
     author: Member | None,
 ) -> Card:
     if case.text is None:
-        return _closed_card(case)
-    hide_positions = policy.hides_positions_on_cards
-    sections = (
-        *_post(case, case.text, author, hide_positions),
-        *_why(case, case.text),
-        *_care(case, policy),
-        *([] if history is None else [in_brief(history, policy)]),
-        *_rewrite(case, hide_positions),
-        *_review(case),
-    )
+        verdict = headed(wording.DECISION, decision(case)) if case.decided_at else None
+        return compose(wording.CLOSED_TITLE.format(id=case.id), wording.CLOSED, verdict)
     hint = wording.CARE_HINT if case.is_no_offence else wording.CONFIRM_HINT
     footer = (
         wording.CASE_FOOTER.format(model=case.model) if case.is_scored else "",
         hint if case.awaits_decision and not case.is_appealed else "",
     )
-    return Card(title(case), sections, " ".join(filter(None, footer)) or None, buttons)
+    return compose(
+        title(case),
+        *_post(case, case.text, author, policy.hides_positions_on_cards),
+        headed(WHY, shared.why_flagged(case.verdict, case.text)),
+        *_care(case, policy),
+        None if history is None else in_brief(history, policy),
+        *_rewrite(case, policy.hides_positions_on_cards),
+        *_review(case),
+        footer=" ".join(filter(None, footer)),
+        buttons=buttons,
+    )
 
 
 def alarm(case: Case) -> Card:
     """It is never redrawn, so it quotes nothing and names nobody."""
     gravest = case.reasons[0].rule.wording
-    return Card(
-        wording.ALARM_TITLE.format(id=case.id, title=gravest.title),
-        (paragraph(wording.ALARM.format(why=gravest.why)),),
-        buttons=(opening(case),),
-    )
+    title = wording.ALARM_TITLE.format(id=case.id, title=gravest.title)
+    return compose(title, wording.ALARM.format(why=gravest.why), buttons=[opening(case)])
 
 
 def action_line(action: Action) -> str:
@@ -73,24 +72,16 @@ def action_line(action: Action) -> str:
 def perspectives_card(case: Case) -> Card:
     title = wording.PERSPECTIVES_TITLE.format(id=case.id)
     opinions = case.result.opinions if case.result else ()
-    quotes = tuple(Quote(opinion.quadrant.label, opinion.text) for opinion in opinions)
+    quotes = [Quote(opinion.quadrant.label, opinion.text) for opinion in opinions]
     if not quotes:
-        return Card(title, (paragraph(wording.NO_PERSPECTIVES),))
-    return Card(title, quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=(opening(case),))
+        return compose(title, wording.NO_PERSPECTIVES)
+    return compose(title, *quotes, footer=wording.PERSPECTIVES_FOOTER, buttons=[opening(case)])
 
 
 def appeal_notice(case: Case) -> Card:
     """It is never redrawn, so it quotes nothing and names nobody."""
-    return Card(
-        wording.APPEAL_NOTICE_TITLE.format(id=case.id),
-        (paragraph(wording.APPEAL_NOTICE),),
-        buttons=(opening(case),),
-    )
-
-
-def _closed_card(case: Case) -> Card:
-    verdict = (paragraph(decision(case), heading=wording.DECISION),) if case.decided_at else ()
-    return Card(wording.CLOSED_TITLE.format(id=case.id), (paragraph(wording.CLOSED), *verdict))
+    title = wording.APPEAL_NOTICE_TITLE.format(id=case.id)
+    return compose(title, wording.APPEAL_NOTICE, buttons=[opening(case)])
 
 
 def title(case: Case) -> str:
@@ -105,7 +96,7 @@ def title(case: Case) -> str:
     return f"{shared.CASE.format(id=case.id)}: {state}"
 
 
-def _post(case: Case, text: str, author: Member | None, hide_positions: bool) -> Iterator[Section]:
+def _post(case: Case, text: str, author: Member | None, hide_positions: bool) -> Iterator[Part]:
     if case.reply_to_text:
         yield Quote(wording.IN_REPLY_TO, excerpt(case.reply_to_text, _REPLIED_TO_CHARACTERS))
     yield from (Quote(wording.BEFORE_AN_EDIT, earlier) for earlier in case.earlier_texts or ())
@@ -115,7 +106,7 @@ def _post(case: Case, text: str, author: Member | None, hide_positions: bool) ->
     # A platform cuts a long quote short, and would leave only its calm start.
     if case.causes and case.causes[0][1] > _PASSAGE_CHARACTERS:
         yield Quote(wording.PASSAGE, shared.passage(text, case.causes, _PASSAGE_CHARACTERS))
-    yield shared_sections.highlighted(heading, text, case.explanation)
+    yield highlighted(heading, text, case.explanation)
     if case.edited_text is not None:
         yield Quote(wording.AS_EDITED, case.edited_text or wording.EMPTIED)
     facts: list[tuple[str, Span]] = [
@@ -128,9 +119,9 @@ def _post(case: Case, text: str, author: Member | None, hide_positions: bool) ->
     elif not case.is_no_offence:
         facts += shared.standing(case.score, hide_position=hide_positions)
     yield Facts(tuple(facts))
-    if case.link and case.post_state is not PostState.DELETED:
-        yield paragraph(Link(shared.OPEN_POST, case.link))
-    yield from map(paragraph, remarks(case))
+    if case.post_state is not PostState.DELETED:
+        yield linked(shared.OPEN_POST, case.link)
+    yield from remarks(case)
     yield from (Quote(wording.REPORT_NOTE, note) for note in case.report_notes or ())
 
 
@@ -148,31 +139,26 @@ def remarks(case: Case) -> Iterator[str]:
         yield wording.POST_EDITED
 
 
-def _why(case: Case, text: str) -> Iterator[Section]:
-    if why := shared.why_flagged(case.verdict, text):
-        yield paragraph(why, heading=shared_sections.WHY)
-
-
-def _care(case: Case, policy: Policy) -> Iterator[Section]:
+def _care(case: Case, policy: Policy) -> Iterator[Part]:
     if case.has(NO_OFFENCE) and case.awaits_decision:
-        yield paragraph(wording.CARE, heading=wording.WHAT_TO_DO)
+        yield headed(wording.WHAT_TO_DO, wording.CARE)
         yield Quote(wording.WHAT_TO_SAY, wording.WORDS_OF_CARE)
-        yield paragraph(Link(shared.HELPLINES, policy.helpline_link))
+        yield linked(shared.HELPLINES, policy.helpline_link)
 
 
-def _rewrite(case: Case, hide_positions: bool) -> Iterator[Section]:
+def _rewrite(case: Case, hide_positions: bool) -> Iterator[Part]:
     if case.result and (best := case.result.best):
         yield Quote(shared.REWRITE, best.text)
         after = (shared.AFTER, shared.plain_reading(best.score, hide_position=hide_positions))
         if model := case.other_rewriting_model:
             before = shared.plain_reading(case.result.original, hide_position=hide_positions)
             yield Facts(((shared.BEFORE, before), after))
-            yield paragraph(wording.OTHER_MODEL.format(model=model))
+            yield wording.OTHER_MODEL.format(model=model)
         else:
             yield Facts((after,))
-        yield paragraph(shared.conclusion(case.result))
-    elif note := why_no_rewrite(case):
-        yield paragraph(note)
+        yield shared.conclusion(case.result)
+    else:
+        yield why_no_rewrite(case)
 
 
 def why_no_rewrite(case: Case) -> str | None:
@@ -187,27 +173,20 @@ def why_no_rewrite(case: Case) -> str | None:
         return wording.REWRITE_WAITING if case.needs_rewrite else None
     if case.rewrite_state in _UNTIL_ASKED:
         return _UNTIL_ASKED[case.rewrite_state] if case.is_live else None
-    if case.rewrite_state is RewriteState.FAILED:
-        return wording.REWRITE_FAILED
-    return None
+    return wording.REWRITE_FAILED if case.rewrite_state is RewriteState.FAILED else None
 
 
-def _review(case: Case) -> Iterator[Section]:
-    if case.suggestion_text and case.suggestion_text != case.rewrite:
-        yield Quote(wording.SUGGESTION_AS_SENT, case.suggestion_text)
+def _review(case: Case) -> Iterator[Part]:
+    if case.suggestion_text != case.rewrite:
+        yield quoted(wording.SUGGESTION_AS_SENT, case.suggestion_text)
     if case.suggestion_state:
         source = wording.BY_NUDGE if case.is_nudge else ""
-        fate = SUGGESTION_FATES[case.suggestion_state]
-        yield paragraph(source + fate, heading=wording.SUGGESTION)
-    for action in case.actions or ():
-        line = action_line(action)
-        yield Quote(line, action.words) if action.words else paragraph(line)
-    if verdict := decision(case):
-        yield paragraph(verdict, heading=wording.DECISION)
+        yield headed(wording.SUGGESTION, source + SUGGESTION_FATES[case.suggestion_state])
+    yield from (quoted(action_line(it), it.words) or action_line(it) for it in case.actions or ())
+    yield headed(wording.DECISION, decision(case))
     if case.appeal_state:
-        yield paragraph(wording.APPEALS[case.appeal_state], heading=wording.APPEAL)
-    if case.appeal_text:
-        yield Quote(wording.APPEAL_TEXT, case.appeal_text)
+        yield headed(wording.APPEAL, wording.APPEALS[case.appeal_state])
+    yield quoted(wording.APPEAL_TEXT, case.appeal_text)
 
 
 def too_late(case: Case) -> NotAllowedError:

@@ -9,7 +9,7 @@ from bot.features.review import wording
 from core.chat.card import Button, Emphasis
 from core.chat.platform import Power
 from core.chat.policy import Policy
-from core.scoring.reasons import BANNABLE, NEVER_REWRITTEN, Remedy
+from core.scoring.reasons import BANNABLE, NEVER_REWRITTEN
 from storage.tables import UNTIL_ASKED, Act, Case, PostState, ReviewStatus, RewriteState
 
 # One row on Discord, and all that Slack shows of one.
@@ -22,7 +22,6 @@ _SANCTIONS = {
     Act.TIME_OUT: (Control.TIME_OUT, wording.TIME_OUT),
     Act.BAN: (Control.BAN, wording.BAN),
 }
-_REMEDIES = {remedy: Control[remedy.name] for remedy in Remedy}
 _HARMLESS = (Control.REWRITE, Control.NOTE, Control.PERSPECTIVES)
 _EMPHASES = {
     Control.CONFIRM: Emphasis.PRIMARY,
@@ -41,7 +40,7 @@ def case_buttons(
     sanctions = (_SANCTIONS[act] for act in offered_actions(case, policy, powers))
     labels = first | dict((*sanctions, *_rewording(case), (Control.NOTE, wording.NOTE)))
     remedies = case.offence.rule.remedies if case.offence else ()
-    wanted = (*first, *(_REMEDIES[each] for each in remedies), *_HARMLESS)
+    wanted = (*first, *(Control[each.name] for each in remedies), *_HARMLESS)
     shown = [control for control in wanted if control in labels]
     if every:
         shown = list(labels)

@@ -1,13 +1,14 @@
 """A member's history, as moderators see it. It holds no score or position."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from datetime import datetime
 
 from bot import wording as shared
 from bot.chat.cases import opening
 from bot.chat.sanctions import NAMES
+from bot.chat.sections import Part, compose
 from bot.features.review import wording
-from core.chat.card import Card, ChannelLink, Paragraph, Quote, Section, Span, paragraph
+from core.chat.card import Card, ChannelLink, Paragraph, Quote, Span, paragraph
 from core.chat.policy import Policy
 from core.scoring.reasons import Reason
 from storage.cases.history import History
@@ -19,18 +20,16 @@ _PASSAGE_CHARACTERS = 200
 
 
 def history_card(name: str, history: History, policy: Policy) -> Card:
-    sections: list[Section] = [paragraph(record_of(history, policy))]
+    parts: list[Part] = [record_of(history, policy)]
     for case in history.cases[:_LISTED]:
         words = shared.passage(case.text or "", case.causes, _PASSAGE_CHARACTERS)
-        sections += [
-            Quote(_summary(case), words),
-            paragraph(ChannelLink(case.channel_id), ", ", case.sent_at),
-        ]
-    sections += (paragraph(each.at, f": {_kept(each)}") for each in history.kept[:_LISTED])
+        parts.append(Quote(_summary(case), words))
+        parts.append(paragraph(ChannelLink(case.channel_id), ", ", case.sent_at))
+    parts += (paragraph(each.at, f": {_kept(each)}") for each in history.kept[:_LISTED])
     if more := len(history.cases[_LISTED:]) + len(history.kept[_LISTED:]):
-        sections.append(paragraph(shared.AND_MORE.format(count=more)))
-    buttons = tuple(map(opening, history.cases[:_LISTED]))
-    return Card(wording.HISTORY_TITLE.format(name=name), tuple(sections), buttons=buttons)
+        parts.append(shared.AND_MORE.format(count=more))
+    buttons = map(opening, history.cases[:_LISTED])
+    return compose(wording.HISTORY_TITLE.format(name=name), *parts, buttons=buttons)
 
 
 def in_brief(history: History, policy: Policy) -> Paragraph:
@@ -59,18 +58,14 @@ def record_of(history: History, policy: Policy) -> str:
 
 
 def _summary(case: Case) -> str:
-    sanctions = map(_sanction, case.sanctions)
-    return " · ".join((shared.CASE.format(id=case.id), *_offence(case.offence), *sanctions))
+    return _line(shared.CASE.format(id=case.id), case.offence, case.sanctions)
 
 
 def _kept(kept: KeptSanction) -> str:
-    return " · ".join((wording.CASE_GONE, *_offence(kept.reason), _sanction(kept)))
+    return _line(wording.CASE_GONE, kept.reason, [kept])
 
 
-def _sanction(sanction: Action | KeptSanction) -> str:
-    return NAMES[sanction.act] + f" of {sanction.length}" * bool(sanction.length)
-
-
-def _offence(reason: Reason | None) -> Iterator[str]:
-    if reason:
-        yield reason.rule.wording.tag or reason.value
+def _line(name: str, offence: Reason | None, sanctions: Iterable[Action | KeptSanction]) -> str:
+    tags = [offence.rule.wording.tag or offence.value] if offence else []
+    given = (NAMES[each.act] + f" of {each.length}" * bool(each.length) for each in sanctions)
+    return " · ".join((name, *tags, *given))

@@ -6,11 +6,12 @@ from dataclasses import replace
 from bot import wording as shared
 from bot.chat import names
 from bot.chat.cases import case_row, filter_in, queue_subject
-from bot.chat.context import Context, NotAllowedError, notice
+from bot.chat.context import Context, NotAllowedError
 from bot.chat.routes import Control, control_id, row_id
+from bot.chat.sections import compose
 from bot.features.review import wording
 from bot.features.review.history import history_card
-from core.chat.card import Button, Card
+from core.chat.card import Button
 from core.scoring.reasons import Reason
 from core.text.mentions import Kind as Mentioned
 from core.text.mentions import mentions_in
@@ -52,15 +53,15 @@ async def turn_page(context: Context, subject: str) -> None:
 
 
 async def show_history(context: Context, argument: str) -> None:
-    community, read, policy = context.community, context.database.read, await context.policy()
+    community, policy = context.community, await context.policy()
     if not policy.history:
         raise NotAllowedError(wording.HISTORY_OFF)
     if not argument.strip():
         raise NotAllowedError(wording.HISTORY_OF_WHOM)
     authors = await names.authors(context.database, context.platform, community)
     author_id = author_named(argument, authors)
-    card = history_card(authors[author_id], await read(history_of, community, author_id), policy)
-    await context.reply(await names.with_names(context.platform, community, card))
+    history = await context.database.read(history_of, community, author_id)
+    await context.show(history_card(authors[author_id], history, policy))
 
 
 def author_named(typed: str, authors: Mapping[str, str]) -> str:
@@ -94,17 +95,15 @@ async def _show_page(context: Context, number: int, matching: CaseFilter) -> Non
     community = context.community
     page = await context.database.read(cases.queue_page, community, number, PAGE_SIZE, matching)
     if not page.cases:
-        empty = wording.QUEUE_EMPTY if matching == ANY_CASE else wording.NONE_MATCH
-        await context.reply(notice(empty))
-        return
+        raise NotAllowedError(wording.QUEUE_EMPTY if matching == ANY_CASE else wording.NONE_MATCH)
     title = wording.QUEUE_TITLE if matching == ANY_CASE else wording.MATCHING_TITLE
-    card = Card(
+    card = compose(
         (wording.DIGEST_QUEUE_TITLE if matching.digest_id else title).format(total=page.total),
-        tuple(section for case in page.cases for section in case_row(case)),
+        *(section for case in page.cases for section in case_row(case)),
         footer=wording.QUEUE_FOOTER.format(number=page.number, pages=page.pages),
-        buttons=tuple(_buttons(page, matching)),
+        buttons=_buttons(page, matching),
     )
-    await context.reply(await names.with_names(context.platform, community, card))
+    await context.show(card)
 
 
 def _buttons(page: QueuePage, matching: CaseFilter) -> Iterator[Button]:

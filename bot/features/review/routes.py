@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from bot import wording as shared
 from bot.chat import undoing
 from bot.chat.cases import (
     QUEUE_BUTTON,
@@ -15,23 +14,22 @@ from bot.chat.cases import (
     reason_form,
 )
 from bot.chat.context import Context, chosen_number, minutes_field, text_field, typed_text
-from bot.chat.names import describe, with_names
+from bot.chat.names import describe
 from bot.chat.routes import Access, ButtonRoute, CommandRoute, Control, FormRoute, Route, control_id
 from bot.features.review import actions, queue, sanctions, wording
 from bot.features.review.background import conversation
 from bot.features.review.cards import perspectives_card, too_late
 from bot.features.review.controls import case_buttons
 from bot.features.review.jobs import draw
-from core.chat.card import Answers, Button, Card, Form, Quote, paragraph
+from core.chat.card import Answers, Button, Card, Form
 from core.chat.platform import CommandSpec
 from storage import cases
-from storage.cases import CaseFilter
 from storage.communities import notices
 from storage.tables import Act, Case, ReviewStatus, Topic
 
 
 async def show_case(context: Context, subject: str) -> None:
-    await context.reply(await _card(context, await read_case(context, subject), filter_in(subject)))
+    await context.show(await _card(context, await read_case(context, subject), subject))
 
 
 async def show_perspectives(context: Context, subject: str) -> None:
@@ -39,9 +37,9 @@ async def show_perspectives(context: Context, subject: str) -> None:
 
 
 async def show_more(context: Context, subject: str) -> None:
-    card = await _card(context, await read_case(context, subject), filter_in(subject), every=True)
+    card = await _card(context, await read_case(context, subject), subject, every=True)
     back = control_id(Control.QUEUE, queue_subject(1, filter_in(subject)))
-    await context.reply(replace(card, buttons=(*card.buttons, replace(QUEUE_BUTTON, id=back))))
+    await context.show(card, buttons=[replace(QUEUE_BUTTON, id=back)])
 
 
 async def show_context(context: Context, subject: str) -> None:
@@ -53,11 +51,11 @@ async def show_context(context: Context, subject: str) -> None:
     buttons = case_buttons(case, policy, context.platform.powers, subject)
     card = Card(
         wording.CONTEXT_TITLE.format(id=case.id),
-        tuple(Quote(it.heading, it.text, ((0, len(it.text)),) * it.is_the_post) for it in lines),
+        tuple(lines),
         wording.CONTEXT_FOOTER,
         tuple(back if it.id == control_id(Control.CONTEXT, subject) else it for it in buttons),
     )
-    await context.reply(await with_names(context.platform, case.community, card))
+    await context.show(card)
 
 
 async def confirm(context: Context, subject: str) -> None:
@@ -90,13 +88,13 @@ async def undo(context: Context, receipt: str) -> None:
     if others:
         await answer(context, outcome)
     else:
-        await context.reply(_led_by(outcome, await _card(context, first, cases.ANY_CASE)))
+        await context.show(await _card(context, first), lead=outcome)
 
 
 async def reopen(context: Context, subject: str) -> None:
     case = await actions.reopen(context.moderator, subject)
-    card = await _card(context, case, filter_in(subject))
-    await context.reply(_led_by(wording.NOW_REOPENED.format(id=case.id), card))
+    card = await _card(context, case, subject)
+    await context.show(card, lead=wording.NOW_REOPENED.format(id=case.id))
 
 
 async def rewrite_again(context: Context, subject: str) -> None:
@@ -158,29 +156,20 @@ async def add_note(context: Context, subject: str, answers: Answers) -> None:
     await show_case(context, subject)
 
 
-async def _card(context: Context, case: Case, matching: CaseFilter, *, every: bool = False) -> Card:
-    database, platform = context.database, context.platform
-    await describe(database, platform, case)
-    card = await draw(
-        database, platform, case, subject=queue_subject(case.id, matching), every=every
-    )
-    return await with_names(platform, case.community, card)
+async def _card(context: Context, case: Case, came_from: str = "", *, every: bool = False) -> Card:
+    """Its buttons stay in the part of the queue that the subject `came_from` names."""
+    await describe(context.database, context.platform, case)
+    subject = queue_subject(case.id, filter_in(came_from))
+    return await draw(context.database, context.platform, case, subject=subject, every=every)
 
 
 async def _move_on(context: Context, subject: str, outcome: str, *buttons: Button) -> None:
-    matching = filter_in(subject)
-    following = await context.database.read(cases.queued, context.community, matching, 1)
+    following = await context.database.read(cases.queued, context.community, filter_in(subject), 1)
     if following:
-        card = _led_by(f"{outcome} {wording.UP_NEXT}", await _card(context, following[0], matching))
+        card = await _card(context, following[0], subject)
+        await context.show(card, lead=f"{outcome} {wording.UP_NEXT}", buttons=buttons)
     else:
-        card = Card(
-            shared.NAME, (paragraph(f"{outcome} {wording.ALL_DONE}"),), None, (QUEUE_BUTTON,)
-        )
-    await context.reply(replace(card, buttons=(*card.buttons, *buttons)))
-
-
-def _led_by(words: str, card: Card) -> Card:
-    return replace(card, sections=(paragraph(words), *card.sections))
+        await answer(context, f"{outcome} {wording.ALL_DONE}", *buttons)
 
 
 def _undo(case: Case, done: undoing.Done) -> tuple[Button, ...]:

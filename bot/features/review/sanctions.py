@@ -5,13 +5,14 @@ Each tells the author. Whatever becomes of that message, their inbox has the sam
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from sqlmodel import Session
 
 from bot import wording as shared
-from bot.chat.cases import find_case
+from bot.chat.cases import find_case, read_case
 from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.delivery import tell_author_of
 from bot.chat.moderating import act_once, require_impartial, require_power
@@ -38,34 +39,28 @@ TIMEOUT_MINUTES = (10, 60, 1440, 10_080)
 async def warn(moderator: Moderator, subject: str, text: str) -> str:
     """Like the others, it returns what to tell the moderator."""
     case, platform = await check(moderator, subject, Act.WARN)
-    notice = await _notice(moderator, platform, case, Act.WARN, text)
+    warning = Action(Act.WARN, now(), text)
+    notice = await _notice(moderator, platform, case, warning)
     tell = partial(tell_author_of, moderator.database, platform, case, notice)
-    await _impose(moderator, case, Act.WARN, text, tell)
+    await _impose(moderator, case, warning, tell)
     return wording.NOW_WARNED.format(id=case.id)
 
 
 async def delete(moderator: Moderator, subject: str) -> str:
     case, platform = await check(moderator, subject, Act.DELETE)
-    await _impose(moderator, case, Act.DELETE, "", lambda: platform.delete(case.ref))
-    outcome = wording.NOW_DELETED.format(id=case.id)
-    if case.author_id is None:
-        return outcome
-    return f"{outcome} {await _tell_afterwards(moderator, platform, case, Act.DELETE)}"
+    deletion = Action(Act.DELETE, now())
+    await _impose(moderator, case, deletion, partial(platform.delete, case.ref))
+    told = await _tell_afterwards(moderator, platform, case, deletion) if case.author_id else ""
+    return f"{wording.NOW_DELETED.format(id=case.id)} {told}".strip()
 
 
 async def time_out(moderator: Moderator, subject: str, minutes: int) -> str:
     case, platform = await check(moderator, subject, Act.TIME_OUT)
     until, length = now() + timedelta(minutes=minutes), shared.span_of_time(minutes)
-    author_id, reason = case.author_id or "", _signed(moderator, case)
-    await _impose(
-        moderator,
-        case,
-        Act.TIME_OUT,
-        length,
-        lambda: platform.time_out(case.community, author_id, until, reason=reason),
-        until,
-    )
-    told = await _tell_afterwards(moderator, platform, case, Act.TIME_OUT, length, until)
+    timeout, reason = Action(Act.TIME_OUT, now(), length, until=until), _signed(moderator, case)
+    do = partial(platform.time_out, case.community, case.author_id or "", until, reason=reason)
+    await _impose(moderator, case, timeout, do)
+    told = await _tell_afterwards(moderator, platform, case, timeout)
     return f"{wording.NOW_TIMED_OUT.format(id=case.id, time=length)} {told}"
 
 
@@ -73,7 +68,8 @@ async def ban(moderator: Moderator, subject: str, text: str) -> str:
     """A banned member cannot be messaged, so they are told first."""
     case, platform = await check(moderator, subject, Act.BAN)
     community, author_id, database = case.community, case.author_id or "", moderator.database
-    notice, sent = await _notice(moderator, platform, case, Act.BAN, text), None
+    banning = Action(Act.BAN, now(), text)
+    notice, sent = await _notice(moderator, platform, case, banning), None
 
     async def tell_and_ban() -> None:
         nonlocal sent
@@ -88,7 +84,7 @@ async def ban(moderator: Moderator, subject: str, text: str) -> str:
                     await platform.withdraw(sent)
             raise
 
-    await _impose(moderator, case, Act.BAN, text, tell_and_ban)
+    await _impose(moderator, case, banning, tell_and_ban)
     if sent is None:
         await database.write(actions.record_untold, case, Act.BAN)
     return f"{wording.NOW_BANNED.format(id=case.id)} {wording.TOLD if sent else wording.UNTOLD}"
@@ -96,8 +92,7 @@ async def ban(moderator: Moderator, subject: str, text: str) -> str:
 
 async def lift(moderator: Moderator, subject: str) -> str:
     """Without a dismissal, so the sanction stays in the author's history."""
-    database = moderator.database
-    case = await database.read(find_case, moderator.community, subject)
+    case = await read_case(moderator, subject)
     await require_impartial(moderator, case)
     if not case.in_force:
         raise NotAllowedError(wording.NOTHING_TO_LIFT.format(id=case.id))
@@ -126,7 +121,7 @@ def lifted(case: Case) -> str:
 
 
 async def check(moderator: Moderator, subject: str, act: Act) -> tuple[Case, Platform]:
-    case = await moderator.database.read(find_case, moderator.community, subject)
+    case = await read_case(moderator, subject)
     _require_untaken(case, act)
     await require_impartial(moderator, case)
     return case, await _require_power(moderator, case, act)
@@ -151,14 +146,10 @@ def _require_untaken(case: Case, act: Act) -> None:
 
 
 async def _impose(
-    moderator: Moderator,
-    case: Case,
-    act: Act,
-    detail: str,
-    do: Callable[[], Awaitable[object]],
-    until: datetime | None = None,
+    moderator: Moderator, case: Case, sanction: Action, do: Callable[[], Awaitable[object]]
 ) -> None:
     """A sanction that is carried out confirms the case. Any other leaves it as it was."""
+    act, detail, until = sanction.act, sanction.detail, sanction.until
 
     def intend(session: Session) -> Intent:
         current = find_case(session, case.community, str(case.id))
@@ -201,37 +192,24 @@ async def _lift(
     await act_once(moderator, intend=intend, act=do, done=done)
 
 
-async def _notice(
-    moderator: Moderator,
-    platform: Platform,
-    case: Case,
-    act: Act,
-    detail: str,
-    until: datetime | None = None,
-) -> Card:
+async def _notice(moderator: Moderator, platform: Platform, case: Case, sanction: Action) -> Card:
     policy, name = await moderator.database.read(communities.policy_for, case.community), None
     with suppress(PlatformError):
         name = await platform.community_name(case.community)
-    sanction = Action(act, now(), detail, reason=case.offence, until=until)
-    return sanction_notice(case, sanction, policy, name or "")
+    return sanction_notice(case, replace(sanction, reason=case.offence), policy, name or "")
 
 
 async def _tell_afterwards(
-    moderator: Moderator,
-    platform: Platform,
-    as_read: Case,
-    act: Act,
-    detail: str = "",
-    until: datetime | None = None,
+    moderator: Moderator, platform: Platform, as_read: Case, sanction: Action
 ) -> str:
     database = moderator.database
     case = await database.read(cases.get, as_read.community, as_read.id)
     if case and case.author_id:
-        notice = await _notice(moderator, platform, case, act, detail, until)
+        notice = await _notice(moderator, platform, case, sanction)
         with suppress(PlatformError):
             await tell_author_of(database, platform, case, notice)
             return wording.TOLD
-    await database.write(actions.record_untold, as_read, act)
+    await database.write(actions.record_untold, as_read, sanction.act)
     return wording.UNTOLD
 
 
