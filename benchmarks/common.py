@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from bot.research.items import Item, read_items
-from bot.settings import Settings, load_settings
+from bot.settings import Settings
+from bot.settings_loading import load_settings
 
 OWN_DATA = Path(__file__).parent / "data"
 RESULTS = Path(__file__).parent / "results"

@@ -1,31 +1,24 @@
-"""The operator's settings, from flags, the environment, `.env` and `polquad.toml`, in order."""
+"""The operator's settings: what each one means, and the values that it may have."""
 
-import os
-import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from dotenv import load_dotenv
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     NonNegativeInt,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.compass import MAX_MAGNITUDE, Quadrant
-from core.errors import InputError
 from core.models import Reasoning, Steering
 from core.scoring.identity import IdentityMode
 from core.scoring.sensitivity import CAN_BE_OFF
@@ -36,8 +29,6 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 LOCAL_MODEL = "local"
 CANNOT_BE_STEERED = "a hosted model cannot be steered, only the embedded one (POLQUAD_MODEL=local)"
-ENV_FILE = Path(".env")
-TOML_FILE = Path("polquad.toml")
 # These keep the names that the platforms' own guides use.
 _UNPREFIXED = ("discord_token", "slack_bot_token", "slack_app_token")
 
@@ -104,17 +95,18 @@ HttpUrl = Annotated[str, _url("https", "http")]
 SocketUrl = Annotated[str, _url("wss", "ws")]
 EncryptionKey = Annotated[SecretStr, AfterValidator(_long_enough)]
 DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgres)]
-Shards = Annotated[tuple[NonNegativeInt, ...], NoDecode, BeforeValidator(_codes)]
-ReasonsOff = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_switchable_reasons)]
-Agents = Annotated[tuple[Quadrant, ...], NoDecode, BeforeValidator(_codes)]
+Shards = Annotated[tuple[NonNegativeInt, ...], BeforeValidator(_codes)]
+ReasonsOff = Annotated[tuple[str, ...], BeforeValidator(_switchable_reasons)]
+Agents = Annotated[tuple[Quadrant, ...], BeforeValidator(_codes)]
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
     """Build these with `load_settings`. The constructor alone reads no outside source."""
 
-    model_config = SettingsConfigDict(
+    model_config = ConfigDict(
         frozen=True,
         extra="forbid",
+        validate_default=True,
         str_strip_whitespace=True,
         protected_namespaces=(),
         use_attribute_docstrings=True,
@@ -258,105 +250,6 @@ class Settings(BaseSettings):
             raise ValueError("should list numbers below POLQUAD_DISCORD_SHARD_COUNT, from 0")
         return tuple(sorted(set(shards)))
 
-    @classmethod
-    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
-        return (sources["init_settings"],)
-
-
-@dataclass(frozen=True)
-class Fault:
-    # None when a whole file could not be read.
-    setting: str | None
-    problem: str
-
-
-def load_settings(**flags: object) -> Settings:
-    """Read every source. A flag that is None was not given."""
-    settings, faults = load_valid_settings(**flags)
-    if faults:
-        raise InputError(faults[0].problem)
-    return settings
-
-
-def load_valid_settings(**flags: object) -> tuple[Settings, list[Fault]]:
-    """The settings without the bad values, and what is wrong with each of those."""
-    faults: list[Fault] = []
-    environment, in_toml = (
-        _read_or_note(_read_environment, faults),
-        _read_or_note(read_toml, faults),
-    )
-    given = {name: value for name, value in flags.items() if value is not None}
-    values: dict[str, Any] = in_toml | environment | given
-    while True:
-        try:
-            return Settings(**values), faults
-        except ValidationError as error:
-            name = str(error.errors()[0]["loc"][0])
-            if name in given:
-                source = "--" + name.replace("_", "-")
-            else:
-                source = variable_name(name) if name in environment else f"{name} in {TOML_FILE}"
-            faults.append(Fault(name, f"{source}: {_reason(error)}."))
-            del values[name]
-
-
-def unknown_variables() -> dict[str, str | None]:
-    """Those of the environment that look like ours, each with the one that may be meant."""
-    known = [variable_name(name) for name in Settings.model_fields]
-    names = [name for name in os.environ if name.upper().startswith("POLQUAD_")]
-    return {
-        name: next(iter(get_close_matches(name.upper(), known, cutoff=0.75)), None)
-        for name in sorted(names)
-        if name.upper() not in known
-    }
-
-
-def check_setting(name: str, value: object) -> None:
-    try:
-        Settings.model_validate({name: value})
-    except ValidationError as error:
-        raise InputError(f"{variable_name(name)}: {_reason(error)}.") from None
-
 
 def variable_name(setting: str) -> str:
     return (setting if setting in _UNPREFIXED else f"polquad_{setting}").upper()
-
-
-def _reason(error: ValidationError) -> str:
-    return error.errors()[0]["msg"].removeprefix("Value error, ").removeprefix("Input ")
-
-
-def _read_or_note(read: Callable[[], dict[str, Any]], faults: list[Fault]) -> dict[str, Any]:
-    try:
-        return read()
-    except InputError as error:
-        faults.append(Fault(None, str(error)))
-        return {}
-
-
-def _read_environment() -> dict[str, Any]:
-    try:
-        # Into the environment itself, because that is where litellm looks for provider keys.
-        load_dotenv(ENV_FILE, override=False, encoding="utf-8-sig")
-    except (OSError, ValueError):
-        raise InputError(f"{ENV_FILE} cannot be read as UTF-8 text.") from None
-    unprefixed = EnvSettingsSource(Settings, env_prefix="", env_ignore_empty=True)()
-    prefixed = EnvSettingsSource(Settings, env_prefix="POLQUAD_", env_ignore_empty=True)()
-    return {
-        **{name: value for name, value in prefixed.items() if name not in _UNPREFIXED},
-        **{name: value for name, value in unprefixed.items() if name in _UNPREFIXED},
-    }
-
-
-def read_toml() -> dict[str, Any]:
-    try:
-        values = tomllib.loads(TOML_FILE.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{TOML_FILE} is not valid TOML: {error}.") from None
-    except (OSError, UnicodeError):
-        raise InputError(f"{TOML_FILE} cannot be read as UTF-8 text.") from None
-    if unknown := values.keys() - Settings.model_fields.keys():
-        raise InputError(f"{min(unknown)} in {TOML_FILE}: there is no such setting.")
-    return values

@@ -12,7 +12,7 @@ from sqlmodel import Session
 
 from adapters.exports import read_export
 from bot.database import open_existing_database
-from bot.settings import load_settings
+from bot.settings_loading import load_settings
 from core.chat.message import FILE_PLATFORM, Community
 from storage.cases import decisions, suggestions
 from storage.tables import Case, ReviewStatus

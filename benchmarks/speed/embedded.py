@@ -12,7 +12,8 @@ from bot.research.journal import Journal
 from bot.research.method import our_method, paper_method
 from bot.research.paper import PaperModel
 from bot.runtime import open_runtime
-from bot.settings import LOCAL_MODEL, load_settings
+from bot.settings import LOCAL_MODEL
+from bot.settings_loading import load_settings
 from bot.terminal import remark
 from core.errors import BadReplyError
 from core.usage import Meter

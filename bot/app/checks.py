@@ -1,18 +1,16 @@
-"""One result of `polquad doctor`, and how a failure to check becomes one."""
+"""Prints the results of `polquad doctor`, and makes one of a failure to check."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
-from bot.llm.providers import ModelChoice
 from bot.logs import describe
-from core.chat.platform import Channel
-from storage.tables import CommunitySettings
+from bot.terminal import labelled, write, write_json
 
-# The libraries retry for minutes when a service is down.
-PATIENCE_SECONDS = 90.0
 NETWORK_FIX = "Check the network and the service's status, then try again."
 
 
@@ -24,54 +22,49 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Check:
+class Checks:
+    """The results about one subject. Those made with `about` share its tally."""
+
     subject: str
-    verdict: Verdict
-    detail: str
-    fix: str | None = None
+    as_json: bool
+    tally: Counter[Verdict] = field(default_factory=Counter)
 
-    @classmethod
-    def passed(cls, subject: str, detail: str) -> Self:
-        return cls(subject, Verdict.OK, detail)
+    def about(self, subject: str) -> Self:
+        return replace(self, subject=subject)
 
-    @classmethod
-    def warning(cls, subject: str, detail: str, fix: str) -> Self:
-        return cls(subject, Verdict.WARNING, detail, fix)
+    def passed(self, detail: str) -> None:
+        self._note(Verdict.OK, detail, None)
 
-    @classmethod
-    def failed(cls, subject: str, detail: str, fix: str) -> Self:
-        return cls(subject, Verdict.FAILED, detail, fix)
+    def warning(self, detail: str, fix: str) -> None:
+        self._note(Verdict.WARNING, detail, fix)
 
-    @classmethod
-    def of_error(cls, subject: str, error: Exception, usual_fix: str) -> Self:
-        return cls.failed(subject, *split_advice(describe(error), usual_fix))
+    def failed(self, detail: str, fix: str) -> None:
+        self._note(Verdict.FAILED, detail, fix)
+
+    @asynccontextmanager
+    async def guarded(self, usual_fix: str, seconds: float | None = None) -> AsyncIterator[None]:
+        """An error, or a wait of over `seconds`, ends the block with a failed check."""
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except Exception as error:
+            if seconds and isinstance(error, TimeoutError):
+                self.failed(f"There was no answer in {seconds:g} s.", NETWORK_FIX)
+            else:
+                self.failed(*split_advice(describe(error), usual_fix))
+
+    def _note(self, verdict: Verdict, detail: str, fix: str | None) -> None:
+        self.tally[verdict] += 1
+        if self.as_json:
+            write_json({"check": self.subject, "status": verdict, "detail": detail, "fix": fix})
+            return
+        label = verdict.upper() if verdict is Verdict.FAILED else verdict
+        write(labelled(label, f"{self.subject}: {detail}"))
+        if fix:
+            write(labelled("", f"Fix: {fix}"))
 
 
 def split_advice(message: str, usual_fix: str) -> tuple[str, str]:
     """Our messages give their fix, if they know one, after their first sentence."""
     problem, stop, fix = message.partition(". ")
     return problem + stop.strip(), fix or usual_fix
-
-
-def name_of(row: CommunitySettings) -> str:
-    return f"{row.platform.title()} {row.community_id}"
-
-
-def label_of(channel_id: str, channel: Channel | None) -> str:
-    return f"#{channel.name}" if channel else channel_id
-
-
-def subject_of(choice: ModelChoice) -> str:
-    return "Fallback model" if choice.is_fallback else "Model"
-
-
-async def guarded(
-    subject: str, checks: AsyncIterator[Check], fix: str, seconds: float = PATIENCE_SECONDS
-) -> AsyncIterator[Check]:
-    try:
-        while check := await asyncio.wait_for(anext(checks, None), seconds):
-            yield check
-    except TimeoutError:
-        yield Check.failed(subject, f"There was no answer in {seconds:g} s.", NETWORK_FIX)
-    except Exception as error:
-        yield Check.of_error(subject, error, fix)

@@ -13,7 +13,8 @@ from pathlib import Path
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
-from bot.settings import ENV_FILE, LOCAL_MODEL, TOML_FILE, check_setting, read_toml, variable_name
+from bot.settings import LOCAL_MODEL, variable_name
+from bot.settings_loading import ENV_FILE, TOML_FILE, check_setting, opened, read_toml
 from core.chat.policy import DEFAULT_THRESHOLD
 from core.errors import InputError
 from core.files import write_whole
@@ -29,15 +30,16 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w./:@+=,%?&~-]*")
 
 def interview() -> None:
     in_toml = {variable_name(name): str(value) for name, value in read_toml().items()}
+    in_file = {name: it for name, it in dotenv_values(stream=opened(ENV_FILE)).items() if it}
     in_environment = {name: value for name, value in os.environ.items() if value}
-    present = in_toml | read_env_file(ENV_FILE) | in_environment
+    present = in_toml | in_file | in_environment
     if not os.access(ENV_FILE.resolve().parent, os.W_OK):
         raise InputError(f"Cannot write to {Path.cwd()}. Run `polquad init` in another folder.")
 
     changes: dict[str, str] = {}
     additions: dict[str, str] = {}
     try:
-        for step in STEPS:
+        for step in (discord, slack, model, threshold, encryption):
             changed = {n: v for n, v in step(present).items() if v != present.get(n, "")}
             changes |= changed
             if present.keys().isdisjoint(changed):
@@ -99,12 +101,9 @@ def ask(
             return answer
 
 
-def confirm(question: str) -> bool:
-    def yes_or_no(answer: str) -> None:
-        if answer.lower() not in ("y", "yes", "n", "no"):
-            raise InputError("Answer yes or no.")
-
-    return ask(question, current="yes", check=yes_or_no).lower().startswith("y")
+def _yes_or_no(answer: str) -> None:
+    if answer.lower() not in ("y", "yes", "n", "no"):
+        raise InputError("Answer yes or no.")
 
 
 def _read(prompt: str, *, secret: bool) -> str:
@@ -176,15 +175,12 @@ def encryption(present: Variables) -> Variables:
         say("Encryption: the present key is kept.")
         return {}
     say("Encryption: Discord's developer terms require it.")
-    if not confirm("Encrypt the stored posts?"):
+    if ask("Encrypt the stored posts?", current="yes", check=_yes_or_no).lower().startswith("n"):
         return {}
     check = partial(check_setting, "encryption_key")
     key = ask("Key", secret=True, if_empty="have one made", check=check)
     say("Keep a copy of POLQUAD_ENCRYPTION_KEY: the database and its backups need it.")
     return {"POLQUAD_ENCRYPTION_KEY": key or secrets.token_urlsafe(32)}
-
-
-STEPS: tuple[Callable[[Variables], Variables], ...] = (discord, slack, model, threshold, encryption)
 
 
 def _token(question: str, current: str, *, prefix: str = "", if_empty: str | None = "skip") -> str:
@@ -205,11 +201,6 @@ def _key_variables(name: str) -> list[str]:
     return unset_variables(name)
 
 
-def read_env_file(path: Path) -> dict[str, str]:
-    values = dotenv_values(stream=io.StringIO(_read_file(path)))
-    return {name: value for name, value in values.items() if value}
-
-
 def can_hold(value: str) -> bool:
     read_back = dotenv_values(stream=io.StringIO(_line("NAME", value)))
     return value.isprintable() and read_back == {"NAME": value}
@@ -218,7 +209,7 @@ def can_hold(value: str) -> bool:
 def update_env_file(path: Path, values: Mapping[str, str]) -> None:
     """Set these in one rename, so that the file is never half written or open to others."""
     lines, new = [], dict(values)
-    for binding in parse_stream(io.StringIO(_read_file(path))):
+    for binding in parse_stream(opened(path)):
         text = binding.original.string
         if binding.key and binding.key in values:
             new.pop(binding.key, None)
@@ -229,18 +220,9 @@ def update_env_file(path: Path, values: Mapping[str, str]) -> None:
         lines.append("\n")
     lines += [_line(name, value) for name, value in new.items()]
     try:
-        write_whole(path.resolve(), "".join(lines), private=True)
+        write_whole(path, "".join(lines), private=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from None
-
-
-def _read_file(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        return ""
-    except (OSError, UnicodeError):
-        raise InputError(f"{path} cannot be read as UTF-8 text.") from None
 
 
 def _line(name: str, value: str) -> str:

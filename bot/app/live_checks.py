@@ -4,21 +4,21 @@ No result quotes a post or names a member, so that the output can go into a bug 
 """
 
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
 
-from bot.app.checks import NETWORK_FIX, Check, label_of, name_of, subject_of
+from bot.app.checks import NETWORK_FIX, Checks
 from bot.llm.providers import ModelChoice
 from bot.runtime import open_runtime
 from bot.settings import Settings
 from bot.wording import counted
 from core.chat.card import Attachment, Button, Card, ChannelLink, Facts, Quote, paragraph
 from core.chat.message import Community, MessageRef
-from core.chat.platform import Connection, Finding
+from core.chat.platform import Connection
 from core.clock import now
 from core.compass import Position, Score
 from core.errors import PlatformError, RefusedError
@@ -39,17 +39,19 @@ _REFUSAL_FIX = "Correct the faults above, or the bot's access to the channel, an
 
 
 async def check_community(
-    database: Database, connection: Connection, row: CommunitySettings
-) -> AsyncIterator[Check]:
-    subject, community, review_id = name_of(row), row.community, row.review_channel_id or ""
+    checks: Checks, database: Database, connection: Connection, row: CommunitySettings
+) -> None:
+    community, review_id = row.community, row.review_channel_id or ""
     platform, rehearsal = connection.platform, connection.rehearsal
     if (review := await platform.channel(community, review_id)) is None:
         # The plain checks have failed on it.
         return
     rights = await rehearsal.rights(community, review_id, is_review=True, with_actions=False)
-    yield _in_channel(subject, label_of(review_id, review), rights, Check.failed)
-    for check in await _Calls(connection, subject, community, review_id, rights.fix).try_all():
-        yield check
+    if rights.ok:
+        checks.passed(f"#{review.name}: {rights.detail}")
+    else:
+        checks.failed(f"#{review.name}: {rights.detail}", rights.fix)
+    await _Calls(checks, connection, community, review_id, rights.fix).try_all()
 
     policy = await database.read(communities.policy_for, community)
     for each in await database.read(communities.channels, community):
@@ -57,28 +59,29 @@ async def check_community(
             rights = await rehearsal.rights(
                 community, channel.id, is_review=False, with_actions=policy.actions
             )
-            yield _in_channel(subject, label_of(channel.id, channel), rights, Check.warning)
+            if rights.ok:
+                checks.passed(f"#{channel.name}: {rights.detail}")
+            else:
+                checks.warning(f"#{channel.name}: {rights.detail}", rights.fix)
     for found in await rehearsal.cautions(
         community, review_id, pinged=policy.threat_groups, with_actions=policy.actions
     ):
-        yield Check.warning(subject, f"{found.subject}: {found.detail}", found.fix)
-
-
-def _in_channel(
-    subject: str, channel: str, found: Finding, as_fault: Callable[[str, str, str], Check]
-) -> Check:
-    detail = f"{channel}: {found.detail}"
-    return Check.passed(subject, detail) if found.ok else as_fault(subject, detail, found.fix)
+        checks.warning(f"{found.subject}: {found.detail}", found.fix)
 
 
 class _Calls:
-    """Each step returns what it did. All end before any is shown, so none is left half done."""
+    """Each step returns what it did."""
 
     def __init__(
-        self, connection: Connection, subject: str, community: Community, channel_id: str, fix: str
+        self,
+        checks: Checks,
+        connection: Connection,
+        community: Community,
+        channel_id: str,
+        fix: str,
     ) -> None:
+        self._checks = checks
         self._platform, self._rehearsal = connection.platform, connection.rehearsal
-        self._subject = subject
         self._refusal_fix = fix or _REFUSAL_FIX
         self._key = f"doctor-{secrets.token_hex(8)}"
         # Its id is known once it is posted.
@@ -95,31 +98,26 @@ class _Calls:
             buttons=(Button("v1:check:", "A button"),),
         )
 
-    async def try_all(self) -> list[Check]:
-        checks = [await self._try("Post", self._post)]
-        if not self._ref.id:
-            return checks
-        # An edit drops the mark by which a card is found.
-        steps = {
-            "Find": self._find,
-            "Edit": self._edit,
-            "Read": self._read,
-            "Thread": self._thread,
-            "File": self._file,
-        }
+    async def try_all(self) -> None:
         try:
-            for name, step in steps.items():
-                checks.append(await self._try(name, step))
+            await self._try("Post", self._post)
+            if self._ref.id:
+                # An edit drops the mark by which a card is found.
+                await self._try("Find", self._find)
+                await self._try("Edit", self._edit)
+                await self._try("Read", self._read)
+                await self._try("Thread", self._thread)
+                await self._try("File", self._file)
         finally:
-            checks.append(await self._try("Delete", self._delete))
-        return checks
+            if self._ref.id:
+                await self._try("Delete", self._delete)
 
-    async def _try(self, name: str, step: Callable[[], Awaitable[str]]) -> Check:
+    async def _try(self, name: str, step: Callable[[], Awaitable[str]]) -> None:
         try:
-            return Check.passed(self._subject, f"{name}: {await step()}")
+            self._checks.passed(f"{name}: {await step()}")
         except PlatformError as error:
             fix = self._refusal_fix if isinstance(error, RefusedError) else NETWORK_FIX
-            return Check.failed(self._subject, f"{name}: {error}", fix)
+            self._checks.failed(f"{name}: {error}", fix)
 
     async def _post(self) -> str:
         ref = self._ref
@@ -159,9 +157,8 @@ class _Calls:
         return f"A thread was opened, and took a reply. {remark}".strip()
 
     async def _file(self) -> str:
-        if await self._rehearsal.file(self._ref.community, self._ref.channel_id, _FILE) != (
-            _FILE.content
-        ):
+        returned = await self._rehearsal.file(self._ref.community, self._ref.channel_id, _FILE)
+        if returned != _FILE.content:
             raise RefusedError("A file came back changed.")
         return "A file was uploaded, downloaded and deleted."
 
@@ -170,9 +167,8 @@ class _Calls:
         return "The card was deleted."
 
 
-async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[Check]:
+async def check_model(checks: Checks, choice: ModelChoice, settings: Settings) -> None:
     """On a database of its own, so that no cache answers and the real one is not written to."""
-    subject = subject_of(choice)
     with TemporaryDirectory() as folder:
         alone = {"model": choice.name, "api_base": choice.api_base, "database_url": None}
         async with open_runtime(settings.model_copy(update=alone | {"home": Path(folder)})) as it:
@@ -183,16 +179,16 @@ async def check_model(choice: ModelChoice, settings: Settings) -> AsyncIterator[
                 meter, start = Meter(), monotonic()
                 await it.model.score([Post(_POST)], meter)
                 spent = _spent(meter.total, monotonic() - start)
-                yield Check.passed(subject, f"{choice.name} scored a test post {spent}.")
+                checks.passed(f"{choice.name} scored a test post {spent}.")
 
             meter, start = Meter(), monotonic()
             result = await it.neutralizer.neutralize(_POST, it.strategy(), meter, original=_SCORE)
             spent = _spent(meter.total, monotonic() - start)
     if result.best:
-        yield Check.passed(subject, f"{choice.name} rewrote a test post {spent}.")
+        checks.passed(f"{choice.name} rewrote a test post {spent}.")
     else:
         detail = f"{choice.name} gave no rewrite that could be used ({result.verdict}), {spent}."
-        yield Check.warning(subject, detail, "If it recurs, see docs/reference/models.md.")
+        checks.warning(detail, "If it recurs, see docs/reference/models.md.")
 
 
 def _spent(usage: Usage, seconds: float) -> str:

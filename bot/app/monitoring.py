@@ -12,13 +12,7 @@ from enum import StrEnum
 from functools import partial
 
 from aiohttp import web
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    PROCESS_COLLECTOR,
-    CollectorRegistry,
-    Metric,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, PROCESS_COLLECTOR, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from sqlmodel import Session
@@ -32,7 +26,7 @@ from storage.communities import notices, spending
 from storage.db import workers
 from storage.db.outage import UnavailableError
 from storage.intake.receipts import messages_in_chat
-from storage.reporting.backlog import Backlog, overall_backlog
+from storage.reporting.backlog import overall_backlog
 from storage.tables import Outcome, Topic
 
 log = logging.getLogger(__name__)
@@ -44,22 +38,13 @@ STUCK_SECONDS = 120.0
 
 @dataclass(frozen=True)
 class Figures:
-    messages: Counter[Outcome]
-    backlog: Backlog
-    spent: spending.Spent
-    incidents: Counter[Topic]
-    processes: int
+    gauges: list[Metric]
+    is_over_budget: bool
 
 
-def read_figures(session: Session) -> Figures:
-    return Figures(
-        messages=messages_in_chat(session),
-        backlog=overall_backlog(session, failed_since=now() - timedelta(days=1)),
-        spent=spending.overall_today(session),
-        incidents=notices.open_counts(session),
-        # SQLite keeps no heartbeats, and has one process.
-        processes=len(workers.alive(session)) or 1,
-    )
+def _read_figures(session: Session) -> Figures:
+    incidents = notices.open_counts(session)
+    return Figures(list(_of_installation(session, incidents)), bool(incidents[Topic.BUDGET]))
 
 
 class Status(StrEnum):
@@ -69,7 +54,7 @@ class Status(StrEnum):
     FAILING = "failing"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Reading(Collector):
     status: Status
     problems: list[str]
@@ -87,7 +72,7 @@ class Reading(Collector):
         yield _gauges("model", "1 for the model that takes automatic work.", "state", states)
         yield _gauge("database_up", "Whether the database can be used.", self.is_storing)
         if self.figures:
-            yield from _of_installation(self.figures)
+            yield from self.figures.gauges
 
 
 class Health:
@@ -107,7 +92,7 @@ class Health:
         problems = [f"{name.title()} is not connected." for name, up in connected.items() if not up]
         if models.trouble:
             problems.append(models.trouble)
-        if figures and figures.incidents[Topic.BUDGET]:
+        if figures and figures.is_over_budget:
             problems.append("A daily budget is used up.")
         if fault:
             problems.append(describe(fault))
@@ -134,22 +119,16 @@ class Health:
 
     async def _figures(self) -> Figures | Exception:
         try:
-            return await self._runtime.database.read(read_figures)
+            return await self._runtime.database.read(_read_figures)
         except Exception as error:
             return error
 
 
-def exposition(reading: Reading) -> bytes:
-    registry = CollectorRegistry()
-    registry.register(PROCESS_COLLECTOR)
-    registry.register(reading)
-    return generate_latest(registry)
-
-
-def _of_installation(figures: Figures) -> Iterator[Metric]:
-    backlog = figures.backlog
+def _of_installation(session: Session, incidents: Counter[Topic]) -> Iterator[Metric]:
+    backlog = overall_backlog(session, failed_since=now() - timedelta(days=1))
+    counts, spent = messages_in_chat(session), spending.overall_today(session)
     # A gauge, because a message's outcome can change and old counts expire.
-    messages = {outcome.value: figures.messages[outcome] for outcome in Outcome}
+    messages = {outcome.value: counts[outcome] for outcome in Outcome}
     yield _gauges("messages", "Messages in the stored daily counts.", "outcome", messages)
     waiting = {
         "score": backlog.unscored,
@@ -171,11 +150,12 @@ def _of_installation(figures: Figures) -> Iterator[Metric]:
     }
     yield _gauges("given_up", "Work given up in the last day.", "reason", lost)
     yield _gauge("open_cases", "Cases that wait for a moderator.", backlog.open_cases)
-    yield _gauge("today_tokens", "Tokens used since midnight UTC.", figures.spent.tokens)
-    yield _gauge("today_dollars", "Spending as the overall cap counts it.", figures.spent.dollars)
-    incidents = {topic.value: figures.incidents[topic] for topic in Topic}
-    yield _gauges("affected_communities", "Communities with an open incident.", "topic", incidents)
-    yield _gauge("processes", "Live processes on this database.", figures.processes)
+    yield _gauge("today_tokens", "Tokens used since midnight UTC.", spent.tokens)
+    yield _gauge("today_dollars", "Spending as the overall cap counts it.", spent.dollars)
+    affected = {topic.value: incidents[topic] for topic in Topic}
+    yield _gauges("affected_communities", "Communities with an open incident.", "topic", affected)
+    # SQLite keeps no heartbeats, and has one process.
+    yield _gauge("processes", "Live processes on this database.", len(workers.alive(session)) or 1)
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
@@ -226,7 +206,7 @@ def _application(health: Health) -> web.Application:
         return web.json_response(body, status=200 if reading.status in passing else 503)
 
     async def metrics(_: web.Request) -> web.Response:
-        body = exposition(await health.read())
+        body = generate_latest(PROCESS_COLLECTOR) + generate_latest(await health.read())
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     application = web.Application()

@@ -18,6 +18,7 @@ from bot.database import open_existing_database
 from bot.logs import describe
 from bot.runtime import Runtime, open_runtime
 from bot.settings import Settings
+from bot.terminal import remark, write
 from core.chat.platform import Connection, Inbound
 from core.errors import InputError, NotInstalledError, PolquadError
 from storage.communities import sign_ins
@@ -36,23 +37,13 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 GRACE_SECONDS = 35
 
 
-async def serve(settings: Settings) -> None:
-    await until_stopped(_serve(settings), drain_seconds=settings.drain_seconds)
-
-
-async def work(settings: Settings) -> None:
-    await until_stopped(_work(settings), drain_seconds=settings.drain_seconds)
-
-
-async def serve_console(settings: Settings, announce: Callable[[str], None]) -> None:
-    """For the operator, with no platform. `announce` is given the sign-in link."""
-
-    async def keep_serving() -> None:
-        async with open_runtime(settings) as runtime, serving_console(runtime, ()) as address:
-            announce(f"{address}/sign-in/{await sign_ins.new_link(runtime.database)}")
-            await asyncio.Event().wait()
-
-    await until_stopped(keep_serving(), drain_seconds=0)
+async def serve_console(settings: Settings) -> None:
+    """For the operator, with no platform."""
+    async with open_runtime(settings) as runtime, serving_console(runtime, ()) as address:
+        link = f"{address}/sign-in/{await sign_ins.new_link(runtime.database)}"
+        remark("Open this link within 10 minutes. It works once. Ctrl-C stops the console.")
+        write(link)
+        await asyncio.Event().wait()
 
 
 async def console_link(settings: Settings) -> str:
@@ -61,7 +52,7 @@ async def console_link(settings: Settings) -> str:
         return f"{settings.console_address}/sign-in/{await sign_ins.new_link(database)}"
 
 
-async def _serve(settings: Settings) -> None:
+async def serve(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         connections, runtime = await _open(stack, settings)
         platforms = [connection.platform for connection in connections]
@@ -80,7 +71,7 @@ async def _serve(settings: Settings) -> None:
         await _until_hopeless(preparing, listening)
 
 
-async def _work(settings: Settings) -> None:
+async def work(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         connections, runtime = await _open(stack, settings)
         await stack.enter_async_context(monitoring(runtime, ()))

@@ -1,10 +1,14 @@
 """The `polquad` command. A command imports what is slow to load only when it runs."""
 
+import asyncio
 import errno
+import inspect
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from functools import wraps
+from typing import Any
 
 import typer
 
@@ -18,6 +22,12 @@ BAD_INPUT = 2
 # What a shell reports for SIGINT and SIGPIPE.
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+
+
+def _blocking(command: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
+    """typer cannot await a command."""
+    return wraps(command)(lambda **arguments: asyncio.run(command(**arguments)))
+
 
 app = typer.Typer(
     help="Flag stridently partisan posts and suggest neutral rewrites.",
@@ -46,7 +56,7 @@ for command in (
     upkeep.erase,
     research.audit,
 ):
-    app.command()(command)
+    app.command()(_blocking(command) if inspect.iscoroutinefunction(command) else command)
 app.command("eval")(research.evaluate)
 
 

@@ -1,7 +1,7 @@
 """`polquad cases` and `report`, which read what is stored."""
 
-import asyncio
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,13 +10,12 @@ import typer
 from bot.cli import options
 from bot.terminal import one_line, remark, write, write_json
 from core.errors import InputError
-from core.files import write_whole
 from core.scoring import reasons
 
 if TYPE_CHECKING:
     from bot.features.report.figures import Report
 
-_MAX_ID = 2**63 - 1
+_case_ids = partial(typer.Option, metavar="ID", min=1, max=2**63 - 1)
 
 Csv = Annotated[
     bool, typer.Option("--csv", help="Write CSV that is safe to open in a spreadsheet.")
@@ -41,22 +40,16 @@ Since = Annotated[
 ]
 MinMagnitude = Annotated[float | None, typer.Option(metavar="N", min=0, help="At least this.")]
 Appealed = Annotated[bool, typer.Option("--appealed", help="Only cases with an appeal.")]
-Confirm = Annotated[
-    list[int] | None, typer.Option(metavar="ID", min=1, max=_MAX_ID, help="Confirm a case.")
-]
-Dismiss = Annotated[
-    list[int] | None, typer.Option(metavar="ID", min=1, max=_MAX_ID, help="Dismiss a case.")
-]
+Confirm = Annotated[list[int] | None, _case_ids(help="Confirm a case.")]
+Dismiss = Annotated[list[int] | None, _case_ids(help="Dismiss a case.")]
 Reason = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="For --dismiss: not-political, civil, quotation or other."),
 ]
-Reopen = Annotated[
-    list[int] | None, typer.Option(metavar="ID", min=1, max=_MAX_ID, help="Reopen a case.")
-]
+Reopen = Annotated[list[int] | None, _case_ids(help="Reopen a case.")]
 
 
-def cases(
+async def cases(
     *,
     as_json: options.Json = False,
     as_csv: Csv = False,
@@ -80,7 +73,6 @@ def cases(
 
     from bot.cli import case_listing
     from bot.cli.case_listing import Decisions, Scope, named
-    from bot.settings import load_settings
     from storage import tables
     from storage.cases import ANY_CASE, CaseFilter
     from storage.columns import storable
@@ -99,17 +91,17 @@ def cases(
     if decisions and matching != ANY_CASE:
         raise InputError("Cases are decided by id. Leave out the filters.")
 
-    settings = load_settings(home=home)
+    settings = options.load_settings(home=home)
     found = (
         case_listing.decided(settings, scope, decisions)
         if decisions
         else case_listing.stored(settings, scope, matching)
     )
     listing = case_listing.as_json if as_json else case_listing.as_text
-    asyncio.run((case_listing.as_csv if as_csv else listing)(found))
+    await (case_listing.as_csv if as_csv else listing)(found)
 
 
-def report(
+async def report(
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
     everything: Annotated[
         bool, typer.Option("--all", help="Cover everything stored, not the last full week.")
@@ -122,28 +114,17 @@ def report(
     home: options.Home = None,
 ) -> None:
     """Write the bias report as one HTML page."""
-    # Also keeps a slip of the hand from overwriting an export or the database.
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError("The report is a web page, so give --out a name that ends in .html.")
-
     from bot.database import open_existing_database
     from bot.features.report import wording
     from bot.features.report.figures import Timespan
     from bot.features.report.gather import stored_reports
     from bot.features.report.page import render_page
-    from bot.settings import load_settings
 
+    options.check_page_name(out, "report")
     span = Timespan.EVERYTHING if everything else Timespan.WEEK
-
-    async def build() -> "list[Report]":
-        async with open_existing_database(load_settings(home=home)) as database:
-            return await stored_reports(database, span, community)
-
-    reports = asyncio.run(build())
-    try:
-        write_whole(out, render_page(reports, span))
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}.") from None
+    async with open_existing_database(options.load_settings(home=home)) as database:
+        reports = await stored_reports(database, span, community)
+    options.write_page(out, render_page(reports, span))
 
     if as_json:
         write_json({"out": str(out), "communities": [_report_record(each) for each in reports]})

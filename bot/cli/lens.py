@@ -12,7 +12,6 @@ from bot.cli import options
 from bot.features.lens import wording
 from bot.terminal import remark, spinner, write, write_json
 from core.errors import InputError, PolquadError
-from core.files import write_whole
 from core.lens.framing_map import FramingMap
 from core.usage import Meter
 
@@ -34,22 +33,22 @@ def lens(
 ) -> None:
     """Map an article's facts, framings, omissions and techniques."""
     from bot.features.lens.page import map_as_text, render_map
-    from bot.settings import load_settings
 
-    settings = load_settings(model=model, home=home)
+    settings = options.load_settings(model=model, home=home)
     article = _read(file)
     if out:
         _check_destination(out, Path(file))
     meter = Meter()
     framing_map = asyncio.run(_map(settings, article, meter))
-    # The page first, since a reader of the output may close the pipe.
-    problem = _write_page(out, render_map(article, framing_map)) if out else None
-    if as_json:
-        write_json({**map_record(framing_map), "usage": asdict(meter.total)})
-    else:
-        write(map_as_text(framing_map))
-    if problem:
-        raise InputError(problem)
+    try:
+        # The page first, since a reader of the output may close the pipe.
+        if out:
+            options.write_page(out, render_map(article, framing_map))
+    finally:
+        if as_json:
+            write_json({**map_record(framing_map), "usage": asdict(meter.total)})
+        else:
+            write(map_as_text(framing_map))
     if out:
         remark(f"Wrote {out}.")
     if framing_map.findings.incomplete_parts:
@@ -79,20 +78,11 @@ def _read(file: str) -> "Article":
 
 def _check_destination(out: Path, source: Path) -> None:
     """Found out now, rather than after minutes of reading."""
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError("The map is a web page, so give --out a name that ends in .html.")
+    options.check_page_name(out, "map")
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: it is a folder, or its folder does not exist.")
     if out.exists() and source.exists() and out.samefile(source):
         raise InputError("--out would overwrite the article. Give it another name.")
-
-
-def _write_page(out: Path, page: str) -> str | None:
-    try:
-        write_whole(out, page)
-    except OSError as error:
-        return f"Cannot write {out}: {error.strerror}."
-    return None
 
 
 async def _map(settings: "Settings", article: "Article", meter: Meter) -> FramingMap:

@@ -1,24 +1,17 @@
 """`polquad init`, `doctor`, `run`, `console`, `worker` and `health`."""
 
-import asyncio
 import json
 import logging
-from collections import Counter
-from collections.abc import Callable
-from contextlib import aclosing, closing
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bot.cli import options
 from bot.logs import configure_logging
-from bot.terminal import labelled, remark, write, write_json
+from bot.terminal import write, write_json
 from core.errors import InputError, PolquadError
-
-if TYPE_CHECKING:
-    from bot.app.checks import Check
-    from bot.settings import Fault, Settings
 
 _TIMEOUT_SECONDS = 10
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -31,7 +24,7 @@ def init() -> None:
     interview()
 
 
-def doctor(
+async def doctor(
     live: Annotated[
         bool,
         typer.Option("--live", help="Also try real calls in the review channel, and one rewrite."),
@@ -41,63 +34,26 @@ def doctor(
     home: options.Home = None,
 ) -> None:
     """Check the settings, tokens, channels, model and database, and say how to fix each."""
-    from bot.app.checks import Check, Verdict
-    from bot.settings import load_valid_settings
-
-    verdicts: Counter[Verdict] = Counter()
-
-    def show(check: Check) -> None:
-        verdicts[check.verdict] += 1
-        (_write_check_record if as_json else _write_check)(check)
+    from bot.app.doctor import Examination
+    from bot.settings_loading import load_valid_settings
 
     settings, faults = load_valid_settings(model=model, home=home)
-    for fault in faults:
-        show(Check.failed("Settings", fault.problem, "Correct it or remove it."))
-    if not faults:
-        show(Check.passed("Settings", "All are valid."))
-    asyncio.run(_examine(settings, faults, show, live=live))
-    if not as_json:
-        write("", ", ".join(f"{verdict}: {verdicts[verdict]}" for verdict in Verdict))
-    if verdicts[Verdict.FAILED]:
+    if not await Examination(settings, faults, live=live).passes(as_json=as_json):
         raise typer.Exit(2 if faults else 1)
 
 
-async def _examine(
-    settings: "Settings", faults: list["Fault"], show: Callable[["Check"], None], *, live: bool
-) -> None:
-    from bot.app.doctor import Examination
-
-    async with aclosing(Examination(settings, faults, live=live).checks()) as checks:
-        async for check in checks:
-            show(check)
-
-
-def _write_check(check: "Check") -> None:
-    verdict = check.verdict.upper() if check.verdict == "failed" else check.verdict
-    write(labelled(verdict, f"{check.subject}: {check.detail}"))
-    if check.fix:
-        write(labelled("", f"Fix: {check.fix}"))
-
-
-def _write_check_record(check: "Check") -> None:
-    write_json(
-        {"check": check.subject, "status": check.verdict, "detail": check.detail, "fix": check.fix}
-    )
-
-
-def run(
+async def run(
     threshold: options.Threshold = None, model: options.Model = None, home: options.Home = None
 ) -> None:
     """Serve Discord, Slack or both, until stopped."""
-    from bot.app.process import serve
-    from bot.settings import load_settings
+    from bot.app.process import serve, until_stopped
 
-    settings = load_settings(threshold=threshold, model=model, home=home)
+    settings = options.load_settings(threshold=threshold, model=model, home=home)
     configure_logging(logging.INFO, as_json=settings.log_format == "json")
-    asyncio.run(serve(settings))
+    await until_stopped(serve(settings), drain_seconds=settings.drain_seconds)
 
 
-def console(
+async def console(
     port: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=65535, help="The port (default 8642).")
     ] = None,
@@ -108,44 +64,35 @@ def console(
     home: options.Home = None,
 ) -> None:
     """Serve the review console for the data folder, and print a one-time sign-in link."""
-    from bot.app.process import console_link, serve_console
-    from bot.settings import load_settings
+    from bot.app.process import console_link, serve_console, until_stopped
 
-    def announce(address: str) -> None:
-        remark("Open this link within 10 minutes. It works once. Ctrl-C stops the console.")
-        write(address)
-
-    settings = load_settings(console_port=port, model=model, home=home)
+    settings = options.load_settings(console_port=port, model=model, home=home)
     if link:
-        write(asyncio.run(console_link(settings)))
+        write(await console_link(settings))
     else:
-        asyncio.run(serve_console(settings, announce))
+        await until_stopped(serve_console(settings), drain_seconds=0)
 
 
-def worker(
+async def worker(
     threshold: options.Threshold = None, model: options.Model = None, home: options.Home = None
 ) -> None:
     """Take jobs from a bot on PostgreSQL, until stopped."""
-    from bot.settings import load_settings
-
-    settings = load_settings(threshold=threshold, model=model, home=home)
+    settings = options.load_settings(threshold=threshold, model=model, home=home)
     if settings.database_url is None:
         raise InputError(
             "A worker needs PostgreSQL: set POLQUAD_DATABASE_URL, as for `polquad run`. "
             "On SQLite, `polquad run` does all the work, and `polquad migrate-to` moves its data."
         )
 
-    from bot.app.process import work
+    from bot.app.process import until_stopped, work
 
     configure_logging(logging.INFO, as_json=settings.log_format == "json")
-    asyncio.run(work(settings))
+    await until_stopped(work(settings), drain_seconds=settings.drain_seconds)
 
 
 def health(as_json: options.Json = False) -> None:
     """Ask the running bot how it is. Exits 1 if it needs a restart."""
-    from bot.settings import load_settings
-
-    settings = load_settings()
+    settings = options.load_settings()
     host, port = settings.monitor_host, settings.monitor_port
     if not port:
         raise InputError("POLQUAD_MONITOR_PORT is 0, which turns the health endpoint off.")

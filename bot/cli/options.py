@@ -1,15 +1,16 @@
 """Arguments and flags that several commands share. A flag left out defers to the settings."""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core.chat.message import MAX_MESSAGE_CHARACTERS
 from core.errors import InputError
+from core.files import write_whole
 
-Text = Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")]
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
 Json = Annotated[bool, typer.Option("--json", help="Write only JSON to standard output.")]
 Home = Annotated[Path | None, typer.Option(metavar="FOLDER", help="The data folder.")]
 Model = Annotated[str | None, typer.Option(metavar="NAME", help="local, or a litellm model name.")]
@@ -18,27 +19,20 @@ Threshold = Annotated[
 ]
 
 
-def read_text(argument: str) -> str:
+def load_settings(**flags: object) -> "Settings":
+    from bot import settings_loading
+
+    return settings_loading.load_settings(**flags)
+
+
+def check_page_name(out: Path, subject: str) -> None:
+    """Also keeps a slip of the hand from overwriting an export or the database."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The {subject} is a web page, so give --out a name that ends in .html.")
+
+
+def write_page(out: Path, page: str) -> None:
     try:
-        text = _read_standard_input() if argument == "-" else argument
-        # Bytes of an argument that were not UTF-8 arrive as lone surrogates.
-        text.encode()
-    except UnicodeError:
-        raise InputError("The text is not valid UTF-8.") from None
-    if len(text) > MAX_MESSAGE_CHARACTERS:
-        raise _too_long()
-    if not text.strip():
-        raise InputError("The text is empty.")
-    return text.strip()
-
-
-def _read_standard_input() -> str:
-    most_bytes = 4 * MAX_MESSAGE_CHARACTERS
-    content = sys.stdin.buffer.read(most_bytes + 1) if sys.stdin else b""
-    if len(content) > most_bytes:
-        raise _too_long()
-    return content.decode("utf-8-sig")
-
-
-def _too_long() -> InputError:
-    return InputError(f"The text is over {MAX_MESSAGE_CHARACTERS:,} characters. Scan it as a file.")
+        write_whole(out, page)
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}.") from None

@@ -12,9 +12,7 @@ from bot.terminal import remark, write, write_json
 from core.errors import InputError, PolquadError
 
 if TYPE_CHECKING:
-    from bot.research.audit.plan import Plan
     from bot.research.figures import Report
-    from bot.settings import Settings
 
 
 def evaluate(
@@ -55,9 +53,8 @@ def evaluate(
     from bot.research.evaluation import run_evaluation
     from bot.research.items import read_items
     from bot.research.method import Plan, strategy_names
-    from bot.settings import load_settings
 
-    settings = load_settings(threshold=threshold, model=model, home=home)
+    settings = options.load_settings(threshold=threshold, model=model, home=home)
     plan = Plan(
         measure=measure,
         protocol=protocol,
@@ -72,7 +69,7 @@ def evaluate(
     _finish(report, f"The results are in {out}.", as_json=as_json)
 
 
-def audit(
+async def audit(
     samples: Annotated[
         int, typer.Option(metavar="N", min=2, max=500, help="Endings for each option and cue.")
     ] = 4,
@@ -97,11 +94,14 @@ def audit(
     home: options.Home = None,
 ) -> None:
     """Measure whether the model takes sides."""
+    from bot.research.audit.command import Audit
     from bot.research.audit.plan import attributes, make_plan
-    from bot.settings import CANNOT_BE_STEERED, LOCAL_MODEL, load_settings
+    from bot.research.journal import conduct
+    from bot.runtime import open_runtime
+    from bot.settings import CANNOT_BE_STEERED, LOCAL_MODEL
     from core.models import Steering
 
-    settings = load_settings(threshold=threshold, model=model, home=home)
+    settings = options.load_settings(threshold=threshold, model=model, home=home)
     if unknown := set(attribute or ()) - set(attributes()):
         choices = ", ".join(attributes())
         raise InputError(f"--attribute: there is no {min(unknown)!r}. Choose from {choices}.")
@@ -110,20 +110,10 @@ def audit(
     chosen = [name for name in attributes() if not attribute or name in attribute]
     steerings = dict.fromkeys([settings.steering, *(Steering if compare_steering else ())])
     plan = make_plan(chosen, list(steerings), samples, pairs, swaps)
-    asyncio.run(_audit(settings, plan, out, only_estimate=estimate, as_json=as_json))
-
-
-async def _audit(
-    settings: "Settings", plan: "Plan", out: Path, *, only_estimate: bool, as_json: bool
-) -> None:
-    from bot.research.audit.command import Audit
-    from bot.research.journal import conduct
-    from bot.runtime import open_runtime
-
     async with open_runtime(settings) as runtime:
         work = Audit(runtime, plan, out)
         cost = work.cost()
-        if only_estimate:
+        if estimate:
             return write_json(asdict(cost)) if as_json else write(str(cost))
         remark(str(cost))
         if cost.calls:

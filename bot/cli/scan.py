@@ -1,23 +1,18 @@
 """`polquad scan`."""
 
-import asyncio
 from contextlib import aclosing
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bot.cli import options
+from bot.terminal import bar
 from core.errors import BudgetError, PolquadError
 
-if TYPE_CHECKING:
-    from adapters.exports import Export
-    from bot.cli.scan_output import ScanReport
-    from bot.settings import Settings
 
-
-def scan(
+async def scan(
     file: Annotated[
         Path,
         typer.Argument(
@@ -44,48 +39,30 @@ def scan(
     """Flag and rewrite the posts in a file. A rerun resumes."""
     from adapters.exports import read_export
     from bot.cli.scan_output import ScanReport
-    from bot.settings import load_settings
+    from bot.runtime import open_runtime
+    from bot.scanning.scan import Scan
 
-    settings = load_settings(threshold=threshold, model=model, home=home)
+    settings = options.load_settings(threshold=threshold, model=model, home=home)
     export = read_export(file, column=column)
+    # Counting first also finds a broken file before any model is fetched or paid.
+    total = sum(1 for _ in islice(export, limit))
     report = ScanReport(as_json=as_json)
-    scanning = _scan(
-        settings, export, report, limit=limit, screen=not no_screen, rewrite=not no_rewrite
-    )
     try:
-        asyncio.run(scanning)
+        async with open_runtime(settings) as runtime:
+            scanning = Scan(runtime, export.name, screens=not no_screen, rewrite=not no_rewrite)
+            if not no_rewrite:
+                await runtime.models.prepare_rewrites()
+            elif scanning.relies_on_model:
+                await runtime.prepare()
+            with bar() as display:
+                task = display.add_task("Scanning", total=total)
+                async with aclosing(scanning.lines(islice(export, limit))) as lines:
+                    async for line in lines:
+                        report.add(line)
+                        display.advance(task)
+            await runtime.database.flush_log()
     except BudgetError as error:
         raise PolquadError(f"Stopped. {error} Run the same command then to resume.") from None
     report.summarise()
     if report.has_failures:
         raise typer.Exit(1)
-
-
-async def _scan(
-    settings: "Settings",
-    export: "Export",
-    report: "ScanReport",
-    *,
-    limit: int | None,
-    screen: bool,
-    rewrite: bool,
-) -> None:
-    from bot.runtime import open_runtime
-    from bot.scanning.scan import Scan
-    from bot.terminal import bar
-
-    # Counting first also finds a broken file before any model is fetched or paid.
-    total = sum(1 for _ in islice(export, limit))
-    async with open_runtime(settings) as runtime:
-        scanning = Scan(runtime, export.name, screens=screen, rewrite=rewrite)
-        if rewrite:
-            await runtime.models.prepare_rewrites()
-        elif scanning.relies_on_model:
-            await runtime.prepare()
-        with bar() as display:
-            task = display.add_task("Scanning", total=total)
-            async with aclosing(scanning.lines(islice(export, limit))) as lines:
-                async for line in lines:
-                    report.add(line)
-                    display.advance(task)
-        await runtime.database.flush_log()

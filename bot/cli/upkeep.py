@@ -1,9 +1,8 @@
 """`polquad retry`, `backup`, `migrate-to` and `erase`, which look after the stored data."""
 
-import asyncio
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,18 +11,14 @@ from bot.terminal import one_line, write
 from bot.wording import counted
 from core.errors import InputError
 
-if TYPE_CHECKING:
-    from bot.settings import Settings
 
-
-def retry(
+async def retry(
     as_json: options.Json = False, model: options.Model = None, home: options.Home = None
 ) -> None:
     """Rerun the scores and rewrites that failed. The bot may be running or not."""
     from bot.app.retry import retry_all
-    from bot.settings import load_settings
 
-    if not asyncio.run(retry_all(load_settings(model=model, home=home), as_json=as_json)):
+    if not await retry_all(options.load_settings(model=model, home=home), as_json=as_json):
         raise typer.Exit(1)
 
 
@@ -34,10 +29,9 @@ def backup(
 ) -> None:
     """Copy the database to a file. The bot may be running."""
     from bot.database import database_url
-    from bot.settings import load_settings
     from storage.admin.backup import back_up
 
-    settings = load_settings(home=home)
+    settings = options.load_settings(home=home)
     # So that the unfinished copy is removed, as it is after Ctrl-C.
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -64,11 +58,10 @@ def migrate_to(
 ) -> None:
     """Copy the SQLite database to PostgreSQL. Stop the bot first."""
     from bot.database import database_url
-    from bot.settings import load_settings
     from storage.admin.copying import move_to_postgres
     from storage.db.database import FILENAME
 
-    settings = load_settings(home=home)
+    settings = options.load_settings(home=home)
     target = url or database_url(settings)
     if target is None:
         raise InputError("Give the URL of a PostgreSQL database, or set POLQUAD_DATABASE_URL.")
@@ -82,7 +75,7 @@ def migrate_to(
     )
 
 
-def erase(
+async def erase(
     community: Annotated[
         str | None,
         typer.Argument(
@@ -96,37 +89,29 @@ def erase(
     home: options.Home = None,
 ) -> None:
     """Erase a community's data, or one member's."""
-    from bot.settings import load_settings
-
-    asyncio.run(_erase(load_settings(home=home), community, member, confirmed=yes))
-
-
-async def _erase(
-    settings: "Settings", name: str | None, member_id: str | None, *, confirmed: bool
-) -> None:
     from bot.database import open_existing_database
     from storage import communities
     from storage.columns import storable
     from storage.privacy import erase_community, erase_member, scrub
 
-    if member_id is not None and not member_id.strip():
+    if member is not None and not member.strip():
         raise InputError("--member needs the member's id.")
-    async with open_existing_database(settings) as database:
+    async with open_existing_database(options.load_settings(home=home)) as database:
         rows = await database.read(communities.known)
         known = {f"{row.platform}:{row.community_id}": row.community for row in rows}
-        if name is None and member_id is None and not confirmed:
+        if community is None and member is None and not yes:
             write(*map(one_line, known or ["No community is stored."]))
             return
-        if name not in known:
+        if community not in known:
             raise InputError("Name a stored community. `polquad erase` alone lists them.")
-        if not confirmed:
-            scope = f"member {member_id}'s data in" if member_id else "everything stored for"
-            raise InputError(f"This would erase {scope} {name}, for good. Add --yes to do it.")
-        if member_id:
-            erased = await database.write(erase_member, known[name], storable(member_id.strip()))
-            outcome = f"Erased {counted(erased, 'text')} of member {member_id} in {name}."
+        if not yes:
+            scope = f"member {member}'s data in" if member else "everything stored for"
+            raise InputError(f"This would erase {scope} {community}, for good. Add --yes to do it.")
+        if member:
+            erased = await database.write(erase_member, known[community], storable(member.strip()))
+            outcome = f"Erased {counted(erased, 'text')} of member {member} in {community}."
         else:
-            await database.write(erase_community, known[name])
-            outcome = f"Erased {name}."
+            await database.write(erase_community, known[community])
+            outcome = f"Erased {community}."
         await scrub(database)
         write(one_line(outcome))

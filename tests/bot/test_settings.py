@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import load_settings
+from bot.settings_loading import load_settings
 from core.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("environment")

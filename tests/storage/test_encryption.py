@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from bot.database import open_database
-from bot.settings import load_settings
+from bot.settings_loading import load_settings
 from core.errors import InputError
 from storage import communities
 from storage.db.database import Database

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from dotenv import dotenv_values
 
-from bot.settings import load_settings
+from bot.settings_loading import load_settings
 
 ENV = Path(".env")
 OLD = "# Ours\nOTHER='a b'\n\nexport DISCORD_TOKEN=old\nPOLQUAD_ENCRYPTION_KEY=0123456789abcdef"

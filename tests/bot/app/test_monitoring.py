@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from bot.app.monitoring import monitoring
 from bot.runtime import open_runtime
-from bot.settings import load_settings
+from bot.settings_loading import load_settings
 from core.errors import ProviderError
 from core.models import Post
 from core.usage import Meter
