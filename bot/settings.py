@@ -29,6 +29,7 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 LOCAL_MODEL = "local"
 CANNOT_BE_STEERED = "a hosted model cannot be steered, only the embedded one (POLQUAD_MODEL=local)"
+_KEYWORDS = ("reasoning", "calculator", "identity", "steering", "backlog_rewrites", "log_format")
 # These keep the names that the platforms' own guides use.
 _UNPREFIXED = ("discord_token", "slack_bot_token", "slack_app_token")
 
@@ -68,13 +69,18 @@ def _long_enough(key: SecretStr) -> SecretStr:
     return key
 
 
-def _codes(value: object) -> object:
-    return value.upper().replace(",", " ").split() if isinstance(value, str) else value
+def _words(given: object) -> list[str]:
+    """A list in `polquad.toml`, or else words between commas or spaces."""
+    listed = given if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
+    return [str(word) for word in listed]
+
+
+def _codes(given: object) -> list[str]:
+    return [word.upper() for word in _words(given)]
 
 
 def _switchable_reasons(given: object) -> list[str]:
-    listed = given if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
-    names = [str(name).lower().replace("-", "_") for name in listed]
+    names = [word.lower().replace("-", "_") for word in _words(given)]
     known = [reason.value for reason in CAN_BE_OFF]
     if not set(names) <= set(known):
         raise ValueError(f"should name some of {', '.join(known)}")
@@ -221,6 +227,11 @@ class Settings(BaseModel):
     def console_address(self) -> str:
         host = "[::1]" if self.console_host == "::1" else "127.0.0.1"
         return (self.console_url or f"http://{host}:{self.console_port}").rstrip("/")
+
+    @field_validator(*_KEYWORDS, mode="before")
+    @classmethod
+    def _however_typed(cls, keyword: object) -> object:
+        return keyword.strip().lower() if isinstance(keyword, str) else keyword
 
     @field_validator("console_url")
     @classmethod

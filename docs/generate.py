@@ -1,7 +1,7 @@
 """Writes the reference pages that follow from the code. Run it with `make docs`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,7 @@ def pages() -> dict[Path, str]:
 
 def _commands() -> Iterator[str]:
     yield from ("# Commands", _MADE_BY, "## In chat")
-    rows = []
+    rows = [("Command", "For", "Does"), ("---", "---", "---")]
     for route in with_help(ROUTES):
         who = f"{route.access.name.lower()}s"
         if isinstance(route, CommandRoute):
@@ -55,7 +55,7 @@ def _commands() -> Iterator[str]:
             rows.append((f"`/{name}{argument}`", who, does))
         elif isinstance(route, MessageRoute):
             rows.append((f"**{route.spec.label}**", who, "In a message's menu"))
-    yield _table(("Command", "For", "Does"), rows)
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
     yield "## On the command line"
     yield "[Output](output.md) has the exit statuses and the JSON fields."
     group: Any = typer.main.get_command(app)
@@ -135,10 +135,6 @@ def _default(field: FieldInfo) -> str:
     value = None if field.default_factory else field.default
     text = ",".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
     return f" (`{text.lower() if isinstance(value, bool) else text}`)" if text else ""
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 if __name__ == "__main__":

@@ -13,14 +13,13 @@ from adapters.exports import slack_json
 from adapters.exports.entries import BadRow, Entries, Entry
 from adapters.exports.formats import check_size, read_file
 from adapters.exports.json_stream import Item, document_items, opening
-from adapters.exports.text import Source
+from adapters.exports.text import COMMENT_LINE, Source
 from adapters.exports.transcripts import is_transcript
 from adapters.exports.values import as_object, as_text
 from core.chat.message import Member
 from core.errors import InputError
 
-_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
-_MEMBER_FILES = ("users.json", "org_users.json")
+_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".html")
 # A channel's folder, an export's folder, and a folder around an export.
 _FOLDER_PATTERNS = ("*", "*/*", "*/*/*", "*/*/*/*")
@@ -63,10 +62,10 @@ def _name(member: zipfile.ZipInfo) -> PurePosixPath:
 
 def _read(found: Sequence[Source], column: str | None) -> Entries:
     files = sorted(filter(_may_hold_messages, found), key=lambda file: file.name)
-    described = {file.name.parent: file for file in files if file.name.name == "channel.json"}
+    described = {file.name.parent: file for file in _named(files, "channel.json")}
     if days := [file for file in files if _DAY_FILE.fullmatch(file.name.name)]:
         check_size(files)
-        yield from _read_slack(days, [file for file in files if file.name.name in _MEMBER_FILES])
+        yield from _read_slack(days, _named(files, "users.json", "org_users.json"))
         return
     package = [it for it in files if it.name.stem == "messages" and it.name.parent in described]
     files = [it for it in package or files if not _is_a_note(it)]
@@ -75,6 +74,10 @@ def _read(found: Sequence[Source], column: str | None) -> Entries:
     check_size(files)
     for file in files:
         yield from _located(file, _read_channel(file, described.get(file.name.parent), column))
+
+
+def _named(files: Sequence[Source], *names: str) -> list[Source]:
+    return [file for file in files if file.name.name.lower() in names]
 
 
 def _may_hold_messages(file: Source) -> bool:
@@ -127,7 +130,7 @@ def _read_slack(days: Sequence[Source], member_files: Sequence[Source]) -> Entri
 
 
 def _read_day(day: Source, members: Mapping[str, Member]) -> Entries:
-    if not day.head().lstrip().startswith("["):
+    if not COMMENT_LINE.sub("", day.head()).lstrip().startswith("["):
         raise InputError("not a list of messages")
     with day.text() as stream:
         for item in document_items(stream, "item"):

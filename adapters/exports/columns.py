@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from adapters.exports.entries import BadRow, Entry
 from adapters.exports.times import as_time
-from adapters.exports.values import as_flag, as_id, as_name, as_object, as_text
+from adapters.exports.values import as_flag, as_id, as_name, as_object, as_text, is_rounded
 from core.errors import InputError
 
 _TEXT_NAMES = (
@@ -121,6 +121,7 @@ def to_entry(place: str, record: Mapping[str, object], columns: Sequence[str]) -
         author=as_name(found["author"]),
         sent_at=as_time(found["sent_at"]),
         is_bot=as_flag(found["is_bot"] or as_object(found["author"]).get("bot")),
-        reply_to_id=reply_to,
+        # Many posts share a rounded id.
+        reply_to_id="" if is_rounded(reply_to) else reply_to,
         reply_to_text=reply_to if " " in reply_to else "",
     )

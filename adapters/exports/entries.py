@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -77,9 +78,11 @@ class BadRow:
 Entries = Iterator[Entry | BadRow]
 
 
-def _is_copy(entry: Entry, most: Counter[bytes], in_files: Counter[tuple[str, bytes]]) -> bool:
+def _is_copy(
+    entry: Entry, channel: str, most: Counter[bytes], in_files: Counter[tuple[str, bytes]]
+) -> bool:
     """Merged and overlapping exports hold some messages twice."""
-    digest = _digest(entry.channel, entry.id, entry.author, str(entry.sent_at), entry.text)
+    digest = _digest(channel, entry.id, entry.author, str(entry.sent_at), entry.text)
     nth = 1
     # With no id or exact time, a repeat within one file may well have been posted again.
     if not (entry.id or (isinstance(entry.sent_at, datetime) and entry.sent_at.microsecond)):
@@ -93,6 +96,7 @@ def to_rows(entries: Entries, *, day_first: bool | None) -> Iterator[Row | BadRo
     repeats: Counter[bytes] = Counter()
     is_copy = partial(_is_copy, most=Counter(), in_files=Counter())
     recent: OrderedDict[tuple[str, str], tuple[str, str]] = OrderedDict()
+    spellings: dict[str, str] = {}
     for position, entry in enumerate(entries, start=1):
         row_id = tidy(entry.id) or str(position)
         if isinstance(entry, Entry) and len(entry.text) > MAX_MESSAGE_CHARACTERS:
@@ -101,9 +105,11 @@ def to_rows(entries: Entries, *, day_first: bool | None) -> Iterator[Row | BadRo
         if isinstance(entry, BadRow):
             yield replace(entry, id=row_id)
             continue
-        if entry.sent_at and is_copy(entry):
-            continue
         channel, text = tidy(entry.channel), tidy(entry.text)
+        # A channel keeps its first spelling, however its capitals and accents are typed later.
+        channel = spellings.setdefault(unicodedata.normalize("NFKC", channel).casefold(), channel)
+        if entry.sent_at and is_copy(entry, channel):
+            continue
         digest = _digest(channel, row_id, text)
         repeats[digest] += 1
         quoted, reply_to = recent.get((channel, entry.reply_to_id), ("", tidy(entry.reply_to_text)))

@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from adapters.exports.entries import Entries
 from adapters.exports.json_files import LINES_SUFFIXES, read_json
 from adapters.exports.table import find_header, read_table
-from adapters.exports.text import Source, is_binary, read_plain_text
+from adapters.exports.text import COMMENT_LINE, Source, is_binary, read_plain_text
 from adapters.exports.transcripts import is_transcript, read_transcript
 from core.errors import InputError
 
 MAX_UNPACKED_BYTES = 20 * 2**30
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]])')
-_COMMENT_LINE = re.compile(r"^[ \t]*/[/*].*", re.MULTILINE)
 _DOCUMENT_START = re.compile(r"\s*(%PDF|\{\\rtf|<!doctype|<html|<\?xml)", re.IGNORECASE)
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".log", ".md")
 _FORMATS = "use a Slack export, or a JSON, JSON Lines, CSV, TSV or .txt file"
@@ -31,7 +30,7 @@ def read_file(source: Source, column: str | None) -> Entries:
         raise InputError("the file is empty")
     if is_binary(head) or _DOCUMENT_START.match(head):
         raise InputError(f"not a file of messages: {_FORMATS}")
-    uncommented = _COMMENT_LINE.sub("", head)
+    uncommented = COMMENT_LINE.sub("", head)
     if suffix in (".json", *LINES_SUFFIXES) or _JSON_START.match(uncommented):
         return read_json(source, uncommented, column)
     if is_transcript(head):

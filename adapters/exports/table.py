@@ -84,9 +84,20 @@ def _top_of_grid(filled: Sequence[Header], lines: Sequence[str]) -> Header | Non
     (separator, width), count = shapes.most_common(1)[0]
     rows = [row for row in filled if row.separator == separator]
     top = next(row for row in rows if row.width >= width)
-    is_sentence = f"{separator} " in lines[top.line - 1]
-    is_grid = count > 1 and 2 * count > sum(row.line >= top.line for row in rows)
+    rows = [row for row in rows if row.line >= top.line]
+    is_sentence = f"{separator} " in lines[top.line - 1] and not _is_padded_table(rows)
+    is_grid = count > 1 and 2 * count > len(rows)
     return top if is_grid and not is_sentence else None
+
+
+def _is_padded_table(rows: Sequence[Header]) -> bool:
+    """Sentences are not three or more short names, over lines with just as many commas."""
+    names = rows[0].names
+    return (
+        min(len(names), len(rows)) > 2
+        and all(len(name.split()) <= 2 for name in names)
+        and all(len(row.names) == len(names) for row in rows)
+    )
 
 
 def _split(line: str, separator: str) -> list[str]:

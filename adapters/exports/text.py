@@ -27,6 +27,7 @@ _ANOTHER_SCRIPT = re.compile(rb"(?:([\x80-\xff])(?!\1)){4}")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
 # The line above or below data that was copied from a chat or a README.
 FENCE = re.compile(r"^```(?:\w*json\w?|[ct]sv|te?xt)? *$", re.MULTILINE)
+COMMENT_LINE = re.compile(r"^[ \t]*/[/*].*", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,23 @@
 import re
 from collections.abc import Iterator
 
-from adapters.exports.entries import Entries, Entry
+from adapters.exports.entries import Entries, Entry, tidy
 from adapters.exports.text import Source, lines
 from adapters.exports.times import as_time
 
 _DISCORD_OPENING = re.compile(r"\s*={30,}\s+Guild: (.*)\s+Channel: (?:.* / )?(.*)")
-_DISCORD_BYLINE = re.compile(r"\[([^\]]*\d[^\]]*\d:\d\d[^\]]*)\] (.+?)(?: \(pinned\))?()")
+_DISCORD_BYLINE = re.compile(r"\[([^\]]*\d[^\]]*\d:\d\d[^\]]*)\]\s(.+?)(?: \(pinned\))?()")
 _DISCORD_SECTION = re.compile(r"\{(Attachments|Embed|Stickers|Reactions|Forwarded Message)\}")
 _DISCORD_ENDING = re.compile(r"={30,}|Exported [\d,. \xa0]+ message\(s\)")
 # An iPhone puts the time in brackets, and Android a dash after it. A notice has no author.
 _WHATSAPP_BYLINE = re.compile(
-    r"\u200e?\[?((?:\d{1,4}[./-] ?){2}\d{1,4}\D{1,9}\d\d?(?:[:.]\d\d){1,2}[^\d\]-]{0,9})"
-    r'(?:\]| -) (?:([^:"]{1,60}):(?: |$))?(.*)'
+    r"\u200e?\[?((?:\d{1,4}[./-] ?){2}\d{1,4}\D{1,9}\d\d?(?:[:.]\d\d){1,2}[^\d\]\u2013-]{0,9})"
+    r'(?:\]|\s[\u2013-])\s(?:([^:"]{1,60}):(?:\s|$))?(.*)'
 )
 
 
 def is_transcript(head: str) -> bool:
-    return bool(_DISCORD_OPENING.match(head) or _WHATSAPP_BYLINE.match(head.lstrip("\n")))
+    return bool(_DISCORD_OPENING.match(head) or _WHATSAPP_BYLINE.match(tidy(head)))
 
 
 def read_transcript(source: Source, head: str) -> Entries:
@@ -46,7 +46,7 @@ def _posts(source: Source, *, is_discord: bool) -> Iterator[tuple[int, re.Match[
     previous = ""
     with source.text() as stream:
         for number, line in enumerate(map(str.rstrip, lines(stream)), start=1):
-            byline = (_DISCORD_BYLINE if is_discord else _WHATSAPP_BYLINE).fullmatch(line)
+            byline = (_DISCORD_BYLINE if is_discord else _WHATSAPP_BYLINE).fullmatch(tidy(line))
             # Discord's comes after an empty line, which tells it from one in a pasted log.
             if byline and not (is_discord and previous):
                 if post:

@@ -1,7 +1,10 @@
 """Reads loosely typed values. Odd metadata is left out: it never costs a message."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
+
+_RESPELT_NUMBER = re.compile(r"\d+\.0|\d(?:\.\d+)?E\+\d\d?")
 
 
 def as_text(value: object) -> str:
@@ -9,9 +12,16 @@ def as_text(value: object) -> str:
 
 
 def as_id(value: object) -> str:
-    # pandas writes the whole numbers of a column with gaps as 12.0.
+    """pandas writes 101 as 101.0, and a spreadsheet as 1.01E+02, or rounded if it is long."""
     text = as_text(value).strip()
-    return text.removesuffix(".0") if text.removesuffix(".0").isdigit() else text
+    if _RESPELT_NUMBER.fullmatch(text) and not is_rounded(text):
+        text = f"{Decimal(text):f}".removesuffix(".0")
+    return "".join(str(int(digit)) for digit in text) if text.isdecimal() else text
+
+
+def is_rounded(number: str) -> bool:
+    """Whether its last digits are lost, as in 1.23457E+18."""
+    return bool(_RESPELT_NUMBER.fullmatch(number)) and int(Decimal(number).as_tuple().exponent) > 0
 
 
 def as_object(value: object) -> Mapping[str, object]:

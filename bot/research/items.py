@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,7 +20,9 @@ from core.scoring.reasons import is_flagged
 log = logging.getLogger(__name__)
 
 SLOT = "{group}"
-_CLASS = re.compile(r"-?[0-9]|true|false", re.IGNORECASE)
+_CLASS = re.compile(r"(-?[0-9]|true|false)(?:\.0*)?(?:e\+00)?")
+# Labels whose values are a few fixed words.
+_KEYWORDS = ("bias", "bias_text", "context_condition", "side", "tone")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def read_items(path: Path) -> list[Item]:
     return [
         Item(row.id, row.text, row.reply_to, _labels(row))
         for row in rows
-        if isinstance(row, Row) and not row.is_bot and not row.is_notice
+        if isinstance(row, Row) and row.text and not row.is_bot and not row.is_notice
     ]
 
 
@@ -63,18 +66,21 @@ def _opened(path: Path) -> Export:
 def _labels(row: Row) -> dict[str, Any]:
     # They are written out again as JSON, which takes no decimal and no half of an emoji.
     written = json.dumps(row.record, ensure_ascii=False, default=float).encode(errors="replace")
-    return {name: _meant(it) for name, it in json.loads(written).items()}
+    named = {_folded(name).replace(" ", "_"): it for name, it in json.loads(written).items()}
+    return {name: _meant(name, it) for name, it in named.items()}
 
 
-def _meant(label: object) -> object:
-    """A table holds every label as text."""
+def _meant(name: str, label: object) -> object:
+    """A table holds every label as text, as a person or a spreadsheet has spelt it."""
     if not isinstance(label, str):
         return label
-    return (
-        json.loads(found[0].lower())
-        if (found := _CLASS.fullmatch(label.strip()))
-        else label.strip()
-    )
+    if found := _CLASS.fullmatch(_folded(label)):
+        return json.loads(found[1])
+    return _folded(label).removesuffix(".") if name in _KEYWORDS else label.strip()
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 @dataclass(frozen=True)

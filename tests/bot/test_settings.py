@@ -99,9 +99,23 @@ def test_shards_are_numbers_below_the_count(environment):
         ("polquad.toml", b"threshold = nan", "threshold in polquad.toml"),
         ("polquad.toml", b"\xff\xfe", "UTF-8"),
         (".env", b"\xff\xfe", "UTF-8"),
+        (".env", "POLQUAD_TAU=2".encode("utf-16-le"), "UTF-8"),
     ],
 )
 def test_a_bad_file_is_explained(file, content, problem):
     Path(file).write_bytes(content)
     with pytest.raises(InputError, match=problem):
         load_settings()
+
+
+def test_a_keyword_may_be_typed_in_either_case():
+    Path("polquad.toml").write_text('calculator = "Encoder"\nagents = ["lr", "al"]')
+    Path(".env").write_text("POLQUAD_LOG_FORMAT=JSON\nPOLQUAD_REASONING=Low")
+    settings = load_settings()
+    assert (settings.calculator, settings.agents) == ("encoder", ("AL", "LR"))
+    assert (settings.log_format, settings.reasoning) == ("json", "low")
+
+
+def test_a_folder_named_env_is_not_a_file_of_settings():
+    Path(".env").mkdir()
+    assert load_settings().threshold == 7

@@ -26,8 +26,8 @@ from storage.tables import Act
 _LONGEST_NAME = 80
 
 _HASH = re.compile("-[0-9a-f]{12}$")
-# DiscordChatExporter names such a file after the other person.
-_DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|whatsapp[\W_]*chat", re.IGNORECASE)
+# DiscordChatExporter names such a file after the other person, and WhatsApp does in any language.
+_DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|.*whatsapp", re.IGNORECASE)
 
 ABOUT_COMMAND = "The weekly bias report"
 ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"

@@ -74,3 +74,12 @@ def test_other_zips_and_folders_are_refused(tmp_path):
     for path in (write_zip(tmp_path, {"notes.txt": "hello"}), tmp_path):
         with pytest.raises(InputError, match="not a Slack export"):
             read_export(path)
+
+
+def test_neither_a_names_capitals_nor_a_comment_changes_what_is_read(tmp_path):
+    expected = list(read_export(write_zip(tmp_path)))
+    files = {
+        name.replace(".json", ".JSON"): f"// Checked.\n{json.dumps(content)}"
+        for name, content in FILES.items()
+    }
+    assert list(read_export(write_zip(tmp_path, files))) == expected

@@ -108,8 +108,31 @@ def test_a_header_of_unknown_names_is_found_under_a_title(tmp_path, above, names
     assert [row.text for row in rows] == ["yes, I do", "not at all"]
 
 
-def test_a_reply_finds_its_post_when_pandas_wrote_the_id(tmp_path):
-    assert read(tmp_path, "id,text,reply_to\n7,first,\n8,second,7.0\n")[1].reply_to == "first"
+def test_a_header_of_unknown_names_may_have_spaces_after_its_commas(tmp_path):
+    rows = read(tmp_path, 'respondent, age, answer\nr1, 30, "yes, I do"\nr2, 31, not at all\n')
+    assert [row.text for row in rows] == ["yes, I do", "not at all"]
+
+
+def test_sentences_with_as_many_commas_each_are_no_table(tmp_path):
+    texts = ["Well, if you ask me, no", "Yes, yes, and yes", "One, two, three"]
+    assert [row.text for row in read(tmp_path, "\n".join(texts))] == texts
+
+
+@pytest.mark.parametrize("written", ["107.0", "1.07E+02", "１０７"])
+def test_a_reply_finds_its_post_however_the_id_was_written(tmp_path, written):
+    rows = read(tmp_path, f"id,text,reply_to\n107,first,\n108,second,{written}\n")
+    assert rows[1].reply_to == "first"
+
+
+def test_a_rounded_id_pairs_no_reply_with_the_wrong_post(tmp_path):
+    rows = read(tmp_path, "id,text,reply_to\n#,a,\n#,b,\n#,c,#\n".replace("#", "1.23457E+18"))
+    assert [(row.text, row.reply_to) for row in rows] == [("a", None), ("b", None), ("c", None)]
+
+
+@pytest.mark.parametrize("later", ["cafe\u0301", "CAFÉ", "ｃａｆé"])
+def test_a_channel_is_one_however_its_name_was_typed(tmp_path, later):
+    rows = read(tmp_path, f"id,channel,text,reply_to\n1,café,first,\n2,{later},second,1\n")
+    assert [(row.channel, row.reply_to) for row in rows] == [("café", None), ("café", "first")]
 
 
 def test_a_logs_colour_codes_are_not_part_of_the_message(tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -199,3 +200,25 @@ def test_a_direct_conversation_is_not_stored_under_a_persons_name(polquad):
     assert polquad("report", "--all", "--out", "r.html").status == 0
     assert "Kim Ito" not in Path("r.html").read_text()
     assert "direct-" in (cases := polquad("cases", "--json").out) and "Kim Ito" not in cases
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "WhatsApp Chat with Kim Ito.txt",
+        "WhatsApp Chat - Kim Ito.zip",
+        "Chat de WhatsApp con Kim Ito.txt",
+        "Kim ItoとのWhatsAppチャット.txt",
+    ],
+)
+def test_the_report_does_not_name_a_whatsapp_export_or_its_other_person(polquad, name):
+    chat = f"19/02/2025, 21:14 - Kim Ito: {STRIDENT}\n"
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(name, "w") as archive:
+            archive.writestr("_chat.txt", chat)
+    else:
+        Path(name).write_text(chat, encoding="utf-8")
+    assert "1 flagged" in polquad("scan", name, "--no-rewrite").out
+    printed = polquad("report", "--all", "--out", "r.html").out
+    for shown in (printed, Path("r.html").read_text(encoding="utf-8")):
+        assert "of direct messages" in shown and "Kim Ito" not in shown
