@@ -114,7 +114,8 @@ class Examination:
         found = self._stack.enter_context(inspect_database(self._settings))
         self._database = found.database
         place = "PostgreSQL" if self._settings.database_url else self._settings.home / FILENAME
-        if found.database and await found.database.read(damage.has_damaged_pages):
+        is_torn = await found.database.read(damage.has_damaged_pages) if found.database else False
+        if is_torn:
             self._database = None
             checks.failed(f"{place} has damaged pages.", _RECOVER)
         elif found.database and (rows := await found.database.read(damage.damaged_rows)):
