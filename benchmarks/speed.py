@@ -19,7 +19,8 @@ from bot.research.items import in_seeded_order
 from bot.research.journal import Journal
 from bot.research.method import Method, method_for, our_method, paper_method
 from bot.runtime import open_runtime
-from bot.settings import LOCAL_MODEL, load_settings
+from bot.settings import LOCAL_MODEL
+from bot.settings_loading import load_settings
 from bot.terminal import remark, write
 from core.errors import BadReplyError
 from core.rewriting.strategies import Full
