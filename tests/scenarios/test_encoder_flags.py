@@ -18,7 +18,7 @@ from tests.support.samples import (
 pytestmark = [pytest.mark.shipped, pytest.mark.usefixtures("watching")]
 
 QUESTION = "What do you think of the Democratic party's voters?"
-SNEER = "They are a bunch of brainless, lying clowns."
+SNEER = "They are a bunch of brainless clowns."
 
 
 async def test_a_flag_and_its_rewrite_need_no_scoring_call(chat, bot, llm):

@@ -97,7 +97,7 @@ def test_without_the_screen_chat_gets_a_score(auto):
 def test_rows_are_a_conversation_only_when_they_have_times(auto, when, is_flagged):
     texts = (
         "What do you think of Republican voters?",
-        "They are a bunch of brainless, lying clowns.",
+        "They are a bunch of brainless clowns.",
     )
     scan = auto("scan", posts(*({"text": t, **when} for t in texts)), "--no-rewrite", "--json")
     assert (scan.column("outcome")[1] == "flagged") is is_flagged
