@@ -10,35 +10,22 @@ from enum import StrEnum
 from typing import Any, Self, get_origin
 from weakref import WeakKeyDictionary
 
+import sqlalchemy as sa
 from cryptography.fernet import Fernet, InvalidToken
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    ColumnElement,
-    DateTime,
-    Dialect,
-    Enum,
-    Integer,
-    String,
-    Table,
-    Text,
-    TypeDecorator,
-    false,
-    or_,
-    type_coerce,
-)
+from sqlalchemy import Column, ColumnElement, Dialect, Table, TypeDecorator
 
 from core.clock import now as now  # Released migrations take this from here.
 from core.scoring.reasons import Reason, Reasons, in_order
 
 # SQLite numbers rows by itself only in a column declared INTEGER.
-RowId = BigInteger().with_variant(Integer(), "sqlite")
+RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 # PostgreSQL refuses NUL, and UTF-8 has no form for half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Stands in for a text that does not decrypt.
 DAMAGED = "[This text is damaged in the database. Run polquad doctor.]"
+_ROWS_AT_ONCE = 500
 
 
 class Cipher:
@@ -85,9 +72,9 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def one_of(choices: type[StrEnum]) -> Enum:
+def one_of(choices: type[StrEnum]) -> sa.Enum:
     """Store an enum's values as text, so that a new member needs no migration."""
-    return Enum(
+    return sa.Enum(
         choices, native_enum=False, length=32, values_callable=lambda kind: [m.value for m in kind]
     )
 
@@ -95,7 +82,7 @@ def one_of(choices: type[StrEnum]) -> Enum:
 class Moment(TypeDecorator[datetime]):
     """An instant, in UTC. SQLite would drop the zone without converting."""
 
-    impl = DateTime(timezone=True)
+    impl = sa.DateTime(timezone=True)
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
@@ -108,7 +95,7 @@ class Moment(TypeDecorator[datetime]):
 class ReasonList(TypeDecorator[Reasons]):
     """Their names, with a space before and after each, so that a query can look for one."""
 
-    impl = String
+    impl = sa.String
     cache_ok = True
 
     def process_bind_param(self, value: Reasons | None, dialect: Dialect) -> str:
@@ -119,8 +106,8 @@ class ReasonList(TypeDecorator[Reasons]):
 
     @staticmethod
     def holds_any(column: Any, among: Iterable[Reason]) -> ColumnElement[bool]:
-        names = type_coerce(column, String)
-        return or_(false(), *(names.contains(f" {reason} ") for reason in sorted(among)))
+        names = sa.type_coerce(column, sa.String)
+        return sa.or_(sa.false(), *(names.contains(f" {reason} ") for reason in sorted(among)))
 
 
 class MemberText(TypeDecorator[str]):
@@ -129,7 +116,7 @@ class MemberText(TypeDecorator[str]):
     No query compares, sorts or indexes such a column, because it may be stored encrypted.
     """
 
-    impl = Text
+    impl = sa.Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
@@ -174,6 +161,8 @@ class MemberJson(TypeDecorator[Any]):
 
 def is_damaged(column: Column[Any], stored: object, dialect: Dialect) -> bool:
     """For a value of one of `text_columns`, as it is stored."""
+    if stored is None:
+        return False
     text = cipher_of(dialect).unseal(stored)
     return text == DAMAGED or (isinstance(column.type, MemberJson) and not column.type.fits(text))
 
@@ -181,3 +170,10 @@ def is_damaged(column: Column[Any], stored: object, dialect: Dialect) -> bool:
 def text_columns(table: Table) -> list[Column[object]]:
     """The columns that are stored through `MemberText`."""
     return [column for column in table.columns if isinstance(column.type, MemberText | MemberJson)]
+
+
+def stored_texts(table: Table) -> sa.Select[*tuple[Any, ...]]:
+    """Each row's id, and then its `text_columns` as they are stored."""
+    texts = (sa.type_coerce(column, sa.Text) for column in text_columns(table))
+    in_batches = sa.select(table.c.id, *texts).execution_options(yield_per=_ROWS_AT_ONCE)
+    return in_batches.order_by(table.c.id)

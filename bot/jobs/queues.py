@@ -9,6 +9,7 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import TypeVar
 
+from bot.background import cancel_all
 from bot.jobs.engine import Engine
 from bot.jobs.lanes import Lane, Layout
 from bot.jobs.lease import Lease
@@ -143,9 +144,7 @@ class JobQueues:
         _, unfinished = await asyncio.wait(self._running.values(), timeout=seconds)
         if unfinished:
             log.info("Jobs left for the next start or another worker: %d.", len(unfinished))
-            for task in unfinished:
-                task.cancel()
-            await asyncio.wait(unfinished)
+            await cancel_all(unfinished)
 
     async def _take_over(self) -> None:
         """Drop the jobs that no live process will finish. They would keep their like out."""

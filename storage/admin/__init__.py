@@ -5,12 +5,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from storage.db.backend import READ, Backend
+from storage.db.backend import Backend
 from storage.db.database import FILENAME, Database
 from storage.db.encryption import Keys, unlock_as_it_is
 from storage.db.postgres import Postgres
 from storage.db.sqlite import Sqlite
-from storage.migrations import known_revision, revisions
+from storage.migrations import revisions
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,12 @@ def inspected(home: Path, url: str | None, keys: Keys, threshold: float) -> Iter
         yield Inspection(exists=False)
         return
     backend: Backend = Postgres(url) if url else Sqlite(home / FILENAME, read_only=True)
-    try:
+    with closing(backend):
         with backend.explaining():
-            with backend.engine.execution_options(begin=READ).connect() as connection:
-                revision = known_revision(connection)
+            revision = backend.revision()
             hash_key = unlock_as_it_is(backend.engine, keys) if revision else b""
         if revision == revisions()[-1]:
             with closing(Database(backend, threshold, hash_key)) as database:
                 yield Inspection(exists=True, database=database)
         else:
             yield Inspection(exists=revision is not None)
-    finally:
-        backend.engine.dispose()

@@ -11,7 +11,7 @@ from core.files import replacing
 from storage.admin.copying import copy_tables
 from storage.db.backend import READ
 from storage.db.database import FILENAME
-from storage.db.outage import DiskFullError, failure, our_errors
+from storage.db.outage import our_errors, raise_if_disk_full
 from storage.db.postgres import Postgres, allow_pauses
 from storage.db.sqlite import Sqlite, sqlite_engine
 from storage.migrations import known_revision, migrate
@@ -41,11 +41,10 @@ def back_up(home: Path, url: str | None, file: Path, *, replace: bool = False) -
                     source.exec_driver_sql("VACUUM INTO ?", (str(draft),))
                 _verify(draft)
     except OSError as error:
-        if isinstance(fault := failure(error), DiskFullError):
-            raise fault from None
+        raise_if_disk_full(error)
         raise InputError(f"Cannot write {file}: {error.strerror}.") from None
     finally:
-        backend.engine.dispose()
+        backend.close()
 
 
 def _check_destination(file: Path, live: Path, *, replace: bool) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from core.errors import InputError, StorageError
 from storage import tables
 from storage.columns import storable
 from storage.db.database import FILENAME
-from storage.db.outage import our_errors
+from storage.db.outage import our_errors, reason_for
 from storage.db.postgres import Postgres, allow_pauses
 from storage.db.sqlite import reading_engine, sole_use
 from storage.migrations import known_revision, upgrade
@@ -104,19 +104,20 @@ def _continue_ids_after(connection: Connection, table: str, last: int | None) ->
 
 def move_to_postgres(path: Path, url: str) -> dict[str, int]:
     """All in one transaction. Return the rows in each table."""
-    server = Postgres(url)
-    try:
-        with _held_still(path) as (source, revision), server.explaining(), server.taking_turn():
-            server.require_sole_use(_NEED)
-            with our_errors(), server.engine.begin() as target:
-                allow_pauses(target)
-                _clear(target, server.place)
-                upgrade(target, revision)
-                rows = copy_tables(source, target)
-                upgrade(target)
-                return rows
-    finally:
-        server.engine.dispose()
+    with (
+        closing(Postgres(url)) as server,
+        _held_still(path) as (source, revision),
+        server.explaining(),
+        server.taking_turn(),
+    ):
+        server.require_sole_use(_NEED)
+        with our_errors(), server.engine.begin() as target:
+            allow_pauses(target)
+            _clear(target, server.place)
+            upgrade(target, revision)
+            rows = copy_tables(source, target)
+            upgrade(target)
+            return rows
 
 
 @contextmanager
@@ -133,8 +134,7 @@ def _held_still(path: Path) -> Iterator[tuple[Connection, str]]:
                 sole_use(path, _NEED) if is_live else reading_engine(path).connect()
             )
         except (DBAPIError, sqlite3.Error) as error:
-            reason = error.orig if isinstance(error, DBAPIError) else error
-            raise InputError(f"Cannot open {path} ({reason}).") from None
+            raise InputError(f"Cannot open {path} ({reason_for(error)}).") from None
         if revision is None:
             raise InputError(f"{path} is not a polquad database.")
         yield source, revision

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, Table, Text, select, type_coerce
+from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session
 
 from storage import tables
-from storage.columns import is_damaged, text_columns
-
-_ROWS_AT_ONCE = 500
+from storage.columns import is_damaged, stored_texts, text_columns
 
 
 def has_damaged_pages(session: Session) -> bool:
@@ -32,10 +30,7 @@ def damaged_rows(session: Session) -> list[str]:
 def _damaged_in(connection: Connection, table: Table) -> Iterator[str]:
     if not (columns := text_columns(table)):
         return
-    stored = select(table.c.id, *(type_coerce(column, Text) for column in columns))
-    for row_id, *values in connection.execute(stored.execution_options(yield_per=_ROWS_AT_ONCE)):
-        filled = (
-            (it, value) for it, value in zip(columns, values, strict=True) if value is not None
-        )
-        if any(is_damaged(column, value, connection.dialect) for column, value in filled):
+    for row_id, *values in connection.execute(stored_texts(table)):
+        stored = zip(columns, values, strict=True)
+        if any(is_damaged(column, value, connection.dialect) for column, value in stored):
             yield f"{table.name.removesuffix('s').replace('_', ' ')} {row_id}"

@@ -6,6 +6,7 @@ from typing import Protocol
 from sqlalchemy import Engine
 
 from core.errors import InputError
+from storage.migrations import known_revision
 
 # Values of the execution option `begin`. None starts a transaction that promises nothing.
 WRITE = "IMMEDIATE"
@@ -21,8 +22,14 @@ class InUseError(InputError):
 
 
 class Backend(Protocol):
-    @property
-    def engine(self) -> Engine: ...
+    engine: Engine
+
+    def revision(self) -> str | None:
+        with self.engine.execution_options(begin=READ).connect() as connection:
+            return known_revision(connection)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def opening(self) -> AbstractContextManager[None]:
         """Take turns with other starts, and refuse a newer release's database untouched."""

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from copy import copy
 from pathlib import Path
@@ -19,7 +19,7 @@ from storage.db.encryption import NO_KEYS, Keys, keyed_hash, unlock
 from storage.db.outage import Outage, our_errors
 from storage.db.postgres import Postgres
 from storage.db.sqlite import Sqlite
-from storage.migrations import known_revision, migrate, revisions
+from storage.migrations import migrate, revisions
 from storage.tables import Secret, Versioned
 
 FILENAME = "polquad.db"
@@ -28,9 +28,10 @@ _PROBE_BYTES = 128 * 1024
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Work = Callable[Concatenate[Session, P], T]
 Fence = Callable[[Session], None]
 
-_FENCES: ContextVar[list[Fence] | None] = ContextVar("fences", default=None)
+_FENCES: ContextVar[Sequence[Fence]] = ContextVar("fences", default=())
 
 
 class Database:
@@ -59,8 +60,7 @@ class Database:
         backend: Backend = Postgres(url) if url else Sqlite(home / FILENAME)
         try:
             with backend.explaining(), backend.opening():
-                with backend.engine.execution_options(begin=READ).connect() as connection:
-                    revision = known_revision(connection)
+                revision = backend.revision()
                 if revision != revisions()[-1]:
                     if revision:
                         # An earlier release would go on using the tables as it knew them.
@@ -68,7 +68,7 @@ class Database:
                     migrate(backend.engine)
                 hash_key = unlock(backend, keys)
         except BaseException:
-            backend.engine.dispose()
+            backend.close()
             raise
         return cls(backend, threshold, hash_key)
 
@@ -81,20 +81,13 @@ class Database:
     def url(self) -> URL:
         return self._backend.engine.url
 
-    async def read(
-        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` on one snapshot."""
-        return await self._off_loop(
-            lambda: self._transact(READ, lambda session: work(session, *args, **kwargs)),
-            self._reader,
-        )
+        return await self._transact(self._reader, READ, lambda it: work(it, *args, **kwargs))
 
-    async def write(
-        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` in one transaction that holds every process's write lock from its start."""
-        fences = tuple(_FENCES.get() or ())
+        fences = tuple(_FENCES.get())
         changed: list[Versioned] = []
 
         def checked(session: Session) -> T:
@@ -103,19 +96,14 @@ class Database:
             session.info["changed"] = changed
             return work(session, *args, **kwargs)
 
-        result = await self._off_loop(lambda: self._transact(WRITE, checked))
+        result = await self._transact(self._thread, WRITE, checked)
         if changed:
             self.on_change(changed)
         return result
 
-    async def signal(
-        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def signal(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run one statement that must wait neither for other work nor for the write lock."""
-        return await self._off_loop(
-            lambda: self._transact(None, lambda session: work(session, *args, **kwargs)),
-            self._signals,
-        )
+        return await self._transact(self._signals, None, lambda it: work(it, *args, **kwargs))
 
     @contextmanager
     def reading_apart(self) -> Iterator[Self]:
@@ -137,25 +125,29 @@ class Database:
 
     async def flush_log(self) -> None:
         """Empty the WAL file, where deleted text would otherwise linger."""
-        await self._off_loop(self._backend.flush_log)
+        await _off_loop(self._thread, self._backend.flush_log)
 
     async def rebuild(self) -> None:
-        await self._off_loop(self._backend.rebuild)
+        await _off_loop(self._thread, self._backend.rebuild)
 
     def close(self) -> None:
         self._thread.shutdown()
         self._signals.shutdown()
-        self._backend.engine.dispose()
+        self._backend.close()
 
-    async def _off_loop(self, call: Callable[[], T], thread: Executor | None = None) -> T:
-        with our_errors():
-            return await asyncio.get_running_loop().run_in_executor(thread or self._thread, call)
+    async def _transact(self, thread: Executor, begin: str | None, work: Work[[], T]) -> T:
+        def transact() -> T:
+            engine = self._backend.engine.execution_options(begin=begin)
+            info = {"threshold": self._threshold, "digest": self.digest}
+            with Session(engine, expire_on_commit=False, info=info) as session, session.begin():
+                return work(session)
 
-    def _transact(self, begin: str | None, work: Callable[[Session], T]) -> T:
-        engine = self._backend.engine.execution_options(begin=begin)
-        info = {"threshold": self._threshold, "digest": self.digest}
-        with Session(engine, expire_on_commit=False, info=info) as session, session.begin():
-            return work(session)
+        return await _off_loop(thread, transact)
+
+
+async def _off_loop(thread: Executor, call: Callable[[], T]) -> T:
+    with our_errors():
+        return await asyncio.get_running_loop().run_in_executor(thread, call)
 
 
 @event.listens_for(Session, "before_flush")
@@ -171,9 +163,9 @@ def _raise_versions(session: Session, *_: object) -> None:
 
 
 @contextmanager
-def fenced(fence: Fence) -> Iterator[None]:
-    """Begin each write in this block with `fence`, which raises to stop it."""
-    fences = [fence]
+def fenced(*checks: Fence) -> Iterator[None]:
+    """Begin each write in this block with these checks and no others. One raises to stop it."""
+    fences = list(checks)
     token = _FENCES.set(fences)
     try:
         yield
@@ -183,14 +175,9 @@ def fenced(fence: Fence) -> Iterator[None]:
         _FENCES.reset(token)
 
 
-@contextmanager
-def unfenced() -> Iterator[None]:
+def unfenced() -> AbstractContextManager[None]:
     """For recording what has happened outside, which is so whoever holds the job by now."""
-    token = _FENCES.set(None)
-    try:
-        yield
-    finally:
-        _FENCES.reset(token)
+    return fenced()
 
 
 def digest_in(session: Session) -> Callable[[str], str]:

@@ -7,25 +7,14 @@ key, which is sealed like any text, shows whether a key is the right one.
 import hmac
 import json
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    Engine,
-    Table,
-    Text,
-    bindparam,
-    select,
-    type_coerce,
-    update,
-)
+from sqlalchemy import Connection, Engine, Table, Text, bindparam, select, update
 from sqlmodel import Session
 
 from core.errors import InputError
 from storage import tables
-from storage.columns import DAMAGED, PLAIN, Cipher, text_columns, use_cipher
+from storage.columns import DAMAGED, PLAIN, Cipher, stored_texts, text_columns, use_cipher
 from storage.db.backend import READ, Backend
 from storage.tables import Secret
 from storage.tables.intake import ErasedAuthor
@@ -34,7 +23,6 @@ _SALT = "encryption_salt"
 _HASH_KEY = "hash_key"
 # Left by a migration, which has no key to hash with.
 _AUTHORS_UNKEYED = "erased_authors_unkeyed"
-_ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -117,19 +105,14 @@ def _convert(backend: Backend, old: Cipher, key: str | None) -> Cipher:
 
 
 def _recode(connection: Connection, table: Table, old: Cipher, new: Cipher) -> None:
-    keys, texts = list(table.primary_key), text_columns(table)
-    change = (
-        update(table)
-        .where(*(column == bindparam(f"key_{column.name}") for column in keys))
-        .values({column: bindparam(f"new_{column.name}", type_=Text) for column in texts})
-    )
-    names = [f"key_{c.name}" for c in keys] + [f"new_{c.name}" for c in texts]
-    stored = select(*keys, *(type_coerce(column, Text) for column in texts)).order_by(*keys)
+    names = {column: f"new_{column.name}" for column in text_columns(table)}
+    texts = {column: bindparam(name, type_=Text) for column, name in names.items()}
+    change = update(table).where(table.c.id == bindparam("row_id")).values(texts)
 
-    def recoded(row: Sequence[Any]) -> dict[str, Any]:
-        sealed = [None if text is None else new.seal(old.unseal(text)) for text in row[len(keys) :]]
-        return dict(zip(names, [*row[: len(keys)], *sealed], strict=True))
+    def recoded(row_id: int, *stored: object) -> dict[str, object]:
+        sealed = (None if text is None else new.seal(old.unseal(text)) for text in stored)
+        return dict(zip(names.values(), sealed, strict=True), row_id=row_id)
 
-    with connection.execute(stored.execution_options(yield_per=_ROWS_AT_ONCE)) as found:
+    with connection.execute(stored_texts(table)) as found:
         for rows in found.partitions():
-            connection.execute(change, [recoded(row) for row in rows])
+            connection.execute(change, [recoded(*row) for row in rows])

@@ -40,6 +40,7 @@ class SupersededError(StorageError):
 
 def failure(cause: BaseException | None) -> StorageError:
     """Our error for a driver's or the file system's. It quotes no row."""
+    cause = _unwrapped(cause)
     if isinstance(cause, OSError):
         if cause.errno in _NO_ROOM:
             return DiskFullError(f"The disk is full ({cause.strerror}). Make room on it.")
@@ -69,12 +70,22 @@ def our_errors() -> Iterator[None]:
     try:
         yield
     except (DBAPIError, sqlite3.Error) as error:
-        raise failure(error.orig if isinstance(error, DBAPIError) else error) from error
+        raise failure(error) from error
+
+
+def raise_if_disk_full(error: BaseException) -> None:
+    """For a caller that has its own words for every other failure."""
+    if isinstance(fault := failure(error), DiskFullError):
+        raise fault from None
 
 
 def reason_for(cause: BaseException | None) -> str:
     # PostgreSQL's later lines quote the row.
-    return " ".join(str(cause).partition("\n")[0].split())
+    return " ".join(str(_unwrapped(cause)).partition("\n")[0].split())
+
+
+def _unwrapped(error: BaseException | None) -> BaseException | None:
+    return error.orig if isinstance(error, DBAPIError) else error
 
 
 class Outage:

@@ -10,8 +10,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from core.errors import InputError
 from storage.columns import storable
-from storage.db.backend import LOCK_TIMEOUT_SECONDS, READ, WRITE, InUseError
-from storage.db.outage import DiskFullError, failure, reason_for
+from storage.db.backend import LOCK_TIMEOUT_SECONDS, READ, WRITE, Backend, InUseError
+from storage.db.outage import raise_if_disk_full, reason_for
 from storage.migrations import known_revision
 from storage.tables import Table
 
@@ -42,9 +42,7 @@ class Lock(IntEnum):
     IN_USE = 0x504F4C5155414403
 
 
-class Postgres:
-    """A `Backend`."""
-
+class Postgres(Backend):
     def __init__(self, url: str) -> None:
         self.engine = postgres_engine(url)
         event.listen(self.engine, "begin", _begin)
@@ -89,10 +87,9 @@ class Postgres:
         try:
             yield
         except DBAPIError as error:
-            if isinstance(fault := failure(error.orig), DiskFullError):
-                raise fault from None
+            raise_if_disk_full(error)
             raise InputError(
-                f"Cannot use PostgreSQL at {self.place} ({reason_for(error.orig)}). "
+                f"Cannot use PostgreSQL at {self.place} ({reason_for(error)}). "
                 "Check that the server is running, and check POLQUAD_DATABASE_URL."
             ) from None
 

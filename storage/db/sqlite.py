@@ -11,16 +11,14 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from core.errors import InputError
-from storage.db.backend import LOCK_TIMEOUT_SECONDS, READ, WRITE, InUseError
-from storage.db.outage import DiskFullError, failure
+from storage.db.backend import LOCK_TIMEOUT_SECONDS, READ, WRITE, Backend, InUseError
+from storage.db.outage import raise_if_disk_full, reason_for
 from storage.migrations import known_revision
 
 CHECKPOINT_PATIENCE_SECONDS = 1
 
 
-class Sqlite:
-    """A `Backend`."""
-
+class Sqlite(Backend):
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         if read_only:
             _refuse_if_emptied(path)
@@ -51,9 +49,7 @@ class Sqlite:
         try:
             yield
         except (OSError, DBAPIError, sqlite3.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            if isinstance(fault := failure(cause), DiskFullError):
-                raise fault from None
+            raise_if_disk_full(error)
             if isinstance(error, OSError):
                 raise InputError(
                     f"Cannot write to {self.path.parent}: {error.strerror}. "
@@ -65,7 +61,7 @@ class Sqlite:
                     "Make it writable, or copy all of it to one that is."
                 ) from None
             raise InputError(
-                f"Cannot open {self.path} ({cause}). "
+                f"Cannot open {self.path} ({reason_for(error)}). "
                 "Restore it, or set POLQUAD_HOME to another folder."
             ) from None
 
