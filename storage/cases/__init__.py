@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnExpressionArgument, func
-from sqlmodel import Session, col, or_, select
+from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from core.chat.message import Community, MessageRef
 from core.scoring.reasons import Reason
-from storage.tables import Case, KeptSanction, Origin, PendingPost, PostData, PostState
+from storage.tables import Case, KeptSanction, Origin, PendingPost, PostState
 from storage.tables.case import URGENCY
 
 APPEALS = "appeals"
@@ -48,7 +48,7 @@ class CaseFilter:
         if self.origin:
             yield col(Case.origin) == self.origin
         if self.channel_id:
-            yield or_(Case.channel_id == self.channel_id, Case.home_channel_id == self.channel_id)
+            yield Case.is_in(self.channel_id)
         if self.since:
             yield col(Case.opened_at) >= self.since
         if self.min_magnitude is not None:
@@ -76,22 +76,14 @@ get = Case.find
 
 
 def for_message(session: Session, ref: MessageRef) -> Case | None:
-    return session.exec(
-        Case.of(ref.community).where(Case.channel_id == ref.channel_id, Case.message_id == ref.id)
-    ).first()
+    return Case.one(session, ref.community, Case.is_at(ref))
 
 
 def posts_in(session: Session, community: Community, channel_id: str) -> list[MessageRef]:
     """Those of a channel and its threads that have a case, or wait for a score."""
-
-    def is_there(table: type[PostData]) -> ColumnExpressionArgument[bool]:
-        return or_(table.channel_id == channel_id, table.home_channel_id == channel_id)
-
-    found = [
-        *Case.first(session, community, None, is_there(Case), ~Case.is_anonymous),
-        *PendingPost.first(session, community, None, is_there(PendingPost)),
-    ]
-    return [each.ref for each in found]
+    cases = Case.every(session, community, Case.is_in(channel_id), ~Case.is_anonymous)
+    waiting = PendingPost.every(session, community, PendingPost.is_in(channel_id))
+    return [each.ref for each in cases] + [each.ref for each in waiting]
 
 
 def page(
@@ -116,7 +108,7 @@ class QueuePage:
 
 def listed(community: Community, matching: CaseFilter, *, is_queue: bool) -> SelectOfScalar[Case]:
     """The queue in the order of `queue_rank`, or else all cases with the newest first."""
-    found = Case.of(community).where(*matching.conditions())
+    found = Case.of(community, *matching.conditions())
     if is_queue:
         return found.where(IS_RANKED).order_by(col(Case.queue_rank), col(Case.id))
     return found.order_by(col(Case.id).desc())
@@ -190,7 +182,7 @@ def authors(
     # Names may be encrypted, so older cases are read only where the latest has none.
     if unnamed := [id_ for id_, name in found if (name or id_) == id_]:
         found += session.exec(named.where(*theirs, col(Case.author_id).in_(unnamed)))
-    found += ((it.member_id, it.member_name) for it in KeptSanction.first(session, community, None))
+    found += ((it.member_id, it.member_name) for it in KeptSanction.every(session, community))
     names: dict[str, str] = {}
     for id_, name in found:
         if id_ and names.get(id_, id_) == id_:

@@ -8,22 +8,21 @@ from sqlmodel import Session, col, update
 from core.chat.message import Community
 from core.scoring.reasons import OWN_CARD
 from storage.tables import Case, Digest, KeptSanction, Notice, ReviewStatus
+from storage.tables.base import is_set
 
 
 def describe(
     session: Session, community: Community, case_id: int, author_name: str | None, link: str | None
 ) -> None:
     # The case may have been erased while these were being looked up.
-    kept = Case.belongs_to(community), col(Case.id) == case_id, col(Case.text).is_not(None)
-    session.exec(update(Case).where(*kept).values(author_name=author_name, link=link))
+    kept = Case.id == case_id, ~Case.is_anonymous
+    Case.change(session, community, *kept, author_name=author_name, link=link)
 
 
 def name_authors(session: Session, community: Community, names: Mapping[str, str]) -> None:
-    for author_id, name in names.items():
-        theirs = Case.belongs_to(community), col(Case.author_id) == author_id
-        session.exec(update(Case).where(*theirs).values(author_name=name))
-        kept = KeptSanction.belongs_to(community), col(KeptSanction.member_id) == author_id
-        session.exec(update(KeptSanction).where(*kept).values(member_name=name))
+    for id_, name in names.items():
+        Case.change(session, community, Case.author_id == id_, author_name=name)
+        KeptSanction.change(session, community, KeptSanction.member_id == id_, member_name=name)
 
 
 def shown(session: Session, as_drawn: Case) -> None:
@@ -36,56 +35,41 @@ def shown(session: Session, as_drawn: Case) -> None:
 
 
 def first_postponed(session: Session, community: Community) -> Case | None:
-    postponed = Case.of(community).where(col(Case.card_retry_at).is_not(None))
-    return session.exec(postponed.order_by(col(Case.id)).limit(1)).first()
+    return Case.one(session, community, is_set(Case.card_retry_at), order=Case.id)
 
 
 def resume(session: Session, community: Community) -> None:
     """Let postponed cards be tried again at once."""
     for table in (Case, Digest, Notice):
-        postponed = table.belongs_to(community), col(table.card_retry_at).is_not(None)
-        session.exec(update(table).where(*postponed).values(card_retry_at=None))
+        table.change(session, community, is_set(table.card_retry_at), card_retry_at=None)
 
 
 def redraw_all(session: Session, community: Community) -> None:
     # Not only cards with an id: one that is being sent was drawn under the old setting.
-    showing_an_author = (col(Case.has_card), col(Case.text).is_not(None))
-    session.exec(
-        update(Case)
-        .where(Case.belongs_to(community), *showing_an_author)
-        .values(version=col(Case.version) + 1)
-    )
-    going_on = Digest.belongs_to(community), col(Digest.check_at).is_not(None)
-    session.exec(update(Digest).where(*going_on).values(version=col(Digest.version) + 1))
+    Case.change(session, community, Case.has_card, ~Case.is_anonymous, version=Case.version + 1)
+    Digest.change(session, community, is_set(Digest.check_at), version=Digest.version + 1)
 
 
 def in_digest(session: Session, community: Community, digest_id: int) -> list[Case]:
-    return Case.first(session, community, None, Case.digest_id == digest_id)
+    return Case.every(session, community, Case.digest_id == digest_id)
 
 
 def digest_for(session: Session, case: Case, since: datetime) -> Digest:
     """The digest that holds this case, or else its channel's. One older than `since` is full."""
-    recent = Digest.of(case.community).where(Digest.opened_at > since, ~Digest.is_incident)
+    recent = Digest.opened_at > since, ~Digest.is_incident
     for condition in (Digest.id == case.digest_id, Digest.home_channel_id == case.home_channel_id):
-        if digest := session.exec(recent.where(condition)).first():
+        if digest := Digest.one(session, case.community, *recent, condition):
             return digest
-    digest = Digest(
-        platform=case.platform, community_id=case.community_id, home_channel_id=case.home_channel_id
-    )
-    session.add(digest)
+    digest = Digest.add(session, case.community, home_channel_id=case.home_channel_id)
     session.flush()
     return digest
 
 
 def earlier_copy(session: Session, case: Case, since: datetime) -> Case | None:
     """The latest case with the same text that moderators were shown, in any channel."""
-    copies = Case.of(case.community).where(
-        Case.opened_at > since,
-        Case.text_hash == case.text_hash,
-        Case.id != case.id,
-        Case.status != ReviewStatus.RECORDED,
-    )
-    return session.exec(copies.order_by(col(Case.opened_at).desc()).limit(1)).first()
+    copies = Case.opened_at > since, Case.text_hash == case.text_hash, Case.id != case.id
+    was_shown = Case.status != ReviewStatus.RECORDED
+    return Case.one(session, case.community, *copies, was_shown, order=col(Case.opened_at).desc())
 
 
 def cards_before(session: Session, case: Case, since: datetime) -> int:

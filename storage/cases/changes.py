@@ -243,7 +243,7 @@ def _ask_again(session: Session, case: Case, verdict: Verdict) -> None:
 
 def defer_mildest(session: Session, community: Community, *, keep: int) -> None:
     """Leave all but the `keep` worst of the waiting rewrites until a moderator asks."""
-    unasked = Case.of(community).where(Case.needs_rewrite, ~col(Case.is_rewrite_requested))
+    unasked = Case.of(community, Case.needs_rewrite, ~col(Case.is_rewrite_requested))
     worst_first = unasked.order_by(*cases.WORST_FIRST, col(Case.id))
     for case in session.exec(worst_first.offset(keep)).all():
         case.rewrite_state = RewriteState.DEFERRED
@@ -294,7 +294,7 @@ def record_late_verdict(
     usage: Usage,
 ) -> Case | None:
     """For a case that was opened with no score, unless it has moved on since the work began."""
-    case = cases.get(session, started_from.community, started_from.id)
+    case = started_from.reread(session)
     if case is None or case.is_scored or case.is_anonymous:
         return case
     add_usage(case, usage)

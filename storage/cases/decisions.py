@@ -44,7 +44,7 @@ def reopen(session: Session, case: Case, moderator: Member | None, why: str | No
     _forget_verdict(case)
     _disallow(session, case)
     case.has_card = case.has_card or case.digest_id is None
-    audit.record(session, case.community, "reopened", actor=moderator, case_id=case.id, detail=why)
+    _log(session, case, "reopened", moderator, why)
     return True
 
 
@@ -59,7 +59,13 @@ def take_back(
     else:
         _forget_verdict(case)
         case.status, case.lapsed_at = was, now() if was is ReviewStatus.LAPSED else None
-    audit.record(session, case.community, "undone", actor=moderator, case_id=case.id, detail=action)
+    _log(session, case, "undone", moderator, action)
+
+
+def _log(
+    session: Session, case: Case, action: str, actor: Member | None, detail: str | None = None
+) -> None:
+    audit.record(session, case.community, action, actor=actor, case_id=case.id, detail=detail)
 
 
 def _forget_verdict(case: Case) -> None:
@@ -68,8 +74,7 @@ def _forget_verdict(case: Case) -> None:
 
 
 def _disallow(session: Session, case: Case) -> None:
-    if allowed := allowed_text(session, case.community, case.text_hash):
-        session.delete(allowed)
+    AllowedText.remove(session, case.community, AllowedText.text_hash == case.text_hash)
 
 
 def give_reason(
@@ -78,10 +83,8 @@ def give_reason(
     """For a case that was dismissed without one."""
     if not case.lacks_reason:
         return False
-    case.dismiss_reason, detail = reason, reason.replace("_", " ")
-    audit.record(
-        session, case.community, GAVE_A_REASON, actor=moderator, case_id=case.id, detail=detail
-    )
+    case.dismiss_reason = reason
+    _log(session, case, GAVE_A_REASON, moderator, reason.replace("_", " "))
     return True
 
 
@@ -90,15 +93,14 @@ def allow(session: Session, case: Case, moderator: Member | None) -> bool:
     if not case.may_be_allowed:
         return False
     if allowed_text(session, case.community, case.text_hash) is None:
-        key = case.model_dump(include={"platform", "community_id", "text_hash"})
-        session.add(AllowedText(**key, expires_at=now() + ALLOWED_TEXT_LIFETIME))
-        audit.record(session, case.community, ALLOWED, actor=moderator, case_id=case.id)
+        expiry = now() + ALLOWED_TEXT_LIFETIME
+        AllowedText.add(session, case.community, text_hash=case.text_hash, expires_at=expiry)
+        _log(session, case, ALLOWED, moderator)
     return True
 
 
 def allowed_text(session: Session, community: Community, *hashes: str | None) -> AllowedText | None:
-    is_listed = col(AllowedText.text_hash).in_(hashes)
-    return session.exec(AllowedText.of(community).where(is_listed)).first()
+    return AllowedText.one(session, community, col(AllowedText.text_hash).in_(hashes))
 
 
 def lapse_overdue(session: Session, community: Community, limit: int) -> None:
@@ -111,10 +113,10 @@ def lapse_overdue(session: Session, community: Community, limit: int) -> None:
     for case in Case.first(session, community, limit, undecided | unanswered):
         if case.is_appealed:
             case.appeal_state, case.owes_appeal_outcome = AppealState.LAPSED, True
-            audit.record(session, community, "appeal lapsed", actor=None, case_id=case.id)
+            _log(session, case, "appeal lapsed", None)
         if case.status is ReviewStatus.OPEN and not case.has(NEVER_LAPSING):
             case.status, case.lapsed_at = ReviewStatus.LAPSED, now()
-            audit.record(session, community, "lapsed", actor=None, case_id=case.id)
+            _log(session, case, "lapsed", None)
 
 
 def decide(
@@ -140,8 +142,5 @@ def decide(
     if verdict is ReviewStatus.DISMISSED and case.sanctions and not case.is_no_offence:
         actions.withdraw_sanctions(case)
         case.owes_appeal_outcome = True
-    detail = ", ".join(details) or None
-    audit.record(
-        session, case.community, verdict.value, actor=moderator, case_id=case.id, detail=detail
-    )
+    _log(session, case, verdict.value, moderator, ", ".join(details) or None)
     return True

@@ -56,20 +56,18 @@ def keep_sanctions(session: Session, case: Case) -> None:
     is_cleared = case.status is ReviewStatus.DISMISSED and not case.is_no_offence
     if case.author_id is None or is_cleared:
         return
-    session.add_all(
-        KeptSanction(
-            platform=case.platform,
-            community_id=case.community_id,
-            member_id=case.author_id,
-            member_name=case.author_name,
-            act=each.act,
-            at=each.at,
-            length=each.length,
-            reason=each.reason or case.offence,
-        )
-        for each in case.sanctions
-        if each.is_done
-    )
+    for each in case.sanctions:
+        if each.is_done:
+            KeptSanction.add(
+                session,
+                case.community,
+                member_id=case.author_id,
+                member_name=case.author_name,
+                act=each.act,
+                at=each.at,
+                length=each.length,
+                reason=each.reason or case.offence,
+            )
 
 
 def _counts(case: Case) -> bool:

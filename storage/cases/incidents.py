@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, and_, col, func, select
 
 from core.chat.incidents import PULSE, QUIET, WINDOW, Attack, is_argument, piled_on
 from core.chat.message import Community
@@ -45,7 +45,7 @@ def join(session: Session, case: Case, policy: Policy) -> Digest | None:
     if incident is None:
         if not (piling or _is_argument(session, case, policy)):
             return None
-        joining += session.exec(select(Case).where(*_near(case), *_beside(case)))
+        joining += session.exec(select(Case).where(*_beside(case)))
         incident = _open(session, joining, policy)
     known = filter(None, (incident.first_post_at, incident.last_post_at))
     times = [*known, *(each.sent_at for each in joining)]
@@ -77,7 +77,7 @@ def leave(session: Session, case: Case) -> None:
 
 def check(session: Session, as_read: Digest) -> None:
     """Either way the incident changes, so its card shows that it has cooled."""
-    incident = Digest.find(session, as_read.community, as_read.id)
+    incident = as_read.reread(session)
     if incident and incident.needs_check and incident.last_post_at:
         incident.check_at = now() + PULSE if now() - incident.last_post_at < QUIET else None
 
@@ -88,8 +88,9 @@ def find(session: Session, community: Community, incident_id: int) -> Digest | N
 
 
 def latest(session: Session, community: Community, limit: int, *, skip: int = 0) -> list[Digest]:
-    found = Digest.of(community).where(Digest.is_incident)
-    newest_first = found.order_by(col(Digest.last_post_at).desc())
+    newest_first = Digest.of(community, Digest.is_incident).order_by(
+        col(Digest.last_post_at).desc()
+    )
     return list(session.exec(newest_first.offset(skip).limit(limit)))
 
 
@@ -119,13 +120,13 @@ def is_slowed(session: Session, incident: Digest) -> bool:
 
 
 def forget_slow_mode(session: Session, as_read: Digest) -> None:
-    if incident := Digest.find(session, as_read.community, as_read.id):
+    if incident := as_read.reread(session):
         incident.slow_until = incident.slow_seconds = incident.slow_seconds_before = None
         incident.is_slow_mode_stuck = False
 
 
 def postpone_undoing(session: Session, as_read: Digest, until: datetime) -> None:
-    if incident := Digest.find(session, as_read.community, as_read.id):
+    if incident := as_read.reread(session):
         incident.slow_until, incident.is_slow_mode_stuck = until, True
 
 
@@ -139,7 +140,7 @@ def worst_of_each_author(session: Session, incident: Digest) -> list[Case]:
 
 
 def record_slow_mode_tried(session: Session, as_read: Digest) -> None:
-    if incident := Digest.find(session, as_read.community, as_read.id):
+    if incident := as_read.reread(session):
         incident.owes_slow_mode = False
 
 
@@ -160,23 +161,21 @@ def _open(session: Session, joining: Sequence[Case], policy: Policy) -> Digest:
 
 
 def _current(session: Session, case: Case) -> Digest | None:
-    is_here = (col(Digest.channel_id) == case.channel_id) & (
-        col(Digest.thread_id) == case.thread_id
-    )
-    of_neighbours = select(Case.digest_id).where(*_near(case), *_beside(case))
+    is_here = and_(Digest.channel_id == case.channel_id, Digest.thread_id == case.thread_id)
+    of_neighbours = select(Case.digest_id).where(*_beside(case))
     # Catching up and scanning can bring posts out of order, so this looks both ways.
-    near = Digest.of(case.community).where(
+    near = (
         is_here | col(Digest.id).in_(of_neighbours),
         col(Digest.first_post_at) < case.sent_at + QUIET,
         col(Digest.last_post_at) > case.sent_at - QUIET,
     )
-    return session.exec(near.order_by(col(Digest.id).desc()).limit(1)).first()
+    return Digest.one(session, case.community, *near, order=col(Digest.id).desc())
 
 
 def _is_argument(session: Session, case: Case, policy: Policy) -> bool:
     # Copies of one text are a flood, not an argument.
     texts = select(func.min(Case.author_id), func.min(Case.reasons)).group_by(Case.text_hash)
-    found = session.exec(texts.where(*_near(case), *_beside(case)))
+    found = session.exec(texts.where(*_beside(case)))
     return is_argument([it for it, why in found if not is_for_the_digest(why, policy)], policy)
 
 
@@ -205,7 +204,9 @@ def _attacks(case: Case) -> Iterator[Attack]:
 
 
 def _beside(case: Case) -> tuple[ColumnElement[bool], ...]:
-    return col(Case.channel_id) == case.channel_id, col(Case.thread_id) == case.thread_id
+    """Those of `_near` that are in the same channel and thread."""
+    here = col(Case.channel_id) == case.channel_id, col(Case.thread_id) == case.thread_id
+    return *_near(case), *here
 
 
 def _near(case: Case) -> tuple[ColumnElement[bool], ...]:

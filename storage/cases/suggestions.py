@@ -6,7 +6,6 @@ from sqlmodel import Session, col
 
 from core.chat.message import Community, MessageRef
 from core.clock import now
-from storage import cases
 from storage.communities import audit, members
 from storage.communities.members import OptIn
 from storage.tables import AppealState, Case, SuggestionState
@@ -19,7 +18,7 @@ def offer(case: Case, text: str, *, is_nudge: bool) -> None:
 
 def claim(session: Session, as_read: Case) -> Case | None:
     """The case, if the caller must now tell its author. That is once at most."""
-    case = cases.get(session, as_read.community, as_read.id)
+    case = as_read.reread(session)
     if case is None or case.suggestion_state is not SuggestionState.WAITING:
         return None
     if not case.may_be_reworded:
@@ -34,7 +33,7 @@ def claim(session: Session, as_read: Case) -> Case | None:
 
 def record_send(session: Session, as_sent: Case, direct: MessageRef | None) -> None:
     """With no direct message, the author was told beside their post."""
-    case = cases.get(session, as_sent.community, as_sent.id)
+    case = as_sent.reread(session)
     if case is None:
         return
     is_current = case.version == as_sent.version
@@ -47,12 +46,12 @@ def record_send(session: Session, as_sent: Case, direct: MessageRef | None) -> N
 
 
 def record_refusal(session: Session, as_sent: Case) -> None:
-    if case := cases.get(session, as_sent.community, as_sent.id):
+    if case := as_sent.reread(session):
         case.suggestion_state = SuggestionState.REFUSED
 
 
 def record_update(session: Session, as_shown: Case) -> None:
-    if case := cases.get(session, as_shown.community, as_shown.id):
+    if case := as_shown.reread(session):
         case.direct_version = as_shown.version
         if as_shown.is_anonymous:
             # The conversation's id would lead back to the author.
@@ -72,7 +71,7 @@ def appeal(session: Session, case: Case) -> bool:
 
 def claim_outcome(session: Session, as_read: Case) -> Case | None:
     """The case, if the caller must now message the author about their appeal."""
-    case = cases.get(session, as_read.community, as_read.id)
+    case = as_read.reread(session)
     if case is None or not case.owes_appeal_outcome:
         return None
     case.owes_appeal_outcome = False
@@ -82,7 +81,7 @@ def claim_outcome(session: Session, as_read: Case) -> Case | None:
 def inbox(session: Session, community: Community, member_id: str) -> list[Case]:
     """The cases that their author was told of, the latest news first."""
     has_news = col(Case.suggestion_state).is_not(None) | col(Case.actions).is_not(None)
-    own = Case.first(session, community, None, Case.author_id == member_id, has_news)
+    own = Case.every(session, community, Case.author_id == member_id, has_news)
     return sorted(filter(_news_times, own), key=lambda case: max(_news_times(case)), reverse=True)
 
 

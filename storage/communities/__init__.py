@@ -5,7 +5,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, select
 
 from core.chat.message import Community
 from core.chat.policy import Policy, default_policy
@@ -28,14 +28,13 @@ def present(session: Session, platforms: Collection[str] | None = None) -> list[
 
 
 def find(session: Session, community: Community) -> CommunitySettings | None:
-    return session.exec(CommunitySettings.of(community)).first()
+    return CommunitySettings.one(session, community)
 
 
 def ensure(session: Session, community: Community) -> CommunitySettings:
     settings = find(session, community)
     if settings is None:
-        settings = CommunitySettings(platform=community.platform, community_id=community.id)
-        session.add(settings)
+        settings = CommunitySettings.add(session, community)
         session.flush()
     return settings
 
@@ -53,16 +52,11 @@ def policy_for(session: Session, community: Community, channel_id: str | None = 
 
 
 def channel(session: Session, community: Community, channel_id: str) -> ChannelSettings | None:
-    own = ChannelSettings.of(community).where(ChannelSettings.channel_id == channel_id)
-    return session.exec(own).first()
+    return ChannelSettings.one(session, community, ChannelSettings.channel_id == channel_id)
 
 
 def ensure_channel(session: Session, community: Community, channel_id: str) -> ChannelSettings:
-    row = channel(session, community, channel_id) or ChannelSettings(
-        platform=community.platform, community_id=community.id, channel_id=channel_id
-    )
-    session.add(row)
-    return row
+    return ChannelSettings.ensure(session, community, channel_id=channel_id)
 
 
 def channels(session: Session, community: Community) -> list[ChannelSettings]:
@@ -115,13 +109,11 @@ def mark_read(
 ) -> None:
     """`read_until` never moves back, and an unwatched channel has none."""
     behind = col(ChannelSettings.read_until) < until, col(ChannelSettings.channel_id).not_in(but)
-    own = update(ChannelSettings).where(ChannelSettings.belongs_to(community), *behind)
-    session.exec(own.values(read_until=until))
+    ChannelSettings.change(session, community, *behind, read_until=until)
 
 
 def mark_channel_read(
     session: Session, community: Community, channel_id: str, until: datetime
 ) -> None:
     behind = col(ChannelSettings.read_until) < until, col(ChannelSettings.channel_id) == channel_id
-    own = update(ChannelSettings).where(ChannelSettings.belongs_to(community), *behind)
-    session.exec(own.values(read_until=until))
+    ChannelSettings.change(session, community, *behind, read_until=until)

@@ -21,9 +21,9 @@ def record(
     Moderators read `action` as it is: "confirmed", "changed settings". `detail` is a reason or
     the old and new values; it outlives the case, so it never quotes a post or names its author.
     """
-    entry = AuditEntry(
-        platform=community.platform,
-        community_id=community.id,
+    return AuditEntry.add(
+        session,
+        community,
         actor_id=actor.id if actor else None,
         actor_name=actor.name if actor else None,
         action=action,
@@ -31,8 +31,6 @@ def record(
         channel_id=channel_id,
         detail=detail,
     )
-    session.add(entry)
-    return entry
 
 
 def last_id(session: Session, community: Community) -> int:
@@ -42,7 +40,7 @@ def last_id(session: Session, community: Community) -> int:
 
 def after(session: Session, community: Community, entry_id: int) -> list[AuditEntry]:
     """Oldest first."""
-    return AuditEntry.first(session, community, None, AuditEntry.id > entry_id)
+    return AuditEntry.every(session, community, AuditEntry.id > entry_id)
 
 
 def latest(

@@ -47,7 +47,7 @@ def was_changed(
 ) -> bool:
     """Whether an admin changed any of these settings in that time, anywhere."""
     during = AuditEntry.action == CHANGED_SETTINGS, AuditEntry.at >= start, AuditEntry.at < end
-    details = [f"; {it.detail}" for it in AuditEntry.first(session, community, None, *during)]
+    details = [f"; {it.detail}" for it in AuditEntry.every(session, community, *during)]
     return any(f"; {_opening(name)}" in detail for name in names for detail in details)
 
 

@@ -19,7 +19,7 @@ class OptIn(StrEnum):
 
 
 def opt_in(session: Session, community: Community, member_id: str) -> OptIn:
-    row = _find(session, community, member_id)
+    row = MemberChoice.one(session, community, MemberChoice.member_id == member_id)
     if row is None:
         return OptIn.UNSET
     return OptIn.IN if row.wants_messages else OptIn.OUT
@@ -27,18 +27,10 @@ def opt_in(session: Session, community: Community, member_id: str) -> OptIn:
 
 def set_opt_in(session: Session, community: Community, member_id: str, choice: OptIn) -> None:
     if choice is OptIn.UNSET:
-        if row := _find(session, community, member_id):
-            session.delete(row)
+        MemberChoice.remove(session, community, MemberChoice.member_id == member_id)
         return
     communities.ensure(session, community)
-    session.merge(
-        MemberChoice(
-            platform=community.platform,
-            community_id=community.id,
-            member_id=member_id,
-            wants_messages=choice is OptIn.IN,
-        )
-    )
+    MemberChoice.ensure(session, community, member_id=member_id).wants_messages = choice is OptIn.IN
 
 
 def may_message(session: Session, community: Community, member_id: str) -> bool:
@@ -48,11 +40,6 @@ def may_message(session: Session, community: Community, member_id: str) -> bool:
 def takes_messages(community: Community, choice: OptIn) -> bool:
     """Discord's rules require an opt-in. On Slack a member is messaged until they opt out."""
     return choice is OptIn.IN or (choice is OptIn.UNSET and community.platform == "slack")
-
-
-def _find(session: Session, community: Community, member_id: str) -> MemberChoice | None:
-    own = MemberChoice.of(community).where(MemberChoice.member_id == member_id)
-    return session.exec(own).first()
 
 
 @dataclass(frozen=True)
@@ -66,19 +53,10 @@ class Limit:
 def count_use(session: Session, community: Community, key: str, limit: Limit) -> timedelta | None:
     """Count one use under this key. If none is left, return how long until there is."""
     at = now()
-    counted = ThrottledUse.of(community).where(
-        ThrottledUse.key == key, ThrottledUse.expires_at > at
-    )
+    counted = ThrottledUse.of(community, ThrottledUse.key == key, ThrottledUse.expires_at > at)
     uses = list(session.exec(counted))
     if len(uses) >= limit.uses:
         return min(use.expires_at for use in uses) - at
     communities.ensure(session, community)
-    session.add(
-        ThrottledUse(
-            platform=community.platform,
-            community_id=community.id,
-            key=key,
-            expires_at=at + limit.period,
-        )
-    )
+    ThrottledUse.add(session, community, key=key, expires_at=at + limit.period)
     return None

@@ -17,7 +17,7 @@ QUIET_AFTER_LOSSES = timedelta(hours=1)
 
 
 def current(session: Session, community: Community) -> list[Notice]:
-    return list(session.exec(Notice.of(community).where(Notice.is_open).order_by(col(Notice.id))))
+    return Notice.every(session, community, Notice.is_open)
 
 
 def is_open(session: Session, community: Community, topic: Topic) -> bool:
@@ -40,11 +40,9 @@ def announce(
     """Open an incident, or bring the open one up to date. None when there is nobody to tell."""
     if not community.is_in_chat or communities.find(session, community) is None:
         return None
-    on_topic = Notice.of(community).where(Notice.topic == topic)
-    notice = session.exec(on_topic.order_by(col(Notice.id).desc()).limit(1)).first()
+    notice = Notice.one(session, community, Notice.topic == topic, order=col(Notice.id).desc())
     if notice is None or not (notice.is_open or _is_relapse(notice, detail, until)):
-        notice = Notice(platform=community.platform, community_id=community.id, topic=topic)
-        session.add(notice)
+        notice = Notice.add(session, community, topic=topic)
     notice.detail, notice.ends_at = detail, until
     session.flush()
     return notice

@@ -61,7 +61,7 @@ def overall_today(session: Session) -> Spent:
 
 
 def community_today(session: Session, community: Community) -> Spent:
-    today = DailyUsage.of(community).where(DailyUsage.day == communities.today(session, community))
+    today = DailyUsage.of(community, DailyUsage.day == communities.today(session, community))
     rows = session.exec(today).all()
     return Spent(
         sum(row.input_tokens + row.output_tokens for row in rows),
@@ -73,13 +73,8 @@ def community_today(session: Session, community: Community) -> Spent:
 def _add_daily_usage(session: Session, community: Community, model: str, usage: Usage) -> None:
     if not usage.calls:
         return
-    key = {
-        "platform": community.platform,
-        "community_id": community.id,
-        "day": communities.today(session, community),
-        "model": model,
-    }
-    row = session.get(DailyUsage, key) or DailyUsage.model_validate(key)
+    day = communities.today(session, community)
+    row = DailyUsage.ensure(session, community, day=day, model=model)
     row.calls += usage.calls
     row.input_tokens += usage.input_tokens
     row.output_tokens += usage.output_tokens
@@ -88,4 +83,3 @@ def _add_daily_usage(session: Session, community: Community, model: str, usage: 
         row.unpriced_tokens += usage.tokens
     else:
         row.cost_usd += usage.cost_usd
-    session.add(row)

@@ -1,10 +1,11 @@
 """Posts that wait for a score."""
 
-from sqlmodel import Session, col, delete
+from sqlmodel import Session
 
 from core.chat.message import Community, Message, MessageRef
 from core.clock import now
-from storage.tables import PENDING_LIFETIME, PendingPost
+from storage.intake import receipts
+from storage.tables import PENDING_LIFETIME, Outcome, PendingPost
 
 get = PendingPost.find
 
@@ -26,12 +27,14 @@ def add(
 
 def discard(session: Session, ref: MessageRef) -> bool:
     """Whether the message was waiting."""
-    statement = delete(PendingPost).where(
-        PendingPost.belongs_to(ref.community),
-        col(PendingPost.channel_id) == ref.channel_id,
-        col(PendingPost.message_id) == ref.id,
-    )
-    return session.exec(statement).rowcount > 0
+    return PendingPost.remove(session, ref.community, PendingPost.is_at(ref)) > 0
+
+
+def give_up(session: Session, post: PendingPost, outcome: Outcome) -> None:
+    """One that has failed already goes on counting as that."""
+    if post.needs_score:
+        receipts.settle(session, post.ref, outcome)
+    session.delete(post)
 
 
 def count_unscored(session: Session, community: Community) -> int:
@@ -39,5 +42,5 @@ def count_unscored(session: Session, community: Community) -> int:
 
 
 def note_quoted_author(session: Session, as_read: PendingPost, author_id: str) -> None:
-    if post := get(session, as_read.community, as_read.id):
+    if post := as_read.reread(session):
         post.reply_to_author_id = author_id

@@ -24,18 +24,9 @@ class Tally:
 
     def save(self, session: Session, community: Community) -> None:
         for (day, channel_id, outcome), messages in self._changes.items():
-            if not messages:
-                continue
-            key = {
-                "platform": community.platform,
-                "community_id": community.id,
-                "day": day,
-                "channel_id": channel_id,
-                "outcome": outcome,
-            }
-            row = session.get(DailyCount, key) or DailyCount.model_validate(key)
-            row.messages += messages
-            session.add(row)
+            if messages:
+                key = {"day": day, "channel_id": channel_id, "outcome": outcome}
+                DailyCount.ensure(session, community, **key).messages += messages
         self._changes.clear()
 
 
@@ -50,12 +41,8 @@ def find_all(
     session: Session, community: Community, refs: Collection[MessageRef]
 ) -> dict[MessageRef, Receipt]:
     ids = {kept_as(community, ref.id): ref.id for ref in refs}
-    rows = session.exec(
-        Receipt.of(community).where(
-            col(Receipt.channel_id).in_({ref.channel_id for ref in refs}),
-            col(Receipt.message_id).in_(ids),
-        )
-    )
+    in_channels = col(Receipt.channel_id).in_({ref.channel_id for ref in refs})
+    rows = session.exec(Receipt.of(community, in_channels, col(Receipt.message_id).in_(ids)))
     return {MessageRef(community, row.channel_id, ids[row.message_id]): row for row in rows}
 
 
@@ -68,8 +55,8 @@ def kept_as(community: Community, name: str) -> str:
 
 def home_channel(session: Session, community: Community, channel_id: str) -> str:
     """A thread's parent, if a post in it has been seen. Otherwise the channel itself."""
-    seen = session.exec(Receipt.of(community).where(Receipt.channel_id == channel_id).limit(1))
-    return next((receipt.home_channel_id for receipt in seen.all()), channel_id)
+    seen = Receipt.one(session, community, Receipt.channel_id == channel_id)
+    return seen.home_channel_id if seen else channel_id
 
 
 def issue(
@@ -85,9 +72,9 @@ def issue(
     scorer: str | None = None,
 ) -> Receipt:
     ref = message.ref
-    receipt = replacing or Receipt(
-        platform=ref.community.platform,
-        community_id=ref.community.id,
+    receipt = replacing or Receipt.add(
+        session,
+        ref.community,
         channel_id=ref.channel_id,
         message_id=kept_as(ref.community, ref.id),
         home_channel_id=message.home_channel_id,
@@ -104,7 +91,6 @@ def issue(
     receipt.expires_at = now() + RECEIPT_LIFETIME
     _record(receipt, outcome, verdict, scorer)
     _count(receipt, tally, +1)
-    session.add(receipt)
     return receipt
 
 

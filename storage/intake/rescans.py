@@ -14,13 +14,8 @@ from storage.tables.intake import ErasedAuthor
 
 def note_erasure(session: Session, community: Community, member_id: str) -> None:
     if not community.is_in_chat:
-        erased = ErasedAuthor(
-            platform=community.platform,
-            community_id=community.id,
-            author_hash=digest_in(session)(receipts.kept_as(community, member_id)),
-            erased_at=now(),
-        )
-        session.merge(erased)
+        author_hash = digest_in(session)(receipts.kept_as(community, member_id))
+        ErasedAuthor.ensure(session, community, author_hash=author_hash).erased_at = now()
 
 
 class Gone:

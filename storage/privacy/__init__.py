@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlmodel import Session, col, delete, update
+from sqlmodel import Session, col, delete
 
 from core.chat.message import Community
 from core.clock import now
@@ -15,7 +15,7 @@ from storage.communities.configuration import CHANGED_SETTINGS
 from storage.communities.members import OptIn
 from storage.db.database import Database
 from storage.db.outage import DiskFullError
-from storage.intake import receipts, rescans
+from storage.intake import pending, receipts, rescans
 from storage.tables import (
     AuditEntry,
     Case,
@@ -53,26 +53,22 @@ class MemberData:
 
 
 def member_data(session: Session, community: Community, member_id: str) -> MemberData:
-    cases = Case.of(community).order_by(col(Case.id))
-    requests = Request.of(community).order_by(col(Request.id))
-    by_others = requests.where(Request.member_id != member_id)
-    pending = PendingPost.of(community).order_by(col(PendingPost.id))
-    entries = AuditEntry.of(community).order_by(col(AuditEntry.id))
+    by_others = Request.author_id == member_id, Request.member_id != member_id
     return MemberData(
         opt_in=members.opt_in(session, community, member_id),
-        cases=list(session.exec(cases.where(Case.author_id == member_id))),
+        cases=Case.every(session, community, Case.author_id == member_id),
         kept_sanctions=history.kept_of(session, community, member_id),
-        pending=list(session.exec(pending.where(PendingPost.author_id == member_id))),
-        requests=list(session.exec(requests.where(Request.member_id == member_id))),
-        quoting_cases=list(session.exec(cases.where(Case.reply_to_author_id == member_id))),
-        quoting_requests=list(session.exec(by_others.where(Request.author_id == member_id))),
-        actions=list(session.exec(entries.where(AuditEntry.actor_id == member_id))),
-        maps=LensRequest.first(session, community, None, LensRequest.involving(member_id)),
+        pending=PendingPost.every(session, community, PendingPost.author_id == member_id),
+        requests=Request.every(session, community, Request.member_id == member_id),
+        quoting_cases=Case.every(session, community, Case.reply_to_author_id == member_id),
+        quoting_requests=Request.every(session, community, *by_others),
+        actions=AuditEntry.every(session, community, AuditEntry.actor_id == member_id),
+        maps=LensRequest.every(session, community, LensRequest.involving(member_id)),
     )
 
 
 def evidence_against(session: Session, community: Community, member_id: str) -> list[Case]:
-    return Case.first(session, community, None, Case.author_id == member_id, Case.is_evidence)
+    return Case.every(session, community, Case.author_id == member_id, Case.is_evidence)
 
 
 def erase_member(
@@ -85,28 +81,26 @@ def erase_member(
     if keep_evidence:
         for case in evidence_against(session, community, member_id):
             case.awaits_erasure = True
-    own = Case.first(session, community, None, Case.author_id == member_id)
+    own = Case.every(session, community, Case.author_id == member_id)
     own = [case for case in own if not (keep_evidence and case.is_evidence)]
     for case in own:
         receipts.forget_score(session, case.ref)
         close_for_good(session, case)
     rescans.note_erasure(session, community, member_id)
-    dropped = [] if keep_evidence else history.kept_of(session, community, member_id)
-    for sanction in dropped:
-        session.delete(sanction)
-    texts = len(own) + _erase_quotes(session, community, member_id)
-    texts += _erase_pending(session, community, member_id)
+    is_theirs = KeptSanction.member_id == member_id
+    dropped = 0 if keep_evidence else KeptSanction.remove(session, community, is_theirs)
+    posts = PendingPost.every(session, community, PendingPost.author_id == member_id)
+    for post in posts:
+        pending.give_up(session, post, Outcome.SKIPPED)
+    texts = len(own) + len(posts) + _erase_quotes(session, community, member_id)
     for table in (Request, LensRequest):
-        theirs = delete(table).where(table.belongs_to(community), table.involving(member_id))
-        texts += session.exec(theirs).rowcount
-    decided = Case.first(session, community, None, Case.decider_id == member_id)
+        texts += table.remove(session, community, table.involving(member_id))
+    decided = Case.every(session, community, Case.decider_id == member_id)
     for case in decided:
         case.decider_id = case.decider_name = None
-    for case in Case.first(session, community, None, col(Case.actions).is_not(None)):
+    for case in Case.every(session, community, col(Case.actions).is_not(None)):
         actions.forget_moderator(case, member_id)
-    session.exec(
-        delete(Pointer).where(Pointer.belongs_to(community), col(Pointer.member_id) == member_id)
-    )
+    Pointer.remove(session, community, Pointer.member_id == member_id)
     sign_ins.end_all(session, community, member_id)
     entries = _erase_from_audit_log(session, community, member_id)
     # A refusal of messages has to be remembered to be honoured.
@@ -126,42 +120,25 @@ def close_for_good(session: Session, case: Case) -> None:
 
 def erase_community(session: Session, community: Community) -> bool:
     """Whether there was one. Its other rows go with it, by cascade."""
-    gone = session.exec(delete(CommunitySettings).where(CommunitySettings.belongs_to(community)))
     request_rebuild(session)
-    return gone.rowcount > 0
+    return CommunitySettings.remove(session, community) > 0
 
 
 def _erase_quotes(session: Session, community: Community, member_id: str) -> int:
-    session.exec(
-        update(PendingPost)
-        .where(PendingPost.belongs_to(community), col(PendingPost.reply_to_author_id) == member_id)
-        .values(reply_to_id=None, reply_to_author_id=None)
-    )
-    quoting = list(session.exec(Case.of(community).where(Case.reply_to_author_id == member_id)))
+    is_reply = PendingPost.reply_to_author_id == member_id
+    PendingPost.change(session, community, is_reply, reply_to_id=None, reply_to_author_id=None)
+    quoting = Case.every(session, community, Case.reply_to_author_id == member_id)
     for case in quoting:
         case.reply_to_text = case.reply_to_author_id = None
     return len(quoting)
 
 
-def _erase_pending(session: Session, community: Community, member_id: str) -> int:
-    posts = list(session.exec(PendingPost.of(community).where(PendingPost.author_id == member_id)))
-    for post in posts:
-        if post.failure is None:
-            receipts.settle(session, post.ref, Outcome.SKIPPED)
-        session.delete(post)
-    return len(posts)
-
-
 def _erase_from_audit_log(session: Session, community: Community, member_id: str) -> int:
-    changed = session.exec(
-        update(AuditEntry)
-        .where(AuditEntry.belongs_to(community), col(AuditEntry.actor_id) == member_id)
-        .values(actor_id=None, actor_name=None)
-    ).rowcount
+    is_theirs = AuditEntry.actor_id == member_id
+    changed = AuditEntry.change(session, community, is_theirs, actor_id=None, actor_name=None)
     # A change to the moderators or the exemptions lists members by id.
     mention = re.compile(rf"(?<= ){re.escape(member_id)}\b")
-    changes = AuditEntry.of(community).where(AuditEntry.action == CHANGED_SETTINGS)
-    for entry in session.exec(changes).all():
+    for entry in AuditEntry.every(session, community, AuditEntry.action == CHANGED_SETTINGS):
         if entry.detail and mention.search(entry.detail):
             entry.detail = mention.sub("(erased)", entry.detail)
             changed += 1

@@ -11,7 +11,7 @@ from core.scoring.reasons import EVIDENCE
 from storage import communities
 from storage.communities import notices
 from storage.db.database import Database
-from storage.intake import receipts
+from storage.intake import pending, receipts
 from storage.privacy import close_for_good, erase_community, request_rebuild, scrub
 from storage.tables import (
     AUDIT_LIFETIME,
@@ -68,7 +68,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     is_old = (col(Case.opened_at) <= at - retention) & ~is_held
     is_released = col(Case.awaits_erasure) & ~Case.is_evidence
     is_cared_for = Case.is_no_offence & (col(Case.decided_at) <= at - TIME_TO_UNDO)
-    old = Case.of(community).where(is_old | is_released | is_cared_for, col(Case.text).is_not(None))
+    old = Case.of(community, is_old | is_released | is_cared_for, col(Case.text).is_not(None))
     old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
     for case in old_cases:
         if case.awaits_erasure:
@@ -77,16 +77,13 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
         if case.is_no_offence:
             _forget_quotes_of(session, case)
         close_for_good(session, case)
-    is_spent = KeptSanction.belongs_to(community), col(KeptSanction.at) <= at - retention
-    session.exec(delete(KeptSanction).where(*is_spent))
+    KeptSanction.remove(session, community, KeptSanction.at <= at - retention)
 
     due = at + max(PENDING_LIFETIME - retention, timedelta())
-    stale = PendingPost.of(community).where(PendingPost.expires_at <= due)
+    stale = PendingPost.of(community, PendingPost.expires_at <= due)
     stale_posts = session.exec(stale.limit(ROWS_PER_TRANSACTION)).all()
     for post in stale_posts:
-        if post.needs_score:
-            receipts.settle(session, post.ref, Outcome.SHED)
-        session.delete(post)
+        pending.give_up(session, post, Outcome.SHED)
     shed = sum(post.needs_score for post in stale_posts)
     notices.count_losses(session, community, Topic.SHEDDING, shed)
     _expire_requests(session, community, at)
@@ -106,9 +103,7 @@ def _is_in_dispute(community: Community, since: datetime) -> ColumnElement[bool]
 
 def _forget_quotes_of(session: Session, case: Case) -> None:
     words = {case.text, case.edited_text, *(case.earlier_texts or ())}
-    for reply in Case.first(
-        session, case.community, None, Case.reply_to_author_id == case.author_id
-    ):
+    for reply in Case.every(session, case.community, Case.reply_to_author_id == case.author_id):
         if reply.reply_to_text in words:
             reply.reply_to_text = reply.reply_to_author_id = None
 
@@ -124,13 +119,7 @@ def _delete_expired(session: Session, at: datetime) -> None:
 
 def _expire_requests(session: Session, community: Community, at: datetime) -> None:
     """Remove and count the requests that have run out with no answer."""
-    overdue = col(Request.expires_at) <= at, ~Request.is_finished
-    gone = session.exec(delete(Request).where(Request.belongs_to(community), *overdue)).rowcount
-    if not gone:
-        return
-    day = communities.today(session, community)
-    key = {"platform": community.platform, "community_id": community.id, "day": day}
-    row = session.get(ExpiredRequests, key) or ExpiredRequests.model_validate(key)
-    row.requests += gone
-    session.add(row)
-    notices.count_losses(session, community, Topic.UNANSWERED, gone)
+    if gone := Request.remove(session, community, Request.expires_at <= at, ~Request.is_finished):
+        day = communities.today(session, community)
+        ExpiredRequests.ensure(session, community, day=day).requests += gone
+        notices.count_losses(session, community, Topic.UNANSWERED, gone)

@@ -37,9 +37,9 @@ def add(
     if Request.was_delivered(session, community, interaction_id):
         return None
     communities.ensure(session, community)
-    request = Request(
-        platform=community.platform,
-        community_id=community.id,
+    return Request.add(
+        session,
+        community,
         interaction_id=interaction_id,
         channel_id=channel_id,
         thread_id=thread_id,
@@ -48,8 +48,6 @@ def add(
         text=text,
         expires_at=now() + REQUEST_LIFETIME,
     )
-    session.add(request)
-    return request
 
 
 def policy_for(session: Session, request: Request) -> Policy:
@@ -65,7 +63,7 @@ def set_state(
     result: Neutralization | None = None,
     reasons: Reasons = (),
 ) -> None:
-    if request := get(session, as_read.community, as_read.id):
+    if request := as_read.reread(session):
         request.state = state
         if result and request.result:
             # A Post button that was shown with the earlier wording must not post this one.
@@ -76,7 +74,7 @@ def set_state(
 
 
 def set_token(session: Session, as_shown: Request, token: ReplyToken) -> Request | None:
-    if request := get(session, as_shown.community, as_shown.id):
+    if request := as_shown.reread(session):
         request.reply_token, request.reply_expires_at = token.value, token.expires_at
         request.reply_updates = 0
     return request
@@ -84,7 +82,7 @@ def set_token(session: Session, as_shown: Request, token: ReplyToken) -> Request
 
 def claim_update(session: Session, as_read: Request, *, allowance: int) -> ReplyToken | None:
     """Count one use of the reply token, if it has had fewer than `allowance`."""
-    request = get(session, as_read.community, as_read.id)
+    request = as_read.reread(session)
     if request is None or request.reply_token is None or request.reply_expires_at is None:
         return None
     if request.reply_updates >= allowance:
@@ -109,7 +107,7 @@ def claim_posting(session: Session, as_read: Request) -> Request | None:
 
 def settle_posting(session: Session, as_read: Request, state: PostingState) -> Request | None:
     """None when the request has moved on or has been erased."""
-    request = get(session, as_read.community, as_read.id)
+    request = as_read.reread(session)
     if request is None or request.posting_state is not as_read.posting_state:
         return None
     request.posting_state = state
@@ -119,5 +117,5 @@ def settle_posting(session: Session, as_read: Request, state: PostingState) -> R
 def record_explanation(
     session: Session, as_read: Request, state: ExplanationState, explanation: Explanation | None
 ) -> None:
-    if request := get(session, as_read.community, as_read.id):
+    if request := as_read.reread(session):
         request.explanation_state, request.explanation = state, explanation

@@ -25,9 +25,9 @@ def add(
     author_id: str | None,
 ) -> LensRequest:
     communities.ensure(session, community)
-    request = LensRequest(
-        platform=community.platform,
-        community_id=community.id,
+    return LensRequest.add(
+        session,
+        community,
         interaction_id=interaction_id,
         member_id=member_id,
         author_id=author_id,
@@ -37,13 +37,11 @@ def add(
         parts=len(article.parts),
         expires_at=now() + REQUEST_LIFETIME,
     )
-    session.add(request)
-    return request
 
 
 def add_part(session: Session, as_read: LensRequest, findings: Findings) -> LensRequest | None:
     """A part that two jobs have read is kept once."""
-    request = get(session, as_read.community, as_read.id)
+    request = as_read.reread(session)
     if request and not request.is_finished and request.parts_read == as_read.parts_read:
         request.findings = (*request.findings, findings)
         request.parts_read += 1
@@ -52,7 +50,7 @@ def add_part(session: Session, as_read: LensRequest, findings: Findings) -> Lens
 
 def finish(session: Session, as_read: LensRequest, result: FramingMap | None) -> LensRequest | None:
     """However long the reading took, the member has the whole lifetime to fetch the result."""
-    request = get(session, as_read.community, as_read.id)
+    request = as_read.reread(session)
     if request and not request.is_finished:
         request.state = LensState.MAPPED if result else LensState.FAILED
         request.result, request.findings = result, ()
@@ -61,6 +59,6 @@ def finish(session: Session, as_read: LensRequest, result: FramingMap | None) ->
 
 
 def set_token(session: Session, as_shown: LensRequest, token: ReplyToken) -> LensRequest | None:
-    if request := get(session, as_shown.community, as_shown.id):
+    if request := as_shown.reread(session):
         request.reply_token, request.reply_expires_at = token.value, token.expires_at
     return request

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 
 from sqlalchemy import ColumnElement, ForeignKeyConstraint, MetaData, and_
 from sqlalchemy.ext.hybrid import hybrid_method, hybrid_property
-from sqlmodel import Field, Session, SQLModel, col, func, select, update
+from sqlmodel import Field, Session, SQLModel, col, delete, func, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from core.chat.message import Community
@@ -67,6 +67,8 @@ class Table(SQLModel):
 
 
 class CommunityData(Table):
+    """Each method that finds or changes rows keeps to one community's."""
+
     platform: str
     community_id: str
 
@@ -79,14 +81,36 @@ class CommunityData(Table):
         return and_(col(cls.platform) == community.platform, col(cls.community_id) == community.id)
 
     @classmethod
-    def of(cls, community: Community) -> SelectOfScalar[Self]:
-        """Select this community's rows. Every query on community data starts here."""
-        return SelectOfScalar[Self](cls).where(cls.belongs_to(community))
+    def of(cls, community: Community, *conditions: Any) -> SelectOfScalar[Self]:
+        return SelectOfScalar[Self](cls).where(cls.belongs_to(community), *conditions)
+
+    @classmethod
+    def one(
+        cls, session: Session, community: Community, *conditions: Any, order: Any = None
+    ) -> Self | None:
+        return session.exec(cls.of(community, *conditions).order_by(order).limit(1)).first()
 
     @classmethod
     def count(cls, session: Session, community: Community, *conditions: Any) -> int:
         rows = select(func.count()).select_from(cls)
         return session.exec(rows.where(cls.belongs_to(community), *conditions)).one()
+
+    @classmethod
+    def add(cls, session: Session, community: Community, **columns: Any) -> Self:
+        row = cls(platform=community.platform, community_id=community.id, **columns)
+        session.add(row)
+        return row
+
+    @classmethod
+    def change(cls, session: Session, community: Community, *conditions: Any, **values: Any) -> int:
+        """Return how many rows were changed. They are not read, so no version rises by itself."""
+        matching = update(cls).where(cls.belongs_to(community), *conditions)
+        return session.exec(matching.values(**values)).rowcount
+
+    @classmethod
+    def remove(cls, session: Session, community: Community, *conditions: Any) -> int:
+        """Return how many rows went."""
+        return session.exec(delete(cls).where(cls.belongs_to(community), *conditions)).rowcount
 
 
 class KeyedByCommunity(CommunityData):
@@ -94,6 +118,12 @@ class KeyedByCommunity(CommunityData):
 
     platform: str = Field(primary_key=True)
     community_id: str = Field(primary_key=True)
+
+    @classmethod
+    def ensure(cls, session: Session, community: Community, **key: Any) -> Self:
+        """The row that has this as the rest of its key. It is added if there is none."""
+        whole_key = {"platform": community.platform, "community_id": community.id, **key}
+        return session.get(cls, whole_key) or cls.add(session, community, **key)
 
 
 class Numbered(CommunityData):
@@ -103,7 +133,16 @@ class Numbered(CommunityData):
 
     @classmethod
     def find(cls, session: Session, community: Community, row_id: int) -> Self | None:
-        return session.exec(cls.of(community).where(cls.id == row_id)).first()
+        return cls.one(session, community, cls.id == row_id)
+
+    def reread(self, session: Session) -> Self | None:
+        """A row from an earlier transaction, as it is now. None when it has gone."""
+        return self.find(session, self.community, self.id)
+
+    @classmethod
+    def every(cls, session: Session, community: Community, *conditions: Any) -> list[Self]:
+        """Oldest first."""
+        return cls.first(session, community, None, *conditions)
 
     @classmethod
     def first(
@@ -115,7 +154,7 @@ class Numbered(CommunityData):
         order: Iterable[Any] = (),
     ) -> list[Self]:
         """The first rows that meet the conditions, in this order and then oldest first."""
-        matching = cls.of(community).where(*conditions)
+        matching = cls.of(community, *conditions)
         return list(session.exec(matching.order_by(*order, col(cls.id)).limit(limit)))
 
 

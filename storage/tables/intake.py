@@ -4,9 +4,9 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy import ColumnElement, Index, UniqueConstraint
 from sqlalchemy.ext.hybrid import hybrid_property
-from sqlmodel import Field
+from sqlmodel import Field, col
 
 from core.chat.message import Message, MessageRef
 from storage.columns import MemberText, Moment, one_of
@@ -101,6 +101,15 @@ class PostData(Numbered):
             "text": message.text,
         }
         return cls(**columns | more)
+
+    @classmethod
+    def is_at(cls, ref: MessageRef) -> ColumnElement[bool]:
+        return (col(cls.channel_id) == ref.channel_id) & (col(cls.message_id) == ref.id)
+
+    @classmethod
+    def is_in(cls, channel_id: str) -> ColumnElement[bool]:
+        """In that channel, or in one of its threads."""
+        return (col(cls.channel_id) == channel_id) | (col(cls.home_channel_id) == channel_id)
 
     @property
     def ref(self) -> MessageRef:

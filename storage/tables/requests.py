@@ -7,7 +7,6 @@ from typing import Self
 from sqlalchemy import ColumnElement, Index, UniqueConstraint
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlmodel import Field, Session, col
-from sqlmodel.sql.expression import SelectOfScalar
 
 from core.chat.message import Community
 from core.clock import now
@@ -40,22 +39,17 @@ class Asked(Numbered):
     expires_at: datetime = Field(sa_type=Moment, index=True)
 
     @classmethod
-    def unexpired(cls, community: Community) -> SelectOfScalar[Self]:
-        return cls.of(community).where(cls.expires_at > now())
-
-    @classmethod
     def find(cls, session: Session, community: Community, row_id: int) -> Self | None:
-        return session.exec(cls.unexpired(community).where(cls.id == row_id)).first()
+        return cls.one(session, community, cls.id == row_id, cls.expires_at > now())
 
     @classmethod
     def latest(cls, session: Session, community: Community, member_id: str) -> Self | None:
-        own = cls.unexpired(community).where(cls.member_id == member_id)
-        return session.exec(own.order_by(col(cls.id).desc()).limit(1)).first()
+        own = cls.member_id == member_id, cls.expires_at > now()
+        return cls.one(session, community, *own, order=col(cls.id).desc())
 
     @classmethod
     def was_delivered(cls, session: Session, community: Community, interaction_id: str) -> bool:
-        earlier = cls.of(community).where(cls.interaction_id == interaction_id)
-        return session.exec(earlier).first() is not None
+        return cls.count(session, community, cls.interaction_id == interaction_id) > 0
 
     @classmethod
     def involving(cls, member_id: str) -> ColumnElement[bool]:
@@ -65,7 +59,7 @@ class Asked(Numbered):
     @classmethod
     def drop_token(cls, session: Session, as_shown: Self) -> None:
         """Forget the token that was used, but not one from a later click."""
-        request = cls.find(session, as_shown.community, as_shown.id)
+        request = as_shown.reread(session)
         if request and request.reply_token == as_shown.reply_token:
             request.reply_token = request.reply_expires_at = None
 
