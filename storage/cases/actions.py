@@ -50,7 +50,7 @@ def intend(
 
 def record_done(session: Session, intent: Intent) -> None:
     action = intent.action
-    _replace(session, intent, replace(action, is_done=True))
+    _settle(session, intent, is_done=True)
     # A warning's or a note's words may quote the post, and the log outlives it.
     is_timed = action.act in (Act.TIME_OUT, Act.SLOW_MODE)
     session.get_one(AuditEntry, intent.audit_id).detail = action.detail if is_timed else None
@@ -58,13 +58,13 @@ def record_done(session: Session, intent: Intent) -> None:
 
 def record_refusal(session: Session, intent: Intent) -> None:
     """Nothing happened, so it may be tried again."""
-    _replace(session, intent)
+    _settle(session, intent, is_done=False)
     entry = session.get_one(AuditEntry, intent.audit_id)
     entry.action, entry.detail = REFUSED, intent.action.act.name.lower().replace("_", " ")
 
 
 def record_untold(session: Session, as_read: Case, act: Act) -> None:
-    case = Case.find(session, as_read.community, as_read.id)
+    case = as_read.reread(session)
     if case and case.actions and (untold := case.action(act)):
         case.actions = tuple(
             replace(each, is_untold=True) if each is untold else each for each in case.actions
@@ -87,9 +87,10 @@ def forget_moderator(case: Case, member_id: str) -> None:
         )
 
 
-def _replace(session: Session, intent: Intent, *new: Action) -> None:
-    row = intent.row.find(session, intent.row.community, intent.row.id)
-    # The case may have been erased meanwhile.
+def _settle(session: Session, intent: Intent, *, is_done: bool) -> None:
+    """Meanwhile the case may have been erased or dismissed, or the moderator forgotten."""
+    row = intent.row.reread(session)
     if row and row.actions:
         others = [each for each in row.actions if each.at != intent.action.at]
-        row.actions = (*others, *new) or None
+        done = [replace(it, is_done=True) for it in row.actions if it.at == intent.action.at]
+        row.actions = (*others, *done) if is_done else tuple(others) or None

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 from core.chat.message import Community, Member
 from core.clock import now
 from storage import cases, communities
-from storage.cases import decisions
+from storage.cases import actions, decisions
 from storage.communities import audit, configuration, members
 from storage.communities.members import OptIn
 from storage.intake import receipts
 from storage.privacy import erase_member, scrub
 from storage.privacy.expiry import ROWS_PER_TRANSACTION, expire
-from storage.tables import Case, Table
+from storage.tables import Act, Case, Table
 from tests.support.databases import stored
 from tests.support.intake import intake_of
 from tests.support.rows import unscored
@@ -70,6 +70,20 @@ async def test_an_expired_case_keeps_neither_its_posts_exact_time_nor_its_modera
     case = await database.read(cases.get, COMMUNITY, 1)
     assert case.sent_at == datetime(2026, 3, 2, 18, 30, tzinfo=UTC)
     assert (case.status, case.decider_id, case.decider_name) == ("confirmed", None, None)
+
+
+async def test_a_platforms_late_answer_undoes_neither_an_erasure_nor_a_dismissal(database):
+    def intend(session):
+        add_growing_cases(session, 1)
+        return actions.intend(session, cases.get(session, COMMUNITY, 1), Act.WARN, MO)
+
+    intent = await database.write(intend)
+    await database.write(lambda it: decisions.dismiss(it, intent.row.reread(it), None, None))
+    await database.write(erase_member, COMMUNITY, MO.id)
+    await database.write(actions.record_done, intent)
+    [warning] = (await database.read(cases.get, COMMUNITY, 1)).actions
+    assert warning.is_done and warning.is_withdrawn
+    assert (warning.moderator_id, warning.moderator_name) == (None, None)
 
 
 async def test_erasure_stays_inside_its_community(database):
