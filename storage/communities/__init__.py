@@ -72,14 +72,6 @@ def watched_channels(session: Session, community: Community) -> list[str]:
     return [row.channel_id for row in channels(session, community) if row.watched]
 
 
-def set_up(
-    session: Session, community: Community, review_channel_id: str, watched: Collection[str]
-) -> None:
-    ensure(session, community).review_channel_id = review_channel_id
-    for channel_id in {*watched_channels(session, community), *watched}:
-        ensure_channel(session, community, channel_id).watched = channel_id in watched
-
-
 def set_presence(session: Session, community: Community, *, present: bool) -> None:
     settings = ensure(session, community)
     if present and settings.removed_at:

@@ -9,9 +9,9 @@ import pytest
 
 from bot.console.server import serving_console
 from bot.settings import Settings
-from storage import communities
 from tests.support.chats import DiscordChat, SlackChat
 from tests.support.console import Browser, link_for
+from tests.support.rows import set_channels
 from tests.support.running_bot import RunningBot
 
 
@@ -51,7 +51,7 @@ async def chat(request, bot):
 async def watching(chat, bot):
     """#general is watched, and cards go to #review."""
     review, general = chat.id_of(chat.review), chat.id_of(chat.general)
-    await bot.database.write(communities.set_up, chat.community, review, [general])
+    await bot.database.write(set_channels, chat.community, review, [general])
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from storage.communities import audit
 from tests.support.chats import showing
 from tests.support.desk import choose
 from tests.support.provider import REFUSAL
+from tests.support.rows import set_channels
 from tests.support.samples import CHAT, CIVIL, STRIDENT, STRIDENT_LEFT
 
 pytestmark = pytest.mark.usefixtures("watching")
@@ -165,7 +166,7 @@ async def test_status_shows_failures_and_missing_permissions(chat, bot, llm):
     await chat.post(chat.alice, chat.general, STRIDENT)
     await chat.post(chat.alice, chat.general, STRIDENT_LEFT)
     await bot.idle()
-    await bot.database.write(communities.set_up, chat.community, chat.id_of(chat.general), ["404"])
+    await bot.database.write(set_channels, chat.community, chat.id_of(chat.general), ["404"])
     status = await showing(await chat.command(chat.admin, "status"), "Open cases: 2")
     for expected in ("could not be scored: 1", "open to everyone", "closed to me"):
         assert expected in status

@@ -6,6 +6,7 @@ from bot.features.settings import wording as settings_wording
 from storage import communities
 from storage.communities import members
 from tests.support.chats import showing
+from tests.support.rows import set_channels
 from tests.support.samples import REWRITE, STRIDENT, STRIDENT_LEFT
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
@@ -92,7 +93,7 @@ async def test_a_list_too_long_for_a_picker_is_never_cut_short(chat, bot):
     channels = [await chat.add_channel(f"room-{number}") for number in range(27)]
     ids = {chat.id_of(channel) for channel in channels}
     opened_early = await chat.open_form(chat.admin, "setup")
-    await bot.database.write(communities.set_up, chat.community, chat.id_of(chat.review), ids)
+    await bot.database.write(set_channels, chat.community, chat.id_of(chat.review), ids)
     saved = await chat.submit(chat.admin, opened_early, review=chat.review, watched=[chat.other])
     await showing(saved, settings_wording.SETUP_CONFLICT)
 

@@ -21,7 +21,7 @@ from storage.privacy.expiry import expire
 from storage.tables import CachedScore, DailyUsage, PendingPost, Receipt, Request
 from tests.support.databases import stored
 from tests.support.intake import intake_of
-from tests.support.rows import unscored
+from tests.support.rows import set_channels, unscored
 from tests.support.samples import COMMUNITY, STRIDENT, STRIDENT_LEFT, message
 
 SCORE = Score(Position(9, 3))
@@ -84,7 +84,7 @@ async def test_a_rewrite_of_an_outdated_revision_is_discarded(database):
 @pytest.mark.parametrize("other", [Community("discord", "2"), Community("slack", COMMUNITY.id)])
 async def test_no_community_reaches_anothers_rows(database, other):
     case, request = await flag(database, STRIDENT), await ask(database)
-    await database.write(communities.set_up, COMMUNITY, "review", ["general"])
+    await database.write(set_channels, COMMUNITY, "review", ["general"])
     await database.write(cards.describe, other, case.id, "stolen", "stolen")
 
     assert await database.read(cases.get, other, case.id) is None

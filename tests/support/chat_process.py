@@ -10,6 +10,7 @@ from core.chat.policy import Mode
 from storage import cases, communities
 from storage.db.database import Database
 from storage.tables import Receipt
+from tests.support.rows import set_channels
 from tests.support.samples import eventually
 
 PATIENCE_SECONDS = 240
@@ -31,7 +32,7 @@ class BotProcess:
         """Watch each site's #general, by default with a card for every case."""
 
         def set_up(session, site):
-            communities.set_up(session, site.community, site.review, [site.general])
+            set_channels(session, site.community, site.review, [site.general])
             communities.find(session, site.community).choose(
                 mode=mode, cards_per_hour=cards_per_hour, incident_posts=10**6
             )

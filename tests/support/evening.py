@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from core import clock
-from storage import communities
+from tests.support.rows import set_channels
 
 
 async def play(chat, bot, monkeypatch, path):
@@ -15,7 +15,7 @@ async def play(chat, bot, monkeypatch, path):
     members = {name: await chat.add_member(name) for name in _each(lines, "author")}
     channels = {name: await chat.add_channel(name) for name in _each(lines, "channel")}
     watched = [chat.id_of(channel) for channel in channels.values()]
-    await bot.database.write(communities.set_up, chat.community, chat.id_of(chat.review), watched)
+    await bot.database.write(set_channels, chat.community, chat.id_of(chat.review), watched)
 
     class Earlier(datetime):
         @classmethod

@@ -7,8 +7,8 @@ import pytest
 
 from bot.features.settings.notices import ENDED_TITLES, TITLES
 from core.chat.message import Community
-from storage import communities
 from storage.intake import receipts
+from tests.support.rows import set_channels
 from tests.support.samples import message
 
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
@@ -28,5 +28,5 @@ async def counted(bot, community, **expected):
 
 
 async def post_next_door(bot, text, message_id="1"):
-    await bot.database.write(communities.set_up, NEIGHBOUR, None, ["general"])
+    await bot.database.write(set_channels, NEIGHBOUR, None, ["general"])
     await bot.on_message(message(text, message_id, community=NEIGHBOUR))

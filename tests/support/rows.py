@@ -61,6 +61,12 @@ def choose(session, community=COMMUNITY, channel_id=None, **settings):
     row.choose(**{name: value for name, value in settings.items() if name in SETTINGS})
 
 
+def set_channels(session, community, review_channel_id, watched):
+    communities.ensure(session, community).review_channel_id = review_channel_id
+    for channel_id in {*communities.watched_channels(session, community), *watched}:
+        communities.ensure_channel(session, community, channel_id).watched = channel_id in watched
+
+
 def unscored(session, community, limit):
     return PendingPost.first(session, community, limit, PendingPost.needs_score)
 

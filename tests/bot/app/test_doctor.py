@@ -9,10 +9,10 @@ import pytest
 
 from adapters.models.encoder import SentenceEncoder
 from core.chat.message import Community
-from storage import communities
 from storage.db.database import Database
 from storage.db.encryption import Keys
 from tests.support.provider import Provider, http_error
+from tests.support.rows import set_channels
 
 KEY = "a key that is long enough"
 
@@ -40,7 +40,7 @@ async def set_up(servers, home):
         server.subject = f"{platform.title()} {community_id}"
         with closing(Database.open(home, keys=Keys(KEY))) as database:
             community = Community(platform, str(community_id))
-            await database.write(communities.set_up, community, str(review), [*map(str, watched)])
+            await database.write(set_channels, community, str(review), [*map(str, watched)])
 
     for platform, (server, _) in ids.items():
         await choose(platform, server.review, [server.general])

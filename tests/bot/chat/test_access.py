@@ -17,6 +17,7 @@ from core.usage import Usage
 from storage import cases, communities, requests
 from storage.cases import changes, suggestions
 from tests.support.intake import intake_of, verdict_at
+from tests.support.rows import set_channels
 from tests.support.samples import COMMUNITY, STRIDENT, message
 
 ADMIN = Member("1", "admin", is_admin=True)
@@ -31,7 +32,7 @@ class Replies(list):
 @pytest.fixture
 async def router(database):
     for community in (COMMUNITY, OTHER):
-        await database.write(communities.set_up, community, f"review-{community.id}", [])
+        await database.write(set_channels, community, f"review-{community.id}", [])
     [admission] = await intake_of(database).admit([message(STRIDENT)])
     details = {"reply_to": None, "model": "m", "prompt_version": "p", "usage": Usage()}
     verdict = verdict_at(9, 0)

@@ -12,6 +12,7 @@ from core.chat.policy import Mode
 from core.clock import now
 from storage import cases, communities
 from tests.support.intake import intake_of
+from tests.support.rows import set_channels
 from tests.support.samples import REWRITE, STRIDENT, eventually, message
 
 PATIENCE_SECONDS = 180
@@ -84,7 +85,7 @@ class Fleet:
 
     async def watch(self):
         def set_up(session, site):
-            communities.set_up(session, site.community, site.review, [site.general])
+            set_channels(session, site.community, site.review, [site.general])
             communities.find(session, site.community).choose(mode=Mode.REVIEW, cards_per_hour=1000)
 
         for site in self.sites:

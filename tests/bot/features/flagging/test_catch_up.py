@@ -18,6 +18,7 @@ from storage.migrations import migrate
 from storage.tables import Case, Outcome
 from tests.bot.features.flagging.ear import Ear
 from tests.support import rows
+from tests.support.rows import set_channels
 from tests.support.samples import CHAT, COMMUNITY, STRIDENT, eventually
 
 on_discord = pytest.mark.parametrize("site", ["discord"], indirect=True)
@@ -36,7 +37,7 @@ def small_steps(monkeypatch):
 def watch(site, database):
     async def set_up(*channels):
         await tick()
-        await database.write(communities.set_up, site.community, site.review, channels)
+        await database.write(set_channels, site.community, site.review, channels)
         await tick()
 
     return set_up

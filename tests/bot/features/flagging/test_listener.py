@@ -4,15 +4,15 @@ import pytest
 
 from bot.features.flagging import listener
 from bot.live_path import Intake
-from storage import communities
 from storage.db.outage import DiskFullError
 from tests.bot.features.flagging.ear import Ear
+from tests.support.rows import set_channels
 from tests.support.samples import CHAT, eventually
 
 
 @pytest.fixture
 async def ear(site, database):
-    await database.write(communities.set_up, site.community, site.review, [site.general])
+    await database.write(set_channels, site.community, site.review, [site.general])
     async with Ear(site, database).listening() as listening:
         await listening.catch_up()
         yield listening

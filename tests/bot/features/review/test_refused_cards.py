@@ -10,10 +10,10 @@ from bot.jobs.tasks import JobContext
 from core.chat.card import Card
 from core.clock import now
 from core.usage import Usage
-from storage import communities
 from storage.cases import cards, changes
 from storage.tables import Case, base
 from tests.support.intake import intake_of, verdict_at
+from tests.support.rows import set_channels
 from tests.support.samples import STRIDENT, message
 
 
@@ -27,7 +27,7 @@ async def platform(site):
 @pytest.fixture
 async def sweep(site, database, platform, monkeypatch):
     """Opens three cases. `sweep()` lets a minute pass, and says how many cards were due."""
-    await database.write(communities.set_up, site.community, site.review, [site.general])
+    await database.write(set_channels, site.community, site.review, [site.general])
     posts = [message(STRIDENT, str(number), community=site.community) for number in range(3)]
     details = {"reply_to": None, "model": "test", "prompt_version": "1", "usage": Usage()}
     for admission in await intake_of(database).admit(posts):
@@ -60,7 +60,7 @@ async def test_cards_in_a_deleted_former_channel_are_given_up(site, database, sw
     site.delete_channel(site.review)
 
     def move_and_change(session):
-        communities.set_up(session, site.community, site.other, [site.general])
+        set_channels(session, site.community, site.other, [site.general])
         cards.redraw_all(session, site.community)
 
     await database.write(move_and_change)
