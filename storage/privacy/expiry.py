@@ -68,7 +68,7 @@ def _expire_in(session: Session, community: Community, at: datetime) -> bool:
     is_old = (col(Case.opened_at) <= at - retention) & ~is_held
     is_released = col(Case.awaits_erasure) & ~Case.is_evidence
     is_cared_for = Case.is_no_offence & (col(Case.decided_at) <= at - TIME_TO_UNDO)
-    old = Case.of(community, is_old | is_released | is_cared_for, col(Case.text).is_not(None))
+    old = Case.of(community).where(is_old | is_released | is_cared_for, col(Case.text).is_not(None))
     old_cases = session.exec(old.limit(ROWS_PER_TRANSACTION)).all()
     for case in old_cases:
         if case.awaits_erasure:
