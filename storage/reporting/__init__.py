@@ -59,8 +59,10 @@ def active_days(
 
 
 def _counted(community: Community, first: date, last: date) -> tuple[Any, ...]:
-    is_within = col(DailyCount.day).between(first, last)
-    return DailyCount.belongs_to(community), is_within, col(DailyCount.messages) > 0
+    counted = DailyCount.belongs_to(community), col(DailyCount.messages) > 0
+    if (first, last) == (date.min, date.max):
+        return counted
+    return *counted, col(DailyCount.day).between(first, last)
 
 
 def costs(session: Session, community: Community, first: date, last: date) -> tuple[ModelCost, ...]:

@@ -1,25 +1,23 @@
 """All that a report can see of cases: no author and no text.
 
-The database groups them along one index, and hands over each column of a group as one string.
-Fetching a row for each case would take several times as long.
+The database groups and counts them along one index. What a median or the compass needs of each
+case comes as one string for each column of a group, since a row each takes several times as long.
 """
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel import Session, col, func
 
 from core.chat.message import Community
 from core.scoring.reasons import Reasons
 from storage.cases import CaseFilter
+from storage.columns import Moment
 from storage.tables import (
     AppealState,
     Case,
@@ -33,15 +31,18 @@ from storage.tables.case import KIND_COLUMNS
 
 K = TypeVar("K", bound=Hashable)
 
-# Coordinates travel as whole numbers, which are quick to write and read back exactly.
-_SCALE = 2.0**56
-_NULL = -(2**62)
+_SECOND = 10**6
+# A position travels as one whole number: x and then y in 32 bits each, in steps of 1 / _SCALE.
+_SCALE = 2.0**26
+_NOWHERE = -(2**62)
+# In the form in which SQLite stores a moment.
+_NEVER = "0001-01-01 00:00:00.000000"
+_LARGE_PRIME = 1_000_000_000_039
 
 
 class Kind(NamedTuple):
     """Some cases that are alike in `KIND_COLUMNS`."""
 
-    number: int
     status: ReviewStatus
     origin: Origin
     post_state: PostState
@@ -52,148 +53,174 @@ class Kind(NamedTuple):
     appeal_state: AppealState | None
     rewrite_state: RewriteState
     is_open: bool
-    cases: int
     suggestions: int
     edits_after_suggestions: int
+    # Where each of them is in the columns of `Facts`.
+    places: np.ndarray
 
 
 @dataclass(frozen=True)
 class Facts:
     kinds: list[Kind]
-    # How many kinds were read, and an entry for each of their cases, oldest first.
-    _read: int
+    # An entry for each case that was read.
     _columns: dict[str, np.ndarray]
 
     def where(self, is_wanted: Callable[[Kind], object]) -> Self:
         return replace(self, kinds=list(filter(is_wanted, self.kinds)))
 
     def __len__(self) -> int:
-        return sum(kind.cases for kind in self.kinds)
+        return sum(len(kind.places) for kind in self.kinds)
 
     def count(self, keys_of: Callable[[Kind], Iterable[K | None]]) -> Counter[K]:
         """How many cases have each key."""
         counts: Counter[K] = Counter()
         for kind in self.kinds:
             for key in filter(None, keys_of(kind)):
-                counts[key] += kind.cases
+                counts[key] += len(kind.places)
         return counts
+
+    def are(self, is_wanted: Callable[[Kind], bool]) -> np.ndarray:
+        """For each case, whether its kind is wanted."""
+        wanted = np.fromiter(map(is_wanted, self.kinds), bool)
+        return wanted.repeat([len(kind.places) for kind in self.kinds])
 
     @property
     def sent_at(self) -> np.ndarray:
         """In seconds since the epoch."""
-        return np.asarray(self._column("sent_at") // 1000)
+        return np.asarray(self._column("sent") // _SECOND)
 
     @property
     def waits_seconds(self) -> np.ndarray:
         """Of those that have a time of decision."""
-        waits = self._column("wait")
-        return np.asarray(waits[waits != _NULL] / 1000)
+        decided = self._column("decided")
+        return np.asarray((decided - self._column("opened"))[decided > 0] / _SECOND)
 
     @property
     def posts(self) -> np.ndarray:
         """A row of x and y for each."""
-        return self._places("x", "y")
+        return _unpacked(self._column("post"))
 
     @property
-    def rewrites(self) -> np.ndarray:
-        """Like `posts`, with NaN where there is none."""
-        return self._places("rewrite_x", "rewrite_y")
+    def moves(self) -> np.ndarray:
+        """For each post that has a rewrite: its x and y, and then the rewrite's."""
+        posts, rewrites = self._column("post"), self._column("rewrite")
+        is_rewritten = rewrites != _NOWHERE
+        return _unpacked(posts[is_rewritten], rewrites[is_rewritten])
 
     def distinct(self) -> Self:
         """A flood that was decided at a stroke is left with its first copy."""
         judgements = self._column("judgement")
-        order = np.argsort(judgements)
-        starts = np.flatnonzero(np.diff(judgements[order], prepend=_NULL))
-        kept = self._chosen[np.sort(np.minimum.reduceat(order, starts))]
-        left = np.bincount(self._columns["kind"][kept], minlength=self._read).tolist()
-        kinds = [it._replace(cases=left[it.number]) for it in self.kinds]
-        return replace(self, kinds=kinds, _columns={n: it[kept] for n, it in self._columns.items()})
-
-    def are(self, is_wanted: Callable[[Kind], object]) -> np.ndarray:
-        """For each case, whether its kind is wanted."""
-        return self.where(is_wanted)._is_chosen.take(self._chosen)
-
-    @property
-    def _is_chosen(self) -> np.ndarray:
-        chosen = np.zeros(self._read, bool)
-        chosen[[it.number for it in self.kinds]] = True
-        return chosen.take(self._columns["kind"])
+        ranked = np.sort(judgements)
+        copies = self._places[np.isin(judgements, ranked[1:][ranked[1:] == ranked[:-1]])]
+        copies = copies[np.argsort(self._columns["opened"][copies], kind="stable")]
+        _, firsts = np.unique(self._columns["judgement"][copies], return_index=True)
+        is_kept = np.ones(len(self._columns["judgement"]), bool)
+        is_kept[np.delete(copies, firsts)] = False
+        kinds = [it._replace(places=it.places[is_kept[it.places]]) for it in self.kinds]
+        return replace(self, kinds=kinds)
 
     @cached_property
-    def _chosen(self) -> np.ndarray:
-        return np.flatnonzero(self._is_chosen)
+    def _places(self) -> np.ndarray:
+        return np.concatenate([np.arange(0), *(kind.places for kind in self.kinds)])
 
     def _column(self, name: str) -> np.ndarray:
-        return self._columns[name].take(self._chosen)
-
-    def _places(self, *names: str) -> np.ndarray:
-        scaled = np.column_stack([self._column(name) for name in names])
-        return np.where(scaled == _NULL, np.nan, scaled / _SCALE)
+        return self._columns[name].take(self._places)
 
 
-NO_FACTS = Facts([], 0, {})
+NO_FACTS = Facts([], {})
 
 
-class _Milliseconds(FunctionElement[int]):
-    """Since the epoch. SQLAlchemy's `extract` is slow on SQLite, and drops a second's parts."""
-
-    type = sa.BigInteger()
-    inherit_cache = True
+def _packed(x: Any, y: Any) -> sa.ColumnElement[int]:
+    across, up = (sa.cast(it * _SCALE, sa.BigInteger) for it in (x, y))
+    return across * 2**32 + up
 
 
-@compiles(_Milliseconds)
-def _in_sql(element: _Milliseconds, compiler: SQLCompiler, **options: Any) -> str:
-    moment = compiler.process(element.clauses, **options)
-    if compiler.dialect.name == "sqlite":
-        return f"CAST((julianday({moment}) - 2440587.5) * 86400000 + 0.5 AS BIGINT)"
-    return f"CAST(extract(epoch FROM {moment}) * 1000 AS BIGINT)"
+def _unpacked(*columns: np.ndarray) -> np.ndarray:
+    """A row for each case, with an x and a y from each column."""
+    halves = [half for it in columns for half in ((it + 2**31) >> 32, it.astype(np.int32))]
+    return np.array(halves).T / _SCALE
 
 
-def _scaled(coordinate: Any) -> sa.ColumnElement[int]:
-    return sa.cast(coordinate * _SCALE, sa.BigInteger)
+def _numbers(listed: str) -> np.ndarray:
+    return np.fromstring(listed, np.int64, sep=",")
 
 
-def _text(value: Any) -> sa.ColumnElement[str]:
-    return sa.cast(value, sa.Text)
+def _hashes(listed: str) -> np.ndarray:
+    """0 for an empty text."""
+    return np.fromiter(map(hash, listed.split(",")[:-1]), np.int64)
 
 
-_OF_POSTS = {"id": col(Case.id), "x": _scaled(Case.x), "y": _scaled(Case.y)}
-_OF_CASES = _OF_POSTS | {
-    "rewrite_x": _scaled(Case.rewrite_x),
-    "rewrite_y": _scaled(Case.rewrite_y),
-    "sent_at": _Milliseconds(Case.sent_at),
-    "wait": _Milliseconds(Case.decided_at) - _Milliseconds(Case.opened_at),
+def _microseconds(listed: str) -> np.ndarray:
+    """Since the epoch. SQLite reads dates slowly, and NumPy crashes on a damaged one."""
+    characters = np.frombuffer(listed.encode("ascii", "replace"), np.uint8)
+    digits = characters.reshape(-1, len(_NEVER) + 1).T.copy() - ord("0")
+
+    def number(start: int, stop: int) -> np.ndarray:
+        first, *rest = digits[start:stop]
+        return reduce(lambda total, digit: 10 * total + digit, rest, first.astype(np.int32))
+
+    months = (12 * (number(0, 4) - 1970) + number(5, 7) - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]").astype(np.int64) + number(8, 10) - 1
+    seconds = (60 * number(11, 13) + number(14, 16)) * 60 + number(17, 19)
+    return np.asarray((86_400 * days + seconds) * _SECOND + number(20, 26))
+
+
+# For each column: its value, what stands in for null, and what reads a list of them.
+_OF_RULINGS: dict[str, tuple[Any, object, Callable[[str], np.ndarray]]] = {
+    "text": (Case.text_hash, "", _hashes),
+    "post": (_packed(Case.x, Case.y), _NOWHERE, _numbers),
+    "opened": (Case.opened_at, _NEVER, _microseconds),
+    "decided": (Case.decided_at, _NEVER, _microseconds),
 }
-# Once the text has expired, copies are known by their score and the second of their decision.
-_SECOND = func.substr(func.coalesce(_text(Case.decided_at), ""), 1, len("2000-01-01 00:00:00"))
-_TEXT = func.coalesce(Case.text_hash, _text(_OF_POSTS["x"]) + " " + _text(_OF_POSTS["y"]) + _SECOND)
+_IN_FULL = _OF_RULINGS | {
+    "sent": (Case.sent_at, _NEVER, _microseconds),
+    "rewrite": (_packed(Case.rewrite_x, Case.rewrite_y), _NOWHERE, _numbers),
+}
+
+
+def _listed(session: Session, value: Any, null: object) -> sa.ColumnElement[str]:
+    """A group's values, with commas between them."""
+    if session.get_bind().dialect.name == "sqlite":
+        return func.group_concat(func.coalesce(value, sa.literal(null)))
+    if isinstance(value.type, Moment):
+        value = func.to_char(func.timezone("UTC", value), "YYYY-MM-DD HH24:MI:SS.US")
+    return func.aggregate_strings(func.coalesce(sa.cast(value, sa.Text), str(null)), ",")
 
 
 def case_facts(
     session: Session, community: Community, matching: CaseFilter, *, in_full: bool = True
 ) -> Facts:
-    """Only `in_full` has times and rewrites."""
-    numbers = _OF_CASES if in_full else _OF_POSTS
-    listed = [_TEXT, *(_text(func.coalesce(it, _NULL)) for it in numbers.values())]
+    """Only `in_full` has `sent_at` and `moves`."""
+    wanted = _IN_FULL if in_full else _OF_RULINGS
     kind = [getattr(Case, name) for name in KIND_COLUMNS]
-    grouped = sa.select(
-        *kind,
-        Case.is_open,
+    is_suggested = col(Case.suggested_at).is_not(None)
+    totals = (
+        func.count().filter(is_suggested),
+        func.count().filter(is_suggested, col(Case.edited_at) > col(Case.suggested_at)),
         func.count(),
-        func.count(col(Case.suggested_at)),
-        func.count().filter(col(Case.edited_at) > col(Case.suggested_at)),
-        *(func.aggregate_strings(it, ",") for it in listed),
-    ).where(Case.belongs_to(community), *matching.conditions())
-    rows = session.connection().execute(grouped.group_by(*kind).order_by(*kind)).all()
-    kinds = [Kind(number, *row[: -len(listed)]) for number, row in enumerate(rows)]
-    texts, *lists = (",".join(row[place] for row in rows) for place in range(-len(listed), 0))
-    columns = {
-        name: np.fromstring(it, np.int64, sep=",") for name, it in zip(numbers, lists, strict=True)
-    }
-    of_case = columns["kind"] = np.arange(len(kinds)).repeat([it.cases for it in kinds])
-    statuses = np.array([hash(it.status) for it in kinds], np.int64)[of_case]
-    columns["judgement"] = statuses ^ np.fromiter(
-        map(hash, texts.split(",")), np.int64, len(of_case)
     )
-    order = np.argsort(columns.pop("id"))
-    return Facts(kinds, len(kinds), {name: values[order] for name, values in columns.items()})
+    lists = (_listed(session, value, null) for value, null, _ in wanted.values())
+    grouped = sa.select(*kind, Case.is_open, *totals, *lists).group_by(*kind).order_by(*kind)
+    rows = session.connection().execute(
+        grouped.where(Case.belongs_to(community), *matching.conditions())
+    )
+    kinds, listed, start = [], [], 0
+    for row in rows:
+        *figures, cases = row[: -len(wanted)]
+        kinds.append(Kind._make([*figures, np.arange(start, start + cases)]))
+        listed.append(row[-len(wanted) :])
+        start += cases
+    columns = {
+        name: read(",".join([*(each[place] for each in listed), ""]))
+        for place, (name, (*_, read)) in enumerate(wanted.items())
+    }
+    return Facts(kinds, columns | {"judgement": _judgements(kinds, columns)})
+
+
+def _judgements(kinds: list[Kind], columns: dict[str, np.ndarray]) -> np.ndarray:
+    """A number that the copies of a text share, if they have the same status."""
+    statuses = np.array([hash(it.status) for it in kinds], np.int64)
+    # Once the text has expired, copies are known by their score and the second of their decision.
+    scores = columns["post"] * _LARGE_PRIME + columns["decided"] // _SECOND
+    texts = np.where(columns["text"], columns["text"], scores)
+    return np.asarray(texts ^ statuses.repeat([len(it.places) for it in kinds]))

@@ -16,7 +16,7 @@ from core.evaluation.estimates import Estimate, wilson
 MOST_ARROWS = 40
 _DIRECTIONS = 12
 # More than lie along one side of the compass.
-_MOST_CELLS = 1000
+_MOST_CELLS = 100
 _SMALLEST_RADIUS = 0.1
 _LONE_RADIUS = 0.26
 _LARGEST_RADIUS = 0.5
@@ -85,13 +85,17 @@ def _dots(posts: np.ndarray, cell: float) -> tuple[Dot, ...]:
 
 def _centres(rows: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, list[int]]:
     """The mean of the rows that share each key, and their number."""
-    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    means = [np.bincount(groups, column) / sizes for column in rows.T]
-    return np.column_stack(means), sizes.tolist()
+    groups = (keys - keys.min(initial=0)).astype(int)
+    sizes = np.bincount(groups)
+    used = np.flatnonzero(sizes)
+    means = [np.bincount(groups, column)[used] / sizes[used] for column in rows.T]
+    return np.column_stack(means), sizes[used].tolist()
 
 
 def magnitudes(positions: np.ndarray) -> np.ndarray:
-    return np.asarray(np.hypot(*positions.T))
+    """Rounded, so that a post that is exactly at a threshold is not read as over it."""
+    across, up = positions.T
+    return np.asarray(np.sqrt(across * across + up * up).round(6))
 
 
 class Finding(StrEnum):

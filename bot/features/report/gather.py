@@ -86,7 +86,7 @@ def _report(session: Session, community: Community, period: Period) -> Report:
 
     flags = cases.where(lambda it: tallies.is_flag(it) and tallies.has_its_score(it))
     placed = flags.where(tallies.is_placed)
-    moves = tallies.moves(placed)
+    moves = placed.moves
     rulings = tallies.rulings(cases if is_everything else cases_of(history, in_full=False))
     ruled = rulings.where(tallies.is_flag)
     comparisons = compare_sides(ruled.posts, ruled.are(tallies.is_confirmed))

@@ -31,7 +31,7 @@ from storage.tables import Act, AppealState, Origin, Outcome, PostState, ReviewS
 
 _FEWEST_FOR_A_TENTH = 10
 DECISIONS_FOR_A_DISPUTE = 5
-_HOUR, _DAY = 3600, 86_400
+_HOUR, _DAY, _WEEK = 3600, 86_400, 604_800
 
 Days = Mapping[date, Counter[Outcome]]
 
@@ -68,16 +68,15 @@ def _median_wait(cases: Facts) -> float | None:
 
 
 def _hours(moments: np.ndarray, zone: ZoneInfo) -> Counter[int]:
-    """The zone is asked about each moment only on a day when its clocks change."""
+    """The zone is asked about each moment only in a week when its clocks change."""
 
     def offsets(seconds: np.ndarray) -> np.ndarray:
         found = (datetime.fromtimestamp(it, zone).utcoffset() for it in seconds.tolist())
         return np.array([it.total_seconds() if it else 0 for it in found], np.int64)
 
-    days, of_moment = np.unique(moments // _DAY * _DAY, return_inverse=True)
-    midnights = np.union1d(days, days + _DAY)
-    by_day, place = offsets(midnights), np.searchsorted(midnights, days)[of_moment]
-    ahead, changes = by_day[place], by_day[place] != by_day[place + 1]
+    weeks, of_moment = np.unique(moments // _WEEK * _WEEK, return_inverse=True)
+    at_start, at_end = offsets(weeks), offsets(weeks + _WEEK)
+    ahead, changes = at_start[of_moment], (at_start != at_end)[of_moment]
     ahead[changes] = offsets(moments[changes])
     counts = np.bincount((moments + ahead) % _DAY // _HOUR)
     return +Counter(dict(enumerate(counts.tolist())))
@@ -144,12 +143,6 @@ def reviews(cases: Facts) -> Reviews:
         if has_a_tenth
         else None,
     )
-
-
-def moves(flags: Facts) -> np.ndarray:
-    """For each post that has a rewrite: its x and y, and then the rewrite's."""
-    rows = np.hstack([flags.posts, flags.rewrites])
-    return rows.compress(~np.isnan(rows[:, 2] + rows[:, 3]), axis=0)
 
 
 def rewrites(flags: Facts, made: np.ndarray) -> Rewrites:

@@ -4,15 +4,18 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from bot.features.report import wording
+from bot.features.report.analysis import Change
 from bot.features.report.cards import summary_card
 from bot.features.report.figures import WEEK, Period, Timespan, monday_of
 from bot.features.report.gather import gather
 from core.chat.message import Community
 from core.clock import now
-from storage.cases import changes
+from core.compass import Position
+from storage.cases import ANY_CASE, changes
 from storage.communities import configuration
+from storage.reporting.facts import case_facts
 from storage.tables import Case, DailyUsage
-from tests.support.databases import BOTH, url_for
+from tests.support.databases import BOTH, execute, on_sqlite, url_for
 from tests.support.intake import intake_of
 from tests.support.rows import MONDAY, NOON, add, case, choose, count, week_of
 from tests.support.samples import CHAT, COMMUNITY, message
@@ -217,3 +220,36 @@ async def test_each_reason_has_its_figures_and_a_disputed_one_a_setting_to_try(d
     assert "/polquad preview attacks digest" in suggestion
     await database.write(choose, flags_attack="digest")
     assert "preview attacks off" in wording.settings_to_try(await week_of(database))[0]
+
+
+async def test_times_and_positions_are_read_as_they_were_stored(database):
+    sent = datetime(2024, 2, 29, 23, 59, 58, 999_999, tzinfo=UTC)
+    moves = [(-10, -10, 10, 10), (10, -0.1, -0.1, 0), (0, 4.2, -3.3, -10)]
+    rows = [dict(zip(("x", "y", "rewrite_x", "rewrite_y"), it, strict=True)) for it in moves]
+    await database.write(add, *(case(sent_at=sent, minutes=500_000.01, **it) for it in rows))
+    await database.write(add, case(sent_at=sent))
+    facts = await database.read(case_facts, COMMUNITY, ANY_CASE)
+    assert facts.sent_at.tolist() == [int(sent.timestamp())] * 4
+    assert facts.waits_seconds.tolist() == [30_000_000.6] * 3
+    assert sorted(map(tuple, facts.moves.round(6).tolist())) == sorted(moves)
+
+
+async def test_a_flood_is_left_with_the_copy_that_was_opened_first(database):
+    copy = {"status": "confirmed", "text_hash": "same"}
+    first = case(x=-3.0, origin="report", **copy)
+    await database.write(add, first, case(sent_at=NOON + DAY, **copy))
+    facts = await database.read(case_facts, COMMUNITY, ANY_CASE)
+    assert facts.distinct().posts.tolist() == [[-3, 0]]
+
+
+async def test_posts_exactly_at_a_threshold_are_not_over_it(database):
+    posts = [Position.towards(1, slope, magnitude=7.5) for slope in range(-20, 20)]
+    await database.write(add, *(case(status="dismissed", x=it.x, y=it.y) for it in posts))
+    assert (await week_of(database)).advice.change == Change(7.5, confirmed=0, dismissed=40)
+
+
+@on_sqlite
+async def test_a_damaged_date_spoils_no_other_case(database, home):
+    await database.write(add, *(case(status="confirmed", minutes=5) for _ in range(600)))
+    execute(home, None, "UPDATE cases SET decided_at = '2026-03-0x 12:05:00.000000' WHERE id = 1")
+    assert (await week_of(database)).conduct.median_seconds_to_decide == 300
