@@ -15,19 +15,7 @@ from bot.cli import app
 from bot.features.settings.fields import shown
 from bot.settings import Settings, variable_name
 from core.chat.card import Picks
-from core.chat.policy import (
-    SETTINGS,
-    OneChannel,
-    OneOf,
-    Phrases,
-    Policy,
-    Setting,
-    ShortText,
-    Threshold,
-    TimeZone,
-    WebAddress,
-    WholeNumber,
-)
+from core.chat.policy import SETTINGS, OneOf, Policy, Setting, Takes, WholeNumber
 
 FOLDER = Path(__file__).parent / "reference"
 _MADE_BY = "`make docs` writes this page from the code."
@@ -114,18 +102,8 @@ def _values(setting: Setting) -> str:
         case OneOf(options):
             first, *others, last = (option.label for option in options.values())
             return f"{first} to {last}" if len(others) > 3 else ", ".join([first, *others, last])
-        case Threshold():
-            return "0 to 14"
-        case TimeZone():
-            return "A zone or its city"
-        case Phrases():
-            return "Phrases"
-        case ShortText():
-            return "A sentence or two"
-        case WebAddress():
-            return "A link"
-        case OneChannel():
-            return "A channel"
+        case Takes() as kind:
+            return kind.value
         case Picks.GROUPS:
             return "Roles, or user groups"
     return "Any number"

@@ -6,7 +6,7 @@ from sqlmodel import Session
 from bot import wording as shared
 from bot.chat.context import NotAllowedError, checked_text, chosen_number
 from bot.chat.routes import row_id
-from bot.console.visit import Outcome, Route, Visit
+from bot.console.visit import Outcome, Route, Visit, refused_on
 from bot.features.incidents import actions
 from bot.features.incidents.cards import calming_so_far, offered_calming, title
 from bot.features.incidents.reading import Timeline, who_is_attacked, with_calm_posts
@@ -17,7 +17,7 @@ PAGE_SIZE = 15
 
 
 async def show_all(visit: Visit) -> web.Response:
-    number = min(row_id(visit.request.query.get("page", "")) or 1, 10**6)
+    number = min(row_id(visit.asked("page")) or 1, 10**6)
 
     def read(session: Session) -> list[incidents.Summary]:
         skip = (number - 1) * PAGE_SIZE
@@ -40,7 +40,7 @@ async def show_one(visit: Visit, problem: str | None = None) -> web.Response:
     incident = await read(actions.find_incident, community, visit.request.match_info["id"])
     cases = await read(cards.in_digest, community, incident.id)
     # The page refreshes itself, and would read the channel again each time.
-    is_calm_shown = bool(visit.request.query.get("calm")) and "X-Live" not in visit.request.headers
+    is_calm_shown = bool(visit.asked("calm")) and "X-Live" not in visit.request.headers
     timeline = await with_calm_posts(visit.moderator, cases) if is_calm_shown else Timeline(cases)
     events = [
         *((post.sent_at, post) for post in timeline.posts),
@@ -68,11 +68,7 @@ async def show_one(visit: Visit, problem: str | None = None) -> web.Response:
 
 async def act(visit: Visit) -> web.Response:
     subject = visit.request.match_info["id"]
-    try:
-        outcome = await _do(visit, subject)
-    except NotAllowedError as refusal:
-        return await show_one(visit, str(refusal))
-    return visit.redirect(visit.url(f"incidents/{subject}"), outcome)
+    return visit.redirect(visit.url(f"incidents/{subject}"), await _do(visit, subject))
 
 
 async def _do(visit: Visit, subject: str) -> Outcome:
@@ -97,5 +93,5 @@ async def _do(visit: Visit, subject: str) -> Outcome:
 ROUTES: tuple[Route, ...] = (
     ("GET", "incidents", show_all),
     ("GET", "incidents/{id:[0-9]+}", show_one),
-    ("POST", "incidents/{id:[0-9]+}", act),
+    ("POST", "incidents/{id:[0-9]+}", refused_on(show_one, act)),
 )

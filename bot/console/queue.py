@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
@@ -15,9 +15,10 @@ from bot.chat.context import NotAllowedError, checked_text, chosen_number
 from bot.chat.moderating import decide_many
 from bot.chat.names import authors, describe, name_authors
 from bot.chat.routes import row_id
-from bot.console.visit import Outcome, Route, Visit
+from bot.console.visit import Outcome, Route, Visit, refused_on
 from bot.features.flagging.rewriting import rewrite_case
 from bot.features.incidents import wording as incident_wording
+from bot.features.report.figures import Period, Timespan
 from bot.features.review import actions, sanctions, wording
 from bot.features.review.background import author_now, conversation, facts_about
 from bot.jobs.attempts import ModelWork
@@ -71,16 +72,16 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
         # Its last case has been decided.
         filters["page"] = ""
         listing = await database.read(_list, community, filters, visit.zone, names)
-    place = -1 if visit.request.query.get("case") == "last" else 0
+    place = -1 if visit.asked("case") == "last" else 0
     case = listing.cases[place] if listing.cases else None
-    if asked_for := row_id(visit.request.query.get("case", "")):
+    if asked_for := row_id(visit.asked("case")):
         case = await database.read(cases.get, community, asked_for)
         problem = problem or (None if case else shared.NO_CASE)
     author, around = None, []
     if case and case.text and platform:
         await describe(database, platform, case)
         author = await author_now(platform, case)
-        if visit.request.query.get("context"):
+        if visit.asked("context"):
             try:
                 around = await conversation(visit.moderator, case)
             except NotAllowedError as refusal:
@@ -121,14 +122,11 @@ async def act(visit: Visit) -> web.Response:
 
     A typed note is saved first, whichever button is pressed and whatever comes of it.
     """
-    subject = str(row_id(visit.request.query.get("case", "")))
-    try:
-        if visit.typed("note").strip() or visit.typed("do") == "note":
-            note = checked_text(visit.typed("note"), actions.LONGEST_NOTE)
-            await actions.add_note(visit.moderator, subject, note)
-        outcome, moves_on = await _do(visit, subject)
-    except NotAllowedError as refusal:
-        return await show(visit, str(refusal))
+    subject = str(row_id(visit.asked("case")))
+    if visit.typed("note").strip() or visit.typed("do") == "note":
+        note = checked_text(visit.typed("note"), actions.LONGEST_NOTE)
+        await actions.add_note(visit.moderator, subject, note)
+    outcome, moves_on = await _do(visit, subject)
     landing = row_id(subject)
     if moves_on:
         landing = row_id(visit.typed("following"))
@@ -179,11 +177,8 @@ async def _rewrite(visit: Visit, subject: str) -> Outcome:
     )
     if case is None or not case.needs_rewrite:
         raise NotAllowedError(shared.NO_LONGER_STANDS.format(id=subject))
-
-    async def work(case: Case) -> None:
-        await rewrite_case(ModelWork(visit.site.runtime, waits_for_provider=False), case)
-
-    visit.site.background.start(work(case))
+    work = ModelWork(visit.site.runtime, waits_for_provider=False)
+    visit.site.background.start(rewrite_case(work, case))
     return Outcome(wording.NOW_REWRITING.format(id=subject))
 
 
@@ -201,16 +196,13 @@ async def decide_selected(visit: Visit) -> web.Response:
     text = f"{shared.counted(count, 'case')} {verdict}."
     if count < len(ids):
         text += f" Left as they were: {len(ids) - count}, decided already or to be decided singly."
-    in_hand = row_id(visit.request.query.get("case", ""))
+    in_hand = row_id(visit.asked("case"))
     url = visit.url("queue", **_filters(visit), case=None if in_hand in ids else in_hand)
     return visit.redirect(url, Outcome(text, undo=receipt))
 
 
 async def undo(visit: Visit) -> web.Response:
-    try:
-        (first, *_), text = await undoing.undo(visit.moderator, visit.typed("receipt"))
-    except NotAllowedError as refusal:
-        return await show(visit, str(refusal))
+    (first, *_), text = await undoing.undo(visit.moderator, visit.typed("receipt"))
     return visit.redirect(visit.url("queue", **_filters(visit), case=first.id), Outcome(text))
 
 
@@ -220,7 +212,7 @@ def _ids(visit: Visit) -> list[int]:
 
 
 def _filters(visit: Visit) -> dict[str, str]:
-    return {name: storable(visit.request.query.get(name, "")).strip() for name in _FILTERS}
+    return {name: storable(visit.asked(name)).strip() for name in _FILTERS}
 
 
 def _page_number(filters: Mapping[str, str]) -> int:
@@ -237,9 +229,8 @@ def _list(
     kind = filters["kind"] if filters["kind"] in KINDS else None
     matching = CaseFilter(kind=kind, channel_id=filters["channel"], author_id=filters["author"])
     if first := day_in(filters, "from"):
-        end = (day_in(filters, "to") or first) + timedelta(days=1)
-        span = datetime.combine(first, time(), zone), datetime.combine(end, time(), zone)
-        matching = replace(matching, sent_between=span)
+        days = Period(Timespan.RANGE, first, day_in(filters, "to") or first)
+        matching = replace(matching, sent_between=days.bounds(zone))
     status = filters["status"] if filters["status"] in STATUSES else WAITING
     if status == "open":
         matching = replace(matching, is_open=True)
@@ -272,7 +263,7 @@ def _quoted_by(case: Case | None) -> list[str | None]:
 
 ROUTES: tuple[Route, ...] = (
     ("GET", "queue", show),
-    ("POST", "queue", act),
+    ("POST", "queue", refused_on(show, act)),
     ("POST", "queue/selected", decide_selected),
-    ("POST", "queue/undo", undo),
+    ("POST", "queue/undo", refused_on(show, undo)),
 )

@@ -32,7 +32,7 @@ async def show(visit: Visit) -> web.Response:
         reports=[report],
         part=1,
         cases_url=cases_url,
-        asked={name: visit.request.query.get(name, "") for name in ("span", "from", "to")},
+        asked={name: visit.asked(name) for name in ("span", "from", "to")},
         week=WEEK,
         week_from=week_from,
     )
@@ -41,11 +41,10 @@ async def show(visit: Visit) -> web.Response:
 async def download(visit: Visit) -> web.Response:
     period, _ = _period(visit)
     report = await gather(visit.database, visit.community, period)
-    name = f"polquad-report-{'all' if period.span is Timespan.EVERYTHING else period.first}.html"
     return web.Response(
         text=await asyncio.to_thread(render_page, [report], period.span),
         content_type="text/html",
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+        headers={"Content-Disposition": f'attachment; filename="{period.file_stem}.html"'},
     )
 
 

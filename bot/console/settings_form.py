@@ -3,14 +3,13 @@
 A field is named `setting.field`. Beside each setting goes a stamp of what the page showed.
 """
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.chat.context import NotAllowedError
 from bot.console.picking import known_names, picked
 from bot.console.visit import Visit
-from bot.features.settings import fields, forms, wording
+from bot.features.settings import forms, wording
 from bot.features.settings.edits import Entry
 from core.chat.card import Answers, Picker
 from core.chat.policy import Page
@@ -68,14 +67,7 @@ class SettingsForm:
                 if isinstance(field, Picker):
                     typed = answers.get(field.name, ())
                     answers[field.name] = await picked(self.visit, field, typed, current or ())
-            return await asyncio.to_thread(
-                fields.read_answer,
-                entry.name,
-                Answers(answers),
-                entry.own,
-                entry.inherited,
-                in_channel=bool(self.channel_id),
-            )
+            return await entry.value_in(Answers(answers))
         except NotAllowedError as refusal:
             raise NotAllowedError(str(refusal), f"{entry.name}.{refusal.field}") from None
 

@@ -13,7 +13,7 @@ PAGE_SIZE = 30
 
 async def show(visit: Visit) -> web.Response:
     read, community = visit.database.read, visit.community
-    before_id = row_id(visit.request.query.get("before", ""))
+    before_id = row_id(visit.asked("before"))
     entries = await read(audit.latest, community, PAGE_SIZE + 1, before_id=before_id)
     watched = await read(communities.watched_channels, community)
     mentioned = [*watched, *filter(None, (entry.channel_id for entry in entries))]

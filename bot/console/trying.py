@@ -10,7 +10,7 @@ from bot import wording as shared
 from bot.chat.assessing import context_in
 from bot.chat.context import NotAllowedError, checked_text, spend
 from bot.console import uploads
-from bot.console.visit import Outcome, Route, Visit
+from bot.console.visit import Outcome, Route, Visit, refused_on
 from bot.features.neutralize.routes import MAX_CHARACTERS, REWRITES
 from bot.jobs.attempts import ModelWork
 from bot.llm.gate import Priority
@@ -59,13 +59,10 @@ async def show(visit: Visit, problem: str | None = None) -> web.Response:
 
 
 async def neutralize(visit: Visit) -> web.Response:
-    try:
-        work = Rewriting(checked_text(visit.typed("text"), MAX_CHARACTERS))
-        if (earlier := visit.desk.work.get("rewriting")) and earlier.is_running:
-            raise NotAllowedError(_BUSY)
-        await visit.database.write(spend, visit.moderator, REWRITES)
-    except NotAllowedError as refusal:
-        return await show(visit, str(refusal))
+    work = Rewriting(checked_text(visit.typed("text"), MAX_CHARACTERS))
+    if (earlier := visit.desk.work.get("rewriting")) and earlier.is_running:
+        raise NotAllowedError(_BUSY)
+    await visit.database.write(spend, visit.moderator, REWRITES)
     visit.desk.work["rewriting"] = work
     visit.site.background.start(_neutralize(visit, work))
     return visit.redirect(visit.url("try"))
@@ -74,14 +71,11 @@ async def neutralize(visit: Visit) -> web.Response:
 async def scan(visit: Visit) -> web.Response:
     posted = (await visit.request.post()).getall("export", [])
     files = [each for each in posted if isinstance(each, web.FileField)]
-    try:
-        if not 0 < len(files) <= MOST_FILES:
-            raise NotAllowedError(f"Choose from 1 to {MOST_FILES} files. More can go in a zip.")
-        if any(each.is_running for each in _uploads(visit)):
-            raise NotAllowedError(_BUSY)
-        await visit.database.write(spend, visit.moderator, SCANS)
-    except NotAllowedError as refusal:
-        return await show(visit, str(refusal))
+    if not 0 < len(files) <= MOST_FILES:
+        raise NotAllowedError(f"Choose from 1 to {MOST_FILES} files. More can go in a zip.")
+    if any(each.is_running for each in _uploads(visit)):
+        raise NotAllowedError(_BUSY)
+    await visit.database.write(spend, visit.moderator, SCANS)
     visit.desk.work["uploads"] = [await uploads.receive(each) for each in files]
     turn = asyncio.Lock()
     for upload in _uploads(visit):
@@ -154,8 +148,8 @@ async def _neutralize(visit: Visit, work: Rewriting) -> None:
 ROUTES: tuple[Route, ...] = (
     ("GET", "try", show),
     ("POST", "try/place", show),
-    ("POST", "try/neutralize", neutralize),
-    ("POST", "try/scan", scan),
+    ("POST", "try/neutralize", refused_on(show, neutralize)),
+    ("POST", "try/scan", refused_on(show, scan)),
     ("POST", "try/column", choose_column),
     ("POST", "try/remove", remove_scan),
 )

@@ -1,7 +1,6 @@
 """What a page's handler is given: who is here, in which community, and how to answer them."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -10,15 +9,15 @@ from zoneinfo import ZoneInfo
 from aiohttp import web
 
 from bot.background import Background
-from bot.chat.context import Moderator
+from bot.chat.context import Moderator, NotAllowedError
 from bot.chat.names import names_in
 from bot.console.rendering import page
+from bot.features.report.gather import learn_channel_names
 from bot.runtime import Runtime
 from core.chat.card import Answers
 from core.chat.message import Community
 from core.chat.platform import Platform
 from core.chat.policy import Policy
-from core.errors import PlatformError
 from core.text.mentions import Kind, Mention, mentions_in
 from storage import cases, reporting
 from storage.db.database import Database
@@ -101,6 +100,9 @@ class Visit:
         given = urlencode({name: value for name, value in query.items() if value})
         return f"/c/{self.site.key_of(self.community)}/{path}" + f"?{given}" * bool(given)
 
+    def asked(self, name: str) -> str:
+        return self.request.query.get(name, "")
+
     def typed(self, name: str) -> str:
         return self.form.one(name) or ""
 
@@ -139,17 +141,25 @@ class Visit:
     async def channel_names(self, channel_ids: Iterable[str]) -> dict[str, str]:
         """Without the platform, a channel that no report has named goes by its id."""
         names = await self.database.read(reporting.channel_names, self.community)
-        unknown, learnt = [id_ for id_ in dict.fromkeys(channel_ids) if id_ not in names], {}
+        unknown = [id_ for id_ in dict.fromkeys(channel_ids) if id_ not in names]
         if platform := self.moderator.platform:
-            with suppress(PlatformError):
-                for channel_id in unknown[:_CHANNELS_LOOKED_UP]:
-                    if channel := await platform.channel(self.community, channel_id):
-                        learnt[channel_id] = channel.name
-        if learnt:
-            await self.database.write(reporting.remember_names, self.community, learnt)
-        return names | learnt
+            asked = unknown[:_CHANNELS_LOOKED_UP]
+            names |= await learn_channel_names(self.database, platform, self.community, asked)
+        return names
 
 
 Handler = Callable[[Visit], Awaitable[web.StreamResponse]]
 # A method, a path under the community's, and its handler.
 Route = tuple[str, str, Handler]
+
+
+def refused_on(show: Callable[[Visit, str], Awaitable[web.Response]], act: Handler) -> Handler:
+    """When `act` refuses a form, its page is shown again with the reason and what was typed."""
+
+    async def handle(visit: Visit) -> web.StreamResponse:
+        try:
+            return await act(visit)
+        except NotAllowedError as refusal:
+            return await show(visit, str(refusal))
+
+    return handle

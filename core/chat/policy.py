@@ -7,7 +7,7 @@ log and its row in the reference all follow from that.
 import calendar
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import Annotated, get_type_hints
 
 from core.chat.card import Option, Picks
@@ -61,34 +61,16 @@ class Page(StrEnum):
     REASONS = "Sensitivity"
 
 
-@dataclass(frozen=True)
-class Threshold:
-    """A preset or a number. It takes two fields."""
+class Takes(Enum):
+    """The kinds of setting that need no limits or options. A value is its name in the reference."""
 
-
-@dataclass(frozen=True)
-class TimeZone:
-    """An IANA name, or its city."""
-
-
-@dataclass(frozen=True)
-class Phrases:
-    """One to a line."""
-
-
-@dataclass(frozen=True)
-class WebAddress:
-    """An http or https URL."""
-
-
-@dataclass(frozen=True)
-class ShortText:
-    """A sentence or two."""
-
-
-@dataclass(frozen=True)
-class OneChannel:
-    """A channel that members can post in."""
+    # A preset or a number, in two fields.
+    THRESHOLD = "0 to 14"
+    TIME_ZONE = "A zone or its city"
+    PHRASES = "Phrases"
+    WEB_ADDRESS = "A link"
+    SHORT_TEXT = "A sentence or two"
+    CHANNEL = "A channel"
 
 
 @dataclass(frozen=True)
@@ -102,15 +84,12 @@ class OneOf:
     options: Mapping[object, Option]
 
 
-Kind = Threshold | TimeZone | Phrases | WebAddress | ShortText | OneChannel | WholeNumber | OneOf
-
-
 @dataclass(frozen=True)
 class Setting:
     label: str
     # None for a setting that only a channel has.
     page: Page | None
-    kind: Kind | Picks
+    kind: Takes | WholeNumber | OneOf | Picks
     hint: str = ""
     per_channel: bool = False
     # The name of its field in a form, where that is not its own.
@@ -151,7 +130,7 @@ class Policy:
         Setting(
             "Threshold",
             Page.FLAGGING,
-            Threshold(),
+            Takes.THRESHOLD,
             "A political post above it is flagged, whichever side it takes.",
             per_channel=True,
         ),
@@ -218,7 +197,7 @@ class Policy:
         Setting(
             "Time zone",
             Page.REPORT_TIME,
-            TimeZone(),
+            Takes.TIME_ZONE,
             "Such as Europe/Berlin, America/New_York or UTC.",
         ),
     ] = "UTC"
@@ -311,7 +290,7 @@ class Policy:
         Setting(
             "Phrases to allow",
             Page.RULES,
-            Phrases(),
+            Takes.PHRASES,
             "One to a line. A post is scored without them.",
         ),
     ] = ()
@@ -320,19 +299,20 @@ class Policy:
         Setting(
             "Phrases to watch",
             Page.RULES,
-            Phrases(),
+            Takes.PHRASES,
             "One to a line. A post that has one becomes a case, whatever its score.",
         ),
     ] = ()
     rules_link: Annotated[
-        str, Setting("Link to the rules", Page.RULES, WebAddress(), "Every warning carries it.")
+        str,
+        Setting("Link to the rules", Page.RULES, Takes.WEB_ADDRESS, "Every warning carries it."),
     ] = ""
     appeal_route: Annotated[
         str,
         Setting(
             "How to appeal a ban",
             Page.RULES,
-            ShortText(),
+            Takes.SHORT_TEXT,
             "Told to a member before a ban. An email address or a form that works from outside.",
         ),
     ] = ""
@@ -341,7 +321,7 @@ class Policy:
         Setting(
             "Helpline directory",
             Page.RULES,
-            WebAddress(),
+            Takes.WEB_ADDRESS,
             "Linked on the card of a member who may be at risk.",
         ),
     ] = "https://findahelpline.com"
@@ -350,7 +330,7 @@ class Policy:
         Setting(
             "No politics here: point members to",
             None,
-            OneChannel(),
+            Takes.CHANNEL,
             "Whoever posts politics here is privately pointed there. Empty allows politics.",
             per_channel=True,
         ),

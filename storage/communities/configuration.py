@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from core.chat.message import Community, Member
-from core.chat.policy import SETTINGS, OneOf, Phrases, Setting
+from core.chat.policy import SETTINGS, OneOf, Setting, Takes
 from storage import communities
 from storage.communities import audit
 from storage.communities.redating import redate_flags
@@ -107,7 +107,7 @@ def _difference(setting: Setting, old: object, new: object) -> str:
     if isinstance(old, list) or isinstance(new, list):
         before, after = (set(ids) if isinstance(ids, list) else set() for ids in (old, new))
         moves = {"added": after - before, "removed": before - after}
-        gap = " / " if isinstance(setting.kind, Phrases) else " "
+        gap = " / " if setting.kind is Takes.PHRASES else " "
         return ", ".join(f"{verb} {gap.join(sorted(ids))}" for verb, ids in moves.items() if ids)
     return f"{_shown(setting, old)} to {_shown(setting, new)}"
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from contextlib import suppress
 from dataclasses import replace
 
 from bot.chat.context import Context, NotAllowedError
@@ -10,13 +9,11 @@ from bot.chat.routes import Access, CommandRoute
 from bot.features.report import wording
 from bot.features.report.analysis import Finding
 from bot.features.report.figures import CHANNELS_LISTED, Report, Timespan, period_at
-from bot.features.report.gather import gather
+from bot.features.report.gather import gather, learn_channel_names
 from bot.features.report.wording import number
 from core.chat.card import Attachment, Card, ChannelLink, Facts, Section, Span, paragraph
 from core.chat.platform import CommandSpec, Platform
 from core.clock import now
-from core.errors import PlatformError
-from storage import reporting
 from storage.db.database import Database
 
 _CHANNELS_NAMED = 3
@@ -47,7 +44,7 @@ def summary_card(report: Report, footer: str) -> Card:
         sections.append(paragraph(" ".join(findings), heading="Fairness check"))
     if not report.advice.is_premature:
         sections.append(paragraph(wording.advice(report), heading="Threshold"))
-    title = f"{wording.title(report.period.span)}: {wording.dates(report)}"
+    title = f"{wording.TITLES[report.period.span]}: {wording.dates(report)}"
     return Card(title, tuple(sections), footer)
 
 
@@ -85,27 +82,17 @@ def _findings(report: Report) -> list[str]:
 
 
 async def files_for(database: Database, platform: Platform, report: Report) -> list[Attachment]:
-    return await asyncio.to_thread(_draw, await _with_names(database, platform, report))
-
-
-async def _with_names(database: Database, platform: Platform, report: Report) -> Report:
-    names = {}
-    # The report goes out with older names, or with ids, if need be.
-    with suppress(PlatformError):
-        for figures in report.channels[:CHANNELS_LISTED]:
-            if channel := await platform.channel(report.community, figures.id):
-                names[figures.id] = channel.name
-    await database.write(reporting.remember_names, report.community, names)
+    listed = (each.id for each in report.channels[:CHANNELS_LISTED])
+    names = await learn_channel_names(database, platform, report.community, listed)
     renamed = (replace(each, name=names.get(each.id, each.name)) for each in report.channels)
-    return replace(report, channels=tuple(renamed))
+    return await asyncio.to_thread(_draw, replace(report, channels=tuple(renamed)))
 
 
 def _draw(report: Report) -> list[Attachment]:
     from bot.features.report.page import render_page
 
-    span = report.period.span
-    stem = f"polquad-report-{'all' if span is Timespan.EVERYTHING else report.period.first}"
-    page = Attachment(f"{stem}.html", render_page([report], span).encode())
+    stem = report.period.file_stem
+    page = Attachment(f"{stem}.html", render_page([report], report.period.span).encode())
     if not report.weeks:
         return [page]
 

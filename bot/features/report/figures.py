@@ -1,9 +1,11 @@
 """The days that a report covers, and its figures. Nothing here names a member or quotes a post."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from bot.features.report.analysis import Advice, Comparison, Compass
@@ -49,6 +51,10 @@ class Period:
         return datetime.combine(first, time(), zone), datetime.combine(after, time(), zone)
 
     @property
+    def file_stem(self) -> str:
+        return f"polquad-report-{'all' if self.span is Timespan.EVERYTHING else self.first}"
+
+    @property
     def before(self) -> "Period | None":
         """As many days, a whole number of weeks earlier, so that weekdays meet their like."""
         if self.span is Timespan.EVERYTHING:
@@ -79,26 +85,22 @@ def period_at(span: Timespan, at: datetime, policy: Policy) -> Period:
     return Period(span, monday_of(today), today) if span is Timespan.WEEK_SO_FAR else Period(span)
 
 
-def end_of(week: Period, policy: Policy) -> datetime:
-    return _instant(week.first + WEEK, 0, policy)
-
-
 def latest_due(at: datetime, policy: Policy) -> Period:
     """The last week whose report day and hour have come."""
     week = period_at(Timespan.WEEK, at, policy)
     report_day = week.first + WEEK + timedelta(days=policy.report_weekday)
-    is_due = _instant(report_day, policy.report_hour, policy) <= at
-    return week if is_due else week_from(week.first - WEEK)
-
-
-def _instant(day: date, hour: int, policy: Policy) -> datetime:
-    """An hour that comes twice is taken the first time, and one that is skipped comes after."""
-    return datetime.combine(day, time(hour), ZoneInfo(policy.time_zone)).astimezone(UTC)
+    # An hour that comes twice is taken the first time, and one that is skipped comes after.
+    due = datetime.combine(report_day, time(policy.report_hour), ZoneInfo(policy.time_zone))
+    return week if due.astimezone(UTC) <= at else week_from(week.first - WEEK)
 
 
 @dataclass(frozen=True)
 class Messages:
     outcomes: Counter[Outcome]
+
+    @classmethod
+    def together(cls, parts: Iterable[Counter[Outcome]]) -> Self:
+        return cls(sum(parts, Counter()))
 
     @property
     def seen(self) -> int:
@@ -179,7 +181,6 @@ class Reviews:
     appeals_rejected: int
     sent_by_members: int
     misses: int
-    median_seconds: float | None
     slowest_tenth_seconds: float | None
 
     @property

@@ -1,7 +1,7 @@
 """From the database to a community's figures."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from zoneinfo import ZoneInfo
 
 from sqlmodel import Session
@@ -19,8 +19,9 @@ from bot.features.report.figures import (
 )
 from bot.features.report.wording import short_id
 from core.chat.message import Community
+from core.chat.platform import Platform
 from core.clock import now
-from core.errors import InputError
+from core.errors import InputError, PlatformError
 from core.scoring.sensitivity import SETTING_OF
 from storage import communities, reporting
 from storage.cases import IS_RANKED, CaseFilter
@@ -96,7 +97,7 @@ def _report(session: Session, community: Community, period: Period) -> Report:
         days=active if is_everything else (period.first, period.last),
         built_at=now().astimezone(zone),
         threshold=policy.threshold,
-        messages=Messages(sum(channels.values(), Counter())),
+        messages=Messages.together(channels.values()),
         weeks=tallies.weeks(days, active[0], trend.last) if active else (),
         channels=tallies.channels(channels, reporting.channel_names(session, community)),
         compass=lay_out(placed.posts, moves) if may_place(placed) else None,
@@ -115,6 +116,20 @@ def _report(session: Session, community: Community, period: Period) -> Report:
         expired_requests=reporting.expired_requests(session, community, period.first, period.last),
         is_scan_unfinished=bool(settings and settings.is_scan_unfinished),
     )
+
+
+async def learn_channel_names(
+    database: Database, platform: Platform, community: Community, channel_ids: Iterable[str]
+) -> dict[str, str]:
+    """Asks the platform, and stores as many as it gives."""
+    names = {}
+    with suppress(PlatformError):
+        for channel_id in channel_ids:
+            if channel := await platform.channel(community, channel_id):
+                names[channel_id] = channel.name
+    if names:
+        await database.write(reporting.remember_names, community, names)
+    return names
 
 
 async def stored_reports(database: Database, span: Timespan, chosen_id: str | None) -> list[Report]:

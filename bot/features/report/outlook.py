@@ -1,7 +1,7 @@
 """Whether a period was better than the one before, by the share of its messages flagged."""
 
 from collections.abc import Iterable, Sequence
-from enum import Enum, auto
+from enum import StrEnum
 from typing import NamedTuple
 
 from bot.features.report.analysis import gap_between
@@ -18,10 +18,10 @@ class Day(NamedTuple):
     unchecked: int = 0
 
 
-class Outlook(Enum):
-    BETTER = auto()
-    WORSE = auto()
-    UNCLEAR = auto()
+class Outlook(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    UNCLEAR = "neither clearly better nor worse"
 
 
 def outlook(

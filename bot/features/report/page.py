@@ -1,6 +1,5 @@
 """The full report: one HTML file with no script, which asks the network for nothing."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from math import ceil
@@ -10,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bot import wording as shared
 from bot.features.report import wording
 from bot.features.report.figures import CHANNELS_LISTED, Messages, Report, Timespan
-from storage.tables import Outcome
 
 
 def render_page(reports: Sequence[Report], span: Timespan) -> str:
@@ -29,7 +27,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     made.globals.update(
-        cases_url=None, say=wording, CHANNELS_LISTED=CHANNELS_LISTED, together=_together
+        cases_url=None, say=wording, CHANNELS_LISTED=CHANNELS_LISTED, together=Messages.together
     )
     made.filters.update(
         number=wording.number,
@@ -47,7 +45,3 @@ def environment() -> Environment:
 def _share_of(part: float, whole: float) -> str:
     """As a CSS class, since the console allows no inline style."""
     return f"share-{min(100, ceil(100 * part / whole)) if whole else 0}"
-
-
-def _together(parts: Sequence[Messages]) -> Messages:
-    return Messages(sum((part.outcomes for part in parts), Counter[Outcome]()))

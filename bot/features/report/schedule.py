@@ -9,6 +9,7 @@ import logging
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from sqlmodel import Session
@@ -16,7 +17,7 @@ from sqlmodel import Session
 from bot.chat.delivery import at_most_once, find_card, send_card
 from bot.features.report import wording
 from bot.features.report.cards import files_for, summary_card
-from bot.features.report.figures import WEEK, end_of, latest_due, week_from
+from bot.features.report.figures import WEEK, latest_due, week_from
 from bot.features.report.gather import gather
 from core.chat.platform import Platform
 from core.clock import now
@@ -99,7 +100,7 @@ def _owed(session: Session, settings: CommunitySettings, at: datetime) -> list[W
             if not posting.is_finished and (posting.retry_at or at) <= at:
                 owed.append(posting)
         # An earlier week that the bot slept through has nothing to tell.
-        elif settings.created_at < end_of(week, policy) and (
+        elif settings.created_at < week.bounds(ZoneInfo(policy.time_zone))[1] and (
             week == latest or reporting.active_days(session, community, week.first, week.last)
         ):
             owed.append(

@@ -138,7 +138,6 @@ def reviews(cases: Facts) -> Reviews:
         appeals_rejected=appeals[AppealState.REJECTED],
         sent_by_members=len(reported),
         misses=len(reported.where(is_confirmed)),
-        median_seconds=_median_wait(cases),
         slowest_tenth_seconds=float(waits[math.ceil(0.9 * len(waits)) - 1])
         if has_a_tenth
         else None,
@@ -167,7 +166,7 @@ def advice(decided: Facts, threshold: float) -> Advice:
 
 
 def messages_in(days: Days, period: Period) -> Messages:
-    return Messages(sum((it for day, it in days.items() if day in period), Counter[Outcome]()))
+    return Messages.together(it for day, it in days.items() if day in period)
 
 
 def outlook_for(days: Days, period: Period, before: Period) -> Outlook | None:

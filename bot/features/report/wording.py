@@ -15,7 +15,6 @@ from bot.features.report.figures import (
     Report,
     Timespan,
 )
-from bot.features.report.outlook import Outlook
 from bot.wording import counted, dollars
 from core.chat.message import FILE_PLATFORM, Community
 from core.scoring.reasons import MARKED, NO_OFFENCE, Reason
@@ -41,22 +40,17 @@ POSITIONS_HIDDEN = (
     "Not shown. Positions are hidden here, and so few posts could be traced to their authors."
 )
 
-_TITLES = {
+TITLES = {
     Timespan.WEEK: "Weekly bias report",
     Timespan.WEEK_SO_FAR: "Bias report, this week so far",
     Timespan.EVERYTHING: "Bias report, everything stored",
     Timespan.RANGE: "Bias report",
 }
 _BUSY_HOURS = 3
-_OUTLOOKS = {
-    Outlook.BETTER: "{these} better than {before}",
-    Outlook.WORSE: "{these} worse than {before}",
-    Outlook.UNCLEAR: "{these} neither clearly better nor worse than {before}",
-}
-_PERIODS = {
-    Timespan.WEEK: {"these": "This week was", "before": "the week before"},
-    Timespan.WEEK_SO_FAR: {"these": "So far this week is", "before": "the same days of last week"},
-    Timespan.RANGE: {"these": "These days were", "before": "{days}"},
+_VERDICTS = {
+    Timespan.WEEK: "This week was {outlook} than the week before.",
+    Timespan.WEEK_SO_FAR: "So far this week is {outlook} than the same days of last week.",
+    Timespan.RANGE: "These days were {outlook} than {days}.",
 }
 _ACTS = {
     Act.DELETE: "deletion",
@@ -121,10 +115,6 @@ def tame(name: str) -> str:
     return kept if len(kept) <= _LONGEST_NAME else kept[: _LONGEST_NAME - 1] + "…"
 
 
-def title(span: Timespan) -> str:
-    return _TITLES[span]
-
-
 def is_file(community: Community) -> bool:
     return community.platform == FILE_PLATFORM
 
@@ -138,9 +128,8 @@ def community_name(community: Community, among: Sequence[Report]) -> str:
     namesakes = sum(short_id(other.community) == short_id(community) for other in among)
     name = community.id if namesakes > 1 else short_id(community)
     if is_file(community) and _DIRECT_EXPORT.match(name):
-        name = "of direct messages" + community.id.removeprefix(short_id(community)).replace(
-            "-", " "
-        )
+        suffix = community.id.removeprefix(short_id(community))
+        name = "of direct messages" + suffix.replace("-", " ")
     return f"{_KINDS.get(community.platform, community.platform)} {tame(name)}"
 
 
@@ -221,9 +210,9 @@ def opening(report: Report) -> list[str]:
         return [headline(report)]
     if before is None or before.outlook is None:
         return ["It is too early to say whether things are better.", headline(report)]
-    verdict = _OUTLOOKS[before.outlook].format(**_PERIODS[report.period.span])
+    earlier = days(before.period.first, before.period.last)
     return [
-        f"{verdict.format(days=days(before.period.first, before.period.last))}.",
+        _VERDICTS[report.period.span].format(outlook=before.outlook, days=earlier),
         headline(report),
         f"That is {messages.flags_per_thousand:.1f} flags per 1,000 messages, against "
         f"{before.messages.flags_per_thousand:.1f} before ({number(before.messages.flagged)} of "
@@ -277,12 +266,9 @@ def _remedy(figures: ReasonFigures, report: Report) -> str | None:
         return f"Try setting their sensitivity to {quieter[0]}: {command} shows what it would do."
     if reason is Reason.PHRASE:
         return "Try a shorter list of phrases to watch."
-    is_fixed = reason in MARKED and not choices
-    return (
-        "If one harmless phrase is behind them, add it to the phrases to allow."
-        if is_fixed
-        else None
-    )
+    if reason in MARKED and not choices:
+        return "If one harmless phrase is behind them, add it to the phrases to allow."
+    return None
 
 
 def conduct_rows(report: Report) -> list[tuple[str, str, str | None]]:

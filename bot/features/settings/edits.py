@@ -3,6 +3,7 @@
 A form carries a stamp of what it showed for each setting, in chat as in the console.
 """
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -24,6 +25,7 @@ class Entry:
     name: str
     own: Any
     inherited: Any
+    in_channel: bool
     fields: Sequence[Field]
     # Of what is stored now.
     stamp: str
@@ -36,6 +38,12 @@ class Entry:
         if stamp_of(database, answers) in (seen, self.stamp):
             return self
         return replace(self, edit=answers, is_in_conflict=seen != self.stamp)
+
+    async def value_in(self, answers: Answers) -> object:
+        """Off the loop, since the first time zone is looked up on the disk."""
+        return await asyncio.to_thread(
+            fields.read_answer, self.name, answers, self.own, self.inherited, self.in_channel
+        )
 
     def shown_in(self, field: Field) -> tuple[str, ...]:
         return (self.edit or prefilled([field])).all(field.name)

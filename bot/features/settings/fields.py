@@ -12,18 +12,7 @@ from bot.chat.context import NotAllowedError
 from bot.features.settings import wording
 from bot.wording import TOO_LONG, counted
 from core.chat.card import Answers, Choice, Field, Option, Picker, Picks, TextInput
-from core.chat.policy import (
-    SETTINGS,
-    OneChannel,
-    OneOf,
-    Phrases,
-    Setting,
-    ShortText,
-    Threshold,
-    TimeZone,
-    WebAddress,
-    WholeNumber,
-)
+from core.chat.policy import SETTINGS, OneOf, Setting, Takes, WholeNumber
 from core.compass import MAX_MAGNITUDE
 from core.text.cleaning import clean
 
@@ -46,7 +35,7 @@ def fields_for(
     field, label, hint = setting.asked_as or name, setting.label, setting.hint or None
     inherit_label = wording.COMMUNITYS if in_channel else wording.OPERATORS_DEFAULT
     match setting.kind:
-        case Threshold():
+        case Takes.THRESHOLD:
             return _threshold_fields(setting, own, inherit_label.format(value=f"{inherited:g}"))
         case OneOf(options) if in_channel:
             inherit = Option(INHERIT, inherit_label.format(value=options[inherited].value))
@@ -58,13 +47,13 @@ def fields_for(
             limits = wording.RANGE_HINT.format(least=least, most=most, default=inherited)
             initial, hint = "" if own is None else str(own), f"{limits} {setting.hint}".strip()
             return [TextInput(field, label, initial, required=False, hint=hint)]
-        case TimeZone():
+        case Takes.TIME_ZONE:
             return [TextInput(field, label, value, hint=hint)]
-        case Phrases():
+        case Takes.PHRASES:
             return [TextInput(field, label, "\n".join(value), True, required=False, hint=hint)]
-        case WebAddress() | ShortText():
+        case Takes.WEB_ADDRESS | Takes.SHORT_TEXT:
             return [TextInput(field, label, value, required=False, hint=hint)]
-        case OneChannel():
+        case Takes.CHANNEL:
             chosen = (value,) if value else ()
             return [Picker(field, label, Picks.CHANNELS, initial=chosen, required=False, hint=hint)]
         case Picks() as picks:
@@ -79,15 +68,13 @@ def part_for(name: str, answers: Answers) -> Answers:
     return Answers({key: answers.all(key) for key in own})
 
 
-def read_answer(
-    name: str, answers: Answers, own: Any, inherited: Any, *, in_channel: bool
-) -> object:
+def read_answer(name: str, answers: Answers, own: Any, inherited: Any, in_channel: bool) -> object:
     """The setting's new value. None inherits."""
     setting = SETTINGS[name]
     field = setting.asked_as or name
     text = (answers.one(field) or "").strip()
     match setting.kind:
-        case Threshold():
+        case Takes.THRESHOLD:
             return _read_threshold(answers)
         case WholeNumber(least, most):
             if text and not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
@@ -99,17 +86,17 @@ def read_answer(
             return (
                 IdList(field, setting.label, picks, setting.hint).read(answers, own or ()) or None
             )
-        case Phrases():
+        case Takes.PHRASES:
             return _read_phrases(text, field) or None
-        case OneChannel():
+        case Takes.CHANNEL:
             return text or None
-        case ShortText():
+        case Takes.SHORT_TEXT:
             if len(text) > _MOST_SHORT_TEXT_CHARACTERS:
                 raise refusal(TOO_LONG.format(limit=_MOST_SHORT_TEXT_CHARACTERS), field)
             return " ".join(text.split()) or None
-        case WebAddress():
+        case Takes.WEB_ADDRESS:
             value: object = _read_address(text, field) if text else None
-        case TimeZone():
+        case Takes.TIME_ZONE:
             value = _read_time_zone(text, field)
         case OneOf(options):
             meanings = {option.value: meaning for meaning, option in options.items()}
@@ -122,16 +109,16 @@ def read_answer(
 
 def shown(name: str, value: Any, platform: str) -> str:
     match SETTINGS[name].kind:
-        case Threshold():
+        case Takes.THRESHOLD:
             return describe_threshold(value)
         case OneOf(options):
             return options[value].label
         case Picks() as picks:
             noun = wording.GROUP[platform] if picks is Picks.GROUPS else "member"
             return counted(len(value), noun) if value else ""
-        case Phrases():
+        case Takes.PHRASES:
             return counted(len(value), "phrase") if value else ""
-        case OneChannel():
+        case Takes.CHANNEL:
             return wording.ANOTHER_CHANNEL if value else wording.POLITICS_WELCOME
     return str(value)
 

@@ -1,6 +1,5 @@
 """`/polquad settings`: everything on one card, and the forms that `core.chat.policy` declares."""
 
-import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -28,7 +27,7 @@ from core.chat.card import (
     paragraph,
 )
 from core.chat.message import Community
-from core.chat.policy import SETTINGS, OneChannel, Page, Policy, default_policy
+from core.chat.policy import SETTINGS, Page, Policy, Takes, default_policy
 from core.compass import AXIS_LIMIT
 from storage import communities
 from storage.cases import cards
@@ -93,13 +92,8 @@ async def save_page(action: Control, context: Context, subject: str, answers: An
 async def open_picker(context: Context, _: str) -> None:
     """A form cannot open another, so a card stands between this and the channel's own."""
     picker = Picker("channel", wording.CHANNEL, Picks.CHANNELS)
-    form = Form(
-        control_id(Control.PICK_CHANNEL),
-        wording.ONE_CHANNEL,
-        (picker,),
-        wording.CHANNEL_SUBMIT,
-    )
-    await context.open(form)
+    form_id = control_id(Control.PICK_CHANNEL)
+    await context.open(Form(form_id, wording.ONE_CHANNEL, (picker,), wording.CHANNEL_SUBMIT))
 
 
 async def show_picked(context: Context, _: str, answers: Answers) -> None:
@@ -152,7 +146,8 @@ async def entries(admin: Moderator, names: Sequence[str], channel_id: str | None
 
     def entry(name: str) -> Entry:
         asked = fields.fields_for(name, *stored[name], platform=platform, in_channel=in_channel)
-        return Entry(name, *stored[name], asked, stamp_of(admin.database, prefilled(asked)))
+        stamp = stamp_of(admin.database, prefilled(asked))
+        return Entry(name, *stored[name], in_channel, asked, stamp)
 
     return list(map(entry, names))
 
@@ -177,15 +172,7 @@ async def _save(
     if news := [it.news(title, context.community.platform) for it in edited if it.is_in_conflict]:
         reason = wording.FORM_CONFLICT.format(changes=" ".join(news))
         raise NotAllowedError(wording.NOT_SAVED.format(reason=reason))
-    # Off the loop, since the first time zone is looked up on the disk.
-    values = await asyncio.to_thread(
-        lambda: {
-            it.name: fields.read_answer(
-                it.name, answers, it.own, it.inherited, in_channel=bool(channel_id)
-            )
-            for it in edited
-        }
-    )
+    values = {it.name: await it.value_in(answers) for it in edited}
     await store(context.moderator, edited, values, channel_id)
 
 
@@ -227,7 +214,7 @@ async def _show_channel(context: Context, channel_id: str, title: str) -> None:
     for name in _PER_CHANNEL:
         value: Span = fields.shown(name, getattr(policy, name), context.community.platform)
         is_own = row and name in row.chosen
-        if is_own and isinstance(SETTINGS[name].kind, OneChannel):
+        if is_own and SETTINGS[name].kind is Takes.CHANNEL:
             value = ChannelLink(policy.politics_channel)
         facts.append(
             (SETTINGS[name].label, value if is_own else wording.INHERITED.format(value=value))

@@ -53,14 +53,10 @@ async def status_card(moderator: Moderator, settings: Settings) -> Card:
 
 def _waiting(work: Backlog) -> Paragraph:
     lines = [
-        wording.UNSCORED.format(count=work.unscored),
-        wording.REWRITES_WAITING.format(count=work.rewrites),
-        wording.REQUESTS_WAITING.format(count=work.requests),
-        wording.CARDS_WAITING.format(count=work.cards),
-        wording.OPEN_CASES.format(count=work.open_cases),
+        f"{label}: {count:,}"
+        for name, label in wording.WAITING.items()
+        if (count := getattr(work, name)) or name != "deferred_rewrites"
     ]
-    if work.deferred_rewrites:
-        lines.insert(2, wording.REWRITES_DEFERRED.format(count=work.deferred_rewrites))
     if work.oldest_unscored_at:
         age = now() - work.oldest_unscored_at
         lines[0] += wording.OLDEST.format(age=_duration(age))
@@ -95,14 +91,8 @@ async def _spending(moderator: Moderator, settings: Settings) -> Sequence[Paragr
 
 
 def _failures(work: Backlog) -> Paragraph:
-    counts = {
-        wording.FAILED_SCORES: work.failed_scores,
-        wording.FAILED_REWRITES: work.failed_rewrites,
-        wording.SHED: work.shed,
-        wording.EXPIRED_REQUESTS: work.expired_requests,
-        wording.REFUSED_CARDS: work.refused_cards,
-    }
-    lines = "\n".join(line.format(count=count) for line, count in counts.items() if count)
+    counts = {label: getattr(work, name) for name, label in wording.FAILED.items()}
+    lines = "\n".join(f"{label}: {count:,}" for label, count in counts.items() if count)
     heading = wording.FAILURES.format(days=FAILURE_DAYS)
     return paragraph(lines or wording.NO_FAILURES, heading=heading)
 

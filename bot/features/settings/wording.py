@@ -162,20 +162,25 @@ PREVIEW_FOOTER = "Nothing has changed: the threshold is still {value:g}. See /po
 STATUS_TITLE = "Status"
 STATUS_FOOTER = "Model: {model}"
 BACKLOG = "Backlog"
-UNSCORED = "Posts waiting for a score: {count:,}"
+# These two are by the field of `Backlog` that they count.
+WAITING = {
+    "unscored": "Posts waiting for a score",
+    "rewrites": "Cases waiting for a rewrite",
+    "deferred_rewrites": "Cases that a backlog left to be rewritten on request",
+    "requests": "/neutralize requests waiting",
+    "cards": "Cards to send or update",
+    "open_cases": "Open cases",
+}
+FAILED = {
+    "failed_scores": "Posts that could not be scored",
+    "failed_rewrites": "Rewrites that failed",
+    "shed": "Posts shed without a score",
+    "expired_requests": "/neutralize requests that expired unanswered",
+    "refused_cards": "Cards that the review channel refuses",
+}
 OLDEST = " (the oldest for {age})"
-REWRITES_WAITING = "Cases waiting for a rewrite: {count:,}"
-REWRITES_DEFERRED = "Cases that a backlog left to be rewritten on request: {count:,}"
-REQUESTS_WAITING = "/neutralize requests waiting: {count:,}"
-CARDS_WAITING = "Cards to send or update: {count:,}"
-OPEN_CASES = "Open cases: {count:,}"
 STALLED = "Scoring is behind: the model is slow, unavailable or out of budget."
 FAILURES = "Failures in the last {days} days"
-FAILED_SCORES = "Posts that could not be scored: {count:,}"
-FAILED_REWRITES = "Rewrites that failed: {count:,}"
-SHED = "Posts shed without a score: {count:,}"
-EXPIRED_REQUESTS = "/neutralize requests that expired unanswered: {count:,}"
-REFUSED_CARDS = "Cards that the review channel refuses: {count:,}"
 NO_FAILURES = "None."
 BUDGET = "Used today"
 TOKENS_USED = "{used:,} of {cap:,} tokens"

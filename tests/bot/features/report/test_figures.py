@@ -94,7 +94,8 @@ async def test_every_case_is_accounted_for(database):
         1,
     )
     assert (reviews.sent_by_members, reviews.misses, report.open_now) == (2, 1, 3)
-    assert (reviews.median_seconds, reviews.dismiss_reasons) == (30 * 60, {"civil": 1})
+    assert report.conduct.median_seconds_to_decide == 30 * 60
+    assert reviews.dismiss_reasons == {"civil": 1}
     assert (report.posts_on_compass, report.decided_flags) == (5, 2)
     assert "from 8.0 to 2.0" in wording.rewrites(report)
     assert "1 rewrite failed" in wording.rewrites(report)
