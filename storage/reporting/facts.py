@@ -7,7 +7,7 @@ case comes as one string for each column of a group, since a row each takes seve
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -156,8 +156,10 @@ def _microseconds(listed: str) -> np.ndarray:
     digits = characters.reshape(-1, len(_NEVER) + 1).T.copy() - ord("0")
 
     def number(start: int, stop: int) -> np.ndarray:
-        first, *rest = digits[start:stop]
-        return reduce(lambda total, digit: 10 * total + digit, rest, first.astype(np.int32))
+        total: np.ndarray = digits[start].astype(np.int32)
+        for digit in digits[start + 1 : stop]:
+            total = 10 * total + digit
+        return total
 
     months = (12 * (number(0, 4) - 1970) + number(5, 7) - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]").astype(np.int64) + number(8, 10) - 1
