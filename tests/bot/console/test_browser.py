@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urljoin
@@ -181,7 +182,9 @@ def test_a_key_never_decides_a_case_that_was_not_yet_shown(visit, queue):
     page, held = visit(queue.path), []
     page.route("**/queue?case=*", lambda route: held.append(route), times=1)
     press(page, "dd")
+    deadline = time.monotonic() + 20
     while not held:
+        assert time.monotonic() < deadline, "The first key sent nothing."
         page.wait_for_timeout(20)
     held[0].continue_()
     expect(page.locator(".problem")).to_contain_text("that key was ignored")
