@@ -9,7 +9,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urljoin
@@ -179,14 +178,11 @@ def test_a_refresh_moves_nothing_and_a_note_goes_with_the_decision(visit, queue)
 
 def test_a_key_never_decides_a_case_that_was_not_yet_shown(visit, queue):
     queue.add(3)
-    page, held = visit(queue.path), []
-    page.route("**/queue?case=*", lambda route: held.append(route), times=1)
+    page = visit(queue.path)
+    # Both keys wait behind a slow turn. A route would miss a request that is made at once.
+    page.evaluate("void inTurn(() => new Promise((end) => (window.endTurn = end)))")
     press(page, "dd")
-    deadline = time.monotonic() + 20
-    while not held:
-        assert time.monotonic() < deadline, "The first key sent nothing."
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    page.evaluate("endTurn()")
     expect(page.locator(".problem")).to_contain_text("that key was ignored")
     assert queue.statuses() == ["dismissed", "open", "open"]
 
