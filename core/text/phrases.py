@@ -10,17 +10,21 @@ from core.text.cleaning import clean
 # These scripts put no space between words, so a phrase may begin or end anywhere.
 _SPACED = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 _EDGE = rf"(?:(?<!{_SPACED})|(?!{_SPACED}))"
+_EMOJI = regex.compile(r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X")
 
 
 def first_in(text: str, phrases: Sequence[str]) -> str | None:
-    """The first of the phrases that the post has as whole words, as it is written there."""
-    found = _pattern(tuple(phrases)).search(_comparable(text)) if phrases else None
+    """The first of the phrases that the post has as whole words, whatever emoji are among them."""
+    if not phrases:
+        return None
+    search, words = _pattern(tuple(phrases)).search, _comparable(text)
+    found = search(words) or search(" ".join(_EMOJI.sub(" ", words).split()))
     return found[0] if found else None
 
 
 def without(text: str, phrases: Sequence[str]) -> str:
     """The rest of the post, so that an allowed phrase shields nothing beside it."""
-    if first_in(text, phrases) is None:
+    if not (phrases and _pattern(tuple(phrases)).search(_comparable(text))):
         return text
     return " ".join(_pattern(tuple(phrases)).sub(" ", _comparable(text)).split())
 
