@@ -28,6 +28,8 @@ class Checks:
     subject: str
     as_json: bool
     tally: Counter[Verdict] = field(default_factory=Counter)
+    # The running timers of `guarded`, each with its seconds.
+    _timers: dict[asyncio.Timeout, float] = field(default_factory=dict)
 
     def about(self, subject: str) -> Self:
         return replace(self, subject=subject)
@@ -43,10 +45,15 @@ class Checks:
 
     @asynccontextmanager
     async def guarded(self, usual_fix: str, seconds: float | None = None) -> AsyncIterator[None]:
-        """An error, or a wait of over `seconds`, ends the block with a failed check."""
+        """An error, or over `seconds` without a result, ends the block with a failed check."""
         try:
-            async with asyncio.timeout(seconds):
-                yield
+            async with asyncio.timeout(seconds) as timer:
+                if seconds:
+                    self._timers[timer] = seconds
+                try:
+                    yield
+                finally:
+                    self._timers.pop(timer, None)
         except Exception as error:
             if seconds and isinstance(error, TimeoutError):
                 self.failed(f"There was no answer in {seconds:g} s.", NETWORK_FIX)
@@ -55,6 +62,9 @@ class Checks:
 
     def _note(self, verdict: Verdict, detail: str, fix: str | None) -> None:
         self.tally[verdict] += 1
+        for timer, seconds in self._timers.items():
+            if not timer.expired():
+                timer.reschedule(asyncio.get_running_loop().time() + seconds)
         if self.as_json:
             write_json({"check": self.subject, "status": verdict, "detail": detail, "fix": fix})
             return
