@@ -1,4 +1,4 @@
-"""Carries a post's mentions, links, code and emoji through a rewrite, unseen by the writer."""
+"""Carries a post's mentions, links, code and emoji through a rewrite, behind numbered marks."""
 
 import re
 from dataclasses import dataclass, replace
