@@ -1,4 +1,4 @@
-"""An article as sentences and parts. Each sentence is an exact slice of the text."""
+"""An article as sentences, passages and parts. Each sentence is an exact slice of the text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,6 @@ from math import ceil
 
 from core.errors import InputError
 from core.text.cleaning import clean
-from core.text.quoting import names_a_source
 
 MAX_CHARACTERS = 30_000
 MIN_CHARACTERS = 40
@@ -18,9 +17,11 @@ MAX_SENTENCES = 500
 # The embedded model reads a part in one call, which other work has to wait for.
 PART_CHARACTERS = 1600
 SENTENCE_CHARACTERS = 500
+# A paragraph is cut where it can be after the first, and anywhere after the second.
+_LONG_PASSAGE, _LONGEST_PASSAGE = 300, 800
 
 _GAP = re.compile(r"\s+|(?<=[\u3002\uff01\uff1f])")
-_CLOSERS = "\"')]\u2019\u201d\u00bb"
+_CLOSERS = "\"')]\u2019\u201c\u201d\u00bb"
 _STOPS = tuple(".!?\u2026\u3002\uff01\uff1f")
 _ABBREVIATION = re.compile(
     r"(?<![\w'\u2019])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|Sens?|Reps?|Gov|Gen|Lt|Col"
@@ -28,16 +29,14 @@ _ABBREVIATION = re.compile(
 )
 # A line this long that ends in mid-sentence was wrapped. A shorter one is a heading.
 _WRAPPED_LINE = 60
+# A text with a line this long is not wrapped at all.
+_UNWRAPPED_LINE = 160
 _TITLE_CHARACTERS = 120
-_QUOTE_MARK = re.compile(
-    r"""(?P<opening>(?<![^\s(\[\u2014:])(?:"(?=\S)|[\u201c\u201e\u00ab]|``))|["\u201c\u201d\u00bb]|''"""
+# Only one that is long enough to be a statement. One that is never closed is taken to end soon.
+_QUOTATION = re.compile(
+    r"""(?<![^\s(\[\u2014:])(?:"(?=\S)|[\u201c\u201e\u00ab]|``)"""
+    r"""((?:(?!'')[^"\u201c\u201d\u00bb]){40,1000})"""
 )
-# A quotation that is never closed is taken to end within this.
-_QUOTATION_CHARACTERS = 1000
-_POINTS_BACK = re.compile(
-    r"\W*(?:S?he|They|Its?|His|Her|Their|Th(?:is|at|ese|ose)|Both|Neither|But|And)\b", re.IGNORECASE
-)
-_PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?)\b")
 
 
 @dataclass(frozen=True)
@@ -72,6 +71,22 @@ class Article:
             read += length
         return tuple(range(*ends) for ends in pairwise([*starts, len(lengths)]))
 
+    @cached_property
+    def passages(self) -> tuple[range, ...]:
+        """The paragraphs, not cut in a quotation, after a colon or before a short retort."""
+        firsts = [0]
+        for n, (earlier, start) in enumerate(pairwise(self.starts), 1):
+            before = self.sentences[n - 1]
+            is_new_line = "\n" in self.text[earlier + len(before) : start]
+            length = start - self.starts[firsts[-1]]
+            is_retort = len(self.sentences[n]) < MIN_CHARACTERS and not self.is_heading(n)
+            goes_on = is_retort or before.endswith(":") or any(start in q for q in self._quotations)
+            if length > _LONGEST_PASSAGE or (
+                (is_new_line or length > _LONG_PASSAGE) and not goes_on
+            ):
+                firsts.append(n)
+        return tuple(range(*ends) for ends in pairwise([*firsts, len(self.sentences)]))
+
     def is_heading(self, index: int) -> bool:
         """Whether the sentence is a short line of its own, with no full stop, above prose."""
         return self.sentences[index] in self._titles and any(
@@ -79,20 +94,21 @@ class Article:
             for each in self.sentences[index + 1 :]
         )
 
-    def stands_alone(self, index: int) -> bool:
-        """Whether it is a whole statement, which means the same when it is shown by itself."""
-        sentence, start = self.sentences[index], self.starts[index]
-        return (
-            len(sentence) >= MIN_CHARACTERS
-            and sentence.rstrip(_CLOSERS + " ").endswith((".", "!", "\u3002"))
-            and not (sentence[0].islower() or _POINTS_BACK.match(sentence))
-            and (names_a_source(sentence) or not _PERSONAL.search(sentence))
-            and not (self._is_in_quotation(start) or self._is_in_quotation(start + len(sentence)))
-        )
+    def excerpt(self, run: range) -> str:
+        """The sentences as they were written, or "" if one breaks off, as a photo's credit does."""
+        if not all(self.sentences[n].rstrip(_CLOSERS + " ").endswith((*_STOPS, ":")) for n in run):
+            return ""
+        bounds = (*self.starts, len(self.text))
+        return self.text[bounds[run.start] : bounds[run.stop]].strip()
 
-    def _is_in_quotation(self, place: int) -> bool:
-        marks = list(_QUOTE_MARK.finditer(self.text, max(0, place - _QUOTATION_CHARACTERS), place))
-        return bool(marks and marks[-1]["opening"])
+    def quotes_someone(self, run: range) -> bool:
+        start, end = self.starts[run.start], self.starts[run[-1]] + len(self.sentences[run[-1]])
+        return any(each.start < end and start < each.stop for each in self._quotations)
+
+    @cached_property
+    def _quotations(self) -> list[range]:
+        """The places from after each opening mark to its closing one."""
+        return [range(each.start(1), each.end(1) + 1) for each in _QUOTATION.finditer(self.text)]
 
     @cached_property
     def _titles(self) -> set[str]:
@@ -137,20 +153,22 @@ def sentences_of(text: str) -> list[str]:
 
 def _pieces(text: str) -> Iterator[str]:
     start = line_start = last_gap = 0
+    has_wrapping = all(len(line) < _UNWRAPPED_LINE for line in text.splitlines())
     for gap in _GAP.finditer(text + "\n\n"):
         while gap.start() - start > SENTENCE_CHARACTERS:
             cut = last_gap if last_gap > start else start + SENTENCE_CHARACTERS
             yield text[start:cut]
             start = cut
         last_gap = gap.end()
-        if _ends_sentence(text, gap, line_length=gap.start() - line_start):
+        is_wrapped = has_wrapping and gap.start() - line_start >= _WRAPPED_LINE
+        if _ends_sentence(text, gap, is_wrapped=is_wrapped):
             yield text[start : gap.start()]
             start = gap.end()
         if "\n" in gap[0]:
             line_start = gap.end()
 
 
-def _ends_sentence(text: str, gap: re.Match[str], *, line_length: int) -> bool:
+def _ends_sentence(text: str, gap: re.Match[str], *, is_wrapped: bool) -> bool:
     breaks = gap[0].count("\n")
     if breaks > 1:
         return True
@@ -159,4 +177,4 @@ def _ends_sentence(text: str, gap: re.Match[str], *, line_length: int) -> bool:
     before = text[max(0, gap.start() - 16) : gap.start()]
     if before.rstrip(_CLOSERS).endswith(_STOPS) and not _ABBREVIATION.search(before):
         return True
-    return breaks == 1 and line_length < _WRAPPED_LINE and not text[gap.end() :][:1].islower()
+    return breaks == 1 and not (is_wrapped or text[gap.end() :][:1].islower())

@@ -14,6 +14,9 @@ ABUSE = "Threat or dehumanising"
 _IN_WORDS = (Tactic.SLANT, Tactic.LOADED, Tactic.NAME_CALLING, Tactic.EXAGGERATION)
 # Short sentences are read together, since a punch line is nothing without what leads up to it.
 _CHARACTERS_TOGETHER = 200
+# The reader's lines for techniques suit a post. In a longer text, which is mostly plain, they would
+# raise more false alarms than true ones, so there it has to be sure of the bias.
+_POST_CHARACTERS, _SURELY_BIASED = 600, 0.95
 
 
 def detect(article: Article, part: range, calculator: TrainedCalculator) -> list[Technique]:
@@ -23,8 +26,9 @@ def detect(article: Article, part: range, calculator: TrainedCalculator) -> list
         for n in part
         if calculator.glance(article.sentences[n]).score.abusive
     ]
-    for run in _runs(article, part):
-        found += _techniques(article, run, calculator)
+    is_post = len(article.text) <= _POST_CHARACTERS
+    for run in _runs(article, part) if is_post else _surely_biased(article, part, calculator):
+        found += _techniques(article, run, calculator, is_post=is_post)
     # So that the names of one quote stand together.
     return sorted(
         dict.fromkeys(found),
@@ -43,10 +47,26 @@ def _runs(article: Article, part: range) -> list[range]:
     return runs
 
 
-def _techniques(article: Article, run: range, calculator: TrainedCalculator) -> Iterator[Technique]:
+def _surely_biased(article: Article, part: range, calculator: TrainedCalculator) -> Iterator[range]:
+    """Each sentence that is no quotation, and reads as biased both alone and in its passage."""
+
+    def is_sure(sentences: range) -> bool:
+        return calculator.wording(article.passage(sentences)).bias > _SURELY_BIASED
+
+    for passage in article.passages:
+        own = [range(n, n + 1) for n in passage if n in part and not article.is_heading(n)]
+        if own and is_sure(passage):
+            yield from (it for it in own if not article.quotes_someone(it) and is_sure(it))
+
+
+def _techniques(
+    article: Article, run: range, calculator: TrainedCalculator, *, is_post: bool
+) -> Iterator[Technique]:
     wording = calculator.wording(article.passage(run))
     in_words = [mark for mark in wording.techniques if mark.tactic in _IN_WORDS]
-    if wording.is_biased and not in_words:
+    if not is_post:
+        in_words = list(wording.phrases)
+    elif wording.is_biased and not in_words:
         in_words = [Mark(Tactic.SLANT, it.start, it.end) for it in wording.phrases]
     for mark in in_words:
         yield from _quoted(mark, article, run)

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 
+from core.text.comparison import coverage
+
+_SAME_POINT = 0.8
+
 
 class Source(StrEnum):
     """What was read."""
@@ -20,7 +24,7 @@ class Side(StrEnum):
 
 
 class Grade(StrEnum):
-    """What a claim rests on, in the sentence that makes it."""
+    """What a claim rests on, in and around the sentence that makes it."""
 
     EVIDENCED = "evidenced"
     ATTRIBUTED = "attributed"
@@ -30,8 +34,9 @@ class Grade(StrEnum):
 @dataclass(frozen=True)
 class Claim:
     text: str
-    grade: Grade
-    # The sentence that makes it.
+    # None when that could not be told.
+    grade: Grade | None
+    # The sentence or passage that makes it.
     quote: str
 
 
@@ -77,7 +82,7 @@ class Findings:
     @property
     def is_framed(self) -> bool:
         """If not, the verifier and the analysts have not read the text."""
-        return bool(self.facts) or any(framing.views for framing in self.framings)
+        return bool(self.facts or self.claims) or any(framing.views for framing in self.framings)
 
 
 @dataclass(frozen=True)
@@ -90,3 +95,7 @@ class FramingMap:
     divergence: float | None
     manipulation: float | None
     model: str
+
+
+def repeats(line: str, other: str) -> bool:
+    return coverage(line, other) >= _SAME_POINT

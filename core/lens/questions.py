@@ -21,8 +21,3 @@ def ask(name: str, question: str, parts: Mapping[str, str | None]) -> Prompt:
         turns.append((asked if turns else f"{shown}\n{asked}", source["answers"][key]))
     request = f"{labelled_lines(labels, parts)}\n{questions[question]}"
     return Prompt(source["instructions"].strip(), tuple(turns), request, _TEMPERATURE, _MAX_TOKENS)
-
-
-def is_blank(answer: str) -> bool:
-    """Whether the model said that it has nothing to report."""
-    return answer.strip(" .\"'").casefold() in ("", "none", "nothing", "n/a")

@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Protocol, TypeVar
 
 from core.errors import BadReplyError
-from core.lens import detector, prompts, verifier
+from core.lens import detector, prompts
 from core.lens.article import Article
-from core.lens.framing_map import Findings, Framing, FramingMap, Side
+from core.lens.framing_map import Findings, Framing, FramingMap, Side, repeats
 from core.scoring.trained_calculator import TrainedCalculator
 from core.text.comparison import content_words
 from core.usage import Meter
@@ -84,7 +84,7 @@ def merged(parts: Sequence[Findings]) -> Findings:
 
     # A line cannot be both common ground and contested.
     def is_contested(fact: str) -> bool:
-        return any(verifier.repeats(fact, claim.text) for claim in claims)
+        return any(repeats(claim.text, fact) for claim in claims)
 
     return Findings(
         facts=tuple(fact for fact in _once(p.facts for p in parts) if not is_contested(fact)),

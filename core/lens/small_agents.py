@@ -1,27 +1,29 @@
 """The verifier, the analysts and the summariser for a small model, which invents when it retells.
 
-The facts, the claims and the summary are the article's own sentences, which the encoders choose.
-They are shown as quotations. The model reads only the gist of the opening, and writes only a value
-and a question for each side.
+The facts, the claims and the summary are the article's own passages, which the encoders choose.
+The model reads only the gist of the opening, and writes only a value and a question for each side.
+It grades nothing, since it finds a source for the writer's own views too.
 """
 
 import asyncio
+from dataclasses import replace
+from functools import cache
 
-from core.lens import prompts, verifier
+from core.lens import prompts
 from core.lens.article import Article
 from core.lens.framing_map import Claim, Findings, Framing, Grade, Side
 from core.lens.questions import ask
 from core.models import Encoder, Model
 from core.scoring.trained_calculator import TrainedCalculator
 from core.text.added_details import added_particulars
-from core.text.cleaning import clean
 from core.text.comparison import words_of
-from core.text.quoting import names_a_source
 from core.usage import Meter
 
-_FACTS_OF_A_PART, _FACTS_OF_THE_SUMMARY, _SENTENCES_READ = 3, 2, 3
-# Magnitudes.
-_ARGUES, _HEATED = 2.0, 5.0
+# In characters. A shorter passage leans on its neighbours, or is a caption.
+_WORTH_QUOTING = range(140, 800)
+_SENTENCES_READ = 3
+# Of the closest passage's cosine.
+_NEARLY_AS_CLOSE = 0.5
 # A longer phrase has room for a statement.
 _WORDS_OF_A_VALUE = 4
 # A question this close to a sentence, by cosine, is likely to be answered there.
@@ -35,54 +37,66 @@ class SmallAgents:
         self._calculator = calculator
 
     async def read(self, article: Article, part: range, meter: Meter) -> Findings:
-        heat = await asyncio.to_thread(self._heat_of_the_central, article, part)
-        reports = [n for n in heat if heat[n] < _ARGUES][:_FACTS_OF_A_PART]
-        opinions = [n for n in heat if _ARGUES <= heat[n] < _HEATED][:1]
-        facts = tuple(_quoted(article.sentences[n]) for n in sorted(reports))
-        claims = tuple([await self._graded(article, n, meter) for n in opinions])
+        central = await asyncio.to_thread(self._central, article, part)
+        verified = await asyncio.to_thread(self._verify, article, central)
         # A few sentences from further on do not say what the story is.
         if part.start:
-            return Findings(facts, claims)
-        gist = {"story": article.passage(sorted([*(heat or part)][:_SENTENCES_READ]))}
+            return verified
+        read = [index for n in central for index in article.passages[n]][:_SENTENCES_READ]
+        gist = {"story": article.passage(sorted(read))}
         answers = await self._model.write([ask("small_analysts", it, gist) for it in Side], meter)
         framings = [
             await asyncio.to_thread(self._framing, side, answer, article)
             for side, answer in zip(Side, answers, strict=True)
         ]
-        return Findings(facts, claims, tuple(framings))
+        return replace(verified, framings=tuple(framings))
 
     async def summarise(
         self, article: Article, findings: Findings, meter: Meter
     ) -> tuple[str | None, str | None]:
-        """The first facts in which the detector found nothing, and each side's question."""
-        slanted = {_quoted(article.sentences[each.sentence]) for each in findings.techniques}
-        plain = [fact for fact in findings.facts if fact not in slanted][:_FACTS_OF_THE_SUMMARY]
-        summary = prompts.read("small_analysts")["summary"].format(quotations=" ".join(plain))
+        """The first fact, and each side's question."""
+        summary = prompts.read("small_analysts")["summary"]
+        first = summary.format(quotation=findings.facts[0]) if findings.facts else None
         questions = dict.fromkeys(it for each in findings.framings for it in each.omissions)
-        return summary if plain else None, " ".join(questions) or None
+        return first, " ".join(questions) or None
 
-    def _heat_of_the_central(self, article: Article, part: range) -> dict[int, float]:
-        """The magnitude of each sentence that can be quoted, with the most central first."""
-        quotable = list(filter(article.stands_alone, part))
-        texts = [clean(article.sentences[n]) for n in quotable]
+    def _central(self, article: Article, part: range) -> list[int]:
+        """The places of the part's passages that are on the subject, with the closest first."""
+        places = [n for n, passage in enumerate(article.passages) if passage.start in part]
+        # By its first sentence, so that one which names its subject beats one that says "He".
+        openings = [article.passage(article.passages[n][:1]) for n in places]
         subjects = (article.passage(part), article.passage(article.parts[0]))
-        cosines = zip(*(self._encoder.similarities(it, texts) for it in subjects), strict=True)
-        ranked = sorted(zip(map(sum, cosines), quotable, strict=True), reverse=True)
-        scores = {n: self._calculator.glance(article.sentences[n]).score for _, n in ranked}
-        heat = {n: score.magnitude for n, score in scores.items() if not score.marks}
-        # A view argues, however calmly it is put.
-        views = (
-            n for n in heat if self._calculator.wording(clean(article.sentences[n])).is_opinion
-        )
-        return heat | {n: max(heat[n], _ARGUES) for n in views}
+        cosines = zip(*(self._encoder.similarities(it, openings) for it in subjects), strict=True)
+        ranked = sorted(zip(map(sum, cosines), places, strict=True), reverse=True)
+        return [n for cosine, n in ranked if cosine >= ranked[0][0] * _NEARLY_AS_CLOSE]
 
-    async def _graded(self, article: Article, index: int, meter: Meter) -> Claim:
-        """The model finds sources where there are none, so it only tells their kinds apart."""
-        sentence, grade = article.sentences[index], Grade.UNSUPPORTED
-        if names_a_source(sentence):
-            [claim] = await verifier.graded((sentence,), article, [index], self._model, meter)
-            grade = Grade.EVIDENCED if claim.grade is Grade.EVIDENCED else Grade.ATTRIBUTED
-        return Claim(_quoted(sentence), grade, sentence)
+    def _verify(self, article: Article, places: list[int]) -> Findings:
+        """At most one fact, and one claim with the report that leads up to it."""
+        passages = dict(enumerate(article.passages))
+
+        def quotes(n: int) -> bool:
+            return n in passages and article.quotes_someone(passages[n])
+
+        @cache
+        def argues(n: int) -> bool:
+            if n not in passages or quotes(n):
+                return False
+            wording = self._calculator.wording(article.passage(passages[n]))
+            return wording.is_opinion or wording.is_biased
+
+        def excerpt(first: int, last: int) -> str:
+            text = article.excerpt(range(passages[first].start, passages[last].stop))
+            is_fit = len(text) in _WORTH_QUOTING and not self._calculator.glance(text).score.marks
+            return text if is_fit else ""
+
+        fact = claim = None
+        for n in (n for n in places if not (quotes(n) or argues(n))):
+            # Among views, a plain statement may be a guess, or be put up to be knocked down.
+            if not (fact or argues(n - 1) or argues(n + 1)) and (text := excerpt(n, n)):
+                fact = _quoted(text)
+            elif not claim and (quotes(n + 1) or argues(n + 1)) and (text := excerpt(n, n + 1)):
+                claim = Claim(_quoted(text), Grade.ATTRIBUTED if quotes(n + 1) else None, text)
+        return Findings((fact,) if fact else (), (claim,) if claim else ())
 
     def _framing(self, side: Side, answer: str, article: Article) -> Framing:
         value, _, question = (piece.strip() for piece in answer.partition(":"))
@@ -96,8 +110,8 @@ class SmallAgents:
         return Framing(side, (view,) if is_value else (), (question,) if is_open else ())
 
 
-def _quoted(sentence: str) -> str:
-    return f"\u201c{sentence}\u201d"
+def _quoted(text: str) -> str:
+    return f"\u201c{text}\u201d"
 
 
 def _adds_nothing(line: str, article: Article) -> bool:

@@ -19,7 +19,3 @@ def own_words(text: str) -> str | None:
     """The text with its quotes left blank; None unless it says that someone said them."""
     blanked, quotes = _QUOTE.subn('"..."', text)
     return blanked if quotes and _ATTRIBUTION.search(blanked) else None
-
-
-def names_a_source(text: str) -> bool:
-    return bool(_ATTRIBUTION.search(text))

@@ -63,3 +63,15 @@ def test_no_heading_is_marked(heading, gap):
         "The council meets again in the first week of June.",
     ]
     assert detected(gap.join(lines)) == [] != detected(heading)
+
+
+REPORT = "The council's finance committee is due to meet again in the first week of June.\n" * 8
+ATTACK = "The same zealots who wrecked the grid now demand a bigger hammer."
+
+
+def test_an_article_is_marked_only_where_its_writer_is_surely_biased():
+    assert Technique(Tactic.NAME_CALLING, "zealots", 8) in detected(REPORT + ATTACK)
+    speech = f'"We had no choice. {ATTACK} They must go," the mayor said.'
+    assert detected(REPORT + speech) == [] != detected(speech)
+    faint = "Justice Irene Marsh was skeptical."
+    assert detected(REPORT + faint) == [] != detected(faint)

@@ -103,26 +103,81 @@ async def test_whatever_the_check_finds_invented_is_dropped():
 
 EVENT = "The city council voted on Tuesday to raise the property levy."
 COST = "The levy will cost the average homeowner 96 dollars a year."
-OPINION = "Taxes are too high, and the government should cut its spending."
+OPINION = "Taxes are far too high, and the government should cut its spending instead."
+REPORT = f"{EVENT} {COST} It takes effect on the first of July."
+LEAD_UP = "Homeowners who oppose the levy wrote to the city council on Wednesday."
+FILLER = "The council's finance committee is due to meet again in the first week of September."
 
 
-async def mapped_by_a_small_model(**answers):
-    quoted = '"We had no choice. The council has run out of money for its buses. Sorry," he said.'
-    model = Model(**answers)
-    agents = SmallAgents(model, SentenceEncoder(), CALCULATOR)
-    return await mapped(f"{EVENT} {quoted} {COST} {OPINION}", agents=agents)
+async def mapped_by_a_small_model(*paragraphs, **answers):
+    agents = SmallAgents(Model(**answers), SentenceEncoder(), CALCULATOR)
+    return await mapped("\n\n".join(paragraphs or (REPORT, LEAD_UP, OPINION)), agents=agents)
 
 
 async def test_a_small_models_map_quotes_the_article_and_adds_only_values_and_questions():
     result = await mapped_by_a_small_model(
         Progressives="fair transport: Who rides at night?", Conservatives="thrift: Is fuel dear?"
     )
-    event, cost, opinion = (f"\u201c{it}\u201d" for it in (EVENT, COST, OPINION))
-    assert result.findings.facts == (event, cost)
-    assert result.summary == f"In the article's own words: {event} {cost}"
-    assert result.findings.claims == (Claim(opinion, Grade.UNSUPPORTED, OPINION),)
+    view = f"{LEAD_UP}\n\n{OPINION}"
+    assert result.findings.facts == (f"\u201c{REPORT}\u201d",)
+    assert result.summary == f"One passage from the article: \u201c{REPORT}\u201d"
+    assert result.findings.claims == (Claim(f"\u201c{view}\u201d", None, view),)
     assert result.findings.framings[0].views == ("Progressives would stress fair transport.",)
     assert result.omission == "Who rides at night? Is fuel dear?"
+
+
+@pytest.mark.parametrize("marks", ['""', "\u201c\u201d", ("\u201c ", " \u201d"), "\u201e\u201c"])
+async def test_a_quotation_is_shown_whole_after_its_lead_up_and_is_attributed(marks):
+    speech = f"{marks[0]}{EVENT}\n\n{COST} Think again.{marks[1]}"
+    result = await mapped_by_a_small_model(LEAD_UP, speech, FILLER, Story="thrift")
+    [claim] = result.findings.claims
+    assert (claim.quote, claim.grade) == (f"{LEAD_UP}\n\n{speech}", Grade.ATTRIBUTED)
+    assert result.findings.facts == ()
+
+
+@pytest.mark.parametrize(
+    "paragraphs",
+    [(OPINION, REPORT), (REPORT, OPINION), (f"{REPORT} (Photo: Ida Lund)",)],
+    ids=["after a view", "before a view", "a caption"],
+)
+async def test_a_statement_among_views_or_with_a_credit_is_no_fact(paragraphs):
+    result = await mapped_by_a_small_model(*paragraphs, Story="thrift")
+    assert (result.findings.facts, result.summary) == ((), None)
+
+
+async def test_a_small_model_restates_no_abuse():
+    result = await mapped_by_a_small_model(REPORT, LEAD_UP, f'"{ABUSIVE}"', FILLER, Story="thrift")
+    assert result.findings.facts and not result.findings.claims
+    assert detector.ABUSE in {each.name for each in result.findings.techniques}
+
+
+@pytest.mark.parametrize(
+    "passages",
+    [
+        [f"{EVENT}\nThat is not true.", COST],
+        [f"The mayor wrote to every household in the city:\n{COST}", EVENT],
+        [
+            "A heading",
+            REPORT,
+            "Demonstrators gather outside City Hall on Tuesday. Ida Lund/Post",
+        ],
+        [f"{REPORT} {FILLER} {LEAD_UP}", OPINION],
+    ],
+)
+def test_passages(passages):
+    article = Article("\n".join(passages))
+    assert [*map(article.passage, article.passages)] == [" ".join(it.split()) for it in passages]
+
+
+def test_a_text_without_paragraphs_or_long_sentences_still_has_short_passages():
+    for text in (f"{EVENT} " * 40, "Go now. " * 400):
+        article = Article(text)
+        assert max(len(article.passage(each)) for each in article.passages) < 900
+
+
+def test_a_credit_line_is_no_part_of_the_next_paragraph():
+    credit = "Enlarge this image, which was taken by Ida Lund for the Alder Bay Post"
+    assert sentences_of(f"{credit}\n{REPORT} {FILLER}")[:2] == [credit, EVENT]
 
 
 @pytest.mark.parametrize(
@@ -139,15 +194,11 @@ async def test_a_small_models_statements_new_details_and_answered_questions_are_
     assert result.findings.framings[0] == Framing(Side.PROGRESSIVE)
 
 
-@pytest.mark.parametrize("marks", ['""', "\u201c\u201d", ("\u201c ", " \u201d"), "\u201e\u201c"])
-def test_a_piece_of_a_quotation_or_a_sentence_that_points_back_does_not_stand_alone(marks):
-    opening, closing = marks
-    whole = f"The mayor said {opening}enough is enough{closing} and left the hall."
-    pieces = f"{opening}{EVENT} {COST} The council must think again,{closing} said the mayor."
-    unnamed = "She has asked the county to review the levy. What you have shown is that we can win."
-    article = Article(f"{pieces} {whole} {unnamed} {COST}")
-    alone = [it for n, it in enumerate(article.sentences) if article.stands_alone(n)]
-    assert alone == [whole, COST]
+async def test_a_claim_is_graded_with_its_neighbours_in_view():
+    model = Model()
+    await mapped(sample.ARTICLE, model)
+    [[asked]] = [call for call in model.calls if call[0].request.startswith("Sentence: ")]
+    assert all(sentence in asked.request for sentence in sample.SENTENCES[:3])
 
 
 async def test_no_line_is_both_a_fact_and_a_contested_claim():
@@ -161,7 +212,7 @@ async def test_a_long_article_is_read_to_its_end_in_short_calls():
     result = await mapped(text, model)
     assert result.findings.parts == 5
     assert result.findings.sentences_checked == len(sentences_of(text))
-    assert result.findings.techniques[-1].quote == "cruel"
+    assert "cruel and heartless" in result.findings.techniques[-1].quote
     read = " ".join(call[0].request for call in model.calls if "Article: " in call[0].request)
     assert all(sentence in read for sentence in sentences_of(text))
     assert max(len(p.request) for call in model.calls for p in call) < 2 * PART_CHARACTERS

@@ -27,7 +27,7 @@ _PICKS = {"cruel": "loaded"}
 
 def long_article(parts):
     filler = (f"Route {n} of the town's buses keeps its timetable." for n in range(30 * parts - 5))
-    return " ".join([ARTICLE, *filler, "The very last line is cruel."])
+    return " ".join([ARTICLE, *filler]) + "\n\nThe very last line is a cruel and heartless lie."
 
 
 def answer(request):

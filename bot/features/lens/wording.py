@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from core.lens.framing_map import FramingMap, Grade, Side, Source
 
 TITLE = "Framing map"
-CAVEAT = "Claims were graded by a model and not checked against sources."
+CAVEAT = "A model made this map, and checked nothing against sources."
 
-SUMMARY = "Neutral summary"
-FACTS = "Facts, as reported"
-CLAIMS = "Contested claims"
-OMISSIONS = "Left out"
-TECHNIQUES = "Techniques"
+SUMMARY = "In brief"
+FACTS = "Key statements"
+CLAIMS = "Claims and views"
+OMISSIONS = "To check"
+TECHNIQUES = "Possible techniques, by the writer or someone cited"
 IN_THE_TEXT = "In the text"
 DIVERGENCE = "Divergence"
 MANIPULATION = "Manipulation"
@@ -20,8 +20,9 @@ NOT_MEASURED = "not measured"
 FRAMINGS = {Side.PROGRESSIVE: "Progressive framing", Side.CONSERVATIVE: "Conservative framing"}
 GRADES = {
     Grade.EVIDENCED: "Cites a study or record",
-    Grade.ATTRIBUTED: "Rests on someone's word",
-    Grade.UNSUPPORTED: "The writer's own assertion",
+    Grade.ATTRIBUTED: "Reports what someone said",
+    Grade.UNSUPPORTED: "Names no source nearby",
+    None: "Not graded",
 }
 ABOUT_DIVERGENCE = "0 when the two framings use the same words, 1 when they share none"
 ABOUT_MANIPULATION = "The share of sentences with a technique"
