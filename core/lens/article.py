@@ -18,7 +18,7 @@ MAX_SENTENCES = 500
 PART_CHARACTERS = 1600
 SENTENCE_CHARACTERS = 500
 # A paragraph is cut where it can be after the first, and anywhere after the second.
-_LONG_PASSAGE, _LONGEST_PASSAGE = 300, 800
+_LONG_PASSAGE, _LONGEST_PASSAGE = 400, 1000
 
 _GAP = re.compile(r"\s+|(?<=[\u3002\uff01\uff1f])")
 _CLOSERS = "\"')]\u2019\u201c\u201d\u00bb"

@@ -20,7 +20,7 @@ from core.text.comparison import words_of
 from core.usage import Meter
 
 # In characters. A shorter passage leans on its neighbours, or is a caption.
-_WORTH_QUOTING = range(140, 800)
+_WORTH_QUOTING = range(140, 1000)
 _SENTENCES_READ = 3
 # Of the closest passage's cosine.
 _NEARLY_AS_CLOSE = 0.5

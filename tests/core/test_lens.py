@@ -172,7 +172,7 @@ def test_passages(passages):
 def test_a_text_without_paragraphs_or_long_sentences_still_has_short_passages():
     for text in (f"{EVENT} " * 40, "Go now. " * 400):
         article = Article(text)
-        assert max(len(article.passage(each)) for each in article.passages) < 900
+        assert max(len(article.passage(each)) for each in article.passages) < 1100
 
 
 def test_a_credit_line_is_no_part_of_the_next_paragraph():

@@ -9,7 +9,7 @@ CAVEAT = "A model made this map, and checked nothing against sources."
 
 SUMMARY = "In brief"
 FACTS = "Key statements"
-CLAIMS = "Claims and views"
+CLAIMS = "Claims and views, not always the writer's"
 OMISSIONS = "To check"
 TECHNIQUES = "Possible techniques, by the writer or someone cited"
 IN_THE_TEXT = "In the text"
