@@ -166,6 +166,7 @@ class Mark:
     tactic: Tactic
     start: int
     end: int
+    likelihood: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The propaganda detector: names the techniques that the trained reader finds, and quotes them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core.lens.article import Article
 from core.lens.framing_map import Technique
@@ -15,8 +16,8 @@ _IN_WORDS = (Tactic.SLANT, Tactic.LOADED, Tactic.NAME_CALLING, Tactic.EXAGGERATI
 # Short sentences are read together, since a punch line is nothing without what leads up to it.
 _CHARACTERS_TOGETHER = 200
 # The reader's lines for techniques suit a post. In a longer text, which is mostly plain, they would
-# raise more false alarms than true ones, so there it has to be sure of the bias.
-_POST_CHARACTERS, _SURELY_BIASED = 600, 0.95
+# raise more false alarms than true ones, so there it has to be sure of bias and marks alike.
+_POST_CHARACTERS, _SURELY_BIASED, _SURELY_MARKED = 600, 0.95, 0.8
 
 
 def detect(article: Article, part: range, calculator: TrainedCalculator) -> list[Technique]:
@@ -65,7 +66,8 @@ def _techniques(
     wording = calculator.wording(article.passage(run))
     in_words = [mark for mark in wording.techniques if mark.tactic in _IN_WORDS]
     if not is_post:
-        in_words = list(wording.phrases)
+        in_words = list(_sure(wording.phrases))
+        wording = replace(wording, techniques=_sure(wording.techniques))
     elif wording.is_biased and not in_words:
         in_words = [Mark(Tactic.SLANT, it.start, it.end) for it in wording.phrases]
     for mark in in_words:
@@ -80,6 +82,10 @@ def _techniques(
     for tactic in others:
         for n in [n for n in run if tactic in _tactics(alone[n])] or [most_biased]:
             yield Technique(tactic.value, article.sentences[n], n)
+
+
+def _sure(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
+    return tuple(mark for mark in marks if mark.likelihood > _SURELY_MARKED)
 
 
 def _tactics(wording: Wording) -> set[Tactic]:

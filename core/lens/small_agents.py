@@ -1,7 +1,8 @@
 """The verifier, the analysts and the summariser for a small model, which invents when it retells.
 
 The facts, the claims and the summary are the article's own passages, which the encoders choose.
-The model reads only the gist of the opening, and writes only a value and a question for each side.
+The model reads only the gist of the opening, and writes only a value for each side.
+It names no omission, since it assumes events, or asks what the article answers.
 It grades nothing, since it finds a source for the writer's own views too.
 """
 
@@ -26,8 +27,6 @@ _SENTENCES_READ = 3
 _NEARLY_AS_CLOSE = 0.5
 # A longer phrase has room for a statement.
 _WORDS_OF_A_VALUE = 4
-# A question this close to a sentence, by cosine, is likely to be answered there.
-_ANSWERED = 0.5
 
 
 class SmallAgents:
@@ -45,20 +44,15 @@ class SmallAgents:
         read = [index for n in central for index in article.passages[n]][:_SENTENCES_READ]
         gist = {"story": article.passage(sorted(read))}
         answers = await self._model.write([ask("small_analysts", it, gist) for it in Side], meter)
-        framings = [
-            await asyncio.to_thread(self._framing, side, answer, article)
-            for side, answer in zip(Side, answers, strict=True)
-        ]
+        framings = (_framing(*each, article) for each in zip(Side, answers, strict=True))
         return replace(verified, framings=tuple(framings))
 
     async def summarise(
         self, article: Article, findings: Findings, meter: Meter
     ) -> tuple[str | None, str | None]:
-        """The first fact, and each side's question."""
+        """The first fact."""
         summary = prompts.read("small_analysts")["summary"]
-        first = summary.format(quotation=findings.facts[0]) if findings.facts else None
-        questions = dict.fromkeys(it for each in findings.framings for it in each.omissions)
-        return first, " ".join(questions) or None
+        return summary.format(quotation=findings.facts[0]) if findings.facts else None, None
 
     def _central(self, article: Article, part: range) -> list[int]:
         """The places of the part's passages that are on the subject, with the closest first."""
@@ -98,16 +92,12 @@ class SmallAgents:
                 claim = Claim(_quoted(text), Grade.ATTRIBUTED if quotes(n + 1) else None, text)
         return Findings((fact,) if fact else (), (claim,) if claim else ())
 
-    def _framing(self, side: Side, answer: str, article: Article) -> Framing:
-        value, _, question = (piece.strip() for piece in answer.partition(":"))
-        view = prompts.read("small_analysts")["view"].format(side=side.title(), value=value)
-        is_value = 0 < len(value.split()) <= _WORDS_OF_A_VALUE and _adds_nothing(value, article)
-        is_open = (
-            question.endswith("?")
-            and _adds_nothing(question, article)
-            and max(self._encoder.similarities(question, article.sentences)) < _ANSWERED
-        )
-        return Framing(side, (view,) if is_value else (), (question,) if is_open else ())
+
+def _framing(side: Side, value: str, article: Article) -> Framing:
+    value = value.strip(" .")
+    view = prompts.read("small_analysts")["view"].format(side=side.title(), value=value)
+    is_value = 0 < len(value.split()) <= _WORDS_OF_A_VALUE and _adds_nothing(value, article)
+    return Framing(side, (view,) if is_value else ())
 
 
 def _quoted(text: str) -> str:

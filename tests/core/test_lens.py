@@ -114,16 +114,14 @@ async def mapped_by_a_small_model(*paragraphs, **answers):
     return await mapped("\n\n".join(paragraphs or (REPORT, LEAD_UP, OPINION)), agents=agents)
 
 
-async def test_a_small_models_map_quotes_the_article_and_adds_only_values_and_questions():
-    result = await mapped_by_a_small_model(
-        Progressives="fair transport: Who rides at night?", Conservatives="thrift: Is fuel dear?"
-    )
+async def test_a_small_models_map_quotes_the_article_and_adds_only_values():
+    result = await mapped_by_a_small_model(Progressives="fair transport.", Conservatives="thrift")
     view = f"{LEAD_UP}\n\n{OPINION}"
     assert result.findings.facts == (f"\u201c{REPORT}\u201d",)
     assert result.summary == f"One passage from the article: \u201c{REPORT}\u201d"
     assert result.findings.claims == (Claim(f"\u201c{view}\u201d", None, view),)
     assert result.findings.framings[0].views == ("Progressives would stress fair transport.",)
-    assert result.omission == "Who rides at night? Is fuel dear?"
+    assert result.omission is None
 
 
 @pytest.mark.parametrize("marks", ['""', "\u201c\u201d", ("\u201c ", " \u201d"), "\u201e\u201c"])
@@ -182,14 +180,9 @@ def test_a_credit_line_is_no_part_of_the_next_paragraph():
 
 @pytest.mark.parametrize(
     "answer",
-    [
-        "the council ignored public input: It never held a hearing.",
-        "Mayor Quill: Why did Quill resign?",
-        "the 40 jobs: Who gets the 40 jobs?",
-        ": How much will the levy cost a homeowner?",
-    ],
+    ["the council ignored public input", "Mayor Quill", "the 40 jobs", " "],
 )
-async def test_a_small_models_statements_new_details_and_answered_questions_are_dropped(answer):
+async def test_a_small_models_statements_and_new_details_are_dropped(answer):
     result = await mapped_by_a_small_model(Progressives=answer, Conservatives="thrift")
     assert result.findings.framings[0] == Framing(Side.PROGRESSIVE)
 

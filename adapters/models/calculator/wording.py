@@ -70,12 +70,13 @@ def by_its_heads(passage: str, network: Network) -> Wording:
 
     def phrase(start: int, end: int) -> Mark:
         within = [start <= piece.start < end for piece in pieces]
-        said = {head: each[head][within].max() for head in "BLNE"}
+        said = {head: float(each[head][within].max()) for head in ("biased", *"BLNE")}
         # A name or an overstatement is mostly loaded too.
         for tactic in (Tactic.NAME_CALLING, Tactic.EXAGGERATION):
             if said[TECHNIQUES[tactic][0]] > 0.5:
-                return Mark(tactic, start, end)
-        return Mark(Tactic.LOADED if said["L"] > said["B"] else Tactic.SLANT, start, end)
+                return Mark(tactic, start, end, said["biased"])
+        tactic = Tactic.LOADED if said["L"] > said["B"] else Tactic.SLANT
+        return Mark(tactic, start, end, said["biased"])
 
     phrases = tuple(phrase(*it) for it in places("biased") if each["biased"].max() > _FAINT)
     return Wording(
@@ -83,7 +84,7 @@ def by_its_heads(passage: str, network: Network) -> Wording:
         _against(_BIASED if phrases else _BIASED_AS_A_WHOLE, whole["biased"]),
         phrases,
         tuple(
-            Mark(tactic, *place)
+            Mark(tactic, *place, whole[head])
             for tactic, (head, line) in TECHNIQUES.items()
             if whole[head] > line
             for place in places(head)
