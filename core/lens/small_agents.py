@@ -16,8 +16,7 @@ from core.lens.framing_map import Claim, Findings, Framing, Grade, Side
 from core.lens.questions import ask
 from core.models import Encoder, Model
 from core.scoring.trained_calculator import TrainedCalculator
-from core.text.added_details import added_particulars
-from core.text.comparison import words_of
+from core.text.added_details import added_names, added_particulars
 from core.usage import Meter
 
 # In characters. A shorter passage leans on its neighbours, or is a caption.
@@ -96,16 +95,10 @@ class SmallAgents:
 def _framing(side: Side, value: str, article: Article) -> Framing:
     value = value.strip(" .")
     view = prompts.read("small_analysts")["view"].format(side=side.title(), value=value)
-    is_value = 0 < len(value.split()) <= _WORDS_OF_A_VALUE and _adds_nothing(value, article)
+    adds = added_names(article.text, value) or added_particulars(article.text, value)
+    is_value = 0 < len(value.split()) <= _WORDS_OF_A_VALUE and not adds
     return Framing(side, (view,) if is_value else ())
 
 
 def _quoted(text: str) -> str:
     return f"\u201c{text}\u201d"
-
-
-def _adds_nothing(line: str, article: Article) -> bool:
-    """Whether the article has the line's numbers, and its capitalised words after the first."""
-    capitalised = " ".join(word for word in line.split()[1:] if not word.islower())
-    is_known = set(words_of(capitalised)) <= set(words_of(article.text))
-    return is_known and not added_particulars(article.text, line)

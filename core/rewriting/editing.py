@@ -9,10 +9,11 @@ from core.rewriting import prompts
 from core.rewriting.judge import Brief, Draft
 from core.rewriting.references import invented
 from core.rewriting.result import Edit
+from core.text.added_details import added_names
 from core.usage import Meter
 
 # Set on held-out posts, graded blind.
-_FIT_ENOUGH = 0.5
+_FIT_ENOUGH = 0.6
 # In characters. Leaving out more of a long post would likely lose a point.
 _LONGEST_BARE_INSULT = 100
 # As long as the posts that it learnt from. It ends with a sentence if it can, or else a word.
@@ -51,6 +52,8 @@ class Editing:
             return is_close and SequenceMatcher(None, passage, each.text).ratio(), each.fitness
 
         edits = await self.editor.edit(passage, meter, by_chance=bool(brief.rejected))
+        # It guesses whom a nickname means, and a wrong guess blames a real person.
+        edits = [Edited(it.text, 0) if added_names(passage, it.text) else it for it in edits]
         edits.sort(key=worth, reverse=True)
         usable = [it for it in edits if not invented(passage, it.text)]
         spent = [each.text for each in brief.rejected] + [passage] * bool(brief.edit)

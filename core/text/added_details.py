@@ -1,6 +1,8 @@
-"""Finds the numbers, links and mentions that a model's text adds to its source."""
+"""Finds the numbers, links, mentions and names that a model's text adds to its source."""
 
 import re
+from difflib import get_close_matches
+from itertools import pairwise
 
 from core.text.comparison import words_of
 
@@ -26,6 +28,15 @@ def added_particulars(original: str, rewrite: str) -> list[str]:
     found += sorted(_numbers(_NUMBER_IN_A_NAME.sub("", rewrite)) - _numbers(original))
     found += [word for word in _LARGE_NUMBER.findall(rewrite) if not _has_scale(known, word)]
     return list(dict.fromkeys(found))
+
+
+def added_names(original: str, text: str) -> list[str]:
+    """Words with a capital in mid-sentence that the original lacks, even misspelt or in a tag."""
+    known = words_of(original)
+    inner = (word for before, word in pairwise(text.split()) if before[-1].isalpha())
+    names = (name for word in inner if word[0].isupper() for name in words_of(word)[:1])
+    absent = (name for name in names if name not in "".join(known))
+    return [name for name in absent if not get_close_matches(name, known, cutoff=0.7)]
 
 
 def _numbers(text: str) -> set[str]:

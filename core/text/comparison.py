@@ -38,6 +38,13 @@ def coverage(text: str, source: str) -> float:
     return len(words & content_words(source)) / len(words) if words else 0.0
 
 
+def share_kept(original: str, rewrite: str) -> float:
+    """The share of the original's words that the rewrite has in the same order."""
+    words = words_of(original)
+    kept = SequenceMatcher(None, words, words_of(rewrite), autojunk=False).get_matching_blocks()
+    return sum(each.size for each in kept) / max(1, len(words))
+
+
 def changed_spans(original: str, rewrite: str) -> tuple[tuple[int, int], ...]:
     """The start and end of each run of the original's words that the rewrite cut or replaced."""
     words = list(_WHOLE_WORD.finditer(original))

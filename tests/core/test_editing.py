@@ -117,3 +117,10 @@ async def test_an_emoji_comes_back_unless_it_adds_heat(emoji, kept):
     editor = ScriptedEditor({"He raised the tax [1] by 5 points": 0.9})
     result = await run(editor, f"The idiot raised the tax {emoji} by 5 points")
     assert result.best.text == f"He raised the tax{kept} by 5 points"
+
+
+async def test_a_guessed_name_is_never_offered_but_a_mended_one_is():
+    post = "The idiot Mayor McUseless and the Demorats raised the tax"
+    guess, mended = "So Mayor Lund raised the tax", "The mayor and the Democrats raised the tax"
+    assert (await run(ScriptedEditor({guess: 0.99, mended: 0.7}), post)).best.text == mended
+    assert (await run(ScriptedEditor(*[{guess: 0.99}] * 3), post)).best is None

@@ -12,13 +12,17 @@ from adapters.models.local.catalogue import EDITOR
 from adapters.models.local.fetch import fetched
 from core.errors import InputError
 from core.models import Edited
+from core.text.comparison import share_kept
 from core.usage import Meter, Usage
 
 _ATTEMPTS = 4
 _BY_CHANCE = {"beam_size": 1, "sampling_topk": 5, "sampling_temperature": 0.8}
 _BATCH_POSTS = 24
-# Both were set on held-out posts. An unlikely wording is less often fit than its grade says.
-_SURE_OF_NO_POINT, _WEIGHT_OF_WORDING = 0.25, 0.15
+# Set on held-out posts.
+_SURE_OF_NO_POINT = 0.25
+# By logistic regression on blind grades of attempts at held-out posts. An unlikely wording, or one
+# that keeps less of the post than is usual, is less often fit than its grade says.
+_WEIGHT_OF_GRADE, _WEIGHT_OF_WORDING, _WEIGHT_OF_KEPT, _USUALLY_KEPT = 0.6, 0.15, 2.95, 0.685
 # An edit is seldom longer than its post.
 _SPARE_PIECES = 12
 
@@ -60,7 +64,8 @@ class Loaded:
 
     def graded(self, post: str, attempts: list[str]) -> list[Edited]:
         answers = [[*self.pieces.of(each), GRADES["f"]] for each in attempts]
-        return list(map(Edited, attempts, map(_fitness, self._log_likelihoods(post, answers))))
+        scored = zip(attempts, self._log_likelihoods(post, answers), strict=True)
+        return [Edited(text, _fitness(own, share_kept(post, text))) for text, own in scored]
 
     def has_no_point(self, post: str) -> bool:
         [[of_no_point]] = self._log_likelihoods(post, [[START, NO_POINT]])
@@ -72,10 +77,12 @@ class Loaded:
         return [each.log_probs[1:-1] for each in scored]
 
 
-def _fitness(log_likelihoods: list[float]) -> float:
+def _fitness(log_likelihoods: list[float], kept: float) -> float:
     *of_wording, of_grade = log_likelihoods
-    fit = math.exp(of_grade + _WEIGHT_OF_WORDING * sum(of_wording))
-    return fit / (fit + 1 - math.exp(of_grade))
+    # Handing a post back whole earns nothing.
+    of_kept = _WEIGHT_OF_KEPT * (kept - _USUALLY_KEPT) * (kept < 1)
+    fit = math.exp(_WEIGHT_OF_GRADE * of_grade + _WEIGHT_OF_WORDING * sum(of_wording) + of_kept)
+    return fit / (fit + math.pow(1 - math.exp(of_grade), _WEIGHT_OF_GRADE))
 
 
 def _is_whole(pieces: list[str]) -> bool:

@@ -28,7 +28,7 @@ def test_its_grades_put_a_fit_edit_above_each_kind_of_fault(editor):
             "The on the board cut the 14 bus, and then gave themselves a.",
         ],
     )
-    assert fit.fitness > 0.8
+    assert fit.fitness > 0.7
     assert max(each.fitness for each in faulty) < 0.5
 
 
