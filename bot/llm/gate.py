@@ -155,9 +155,10 @@ class PriorityGate:
         self._admit()
 
     def _admit(self) -> None:
-        while turn := self._automatic.take(lambda turn: turn.circuit in self._refusals):
+        refusals = self._refusals
+        while refusals and (turn := self._automatic.take(lambda turn: turn.circuit in refusals)):
             if not turn.admitted.cancelled():
-                turn.admitted.set_exception(ProviderError(self._refusals[turn.circuit]))
+                turn.admitted.set_exception(ProviderError(refusals[turn.circuit]))
         while self._free and (turn := self._next()):
             if not turn.admitted.cancelled():
                 self._free -= 1

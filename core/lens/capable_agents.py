@@ -40,7 +40,7 @@ class CapableAgents:
 
         return Findings(
             facts=kept(facts),
-            claims=tuple([await self._graded(it, article, part, meter) for it in kept(claims)]),
+            claims=await self._graded(kept(claims), article, part, meter),
             framings=tuple(Framing(it.side, kept(it.views), kept(it.omissions)) for it in framings),
         )
 
@@ -66,15 +66,24 @@ class CapableAgents:
         kept = [line for line in lines if line in sound]
         return " ".join(kept or findings.facts[:2]) or None, omission if omission in sound else None
 
-    async def _graded(self, claim: str, article: Article, part: range, meter: Meter) -> Claim:
-        """By the source that its sentence, or one nearby, gives."""
-        n = max(part, key=lambda it: coverage(claim, article.sentences[it]))
-        nearby = range(max(0, n - 2), min(n + 2, len(article.sentences)))
-        question = prompts.template("grader").fill(
-            sentence=article.passage([n]), nearby=article.passage(nearby), temperature=0
+    async def _graded(
+        self, claims: Sequence[str], article: Article, part: range, meter: Meter
+    ) -> tuple[Claim, ...]:
+        """Each by the source that its sentence, or one nearby, gives."""
+        places = [max(part, key=lambda n: coverage(it, article.sentences[n])) for it in claims]
+        asked = [
+            prompts.template("grader").fill(
+                sentence=article.passage([n]),
+                nearby=article.passage(range(max(0, n - 2), min(n + 2, len(article.sentences)))),
+                temperature=0,
+            )
+            for n in places
+        ]
+        picks = await self._model.choose(asked, tuple(_GRADES), meter) if asked else []
+        return tuple(
+            Claim(claim, _GRADES[pick.option], article.sentences[n])
+            for claim, pick, n in zip(claims, picks, places, strict=True)
         )
-        [pick] = await self._model.choose([question], tuple(_GRADES), meter)
-        return Claim(claim, _GRADES[pick.option], article.sentences[n])
 
     async def _supported(self, lines: Iterable[str], text: str, meter: Meter) -> set[str]:
         """The lines that add nothing to the text."""

@@ -1,7 +1,8 @@
 """The propaganda detector: names the techniques that the trained reader finds, and quotes them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from core.lens.article import Article
 from core.lens.framing_map import Technique
@@ -19,6 +20,8 @@ _CHARACTERS_TOGETHER = 200
 # raise more false alarms than true ones, so there it has to be sure of bias and marks alike.
 _POST_CHARACTERS, _SURELY_BIASED, _SURELY_MARKED = 600, 0.95, 0.8
 
+_Read = Callable[[str], Wording]
+
 
 def detect(article: Article, part: range, calculator: TrainedCalculator) -> list[Technique]:
     """In the order of their sentences. It asks no language model, and blocks."""
@@ -28,8 +31,10 @@ def detect(article: Article, part: range, calculator: TrainedCalculator) -> list
         if calculator.glance(article.sentences[n]).score.abusive
     ]
     is_post = len(article.text) <= _POST_CHARACTERS
-    for run in _runs(article, part) if is_post else _surely_biased(article, part, calculator):
-        found += _techniques(article, run, calculator, is_post=is_post)
+    # A sentence is read to choose it, and again for its marks.
+    read = cache(calculator.wording)
+    for run in _runs(article, part) if is_post else _surely_biased(article, part, read):
+        found += _techniques(article, run, read, is_post=is_post)
     # So that the names of one quote stand together.
     return sorted(
         dict.fromkeys(found),
@@ -48,11 +53,11 @@ def _runs(article: Article, part: range) -> list[range]:
     return runs
 
 
-def _surely_biased(article: Article, part: range, calculator: TrainedCalculator) -> Iterator[range]:
+def _surely_biased(article: Article, part: range, read: _Read) -> Iterator[range]:
     """Each sentence that is no quotation, and reads as biased both alone and in its passage."""
 
     def is_sure(sentences: range) -> bool:
-        return calculator.wording(article.passage(sentences)).bias > _SURELY_BIASED
+        return read(article.passage(sentences)).bias > _SURELY_BIASED
 
     for passage in article.passages:
         own = [range(n, n + 1) for n in passage if n in part and not article.is_heading(n)]
@@ -60,10 +65,8 @@ def _surely_biased(article: Article, part: range, calculator: TrainedCalculator)
             yield from (it for it in own if not article.quotes_someone(it) and is_sure(it))
 
 
-def _techniques(
-    article: Article, run: range, calculator: TrainedCalculator, *, is_post: bool
-) -> Iterator[Technique]:
-    wording = calculator.wording(article.passage(run))
+def _techniques(article: Article, run: range, read: _Read, *, is_post: bool) -> Iterator[Technique]:
+    wording = read(article.passage(run))
     in_words = [mark for mark in wording.techniques if mark.tactic in _IN_WORDS]
     if not is_post:
         in_words = list(_sure(wording.phrases))
@@ -75,9 +78,7 @@ def _techniques(
     if not (others := sorted(_tactics(wording).difference(_IN_WORDS))):
         return
     # A plain sentence must not be quoted for its neighbour's technique.
-    alone = {
-        n: calculator.wording(clean(article.sentences[n])) if len(run) > 1 else wording for n in run
-    }
+    alone = {n: read(clean(article.sentences[n])) if len(run) > 1 else wording for n in run}
     most_biased = max(run, key=lambda n: alone[n].bias)
     for tactic in others:
         for n in [n for n in run if tactic in _tactics(alone[n])] or [most_biased]:

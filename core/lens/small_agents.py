@@ -89,6 +89,8 @@ class SmallAgents:
                 fact = _quoted(text)
             elif not claim and (quotes(n + 1) or argues(n + 1)) and (text := excerpt(n, n + 1)):
                 claim = Claim(_quoted(text), Grade.ATTRIBUTED if quotes(n + 1) else None, text)
+            if fact and claim:
+                break
         return Findings((fact,) if fact else (), (claim,) if claim else ())
 
 

@@ -85,7 +85,7 @@ def posts_among(
     """Those that have a case."""
     in_channels = col(Case.channel_id).in_({ref.channel_id for ref in refs})
     of_posts = col(Case.message_id).in_({ref.id for ref in refs})
-    return {case.ref for case in Case.first(session, community, None, in_channels, of_posts)}
+    return {case.ref for case in Case.every(session, community, in_channels, of_posts)}
 
 
 def posts_in(session: Session, community: Community, channel_id: str) -> list[MessageRef]:

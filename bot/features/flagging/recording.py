@@ -90,12 +90,14 @@ def record_batch(
     room = _Room(session, backlog_limit)
     tallies: defaultdict[Community, Tally] = defaultdict(Tally)
     refs = [item.message.ref for item in batch]
+    may_have_cases = again or any(it.message.edited_at or it.message.copy_of_id for it in batch)
     seen, zones, with_a_case = {}, {}, set()
     for community in {ref.community for ref in refs}:
         communities.ensure(session, community)
         zones[community] = zone_of(session, community)
         seen.update(receipts.find_all(session, community, refs))
-        with_a_case |= cases.posts_among(session, community, refs)
+        if may_have_cases:
+            with_a_case |= cases.posts_among(session, community, refs)
 
     admissions = []
     for item in batch:
