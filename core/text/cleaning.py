@@ -8,6 +8,7 @@ import html.entities
 import re
 import string
 import unicodedata
+from contextlib import suppress
 from functools import cache
 
 import regex
@@ -61,6 +62,7 @@ REFERENCE = re.compile(
 )
 # Discord's and Slack's names for the emoji that are letters.
 _LETTER_CODE = re.compile(r":(?:regional_indicator_|alphabet-(?:white|yellow)-)([a-z]):")
+_EMOJI = regex.compile(r"\p{Emoji}(?<!\p{ASCII})|.\ufe0f?\u20e3")
 _LINE_MARK = re.compile(r"^(?:[ \t]*+(?:>(?![\d=])|#{1,3} |-# ))++", re.MULTILINE)
 _ALWAYS_MARKUP = re.compile(r"\|\||~~|`|\\(?=[*_~|>#])")
 _EMPHASES = (
@@ -89,8 +91,18 @@ def _strip_markup(text: str) -> str:
 def _emoji_named(reference: re.Match[str]) -> str:
     """Slack sends an emoji by its name, which must be read as the emoji is on Discord."""
     names = reference[0].split(":") if reference[0].startswith(":") else ()
-    found = (Emoji.replace(f":{name}:") for name in names)
-    return f" {''.join(each for each in found if not each.isascii())} "
+    return f" {''.join(each for each in map(_emoji, names) if _EMOJI.match(each))} "
+
+
+def _emoji(name: str) -> str:
+    if re.fullmatch("flag-[a-z]{2}", name):
+        return "".join(chr(0x1F1E6 + ord(letter) - ord("a")) for letter in name[-2:])
+    for spelling in (name, name.replace("-", "_"), name.replace("_", "-", 1)):
+        if not (found := Emoji.replace(f":{spelling}:")).isascii():
+            return found
+    with suppress(KeyError):
+        return unicodedata.lookup(name.replace("_", " "))
+    return ""
 
 
 # Code

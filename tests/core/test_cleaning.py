@@ -20,6 +20,8 @@ from core.text.cleaning import clean
         ("RT @some_one: taxes @other #TaxTheRich", "taxes #TaxTheRich"),
         ("ok <:blob:12> <a:wave:34> :+1::skin-tone-2: :100: fine:smile:", "ok 👍 💯 fine 😄"),
         ("our :partyparrot: and a :hocho::skull:", "our and a 🔪💀"),
+        ("so :headstone: :upside_down_face: :man-shrugging: :flag-ua:", "so 🪦 🙃 🤷‍♂️ 🇺🇦"),
+        ("our :bullet: :digit_one: :latin_small_letter_a: :flag-team: :one:", "our 1️⃣"),
         ("at <t:1700000000:R> <!date^1392734382^{date} at {time}|Feb 18, 2014> ok", "at ok"),
         ("**bold *and* more** __under__ _it_ ~~no~~ ~gone~", "bold and more under it no gone"),
         ("trai||tors|| and li**ber**als", "traitors and liberals"),
