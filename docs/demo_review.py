@@ -10,10 +10,11 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from adapters.exports import read_export
 from bot.database import open_existing_database
+from bot.features.report.wording import short_id
 from bot.settings_loading import load_settings
-from core.chat.message import FILE_PLATFORM, Community
+from core.chat.message import Community
+from storage import communities
 from storage.cases import decisions, suggestions
 from storage.tables import Case, ReviewStatus
 
@@ -39,7 +40,9 @@ def review(session: Session, community: Community) -> None:
 
 async def main(home: Path) -> None:
     async with open_existing_database(load_settings(home=home)) as database:
-        await database.write(review, Community(FILE_PLATFORM, read_export(CONVERSATION).name))
+        for each in await database.read(communities.known):
+            if short_id(each.community) == CONVERSATION.name:
+                await database.write(review, each.community)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ class Row(_Post):
 
     @property
     def channel_id(self) -> str:
-        """What is stored of its channel, which outlives the posts and so must name nobody."""
+        """Identifies its channel, which outlives the posts and so must name nobody."""
         return f"direct-{_digest(self.channel).hex()[:8]}" if self.is_direct else self.channel
 
 

@@ -19,6 +19,7 @@ from bot.chat.assessing import assess_with_model, context_in
 from bot.features.flagging.recording import Admission, outcome_of
 from bot.features.flagging.rewriting import rewrite_case, rewriter_version
 from bot.features.flagging.sources import Quote
+from bot.features.report.wording import DIRECT_EXPORT, short_id
 from bot.jobs.attempts import ModelWork
 from bot.live_path import Intake, assess_waiting
 from bot.llm.gate import Priority
@@ -69,7 +70,9 @@ class Scan:
         home: Community | None = None,
     ) -> None:
         self._runtime = runtime
-        self.community = Community(FILE_PLATFORM, storable(name))
+        self._unkeyed = Community(FILE_PLATFORM, storable(name))
+        label = "direct-messages" if DIRECT_EXPORT.match(name) else short_id(self._unkeyed)
+        self.community = Community(FILE_PLATFORM, f"{label}-{runtime.database.digest(name)[:12]}")
         self._home = home
         self._intake = Intake(runtime, self, screens=screens)
         self._policy = runtime.policy
@@ -85,6 +88,9 @@ class Scan:
 
     async def lines(self, rows: Iterable[Row | BadRow]) -> AsyncGenerator[ScanLine]:
         """A line for each row, in order, until the provider proves to be out."""
+        # A file that is stored under unkeyed ids keeps them, or its rows would all look new.
+        if await self._runtime.database.read(communities.find, self._unkeyed):
+            self.community = self._unkeyed
         home = self._home
         policy = await self._runtime.database.read(communities.policy_for, home or self.community)
         self._policy = policy if home else self._runtime.for_operator(policy)
@@ -143,7 +149,7 @@ class Scan:
         self._runtime.recent.note(message for row, message in kept.items() if row.sent_at)
         to_store = {row: message for row, message in kept.items() if message.ref not in gone.cases}
         admissions = await self._intake.admit(list(to_store.values()), again=True)
-        if direct := {row.channel_id for row in to_store if row.is_direct}:
+        if direct := {post.ref.channel_id for row, post in to_store.items() if row.is_direct}:
             await self._runtime.database.write(reporting.remember_direct, self.community, direct)
         return dict.fromkeys(kept) | dict(zip(to_store, admissions, strict=True))
 
@@ -232,8 +238,12 @@ class Scan:
         return await database.write(changes.request_rewrite, self.community, case.id) or case
 
     def _message(self, row: Row) -> Message:
+        channel_id, key, digest = row.channel_id, row.key, self._runtime.database.digest
+        if self.community != self._unkeyed:
+            key = f"{row.id[:40]}-{digest(self.community.id, key)}"
+            channel_id = f"direct-{digest(channel_id)[:8]}" if row.is_direct else channel_id
         return Message(
-            MessageRef(self.community, storable(row.channel_id), storable(row.key)),
+            MessageRef(self.community, storable(channel_id), storable(key)),
             Member(storable(row.author), row.author, is_bot=row.is_bot or row.is_notice),
             row.text,
             row.sent_at or now(),

@@ -26,7 +26,7 @@ _LONGEST_NAME = 80
 
 _HASH = re.compile("-[0-9a-f]{12}$")
 # DiscordChatExporter names such a file after the other person, and WhatsApp does in any language.
-_DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|.*whatsapp", re.IGNORECASE)
+DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|.*whatsapp", re.IGNORECASE)
 
 ABOUT_COMMAND = "The weekly bias report"
 ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"
@@ -127,7 +127,7 @@ def short_id(community: Community) -> str:
 def community_name(community: Community, among: Sequence[Report]) -> str:
     namesakes = sum(short_id(other.community) == short_id(community) for other in among)
     name = community.id if namesakes > 1 else short_id(community)
-    if is_file(community) and _DIRECT_EXPORT.match(name):
+    if is_file(community) and DIRECT_EXPORT.match(name):
         suffix = community.id.removeprefix(short_id(community))
         name = "of direct messages" + suffix.replace("-", " ")
     return f"{_KINDS.get(community.platform, community.platform)} {tame(name)}"

@@ -211,7 +211,7 @@ def test_a_direct_conversation_is_not_stored_under_a_persons_name(polquad):
         "Kim ItoとのWhatsAppチャット.txt",
     ],
 )
-def test_the_report_does_not_name_a_whatsapp_export_or_its_other_person(polquad, name):
+def test_the_other_person_of_a_whatsapp_export_is_not_named(polquad, name):
     chat = f"19/02/2025, 21:14 - Kim Ito: {STRIDENT}\n"
     if name.endswith(".zip"):
         with zipfile.ZipFile(name, "w") as archive:
@@ -222,3 +222,4 @@ def test_the_report_does_not_name_a_whatsapp_export_or_its_other_person(polquad,
     printed = polquad("report", "--all", "--out", "r.html").out
     for shown in (printed, Path("r.html").read_text(encoding="utf-8")):
         assert "of direct messages" in shown and "Kim Ito" not in shown
+    assert polquad("erase").out.startswith("file:direct-messages-")
