@@ -14,8 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import aiohttp
-
 from adapters.models.local.checks import check_ending, check_whole
 from core.errors import BadReplyError, InputError, ProviderError
 
@@ -36,6 +34,9 @@ class Candidate:
 
 class Engine:
     def __init__(self, process: asyncio.subprocess.Process, address: str, key: str) -> None:
+        # It is slow to import, and most commands never start the engine.
+        import aiohttp
+
         self._process = process
         self._session = aiohttp.ClientSession(
             address,
@@ -161,6 +162,8 @@ class Engine:
         return step
 
     async def _ask(self, path: str, **body: object) -> Any:
+        import aiohttp
+
         if not self.is_running:
             raise ProviderError(_STOPPED)
         method = "POST" if body else "GET"
