@@ -30,11 +30,12 @@ def descend(
     checkpoint_steps: int,
     haste: Mapping[str, float] | None = None,
 ) -> None:
-    """One pass. A checkpoint that was made on other batches is not used.
+    """One pass. A checkpoint of other batches, another start or another rate is not used.
 
     `haste` multiplies the rate of the model's parts that it names.
     """
-    run = zlib.crc32(repr(batches).encode())
+    start = [round(each.detach().double().sum().item(), 2) for each in model.parameters()]
+    run = zlib.crc32(repr((batches, start, learning_rate)).encode())
     learning = learning_parameters(model)
     groups: defaultdict[float, list[Tensor]] = defaultdict(list)
     for name, parameter in learning.items():

@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -49,3 +50,12 @@ def test_a_retold_row_keeps_a_mark_for_each_word():
     swapped = with_the_other_party(named)
     assert "republicans" in swapped.words and "right" not in swapped.targets
     assert swapped.targets["contempt"] == named.targets["contempt"]
+
+
+def test_only_a_calm_post_is_cut_short_and_its_part_teaches_no_heat():
+    written = [row for row in written_rows() if row.source == "threats-1" and row.words]
+    real = [replace(row, source=f"posts:{n}") for n, row in enumerate(written)]
+    parts = [row for row in varied(real, random.Random(0)) if "contempt" not in row.targets]
+    calm = {row.source for row in real if not row.is_harmful}
+    assert len(parts) > 20
+    assert all(row.source in calm and len(row.marks) == len(row.words) <= 10 for row in parts)

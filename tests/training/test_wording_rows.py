@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from adapters.models.calculator.network import SHIPPED_WEIGHTS, WORDING, Network
+from adapters.models.calculator.network import CHANGES, LENDER, SHIPPED_WEIGHTS, Network
 from training.calculator.teacher import write_sheets
 from training.wording import rows, teacher
 
@@ -30,7 +30,8 @@ def test_every_written_example_has_a_label():
     assert sum(len(teacher.written(file)) for file in teacher.WRITTEN.glob("*.txt")) > 4000
 
 
-def test_the_change_was_fitted_to_the_reader_that_ships():
-    _, session = Network(WORDING).load()
-    reader = hashlib.sha256((SHIPPED_WEIGHTS / "english.onnx").read_bytes()).hexdigest()
+@pytest.mark.parametrize("name", CHANGES)
+def test_each_change_was_fitted_to_the_reader_that_ships(name):
+    _, session = Network(name).load()
+    reader = hashlib.sha256((SHIPPED_WEIGHTS / LENDER).read_bytes()).hexdigest()
     assert session.get_modelmeta().custom_metadata_map["lender"] == reader

@@ -9,16 +9,35 @@ from pathlib import Path
 import torch
 from scipy.stats import mannwhitneyu
 
-from adapters.models.calculator.heads import DANGERS, LEVELS
-from core.errors import PolquadError
+from adapters.models.calculator.heads import DANGERS, LEVELS, Heads
+from adapters.models.calculator.network import (
+    CHANGES,
+    LENDER,
+    SHIPPED_WEIGHTS,
+    VOCABULARIES,
+    Network,
+    vocabulary_of,
+)
+from adapters.models.calculator.reading import may_matter
+from core.errors import InputError, PolquadError
 from training.calculator.bases import PLANS, Plan
+from training.calculator.imitation import imitated
 from training.calculator.rows import Row, civil_opinions, labelled_rows, presumed_calm
-from training.calculator.training import Reader, likelihoods, train
+from training.calculator.training import batches_of, train
 from training.calculator.variations import varied
+from training.calculator.vocabulary import write_vocabulary
 from training.descent import learning_parameters
+from training.encoder import Encoder
+from training.export import change_alone, whole_network, write, write_hashes
 
 # They repeat one another.
 _OPINION_SHARE = 0.3
+# New heads start from nothing, and some meet few rows.
+_HASTE_OF_HEADS = 8.0
+# Of the calm rows that the quick reader clears, which the close reader seldom meets.
+_CLEARED_SHARE = 0.1
+# Rounding is fitted to the layers' inputs on this many rows.
+_SAMPLED_ROWS = 500
 
 
 def main() -> None:
@@ -26,52 +45,113 @@ def main() -> None:
     parser.add_argument("reader", choices=PLANS)
     parser.add_argument("folder", type=Path, help="the public training files")
     parser.add_argument("--fits", type=Path, default=Path("build/fit"))
-    parser.add_argument("--passes", type=float, default=2)
-    parser.add_argument("--written", type=float, default=0, help="more passes, of written rows")
-    parser.add_argument("--files", nargs="+", default=[""], help="only those whose names start so")
+    parser.add_argument("--out", type=Path, default=SHIPPED_WEIGHTS, help="a copy of the weights")
+    parser.add_argument("--afresh", action="store_true", help="start from the pretrained base")
     parser.add_argument("--after", type=Path, help="an earlier fit to go on from")
+    parser.add_argument("--passes", type=float, default=1)
+    parser.add_argument("--again", type=float, default=0, help="more passes, over --files")
+    parser.add_argument("--files", nargs="+", default=[], help="those whose names start so")
     parser.add_argument("--rate", type=float, help="the learning rate")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
-    plan, chance = PLANS[options.reader], random.Random(options.seed)
+    name, plan, out = options.reader, PLANS[options.reader], options.out
+    if not out.is_dir():
+        parser.error(f"--out must be a copy of {SHIPPED_WEIGHTS}")
+    if options.afresh and name in CHANGES:
+        parser.error(f"{name} always starts from english, so leave out --afresh")
+    options.fits.mkdir(parents=True, exist_ok=True)
     rows = labelled_rows(options.folder)
+    own = [row for row in rows if row.is_english or plan.other_repeats]
     torch.manual_seed(options.seed)
-    model = Reader(plan)
+    model = _start(name, out, own, afresh=options.afresh)
     if options.after:
         model.load_state_dict(torch.load(options.after), strict=False)
-    options.fits.mkdir(parents=True, exist_ok=True)
+    haste = _HASTE_OF_HEADS if options.afresh else 0.2 if name in CHANGES else 1.0
+    checkpoint = options.fits / f"{name}.checkpoint"
+    train(model, _lessons(rows, options), checkpoint, options.rate or plan.learning_rate, haste)
+    torch.save(learning_parameters(model), options.fits / f"{name}.pt")
+    batches = batches_of(model, random.Random(0).sample(own, _SAMPLED_ROWS))
+    sample = ([row.ids for row in batch] for batch in batches)
+    network = change_alone(model, out / LENDER) if name in CHANGES else whole_network(model, sample)
+    write(network, out / f"{name}.onnx")
+    _report(model, [row for row in own if row.is_held_out])
+
+
+def _start(name: str, weights: Path, rows: Sequence[Row], *, afresh: bool) -> Encoder:
+    plan, stem = PLANS[name], weights / VOCABULARIES[name]
+    # Readers share a vocabulary, so one that exists is never replaced.
+    if afresh and not stem.with_suffix(".steps.npy").exists():
+        write_vocabulary(plan.base.fetch(), [row.words for row in rows], stem)
+        write_hashes(weights)
+    vocabulary = vocabulary_of(weights, stem.name)
+    if name in CHANGES:
+        model = Encoder.of_file(weights / LENDER, vocabulary)
+        model.start_change()
+    elif afresh:
+        model = Encoder.of_base(plan.base.fetch(), plan.layers, vocabulary)
+        model.start_heads(len(Heads._fields), 1)
+    else:
+        model = Encoder.of_file(weights / f"{name}.onnx", vocabulary)
+    model.layers[: plan.frozen_layers].requires_grad_(False)
+    return model
+
+
+def _lessons(rows: Sequence[Row], options: argparse.Namespace) -> list[Row]:
+    plan, chance = PLANS[options.reader], random.Random(options.seed)
     taught = [row for row in rows if not row.is_held_out]
-    lessons = _lessons(taught, plan, options.passes, chance)
-    again = [it for it in taught if it.is_written and it.source.startswith(tuple(options.files))]
-    lessons += _lessons(again, plan, options.written, chance)
-    for source, share in ((presumed_calm, plan.chat_share), (civil_opinions, _OPINION_SHARE)):
-        more = [row for row in source(options.folder, rows) if not row.is_held_out]
-        lessons += chance.choices(more, k=int(len(more) * share * options.passes))
-    checkpoint = options.fits / f"{options.reader}.checkpoint"
-    train(model, lessons, checkpoint, options.rate or plan.learning_rate)
-    torch.save(learning_parameters(model), options.fits / f"{options.reader}.pt")
-    _report(model, [it for it in rows if it.is_held_out and (it.is_english or plan.other_repeats)])
+    again = [row for row in taught if (row.sheet or row.source).startswith(tuple(options.files))]
+    if options.again and not again:
+        raise InputError("--again needs --files that start the name of some examples or labels.")
+    lessons = _told(taught, plan, options.passes, chance) + _told(
+        again, plan, options.again, chance
+    )
+    unlabelled = [
+        (presumed_calm(options.folder, rows), plan.chat_share),
+        (civil_opinions(options.folder, rows), _OPINION_SHARE * plan.english_share),
+    ]
+    if plan.imitated_share:
+        read = imitated(options.folder, rows, options.out, options.fits)
+        unlabelled.append((read, plan.imitated_share))
+    for more, share in unlabelled:
+        unseen = [row for row in more if not row.is_held_out]
+        lessons += _drawn(unseen, share * options.passes, chance)
+    if options.reader not in CHANGES:
+        return lessons
+    quick = Network("quick", options.out)
+    return [
+        row
+        for row in lessons
+        if row.is_harmful
+        or chance.random() < _CLEARED_SHARE
+        or may_matter(quick.read(row.as_read)[0])
+    ]
 
 
-def _lessons(rows: Sequence[Row], plan: Plan, passes: float, chance: random.Random) -> list[Row]:
+def _told(rows: Sequence[Row], plan: Plan, passes: float, chance: random.Random) -> list[Row]:
     lessons = []
     for is_english, share in ((True, plan.english_share), (False, plan.other_repeats)):
         own, left = [row for row in rows if row.is_english == is_english], share * passes
         # Grave posts are rare.
         own += [row for row in own if row.is_grave]
         while left > 0:
-            lessons += [row for row in varied(own, chance) if chance.random() < left]
+            lessons += _drawn(varied(own, chance), min(left, 1), chance)
             left -= 1
     return lessons
 
 
-def _report(model: Reader, rows: Sequence[Row]) -> None:
+def _drawn(rows: Sequence[Row], times: float, chance: random.Random) -> list[Row]:
+    return [*rows] * int(times) + chance.sample(rows, int(len(rows) * (times % 1)))
+
+
+def _report(model: Encoder, rows: Sequence[Row]) -> None:
     print("Held-out rows: the AUC of each head, and how many rows it should say yes to")
+    with torch.no_grad():
+        logits = [model([row.ids for row in batch])[0] for batch in batches_of(model, rows)]
     groups: dict[str, list[tuple[Row, dict[str, float]]]] = {}
-    for row, heads in zip(rows, likelihoods(model, rows), strict=True):
+    for row, heads in zip(rows, torch.cat(logits).tolist(), strict=True):
         name = f"{'written' if row.is_written else 'real'}, {'en' if row.is_english else 'other'}"
-        groups.setdefault(name, []).append((row, heads._asdict()))
+        groups.setdefault(name, []).append((row, Heads(*heads)._asdict()))
     for name, group in groups.items():
         print(f"{name} ({len(group)}):", end="")
         for head in (*LEVELS, "political", *DANGERS, "member", "group", "right", "libertarian"):

@@ -28,20 +28,25 @@ GRANITE = Pinned(
 class Plan:
     base: Pinned
     layers: int
-    # The lowest layers, which stay as the base has them.
-    frozen_layers: int
     learning_rate: float
     # The share of the English rows, and how often the others, are seen in one pass.
     english_share: float
     other_repeats: float
     # And the share of the ordinary chat that has no label of its own.
     chat_share: float
+    # And of the posts that only the English reader has read.
+    imitated_share: float = 0
+    # The lowest layers, which stay as the base has them.
+    frozen_layers: int = 0
 
 
 PLANS = {
-    "quick": Plan(GRANITE, 2, 0, 3e-4, english_share=1, other_repeats=0.6, chat_share=0.7),
-    "english": Plan(ROBERTA, 12, 3, 5e-5, english_share=1, other_repeats=0, chat_share=0.1),
-    "multilingual": Plan(
-        GRANITE, 6, 0, 1.5e-4, english_share=0.5, other_repeats=1.5, chat_share=0.05
+    "quick": Plan(
+        GRANITE, 2, 3e-4, english_share=1, other_repeats=0.6, chat_share=0.7, imitated_share=1
     ),
+    "multilingual": Plan(GRANITE, 6, 1.5e-4, english_share=0.1, other_repeats=1.5, chat_share=0.01),
+    "english": Plan(
+        ROBERTA, 12, 5e-5, english_share=1, other_repeats=0, chat_share=0.1, frozen_layers=3
+    ),
+    "judgement": Plan(ROBERTA, 12, 4e-4, english_share=1, other_repeats=0, chat_share=1),
 }

@@ -5,12 +5,12 @@ import json
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from adapters.models.calculator.heads import DANGERS, LEVELS, TARGETS
+from adapters.models.calculator.heads import DANGERS, LEVELS, TARGETS, THEN
 from core.errors import InputError
 from core.text.cleaning import clean
 from core.text.spelling import spelt_out
@@ -36,8 +36,14 @@ class Row:
     # A head that is left out learns nothing from the row.
     targets: Mapping[str, float]
     # For each word, whether it caused the label. None when nobody said.
-    marks: tuple[bool, ...] | None = None
+    marks: tuple[float, ...] | None = None
     answers: Words = ()
+    # For a public post, the file of the teacher's labels that has it.
+    sheet: str = ""
+
+    @property
+    def as_read(self) -> Words:
+        return (*self.answers, *[THEN] * bool(self.answers), *self.words)
 
     @property
     def is_english(self) -> bool:
@@ -129,7 +135,9 @@ def _real_rows(folder: Path) -> Iterator[Row]:
             targets = _targets(level, _tags(label), is_english=post.get("lang", "en") == "en")
             spans = (map(int, span.split("-")) for span in label["spans"].split())
             quotes = [post["text"][slice(*span)] for span in spans]
-            yield _row(label["id"], words_of(post["text"]), targets, quotes)
+            yield replace(
+                _row(label["id"], words_of(post["text"]), targets, quotes), sheet=file.stem
+            )
 
 
 @cache

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from adapters.models.calculator.heads import DANGERS
 from training.calculator.rows import Row, Words
 
 _NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
@@ -39,6 +40,8 @@ def varied(rows: Sequence[Row], chance: random.Random) -> list[Row]:
         if chance.random() < 0.35:
             row = with_another_group(row, chance)
         told.append(_mistyped(row, chance) if row.is_written and chance.random() < 0.08 else row)
+        if not (row.is_written or row.is_harmful or row.targets["sharp"]) and chance.random() < 0.3:
+            told.append(_cut_short(row, chance))
     for row in short:
         share = _SHARES_BURIED[row.is_written, row.is_grave]
         if chat and not row.answers and chance.random() < share:
@@ -79,6 +82,15 @@ def _buried(row: Row, chat: Sequence[Words], chance: random.Random) -> Row:
     # The calm sentences may hold an opinion of their own.
     targets = {head: value for head, value in row.targets.items() if value or head != "opinion"}
     return replace(row, words=before + row.words + after, targets=targets, marks=marks)
+
+
+def _cut_short(row: Row, chance: random.Random) -> Row:
+    """Parts of a post are read alone, and one that makes little sense is no veiled threat."""
+    count = chance.randint(2, 10)
+    start = chance.randint(0, max(0, len(row.words) - count))
+    words = row.words[start : start + count]
+    targets = {head: row.targets[head] for head in ("abuse", *DANGERS, "not_english")}
+    return Row(row.source, words, targets, (False,) * len(words))
 
 
 def _mistyped(row: Row, chance: random.Random) -> Row:

@@ -7,19 +7,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-import onnx
 import torch
 from scipy.stats import mannwhitneyu
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from adapters.models.calculator.network import SHIPPED_WEIGHTS, WORDING
+from adapters.models.calculator.network import LENDER, SHIPPED_WEIGHTS, WORDING, vocabulary_of
 from adapters.models.calculator.wording import HEADS
 from core.errors import PolquadError
-from training.calculator.export import write_hashes
 from training.calculator.rows import Words
 from training.descent import descend
-from training.wording.network import WordingNetwork, exported
+from training.encoder import Encoder
+from training.export import change_alone, write
 from training.wording.rows import Row, civil_pairs, labelled_rows, varied
 
 _BATCH_ROWS = 24
@@ -51,7 +50,9 @@ def main() -> None:
         lessons = list(varied(own + civil, chance))
         batches += _batches(chance.sample(lessons, len(lessons)))
     torch.manual_seed(0)
-    model = WordingNetwork()
+    model = Encoder.of_file(options.out / LENDER, vocabulary_of(options.out, "english"))
+    model.start_heads(len(HEADS), len(HEADS))
+    model.start_change()
     options.fits.mkdir(parents=True, exist_ok=True)
     descend(
         model,
@@ -62,8 +63,7 @@ def main() -> None:
         weight_decay=0.01,
         checkpoint_steps=100,
     )
-    onnx.save(exported(model), options.out / f"{WORDING}.onnx")
-    write_hashes(options.out)
+    write(change_alone(model, options.out / LENDER), options.out / f"{WORDING}.onnx")
     _report(model, [row for row in rows if row.is_held_out])
 
 
@@ -71,7 +71,7 @@ def _batches(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
     return (rows[start : start + _BATCH_ROWS] for start in range(0, len(rows), _BATCH_ROWS))
 
 
-def _logits(model: WordingNetwork, rows: Sequence[Row]) -> tuple[Tensor, Tensor, list[Words]]:
+def _logits(model: Encoder, rows: Sequence[Row]) -> tuple[Tensor, Tensor, list[Words]]:
     """Of the rows and of their tokens, with the marks that each token should have."""
     tokenizer = model.vocabulary.tokenizer
     encodings = [tokenizer.encode(row.pieces, is_pretokenized=True) for row in rows]
@@ -84,7 +84,7 @@ def _logits(model: WordingNetwork, rows: Sequence[Row]) -> tuple[Tensor, Tensor,
     return of_rows, of_tokens, marks
 
 
-def _loss(model: WordingNetwork, rows: Sequence[Row]) -> Tensor:
+def _loss(model: Encoder, rows: Sequence[Row]) -> Tensor:
     def errors(logits: Tensor, wanted: Sequence[Words]) -> Tensor:
         targets = torch.tensor([[head in each for head in HEADS] for each in wanted]).float()
         return binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(0)
@@ -94,7 +94,7 @@ def _loss(model: WordingNetwork, rows: Sequence[Row]) -> Tensor:
     return errors(of_rows, wanted) @ _EMPHASIS + errors(of_tokens, marks) @ _EMPHASIS_OF_WORDS
 
 
-def _report(model: WordingNetwork, rows: Sequence[Row]) -> None:
+def _report(model: Encoder, rows: Sequence[Row]) -> None:
     print("Held-out rows: the AUC of each head, and how many rows it should say yes to")
     with torch.no_grad():
         logits = torch.cat([_logits(model, batch)[0] for batch in _batches(rows)])

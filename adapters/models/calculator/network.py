@@ -19,10 +19,12 @@ from core.errors import InputError
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 # As `sha256sum` writes it.
 HASHES = "SHA256SUMS"
+# Each of these holds only its change to the lender, and takes every other number from that file.
+CHANGES = JUDGEMENT, WORDING = "judgement", "wording"
+LENDER = "english.onnx"
 # Each reader, and the vocabulary that it reads with.
-VOCABULARIES = {"quick": "multilingual", "multilingual": "multilingual", "english": "english"}
-# It holds only its change to the English reader, and takes every other number from that file.
-WORDING = "wording"
+VOCABULARIES = dict.fromkeys(("quick", "multilingual"), "multilingual")
+VOCABULARIES |= dict.fromkeys(("english", *CHANGES), "english")
 MOST_TOKENS = 512
 _loading = threading.Lock()
 
@@ -62,8 +64,8 @@ class Network:
 
     def load(self) -> tuple[Vocabulary, Any]:
         with _loading:
-            name = "english" if self._name == WORDING else VOCABULARIES[self._name]
-            return vocabulary_of(self._folder, name), _session(self._folder, self._name)
+            vocabulary = vocabulary_of(self._folder, VOCABULARIES[self._name])
+            return vocabulary, _session(self._folder, self._name)
 
 
 @cache
@@ -80,8 +82,8 @@ def vocabulary_of(folder: Path, name: str) -> Vocabulary:
 
 @cache
 def _session(folder: Path, name: str) -> Any:
-    if name == WORDING:
-        checked(folder, "english.onnx")
+    if name in CHANGES:
+        checked(folder, LENDER)
     return open_session(checked(folder, f"{name}.onnx"))
 
 

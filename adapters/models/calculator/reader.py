@@ -14,9 +14,9 @@ import regex
 from adapters.models.calculator import reading, wording
 from adapters.models.calculator.heads import THEN, Heads
 from adapters.models.calculator.network import (
+    JUDGEMENT,
     MOST_TOKENS,
     SHIPPED_WEIGHTS,
-    VOCABULARIES,
     WORDING,
     Network,
     checked,
@@ -65,7 +65,9 @@ class EncoderReader:
 
     def __init__(self, folder: Path = SHIPPED_WEIGHTS) -> None:
         self._folder = folder
-        self._networks = {name: Network(name, folder) for name in VOCABULARIES}
+        self._networks = {
+            name: Network(name, folder) for name in ("quick", "multilingual", JUDGEMENT)
+        }
         self._wording = Network(WORDING, folder)
         # A post may be read twice, and a raid repeats one. No text is kept.
         self._kept: OrderedDict[int, tuple[Heads, list[float]]] = OrderedDict()
@@ -152,7 +154,7 @@ class EncoderReader:
     def _closely(
         self, words: Sequence[Word], quick: Heads, answered: Sequence[Word] = ()
     ) -> _Reading:
-        name = "multilingual" if reading.is_foreign(quick) else "english"
+        name = "multilingual" if reading.is_foreign(quick) else JUDGEMENT
         heads, causes = self._ask(name, words, answered)
         heads = reading.agreed(heads, quick)
         return _Reading(words, heads, causes[-len(words) :], score_of(heads))

@@ -19,13 +19,13 @@ class Scale:
 
     sharp: float = 0.4
     contempt: float = 0.5
-    abuse: float = 0.4
-    threat: float = 0.4
+    abuse: float = 0.35
+    threat: float = 0.5
     doxxing: float = 0.9
     at_risk: float = 0.8
     # Posts that have nothing to do with each other can look dangerous when they are run together.
     together: float = 0.75
-    political: float = 0.25
+    political: float = 0.15
     # Under this, what went before a scornful post decides whether it is political.
     plainly_political: float = 0.85
     # Chat is far calmer than the fitted rows, so an attack must be surer than other contempt.
@@ -34,9 +34,9 @@ class Scale:
     cause: float = 0.35
     foreign: float = 0.5
     # The quick reader passes on a post with this much chance of one of these.
-    may_be_contempt: float = 0.05
-    may_be_political: float = 0.3
-    may_be_dangerous: float = 0.01
+    may_be_contempt: float = 0.12
+    may_be_political: float = 0.35
+    may_be_dangerous: float = 0.03
     # The quick reader's share in a level or a danger. The readers seldom make the same mistake.
     say_of_the_quick: float = 0.35
     # A second opinion is worth having within this of a line.

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
 from adapters.models.calculator import reading
-from adapters.models.calculator.network import Network
+from adapters.models.calculator.network import JUDGEMENT, Network
 from core.text.cleaning import clean
 from core.text.spelling import spelt_out
 
@@ -37,7 +37,7 @@ def stance_of(text: str) -> float:
     if not words:
         return 0.0
     is_foreign = reading.is_foreign(Network("quick").read(words)[0])
-    heads = Network("multilingual" if is_foreign else "english").read(words)[0]
+    heads = Network("multilingual" if is_foreign else JUDGEMENT).read(words)[0]
     return heads.right - heads.left
 
 
