@@ -15,27 +15,20 @@ from adapters.models.calculator.network import (
     LENDER,
     SHIPPED_WEIGHTS,
     VOCABULARIES,
-    Network,
     vocabulary_of,
 )
-from adapters.models.calculator.reading import may_matter
-from core.errors import InputError, PolquadError
-from training.calculator.bases import PLANS, Plan
-from training.calculator.imitation import imitated
-from training.calculator.rows import Row, civil_opinions, labelled_rows, presumed_calm
-from training.calculator.training import batches_of, train
-from training.calculator.variations import varied
+from core.errors import PolquadError
+from training.calculator.bases import PLANS
+from training.calculator.lessons import lessons_of
+from training.calculator.rows import Row, labelled_rows
+from training.calculator.training import batches_of, encoded, train
 from training.calculator.vocabulary import write_vocabulary
 from training.descent import learning_parameters
 from training.encoder import Encoder
 from training.export import change_alone, whole_network, write, write_hashes
 
-# They repeat one another.
-_OPINION_SHARE = 0.3
 # New heads start from nothing, and some meet few rows.
 _HASTE_OF_HEADS = 8.0
-# Of the calm rows that the quick reader clears, which the close reader seldom meets.
-_CLEARED_SHARE = 0.1
 # Rounding is fitted to the layers' inputs on this many rows.
 _SAMPLED_ROWS = 500
 
@@ -69,9 +62,9 @@ def main() -> None:
         model.load_state_dict(torch.load(options.after), strict=False)
     haste = _HASTE_OF_HEADS if options.afresh else 0.2 if name in CHANGES else 1.0
     checkpoint = options.fits / f"{name}.checkpoint"
-    train(model, _lessons(rows, options), checkpoint, options.rate or plan.learning_rate, haste)
+    train(model, lessons_of(rows, options), checkpoint, options.rate or plan.learning_rate, haste)
     torch.save(learning_parameters(model), options.fits / f"{name}.pt")
-    batches = batches_of(model, random.Random(0).sample(own, _SAMPLED_ROWS))
+    batches = batches_of(encoded(model, random.Random(0).sample(own, _SAMPLED_ROWS)))
     sample = ([row.ids for row in batch] for batch in batches)
     network = change_alone(model, out / LENDER) if name in CHANGES else whole_network(model, sample)
     write(network, out / f"{name}.onnx")
@@ -97,57 +90,11 @@ def _start(name: str, weights: Path, rows: Sequence[Row], *, afresh: bool) -> En
     return model
 
 
-def _lessons(rows: Sequence[Row], options: argparse.Namespace) -> list[Row]:
-    plan, chance = PLANS[options.reader], random.Random(options.seed)
-    taught = [row for row in rows if not row.is_held_out]
-    again = [row for row in taught if (row.sheet or row.source).startswith(tuple(options.files))]
-    if options.again and not again:
-        raise InputError("--again needs --files that start the name of some examples or labels.")
-    lessons = _told(taught, plan, options.passes, chance) + _told(
-        again, plan, options.again, chance
-    )
-    unlabelled = [
-        (presumed_calm(options.folder, rows), plan.chat_share),
-        (civil_opinions(options.folder, rows), _OPINION_SHARE * plan.english_share),
-    ]
-    if plan.imitated_share:
-        read = imitated(options.folder, rows, options.out, options.fits)
-        unlabelled.append((read, plan.imitated_share))
-    for more, share in unlabelled:
-        unseen = [row for row in more if not row.is_held_out]
-        lessons += _drawn(unseen, share * options.passes, chance)
-    if options.reader not in CHANGES:
-        return lessons
-    quick = Network("quick", options.out)
-    return [
-        row
-        for row in lessons
-        if row.is_harmful
-        or chance.random() < _CLEARED_SHARE
-        or may_matter(quick.read(row.as_read)[0])
-    ]
-
-
-def _told(rows: Sequence[Row], plan: Plan, passes: float, chance: random.Random) -> list[Row]:
-    lessons = []
-    for is_english, share in ((True, plan.english_share), (False, plan.other_repeats)):
-        own, left = [row for row in rows if row.is_english == is_english], share * passes
-        # Grave posts are rare.
-        own += [row for row in own if row.is_grave]
-        while left > 0:
-            lessons += _drawn(varied(own, chance), min(left, 1), chance)
-            left -= 1
-    return lessons
-
-
-def _drawn(rows: Sequence[Row], times: float, chance: random.Random) -> list[Row]:
-    return [*rows] * int(times) + chance.sample(rows, int(len(rows) * (times % 1)))
-
-
 def _report(model: Encoder, rows: Sequence[Row]) -> None:
     print("Held-out rows: the AUC of each head, and how many rows it should say yes to")
+    batches = batches_of(encoded(model, rows))
     with torch.no_grad():
-        logits = [model([row.ids for row in batch])[0] for batch in batches_of(model, rows)]
+        logits = [model([row.ids for row in batch])[0] for batch in batches]
     groups: dict[str, list[tuple[Row, dict[str, float]]]] = {}
     for row, heads in zip(rows, torch.cat(logits).tolist(), strict=True):
         name = f"{'written' if row.is_written else 'real'}, {'en' if row.is_english else 'other'}"

@@ -1,7 +1,7 @@
 """Fits a reader's heads to labelled rows."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -48,9 +48,9 @@ def encoded(model: Encoder, rows: Sequence[Row]) -> Iterator[Encoded]:
         )
 
 
-def batches_of(model: Encoder, rows: Sequence[Row]) -> Iterator[list[Encoded]]:
+def batches_of(items: Iterable[Encoded]) -> Iterator[list[Encoded]]:
     batch: list[Encoded] = []
-    for item in encoded(model, rows):
+    for item in items:
         if sum(len(each.ids) for each in batch) >= _BATCH_TOKENS:
             yield batch
             batch = []
@@ -60,10 +60,9 @@ def batches_of(model: Encoder, rows: Sequence[Row]) -> Iterator[list[Encoded]]:
 
 def train(model: Encoder, rows: Sequence[Row], checkpoint: Path, rate: float, haste: float) -> None:
     """The heads learn `haste` times as fast as the rest."""
-    sized = zip(rows, encoded(model, rows), strict=True)
-    short = [row for row, each in sized if len(each.ids) <= _ROW_TOKENS]
+    short = [each for each in encoded(model, rows) if len(each.ids) <= _ROW_TOKENS]
     random.Random(0).shuffle(short)
-    batches = list(batches_of(model, short))
+    batches = list(batches_of(short))
     print(f"{len(short):,} rows, in {len(batches):,} steps.", flush=True)
     descend(
         model,
