@@ -11,7 +11,6 @@ from pathlib import Path
 from sqlmodel import Session
 
 from bot.database import open_existing_database
-from bot.features.report.wording import short_id
 from bot.settings_loading import load_settings
 from core.chat.message import Community
 from storage import communities
@@ -41,7 +40,7 @@ def review(session: Session, community: Community) -> None:
 async def main(home: Path) -> None:
     async with open_existing_database(load_settings(home=home)) as database:
         for each in await database.read(communities.known):
-            if short_id(each.community) == CONVERSATION.name:
+            if each.community.short_id == CONVERSATION.name:
                 await database.write(review, each.community)
 
 

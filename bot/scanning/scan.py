@@ -19,12 +19,11 @@ from bot.chat.assessing import assess_with_model, context_in
 from bot.features.flagging.recording import Admission, outcome_of
 from bot.features.flagging.rewriting import rewrite_case, rewriter_version
 from bot.features.flagging.sources import Quote
-from bot.features.report.wording import DIRECT_EXPORT, short_id
 from bot.jobs.attempts import ModelWork
 from bot.live_path import Intake, assess_waiting
 from bot.llm.gate import Priority
 from bot.runtime import Runtime
-from core.chat.message import FILE_PLATFORM, Community, Member, Message, MessageRef
+from core.chat.message import DIRECT_EXPORT, FILE_PLATFORM, Community, Member, Message, MessageRef
 from core.chat.policy import Policy
 from core.clock import now
 from core.errors import BudgetError, InputError
@@ -71,7 +70,7 @@ class Scan:
     ) -> None:
         self._runtime = runtime
         self._unkeyed = Community(FILE_PLATFORM, storable(name))
-        label = "direct-messages" if DIRECT_EXPORT.match(name) else short_id(self._unkeyed)
+        label = "direct-messages" if DIRECT_EXPORT.match(name) else self._unkeyed.short_id
         self.community = Community(FILE_PLATFORM, f"{label}-{runtime.database.digest(name)[:12]}")
         self._home = home
         self._intake = Intake(runtime, self, screens=screens)

@@ -1,5 +1,6 @@
 """A chat message, whichever platform or file it came from."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,6 +12,10 @@ USER_INSTALLS = "user-installs"
 # Slack delivers up to 40,000 characters and Discord 4,000, each with as much again forwarded.
 MAX_MESSAGE_CHARACTERS = 100_000
 
+_HASH = re.compile("-[0-9a-f]{12}$")
+# DiscordChatExporter names such a file after the other person, and WhatsApp does in any language.
+DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|.*whatsapp", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Community:
@@ -20,9 +25,18 @@ class Community:
     id: str
 
     @property
+    def is_file(self) -> bool:
+        return self.platform == FILE_PLATFORM
+
+    @property
+    def short_id(self) -> str:
+        """A scanned file's id is its name and a hash."""
+        return _HASH.sub("", self.id) if self.is_file else self.id
+
+    @property
     def is_in_chat(self) -> bool:
         """Whether it has channels and moderators."""
-        return self.platform != FILE_PLATFORM and self.id != USER_INSTALLS
+        return not self.is_file and self.id != USER_INSTALLS
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from bot.features.report.figures import (
     Timespan,
     period_at,
 )
-from bot.features.report.wording import short_id
 from core.chat.message import Community
 from core.chat.platform import Platform
 from core.clock import now
@@ -143,7 +142,7 @@ async def stored_reports(database: Database, span: Timespan, chosen_id: str | No
 
 
 def _chosen(known: Sequence[Community], chosen_id: str) -> list[Community]:
-    if chosen := [each for each in known if chosen_id in (each.id, short_id(each))]:
+    if chosen := [each for each in known if chosen_id in (each.id, each.short_id)]:
         return chosen
     stored = ", ".join(community.id for community in known) or "none"
     raise InputError(f"There is no community {chosen_id!r}. Those stored are: {stored}.")

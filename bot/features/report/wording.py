@@ -1,6 +1,5 @@
 """The sentences, numbers and dates that the page, the picture and the summary share."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date
@@ -16,17 +15,13 @@ from bot.features.report.figures import (
     Timespan,
 )
 from bot.wording import counted, dollars
-from core.chat.message import FILE_PLATFORM, Community
+from core.chat.message import DIRECT_EXPORT, FILE_PLATFORM, Community
 from core.scoring.reasons import MARKED, NO_OFFENCE, Reason
 from core.scoring.sensitivity import choices_for
 from storage.reporting import DIRECT_CONVERSATION, ModelCost
 from storage.tables import Act
 
 _LONGEST_NAME = 80
-
-_HASH = re.compile("-[0-9a-f]{12}$")
-# DiscordChatExporter names such a file after the other person, and WhatsApp does in any language.
-DIRECT_EXPORT = re.compile(r"direct[\W_]*messages|.*whatsapp", re.IGNORECASE)
 
 ABOUT_COMMAND = "The weekly bias report"
 ABOUT_ARGUMENT = "last (the last full week, the default), now (this week so far) or all"
@@ -115,20 +110,11 @@ def tame(name: str) -> str:
     return kept if len(kept) <= _LONGEST_NAME else kept[: _LONGEST_NAME - 1] + "…"
 
 
-def is_file(community: Community) -> bool:
-    return community.platform == FILE_PLATFORM
-
-
-def short_id(community: Community) -> str:
-    """A scanned file's id is its name and a hash."""
-    return _HASH.sub("", community.id) if is_file(community) else community.id
-
-
 def community_name(community: Community, among: Sequence[Report]) -> str:
-    namesakes = sum(short_id(other.community) == short_id(community) for other in among)
-    name = community.id if namesakes > 1 else short_id(community)
-    if is_file(community) and DIRECT_EXPORT.match(name):
-        suffix = community.id.removeprefix(short_id(community))
+    namesakes = sum(other.community.short_id == community.short_id for other in among)
+    name = community.id if namesakes > 1 else community.short_id
+    if community.is_file and DIRECT_EXPORT.match(name):
+        suffix = community.id.removeprefix(community.short_id)
         name = "of direct messages" + suffix.replace("-", " ")
     return f"{_KINDS.get(community.platform, community.platform)} {tame(name)}"
 
@@ -136,13 +122,13 @@ def community_name(community: Community, among: Sequence[Report]) -> str:
 def channel_name(channel: ChannelFigures, community: Community) -> str:
     if channel.name == DIRECT_CONVERSATION:
         return DIRECT_CONVERSATION
-    name = tame(channel.id if is_file(community) else channel.name or "")
+    name = tame(channel.id if community.is_file else channel.name or "")
     # Slack names a group conversation after its members.
     if name.startswith("mpdm-"):
         return "A group conversation"
     if name:
         return f"#{name.removeprefix('#')}"
-    return "No channel named" if is_file(community) else f"Channel {tame(channel.id)}"
+    return "No channel named" if community.is_file else f"Channel {tame(channel.id)}"
 
 
 def dates(report: Report) -> str:
@@ -184,7 +170,7 @@ def caveat(report: Report) -> str | None:
 
 def _missing_flags(report: Report) -> str | None:
     messages = report.messages
-    if not messages.seen and not is_file(report.community):
+    if not messages.seen and not report.community.is_file:
         hint = "If members did post, /polquad status shows what stops the bot from reading."
         if report.period.span is Timespan.WEEK and not report.weeks:
             return f"If the bot is new here, /polquad report now shows this week so far. {hint}"
