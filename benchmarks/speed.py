@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from adapters.models.local import LocalModel
+from adapters.models.local.model import LocalModel
 from benchmarks.common import load, parser_for
 from benchmarks.loopback import POST, default_settings, scripted_provider
 from bot.research.figures import table

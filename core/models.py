@@ -110,8 +110,13 @@ class Editor(Protocol):
     async def prepare(self) -> object:
         """Fetch and load it. An edit does this if need be."""
 
-    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
-        """Several attempts at a short English post, or none if it is only an insult."""
+    async def edit(
+        self, post: str, meter: Meter, *, is_light: bool, by_chance: bool
+    ) -> list[Edited]:
+        """Several attempts at a short English post, or none if it is only an insult.
+
+        A light edit takes out only contempt. Any other also takes out sarcasm and shouting.
+        """
 
 
 class Encoder(Protocol):

@@ -99,8 +99,10 @@ class GatedEditor:
     async def prepare(self) -> None:
         await self.editor.prepare()
 
-    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
-        ask = partial(self.editor.edit, post, by_chance=by_chance)
+    async def edit(
+        self, post: str, meter: Meter, *, is_light: bool, by_chance: bool
+    ) -> list[Edited]:
+        ask = partial(self.editor.edit, post, is_light=is_light, by_chance=by_chance)
         return await self.model.call(ask, meter, self.breaker)
 
 

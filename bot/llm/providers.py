@@ -53,9 +53,8 @@ def configured_models(settings: Settings) -> list[ModelChoice]:
 def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = True) -> BuiltModel:
     if choice.is_local:
         from adapters.models.editor.model import EmbeddedEditor
-        from adapters.models.local import LocalModel
         from adapters.models.local.catalogue import has_editor
-        from adapters.models.local.model import default_threads
+        from adapters.models.local.model import LocalModel, default_threads
 
         threads = settings.threads or default_threads()
         editor = EmbeddedEditor(threads) if has_editor(settings.model_file) else None
@@ -80,7 +79,7 @@ def build(choice: ModelChoice, settings: Settings, *, retry_timeouts: bool = Tru
 async def try_model(choice: ModelChoice, settings: Settings) -> None:
     """Make one scoring call. The embedded model is checked without being loaded."""
     if choice.is_local:
-        from adapters.models.local import LocalModel
+        from adapters.models.local.model import LocalModel
 
         await LocalModel(settings.model_file).check()
         return

@@ -15,6 +15,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 from rich.progress import Progress
 
+from adapters.models.editor.base import EDITOR_VERSION
 from bot.background import cancel_all
 from bot.research.figures import Report
 from bot.terminal import bar
@@ -128,11 +129,14 @@ class Replay:
         ask = partial(self._model.choose, prompts, options)
         return await self._play(self._picks, [_wording(prompts), options], ask, meter)
 
-    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
+    async def edit(
+        self, post: str, meter: Meter, *, is_light: bool, by_chance: bool
+    ) -> list[Edited]:
         """Each call for one post draws anew, so the calls before it are in its key."""
         assert self._editor
-        ask = partial(self._editor.edit, post, by_chance=by_chance)
-        return await self._play(self._edits, [post, meter.total.calls], ask, meter)
+        ask = partial(self._editor.edit, post, is_light=is_light, by_chance=by_chance)
+        key = [EDITOR_VERSION, post, meter.total.calls]
+        return await self._play(self._edits, key, ask, meter)
 
     async def close(self) -> None:
         await self._model.close()

@@ -13,7 +13,7 @@ from core.text.added_details import added_names
 from core.usage import Meter
 
 # Set on held-out posts, graded blind.
-_FIT_ENOUGH = 0.6
+_FIT_ENOUGH = 0.65
 # In characters. Leaving out more of a long post would likely lose a point.
 _LONGEST_BARE_INSULT = 100
 # As long as the posts that it learnt from. It ends with a sentence if it can, or else a word.
@@ -45,13 +45,12 @@ class Editing:
         return draft.faults
 
     async def _best(self, passage: str, brief: Brief, meter: Meter) -> Edited | None:
-        """Chance comes in only once the likeliest wordings have failed."""
-
         def worth(each: Edited) -> tuple[float, ...]:
             is_close = brief.edit is Edit.LIGHTER and each.fitness >= _FIT_ENOUGH
             return is_close and SequenceMatcher(None, passage, each.text).ratio(), each.fitness
 
-        edits = await self.editor.edit(passage, meter, by_chance=bool(brief.rejected))
+        is_light, by_chance = await _manner(brief)
+        edits = await self.editor.edit(passage, meter, is_light=is_light, by_chance=by_chance)
         # It guesses whom a nickname means, and a wrong guess blames a real person.
         edits = [Edited(it.text, 0) if added_names(passage, it.text) else it for it in edits]
         edits.sort(key=worth, reverse=True)
@@ -63,3 +62,13 @@ class Editing:
             if each.fitness >= _FIT_ENOUGH and await brief.is_calm(each.text):
                 return each
         return next(iter(usable or edits), None)
+
+
+async def _manner(brief: Brief) -> tuple[bool, bool]:
+    """Whether to edit lightly, and whether by chance, once the likeliest wordings have failed."""
+    if brief.edit:
+        return brief.edit is Edit.LIGHTER, len(brief.rejected) > 1
+    # A post with no contempt in it leaves a light edit nothing to do.
+    if await brief.is_calm(brief.post):
+        return False, bool(brief.rejected)
+    return len(brief.rejected) != 1, len(brief.rejected) > 1

@@ -19,10 +19,11 @@ POST = "The idiot raised the tax by 5 points"
 
 class ScriptedEditor:
     def __init__(self, *rounds):
-        self.rounds, self.asked = list(rounds), []
+        self.rounds, self.asked, self.manners = list(rounds), [], []
 
-    async def edit(self, post, meter, *, by_chance):
-        self.asked.append((post, by_chance))
+    async def edit(self, post, meter, *, is_light, by_chance):
+        self.asked.append(post)
+        self.manners.append(("light" if is_light else "firm") + " by chance" * by_chance)
         return [Edited(*each) for each in self.rounds.pop(0).items()]
 
 
@@ -50,7 +51,7 @@ async def test_calm_attempts_with_poor_grades_are_withheld():
     result = await run(editor)
     assert (result.verdict, result.best) == (Conclusion.NO_IMPROVEMENT, None)
     assert all(attempt.faults for attempt in result.attempts)
-    assert [by_chance for _, by_chance in editor.asked] == [False, True, True]
+    assert editor.manners == ["light", "firm", "light by chance"]
 
 
 async def test_a_bare_insult_has_no_point():
@@ -62,7 +63,7 @@ async def test_only_the_hot_passages_of_a_long_post_are_edited():
     hot = "The idiot raised it again, " + "and then again, " * 10 + "<@42>."
     editor = ScriptedEditor({"He raised it again, @1.": 0.9})
     result = await run(editor, f"{calm}{hot}\n{calm}".strip())
-    [(asked, _)] = editor.asked
+    [asked] = editor.asked
     assert "idiot" in asked and len(asked) <= 401
     assert result.best.text.startswith(calm + "He raised it again, <@42>.\n")
     assert result.best.text.endswith("Friday.\n\n- Bring the form.")
@@ -73,6 +74,20 @@ async def test_a_lighter_edit_is_the_closest_fit_one_that_was_not_turned_down():
     editor = ScriptedEditor({shown: 0.99, "A tax rose by 5": 0.95, close: 0.85})
     retry = Retry(Edit.LIGHTER, Attempt(shown, Score(Position(3, 0))))
     assert (await run(editor, retry=retry)).best.text == close
+    assert editor.manners == ["light"]
+
+
+@pytest.mark.parametrize(
+    ("text", "retry"),
+    [
+        (POST, Retry(Edit.STRONGER, Attempt("He raised the tax", Score(Position(3, 0))))),
+        ("He RAISED the tax, the genius", None),
+    ],
+)
+async def test_a_stronger_edit_is_firm_and_so_is_that_of_a_post_with_no_contempt(text, retry):
+    editor = ScriptedEditor({"He raised it": 0.9})
+    assert (await run(editor, text, retry=retry)).best.text == "He raised it"
+    assert editor.manners == ["firm"]
 
 
 async def test_a_post_in_another_language_goes_to_the_language_model_and_must_stay_in_it():
@@ -93,7 +108,7 @@ async def test_code_comes_back_as_it_was_without_reaching_the_editor():
     code = "```py\nx  =  rates[0]\n    y = tax(x)\n```"
     editor = ScriptedEditor({"This breaks the tax sum:\n[1]": 0.9})
     result = await run(editor, f"This breaks the tax sum, idiot:\n{code}")
-    assert "rates" not in editor.asked[0][0]
+    assert "rates" not in editor.asked[0]
     assert result.best.text == f"This breaks the tax sum:\n{code}"
 
 

@@ -20,16 +20,24 @@ def test_an_edit_comes_back_as_it_was_written(post, edit):
 def test_the_teachers_answers_become_lessons_without_the_posts_words(tmp_path, monkeypatch):
     post = {"id": "7", "text": "[NAME] The commie raised taxes [URL]"}
     (tmp_path / "tweets.jsonl").write_text(json.dumps(post))
-    for name in ("EDITS", "GRADES", "WRITTEN"):
+    monkeypatch.setattr(lessons, "_written", dict)
+    for name in ("EDITS", "GRADES"):
         (tmp_path / name).mkdir()
         monkeypatch.setattr(lessons, name, tmp_path / name)
         monkeypatch.setattr(teacher, name, tmp_path / name, raising=False)
     shown, edit = "@1 The commie raised taxes [2]", "@1 The mayor raised taxes [2]"
-    assert lessons.public_post(tmp_path, "tweets:7") == shown
-    for kind, texts, answer in (("posts", [shown], edit), ("attempts", [shown, edit, "@1"], "fl")):
+    assert lessons.post_of(tmp_path, "tweets:7") == shown
+    sheets = {
+        "light-practice": ([shown], edit),
+        "attempts": ([shown, edit, "@1"], "fl"),
+        "posts": ([shown], "NOTHING"),
+    }
+    for kind, (texts, answer) in sheets.items():
         teacher.write_sheets([("tweets:7", texts)], tmp_path / kind)
         (tmp_path / f"{kind}-01.answers").write_text(f"1 {answer}")
         stored = teacher.collect(tmp_path / f"{kind}-01")
         assert "taxes" not in str(list(csv.reader(stored.read_text().splitlines())))
-    expected = lessons.Lesson("tweets:7", shown, edit, ((edit, "f"), ("@1", "l")))
-    assert lessons.read_lessons(tmp_path) == [expected]
+    light, firm = lessons.read_lessons(tmp_path)
+    assert (light.post, light.edit, light.attempts) == (shown, edit, ((edit, "f"), ("@1", "l")))
+    assert light.is_light and light.is_for_practice
+    assert (firm.post, firm.edit, firm.attempts, firm.is_light) == (shown, "NOTHING", (), False)

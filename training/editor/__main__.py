@@ -1,21 +1,20 @@
 """Refits the editor: `python -m training.editor TRAIN_FOLDER`."""
 
 import argparse
-import random
 import sys
-from dataclasses import replace
+from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 
-from adapters.models.editor.base import CHANGE
+from adapters.models.editor.base import BART, CHANGE, Pieces
 from core.errors import PolquadError
-from training.descent import learning_parameters
-from training.editor.lessons import NOTHING, read_lessons
-from training.editor.training import new_model, save, train
-
-# Such a post is cheap to find, and teaches no editing.
-_SHARE_WITH_NO_POINT = 0.5
+from training.descent import descend
+from training.editor.lessons import read_lessons
+from training.editor.network import Bart, load, save
+from training.editor.training import batches_of, encoded, loss_of
 
 
 def main() -> None:
@@ -23,30 +22,32 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the public training files")
     parser.add_argument("--fits", type=Path, default=Path("build/fit"))
     parser.add_argument("--out", type=Path, default=CHANGE)
-    parser.add_argument("--after", type=Path, help="a first fit, which now learns the grades")
-    parser.add_argument("--share", type=float, default=1, help="of the lessons with no grades")
-    parser.add_argument("--rate", type=float, default=1.5e-3, help="the learning rate")
+    parser.add_argument("--after", type=Path, help="a change to go on from")
+    parser.add_argument("--sheets", nargs="+", default=["*"], help="such as 'light-*'")
+    parser.add_argument("--rate", type=float, default=1e-3, help="the learning rate")
     options = parser.parse_args()
 
-    chance = random.Random(bool(options.after))
-    torch.manual_seed(0)
-    model = new_model()
-    lessons = [it for it in read_lessons(options.folder) if not it.is_held_out]
-    if options.after:
-        model.load_state_dict(torch.load(options.after), strict=False)
-    else:
-        lessons = [replace(it, attempts=()) for it in lessons if not it.is_for_practice]
     lessons = [
         it
-        for it in lessons
-        if it.attempts
-        or chance.random() < options.share * (_SHARE_WITH_NO_POINT if it.edit == NOTHING else 1)
+        for it in read_lessons(options.folder)
+        if not it.is_held_out and any(fnmatch(it.sheet, each) for each in options.sheets)
     ]
-    print(f"Fitting on {len(lessons):,} posts.", flush=True)
+    torch.manual_seed(0)
+    base = BART.fetch()
+    pieces, model = Pieces(base), Bart(load_file(base / "model.safetensors"))
+    if options.after:
+        load(model, options.after)
+    print(f"Fitting on {len(lessons):,} lessons.", flush=True)
     options.fits.mkdir(parents=True, exist_ok=True)
-    name = "editor-graded" if options.after else "editor"
-    train(model, lessons, options.fits / f"{name}.checkpoint", options.rate)
-    torch.save(learning_parameters(model), options.fits / f"{name}.pt")
+    descend(
+        model,
+        batches_of(encoded(each, pieces) for each in lessons),
+        partial(loss_of, model),
+        options.fits / "editor.checkpoint",
+        learning_rate=options.rate,
+        weight_decay=0.0,
+        checkpoint_steps=25,
+    )
     save(model, options.out)
 
 

@@ -9,8 +9,9 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 
 from core.rewriting.references import MarkedPost
@@ -29,8 +30,14 @@ class Lesson:
     id: str
     post: str
     edit: str
+    # The file that has it.
+    sheet: str
     # Each attempt, and the letter of its grade.
     attempts: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_light(self) -> bool:
+        return self.sheet.startswith("light")
 
     @property
     def is_held_out(self) -> bool:
@@ -39,19 +46,30 @@ class Lesson:
     @property
     def is_for_practice(self) -> bool:
         """Left out of the first fit, so that attempts at it have the faults of those in use."""
-        return zlib.crc32(self.id.encode()) % 8 == 1
+        return "practice" in self.sheet
 
 
 def read_lessons(folder: Path) -> list[Lesson]:
-    graded = {row["id"]: json.loads(row["attempts"]) for row in _rows(GRADES)}
+    """A post may have two: its light edit, which any grades go with, and its firm one."""
+    lessons = list(_written().values())
+    for sheet, row in _rows(EDITS):
+        post = post_of(folder, row["id"])
+        lessons.append(Lesson(row["id"], post, in_full(row["edit"], post), sheet))
+    graded = {row["id"]: json.loads(row["attempts"]) for _, row in _rows(GRADES)}
     return [
-        Lesson(id_, post, edit, tuple((in_full(a, post), b) for a, b in graded.get(id_, ())))
-        for id_, post, edit in (*_public(folder), *_written())
+        replace(
+            it, attempts=tuple((in_full(text, it.post), grade) for text, grade in graded[it.id])
+        )
+        if it.is_light and it.id in graded
+        else it
+        for it in lessons
     ]
 
 
-def public_post(folder: Path, id_: str) -> str:
+def post_of(folder: Path, id_: str) -> str:
     """As the editor would be shown it."""
+    if id_ in _written():
+        return _written()[id_].post
     source, _, own_id = id_.partition(":")
     text = html.unescape(public_posts(folder, source)[own_id]["text"])
     return MarkedPost.of(_LINK.sub("https://example.com", _NAME.sub("@someone", text))).text
@@ -73,20 +91,18 @@ def in_full(edit: str, post: str) -> str:
     return _KEPT.sub(lambda kept: " ".join(words[int(kept[1]) : int(kept[2])]), edit)
 
 
-def _public(folder: Path) -> Iterator[tuple[str, str, str]]:
-    for row in _rows(EDITS):
-        post = public_post(folder, row["id"])
-        yield row["id"], post, in_full(row["edit"], post)
-
-
-def _written() -> Iterator[tuple[str, str, str]]:
+@cache
+def _written() -> dict[str, Lesson]:
+    lessons = {}
     for file in sorted(WRITTEN.glob("*.txt")):
         for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
             post, edit = line.replace(r"\n", "\n").split(" ==> ")
-            yield f"{file.stem}-{number}", post, edit
+            id_ = f"{file.stem}-{number}"
+            lessons[id_] = Lesson(id_, post, edit, file.stem)
+    return lessons
 
 
-def _rows(folder: Path) -> Iterator[dict[str, str]]:
+def _rows(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
     for file in sorted(folder.glob("*.csv")):
         with file.open(encoding="utf-8", newline="") as lines:
-            yield from csv.DictReader(lines)
+            yield from ((file.stem, row) for row in csv.DictReader(lines))

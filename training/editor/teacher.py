@@ -17,7 +17,7 @@ from adapters.models.editor import base
 from adapters.models.editor.model import Loaded
 from adapters.models.local.catalogue import EDITOR
 from training.calculator.teacher import store
-from training.editor.lessons import EDITS, GRADES, Lesson, in_short, public_post, read_lessons
+from training.editor.lessons import EDITS, GRADES, NOTHING, Lesson, in_short, post_of, read_lessons
 
 _SHEET_POSTS = 120
 
@@ -42,13 +42,13 @@ def write_sheets(entries: Iterable[Entry], stem: Path) -> None:
 
 
 def attempts_at(lessons: Sequence[Lesson], editor: Loaded) -> Iterator[Entry]:
-    """Some of the likeliest and some by chance, in an order that hides which is which."""
+    """Three light ones whose words differ and a firm one, in an order that hides which is which."""
     for first in range(0, len(lessons), _SHEET_POSTS):
         share = lessons[first : first + _SHEET_POSTS]
         posts = [each.post for each in share]
-        both = (editor.attempts(posts, 2, by_chance=it) for it in (False, True))
-        for lesson, likeliest, drawn in zip(share, *both, strict=True):
-            yield lesson.id, [lesson.post, *sorted({*likeliest, *drawn} or {lesson.post})]
+        both = editor.attempts(posts, 4, is_light=True), editor.attempts(posts, 1, is_light=False)
+        for lesson, light, firm in zip(share, *both, strict=True):
+            yield lesson.id, [lesson.post, *sorted({*light[:3], *firm} or {lesson.post})]
 
 
 def collect(sheet: Path) -> Path:
@@ -79,9 +79,10 @@ def main() -> None:
     options = parser.parse_args()
     folder, stem = options.folder, options.stem
     if options.command == "posts":
-        write_sheets(((it, [public_post(folder, it)]) for it in sys.stdin.read().split()), stem)
+        write_sheets(((it, [post_of(folder, it)]) for it in sys.stdin.read().split()), stem)
     elif options.command == "attempts":
         lessons = [it for it in read_lessons(folder) if it.is_for_practice]
+        lessons = [it for it in lessons if it.edit != NOTHING and not it.attempts]
         write_sheets(attempts_at(lessons, Loaded.of(EDITOR.file, threads=0)), stem)
     else:
         try:

@@ -25,6 +25,8 @@ SPACE = "\u0120"
 NO_POINT = "None"
 # After the end of an edit comes one more piece: its grade, here under the teacher's letter.
 GRADES = {"f": "fit", "s": "hate", "l": "less", "b": "wrong", "g": "broken"}
+# Before a post, this piece asks for the lightest edit. Without it, sarcasm and shouting go too.
+_LIGHT = "Copy"
 
 
 class Pieces:
@@ -36,6 +38,9 @@ class Pieces:
     def of(self, text: str) -> list[str]:
         """From `START` to `END`. With a space before it, the first word is spelt as any other."""
         return [START, *self.tokenizer.encode(f" {text}", add_special_tokens=False).tokens, END]
+
+    def of_post(self, post: str, *, is_light: bool) -> list[str]:
+        return [START, *[_LIGHT] * is_light, *self.of(post)[1:]]
 
     def text(self, pieces: list[str]) -> str:
         words = [each for each in pieces if each not in (START, END)]

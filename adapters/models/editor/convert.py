@@ -16,15 +16,21 @@ from adapters.models.editor.base import CHANGE, END, Pieces
 from adapters.models.safetensors import read_tensors
 
 # BART never uses its first two places.
-_FIRST_PLACE = 2
+FIRST_PLACE = 2
 # Every matrix is held in memory until all are rounded to bytes.
 _BEFORE_BYTES = np.float16
+
+
+def read_change(file: Path) -> dict[str, NDArray[np.float32]]:
+    """The file has each matrix as whole steps, and the size of a step."""
+    with np.load(file) as saved:
+        return {it: saved[it] * saved[f"{it}.step"] for it in saved if not it.endswith(".step")}
 
 
 class _Weights:
     def __init__(self, base: Path, change: Path) -> None:
         self.tensors = read_tensors(base / "model.safetensors")
-        self._change = np.load(change)
+        self._change = read_change(change)
 
     def linear(self, spec: Any, *names: str) -> None:
         """Several layers are joined into one."""
@@ -43,10 +49,7 @@ class _Weights:
         weight = self.tensors[f"{name}.weight"]
         if f"{name}.lora_A" not in self._change:
             return weight
-        up, down = (
-            self._change[f"{name}.lora_{it}"] * self._change[f"{name}.lora_{it}.step"]
-            for it in "BA"
-        )
+        up, down = (self._change[f"{name}.lora_{it}"] for it in "BA")
         return np.asarray(weight + up @ down, np.float32)
 
 
@@ -65,7 +68,7 @@ def write_editor(base: Path, out: Path, change: Path = CHANGE) -> None:
     for half, name in ((spec.encoder, "model.encoder"), (spec.decoder, "model.decoder")):
         half.scale_embeddings = False
         places = weights.tensors[f"{name}.embed_positions.weight"]
-        half.position_encodings.encodings = places[_FIRST_PLACE:]
+        half.position_encodings.encodings = places[FIRST_PLACE:]
         weights.norm(half.layernorm_embedding, f"{name}.layernorm_embedding")
         for number, layer in enumerate(half.layer):
             own = f"{name}.layers.{number}"

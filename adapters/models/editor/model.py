@@ -12,17 +12,17 @@ from adapters.models.local.catalogue import EDITOR
 from adapters.models.local.fetch import fetched
 from core.errors import InputError
 from core.models import Edited
-from core.text.comparison import share_kept
+from core.text.comparison import share_kept, words_of
 from core.usage import Meter, Usage
 
 _ATTEMPTS = 4
 _BY_CHANCE = {"beam_size": 1, "sampling_topk": 5, "sampling_temperature": 0.8}
 _BATCH_POSTS = 24
 # Set on held-out posts.
-_SURE_OF_NO_POINT = 0.25
+_SURE_OF_NO_POINT = 0.15
 # By logistic regression on blind grades of attempts at held-out posts. An unlikely wording, or one
-# that keeps less of the post than is usual, is less often fit than its grade says.
-_WEIGHT_OF_GRADE, _WEIGHT_OF_WORDING, _WEIGHT_OF_KEPT, _USUALLY_KEPT = 0.6, 0.15, 2.95, 0.685
+# that keeps little of the post, is less often fit than its grade says.
+_WEIGHT_OF_GRADE, _WEIGHT_OF_WORDING, _WEIGHT_OF_KEPT, _LITTLE_KEPT = 0.89, 0.21, 1.73, 0.4
 # An edit is seldom longer than its post.
 _SPARE_PIECES = 12
 
@@ -45,8 +45,10 @@ class Loaded:
                 f"The editor in {folder} is damaged. Delete it, and it is fetched again."
             ) from None
 
-    def attempts(self, posts: Sequence[str], count: int, *, by_chance: bool) -> list[list[str]]:
-        sources = list(map(self.pieces.of, posts))
+    def attempts(
+        self, posts: Sequence[str], count: int, *, is_light: bool, by_chance: bool = False
+    ) -> list[list[str]]:
+        sources = [self.pieces.of_post(each, is_light=is_light) for each in posts]
         written = self.translator.translate_batch(
             sources,
             target_prefix=[[START]] * len(posts),
@@ -57,37 +59,47 @@ class Loaded:
             return_end_token=True,
             **(_BY_CHANCE if by_chance else {"beam_size": count}),
         )
-        return [
-            list(dict.fromkeys(self.pieces.text(it) for it in each.hypotheses if _is_whole(it)))
-            for each in written
-        ]
+        whole = (
+            [self.pieces.text(it) for it in each.hypotheses if _is_whole(it)] for each in written
+        )
+        return list(map(_worded_differently, whole))
 
-    def graded(self, post: str, attempts: list[str]) -> list[Edited]:
+    def graded(self, post: str, attempts: list[str], *, is_light: bool = True) -> list[Edited]:
         answers = [[*self.pieces.of(each), GRADES["f"]] for each in attempts]
-        scored = zip(attempts, self._log_likelihoods(post, answers), strict=True)
+        scored = zip(attempts, self._log_likelihoods(post, answers, is_light), strict=True)
         return [Edited(text, _fitness(own, share_kept(post, text))) for text, own in scored]
 
     def has_no_point(self, post: str) -> bool:
-        [[of_no_point]] = self._log_likelihoods(post, [[START, NO_POINT]])
+        [[of_no_point]] = self._log_likelihoods(post, [[START, NO_POINT]], is_light=True)
         return math.exp(of_no_point) > _SURE_OF_NO_POINT
 
-    def _log_likelihoods(self, post: str, answers: list[list[str]]) -> list[list[float]]:
+    def _log_likelihoods(
+        self, post: str, answers: list[list[str]], is_light: bool
+    ) -> list[list[float]]:
         """Of each answer's pieces after its start. The library adds an end of its own."""
-        scored = self.translator.score_batch([self.pieces.of(post)] * len(answers), answers)
+        source = self.pieces.of_post(post, is_light=is_light)
+        scored = self.translator.score_batch([source] * len(answers), answers)
         return [each.log_probs[1:-1] for each in scored]
 
 
 def _fitness(log_likelihoods: list[float], kept: float) -> float:
     *of_wording, of_grade = log_likelihoods
     # Handing a post back whole earns nothing.
-    of_kept = _WEIGHT_OF_KEPT * (kept - _USUALLY_KEPT) * (kept < 1)
+    of_kept = _WEIGHT_OF_KEPT * (kept - _LITTLE_KEPT) * (kept < 1)
     fit = math.exp(_WEIGHT_OF_GRADE * of_grade + _WEIGHT_OF_WORDING * sum(of_wording) + of_kept)
     return fit / (fit + math.pow(1 - math.exp(of_grade), _WEIGHT_OF_GRADE))
 
 
+def _worded_differently(attempts: list[str]) -> list[str]:
+    """Of those that differ only in punctuation or capitals, the first."""
+    words = list(map(words_of, attempts))
+    return [each for number, each in enumerate(attempts) if words[number] not in words[:number]]
+
+
 def _is_whole(pieces: list[str]) -> bool:
     """It was not cut off, and is no other spelling of `NO_POINT`."""
-    return pieces[-1] == END and pieces[1].startswith(SPACE)
+    is_none = words_of("".join(pieces[1:-1])[1:]) == words_of(NO_POINT)
+    return pieces[-1] == END and pieces[1].startswith(SPACE) and not is_none
 
 
 class EmbeddedEditor:
@@ -103,14 +115,16 @@ class EmbeddedEditor:
                 self._loaded = await asyncio.to_thread(Loaded.of, EDITOR.file, self._threads)
         return self._loaded
 
-    async def edit(self, post: str, meter: Meter, *, by_chance: bool) -> list[Edited]:
+    async def edit(
+        self, post: str, meter: Meter, *, is_light: bool, by_chance: bool
+    ) -> list[Edited]:
         model = await self.prepare()
 
         def write() -> list[Edited]:
             if model.has_no_point(post):
                 return []
-            [attempts] = model.attempts([post], _ATTEMPTS, by_chance=by_chance)
-            return model.graded(post, attempts or [post])
+            [attempts] = model.attempts([post], _ATTEMPTS, is_light=is_light, by_chance=by_chance)
+            return model.graded(post, attempts or [post], is_light=is_light)
 
         edits = await asyncio.to_thread(write)
         written = sum(len(model.pieces.of(each.text)) for each in edits)

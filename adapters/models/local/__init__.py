@@ -1,5 +1,1 @@
 """The embedded model, `local`."""
-
-from adapters.models.local.model import LocalModel
-
-__all__ = ["LocalModel"]

@@ -9,7 +9,8 @@ import gguf
 import numpy as np
 import pytest
 
-from adapters.models.local import LocalModel, catalogue, fetch, model
+from adapters.models.local import catalogue, fetch, model
+from adapters.models.local.model import LocalModel
 from adapters.models.local.reading import Reading
 from bot.llm.providers import ModelChoice, try_model
 from bot.settings import Settings

@@ -30,7 +30,7 @@ class Embedded:
         await self.prepare()
         return [Score(ORIGIN)]
 
-    async def edit(self, post, meter, *, by_chance):
+    async def edit(self, post, meter, *, is_light, by_chance):
         await self.prepare()
         return []
 
@@ -50,7 +50,7 @@ async def call(models, part):
     chosen = models.current
     async with asyncio.timeout(10):
         if part == "editor":
-            await chosen.editor.edit("Hello", Meter(), by_chance=False)
+            await chosen.editor.edit("Hello", Meter(), is_light=True, by_chance=False)
         else:
             await chosen.model.score([Post("Hello")], Meter())
 

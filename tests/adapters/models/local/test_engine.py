@@ -7,10 +7,11 @@ from dataclasses import replace
 import aiohttp
 import pytest
 
-from adapters.models.local import LocalModel, catalogue
+from adapters.models.local import catalogue
 from adapters.models.local import model as local
 from adapters.models.local.chat import Chat
 from adapters.models.local.engine import Engine
+from adapters.models.local.model import LocalModel
 from core.errors import BadReplyError, InputError, ProviderError
 from core.models import Post, Prompt
 from core.usage import Meter

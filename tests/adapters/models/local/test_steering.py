@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from adapters.models.encoder import SentenceEncoder
-from adapters.models.local import LocalModel, catalogue
-from adapters.models.local.model import fetched
+from adapters.models.local import catalogue
+from adapters.models.local.model import LocalModel, fetched
 from adapters.models.steering import clauses
 from adapters.models.steering.words import KL_LIMIT, WordSteerer
 from core.models import Prompt, Steering
