@@ -24,7 +24,7 @@ class _Bytes:
         steps, zero = high.maximum(-low).clamp_min(1e-20) / _MOST_INPUT, _MOST_INPUT + 1
         rounded = inputs.div_(steps).add_(zero + 0.5).to(torch.uint8)
         weight = (self._packed, self._steps, self._zeros, None)
-        as_it_is = (1.0, 0, torch.float32, "none", [], "")
+        as_it_is: tuple[object, ...] = (1.0, 0, torch.float32, "none", [], "")
         product = torch.ops.onednn.qlinear_pointwise(rounded, 1.0, zero, *weight, *as_it_is)
         return product.mul_(steps)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -54,7 +55,8 @@ class Encoded:
 
 
 def encoded(lesson: Lesson, pieces: Pieces) -> Encoded:
-    id_of = pieces.tokenizer.token_to_id
+    def id_of(piece: str) -> int:
+        return cast(int, pieces.tokenizer.token_to_id(piece))
 
     def answer(text: str, letter: str | None) -> Answer:
         spelt = [START, NO_POINT, END] if text == NOTHING else pieces.of(text)

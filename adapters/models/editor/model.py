@@ -18,8 +18,8 @@ from core.usage import Meter, Usage
 _ATTEMPTS = 4
 _BY_CHANCE = {"beam_size": 1, "sampling_topk": 5, "sampling_temperature": 0.8}
 _BATCH_POSTS = 24
-# Set on held-out posts.
-_SURE_OF_NO_POINT = 0.15
+# Set on held-out posts, for a light edit and a firm one. Only the firm has learnt from civil posts.
+_SURE_OF_NO_POINT = {True: 0.15, False: 0.25}
 # By logistic regression on blind grades of attempts at held-out posts. An unlikely wording, or one
 # that keeps little of the post, is less often fit than its grade says.
 _WEIGHT_OF_GRADE, _WEIGHT_OF_WORDING, _WEIGHT_OF_KEPT, _LITTLE_KEPT = 0.89, 0.21, 1.73, 0.4
@@ -69,9 +69,9 @@ class Loaded:
         scored = zip(attempts, self._log_likelihoods(post, answers, is_light), strict=True)
         return [Edited(text, _fitness(own, share_kept(post, text))) for text, own in scored]
 
-    def has_no_point(self, post: str) -> bool:
-        [[of_no_point]] = self._log_likelihoods(post, [[START, NO_POINT]], is_light=True)
-        return math.exp(of_no_point) > _SURE_OF_NO_POINT
+    def has_no_point(self, post: str, *, is_light: bool = True) -> bool:
+        [[of_no_point]] = self._log_likelihoods(post, [[START, NO_POINT]], is_light)
+        return math.exp(of_no_point) > _SURE_OF_NO_POINT[is_light]
 
     def _log_likelihoods(
         self, post: str, answers: list[list[str]], is_light: bool
@@ -121,7 +121,7 @@ class EmbeddedEditor:
         model = await self.prepare()
 
         def write() -> list[Edited]:
-            if model.has_no_point(post):
+            if model.has_no_point(post, is_light=is_light):
                 return []
             [attempts] = model.attempts([post], _ATTEMPTS, is_light=is_light, by_chance=by_chance)
             return model.graded(post, attempts or [post], is_light=is_light)

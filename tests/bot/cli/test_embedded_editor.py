@@ -32,6 +32,19 @@ def test_its_grades_put_a_fit_edit_above_each_kind_of_fault(editor):
     assert max(each.fitness for each in faulty) < 0.5
 
 
+def test_a_light_edit_keeps_the_anger_that_is_aimed_at_the_act(editor):
+    post = "These clowns blew our whole damn budget on a logo. What a waste of money!"
+    [[light, *_]] = editor.attempts([post], 4, is_light=True)
+    assert "clowns" not in light
+    assert light.endswith("blew our whole damn budget on a logo. What a waste of money!")
+
+
+@pytest.mark.parametrize("is_light", [True, False])
+def test_its_word_for_a_bare_insult_is_never_an_attempt(editor, is_light):
+    [attempts] = editor.attempts(["You pathetic, brainless clown."], 8, is_light=is_light)
+    assert "none" not in [each.strip(".").lower() for each in attempts]
+
+
 def test_it_tells_a_bare_insult_from_a_post_with_a_point(editor):
     assert editor.has_no_point("You are a pathetic, brainless clown.")
     assert not editor.has_no_point(POST)

@@ -48,7 +48,7 @@ async def test_an_embedded_fallback_is_prepared_at_the_start_and_costs_no_money(
         async def prepare(self):
             StandIn.is_prepared = True
 
-    monkeypatch.setattr("adapters.models.local.LocalModel", StandIn)
+    monkeypatch.setattr("adapters.models.local.model.LocalModel", StandIn)
     monkeypatch.setattr("adapters.models.local.catalogue.has_editor", lambda _: False)
     settings = Settings(
         home=home, model=llm.model, api_base=llm.url, fallback_model="local", calculator="model"

@@ -195,7 +195,9 @@ async def test_a_file_that_is_no_model_gets_a_clear_error(open_model, tmp_path):
         await open_model(tmp_path / "notes.gguf").prepare()
 
 
-async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(tmp_path, monkeypatch):
+async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(
+    tmp_path, monkeypatch, capfd
+):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     fetching = asyncio.create_task(local.fetched(catalogue.TINY))
     while not fetching.done() and not list(tmp_path.rglob("config.json")):
@@ -206,6 +208,7 @@ async def test_an_interrupted_fetch_leaves_no_model_and_can_be_repeated(tmp_path
 
     file = await local.fetched(catalogue.TINY)
     assert file.is_relative_to(tmp_path)
+    assert "RuntimeWarning" not in capfd.readouterr().err
     assert not list(tmp_path.rglob("*.partial"))
     model = LocalModel(file)
     assert "Paris" in (await model.write([capital_of("France")], Meter()))[0]
